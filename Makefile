@@ -1,0 +1,40 @@
+PYTHON ?= python3
+VENV := .venv
+BIN := $(VENV)/bin
+
+.PHONY: run test lint bench
+
+# With VAULT=~/Notes it watches that vault; without, it makes a demo vault and watches that.
+run: $(VENV)/.installed
+ifdef VAULT
+	@$(BIN)/vaultagent run --vault "$(VAULT)"
+else
+	@$(BIN)/vaultagent demo
+endif
+
+test: $(VENV)/.installed-dev
+	$(BIN)/pytest
+
+lint: $(VENV)/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy --strict
+	$(BIN)/lint-imports
+
+# DATA is the folder of public benchmark data: see docs/benchmarks.md.
+DATA ?= ../shared/data
+bench: $(VENV)/.installed-dev
+	$(BIN)/python -m tests.benchmarks --data "$(DATA)" $(ONLY)
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "vaultagent needs Python 3.11 or newer: try make PYTHON=python3.11")'
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.installed: pyproject.toml | $(BIN)/pip
+	@echo "Installing vaultagent into $(VENV); this takes a minute or two the first time."
+	@$(BIN)/pip install --quiet --editable .
+	@touch $@
+
+$(VENV)/.installed-dev: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable ".[dev]"
+	@touch $@ $(VENV)/.installed

@@ -1,0 +1,1 @@
+"""Errors, wording, limits, the clock and the types of the settings."""

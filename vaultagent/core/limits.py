@@ -1,0 +1,30 @@
+"""Every limit on input. docs/sources.md lists them for the owner."""
+
+MB = 1_000_000
+
+NOTE_BYTES = 10 * MB
+LINKS_PER_NOTE = 1_000
+PROPERTIES_BYTES = 1 * MB
+YAML_DEPTH = 50
+YAML_ALIASES = 100
+YAML_VALUES = 100_000  # counted with aliases expanded
+
+URL_CHARACTERS = 8_000
+REDIRECTS = 10
+SILENCE_SECONDS = 30
+PAGE_BYTES = 20 * MB
+PAGE_SECONDS = 60
+EXTRACTION_SECONDS = 60
+TEXT_BYTES = 8 * MB  # of one source's text, so that its note stays under NOTE_BYTES
+
+IMAGE_BYTES = 10 * MB
+IMAGES_PER_NOTE = 60
+IMAGES_SECONDS = 120
+
+PDF_BYTES = 200 * MB
+PDF_PAGES = 3_000
+PDF_SECONDS = 600
+
+MEDIA_BYTES = 8_000 * MB
+MEDIA_HOURS = 12
+MEDIA_STALL_SECONDS = 1_800

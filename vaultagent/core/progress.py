@@ -1,0 +1,17 @@
+"""How long work tells its caller where it is."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+Stage = Literal["queued", "fetching", "reading", "downloading", "model", "listening", "summarising"]
+
+
+@dataclass(frozen=True)
+class Progress:
+    stage: Stage
+    fraction: float | None = None
+
+
+# Work calls this often. It raises Cancelled when the work should stop.
+Report = Callable[[Progress], None]

@@ -1,0 +1,121 @@
+"""The types of the settings. app/ loads them."""
+
+import re
+import unicodedata
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+
+from vaultagent.core.wording import Language
+
+_LANGUAGE_NAMES = {"english": "en", "inglés": "en", "spanish": "es", "español": "es"}
+_HOURS = re.compile(r"([01]?\d|2[0-3]):([0-5]\d)\s*[-–]\s*([01]?\d|2[0-3]):([0-5]\d)")
+
+
+def _word(value: object) -> object:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+def _language(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    word = unicodedata.normalize("NFC", value.strip().lower())
+    return _LANGUAGE_NAMES.get(word, re.split("[-_]", word)[0])
+
+
+def _number(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError("a checkbox is not a number")
+    return value
+
+
+def _listed(value: object) -> object:
+    if isinstance(value, str):
+        return [item.strip() for item in value.split(",") if item.strip()]
+    if isinstance(value, list):
+        return [item for item in value if item not in (None, "")]
+    return [] if value is None else value
+
+
+def _hours(value: str) -> str:
+    if value.strip().lower() == "none":
+        return "none"
+    match = _HOURS.fullmatch(value.strip())
+    if not match:
+        raise ValueError("not a range of hours")
+    return "{:0>2}:{}-{:0>2}:{}".format(*match.groups())
+
+
+def _folder(value: str) -> str:
+    path = value.strip().replace("\\", "/").strip("/")
+    if any(part in ("", ".", "..") for part in path.split("/")) or "\0" in path:
+        raise ValueError("not a folder inside the vault")
+    return path
+
+
+def _work_folder(value: str) -> str:
+    path = _folder(value)
+    hidden = any(part.startswith(".") for part in path.split("/"))
+    reserved = path.split("/")[0].casefold() == "agent"
+    if hidden or reserved or value.strip()[0] in "/\\~" or re.search(r'[:*?"<>|#^\[\]]', path):
+        raise ValueError("not a usable folder")
+    return path
+
+
+def _web_address(value: str) -> str:
+    if value and not re.match(r"https?://[^/\s]", value):
+        raise ValueError("not an http(s) address")
+    return value
+
+
+def _host(value: str) -> str:
+    if not re.fullmatch(r"[\w.:\[\]-]+(/\d{1,3})?", value):
+        raise ValueError("not a host")
+    return value.lower()
+
+
+Number = BeforeValidator(_number)
+Folders = Annotated[tuple[Annotated[str, AfterValidator(_folder)], ...], BeforeValidator(_listed)]
+Hosts = Annotated[tuple[Annotated[str, AfterValidator(_host)], ...], BeforeValidator(_listed)]
+WorkFolder = Annotated[str, AfterValidator(_work_folder)]
+WebAddress = Annotated[str, AfterValidator(_web_address)]
+
+
+class Settings(BaseModel):
+    """Agent/Settings.md: behaviour, live on save."""
+
+    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False)
+
+    language: Annotated[Language, BeforeValidator(_language)] = "en"
+    inbox_folder: WorkFolder = "Inbox"
+    library_folder: WorkFolder = "Library"
+    save_images: bool = False
+    private_folders: Folders = ()
+    watched_folders: Folders = ()
+    heartbeat_minutes: Annotated[float, Number, Field(gt=0)] = 30
+    quiet_hours: Annotated[str, AfterValidator(_hours)] = "22:00-08:00"
+    quiet_seconds: Annotated[float, Number, Field(ge=0)] = 30
+    initiative: Annotated[Literal["never", "useful", "social"], BeforeValidator(_word)] = "useful"
+    daily_budget_usd: Annotated[float, Number, Field(ge=0)] = 1
+    daily_model_calls: Annotated[int, Number, Field(ge=0)] = 200
+
+
+class Config(BaseModel):
+    """config.toml: whatever is secret, runs a program or names a host. Read at start."""
+
+    model_config = ConfigDict(frozen=True, str_strip_whitespace=True)
+
+    brain: Annotated[Literal["offline", "anthropic"], BeforeValidator(_word)] = "offline"
+    brain_url: WebAddress = ""
+    api_key: str = Field("", repr=False)
+    model: str = ""
+    background_model: str = ""
+    allow_web: bool = False
+    allow_hosts: Hosts = ()
+    whisper_model: str = Field("small", min_length=1)
+    embedding_model: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    reranker_model: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
+    chroma_url: WebAddress = ""
+    telegram_token: str = Field("", repr=False)
+    telegram_owner: Annotated[int | None, Number] = None
+    telegram_api_url: WebAddress = "https://api.telegram.org"

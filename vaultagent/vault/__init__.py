@@ -1,0 +1,1 @@
+"""Notes, properties, names, inert text, canvas files, the writer and the watcher."""

@@ -1,0 +1,178 @@
+"""Reading a vault. Paths are relative to its root, with forward slashes, as spelled on disk."""
+
+import os
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from vaultagent.core import limits
+from vaultagent.core.errors import NeedsOwner, TryLater
+from vaultagent.core.settings import Settings
+from vaultagent.core.wording import Message
+from vaultagent.vault import encoding, names, properties
+
+AGENT = "Agent"
+HOME = "Agent/Home.md"
+INTAKE = "Agent/Intake.md"
+QUEUE = "Agent/Queue"
+SETTINGS = "Agent/Settings.md"
+STATE = "Agent/State.md"
+
+
+class Stamp(NamedTuple):
+    """Enough to tell that a file has changed without reading it."""
+
+    size: int
+    mtime_ns: int
+
+    @classmethod
+    def of(cls, status: os.stat_result) -> "Stamp":
+        return cls(status.st_size, status.st_mtime_ns)
+
+
+@dataclass(frozen=True)
+class Note:
+    path: str
+    raw: bytes
+
+    @cached_property
+    def text(self) -> str:
+        return encoding.decode(self.raw)
+
+    @cached_property
+    def _parsed(self) -> properties.Parsed:
+        return properties.parse(self.text)
+
+    @property
+    def properties(self) -> dict[str, Any]:
+        return self._parsed.properties
+
+    @property
+    def body(self) -> str:
+        return self._parsed.body
+
+    @property
+    def problem(self) -> Message | None:
+        return self._parsed.problem
+
+    def get(self, key: str) -> str:
+        return properties.text_of(self.properties.get(key))
+
+
+@dataclass
+class Listing:
+    """What a folder holds. Whatever is `unavailable` may well exist, so it is not deleted."""
+
+    files: dict[str, Stamp] = field(default_factory=dict)
+    conflicts: list[str] = field(default_factory=list)
+    unavailable: dict[str, Message] = field(default_factory=dict)
+
+    def lacks(self, path: str) -> bool:
+        hidden = any(names.within(path, other) for other in self.unavailable)
+        return path not in self.files and not hidden
+
+
+class Vault:
+    def __init__(self, root: Path, settings: Callable[[], Settings] = Settings) -> None:
+        self.root = root
+        self._settings = settings
+
+    @property
+    def settings(self) -> Settings:
+        return self._settings()
+
+    @property
+    def inbox(self) -> str:
+        return self.settings.inbox_folder
+
+    @property
+    def processed(self) -> str:
+        return f"{self.inbox}/Processed"
+
+    @property
+    def library(self) -> str:
+        return self.settings.library_folder
+
+    @property
+    def attachments(self) -> str:
+        return f"{self.library}/Attachments"
+
+    def require(self) -> None:
+        """An unmounted drive can leave an empty folder behind, so the root alone proves nothing."""
+        if not (self.root / AGENT).is_dir():
+            raise TryLater(Message("vault.missing", path=self.root))
+
+    def is_private(self, path: str) -> bool:
+        return any(names.within(path, folder) for folder in self.settings.private_folders)
+
+    def stamp(self, path: str) -> Stamp | None:
+        try:
+            return Stamp.of((self.root / path).stat())
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+
+    def read(self, path: str) -> Note | None:
+        """The note, or None if there is no such file."""
+        try:
+            return read_note(self.root / path, path)
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+
+    def names_in(self, folder: str) -> set[str]:
+        """The keys of the names that are taken in a folder."""
+        try:
+            with os.scandir(self.root / folder) as entries:
+                found = [entry.name for entry in entries]
+        except FileNotFoundError:
+            return set()
+        return {names.name_key(names.awaited_name(name) or name) for name in found}
+
+    def walk(self, folder: str = "", skip: Collection[str] = ()) -> Listing:
+        listing = Listing()
+        skipped = {names.name_key(path) for path in skip}
+        pending = [folder]
+        while pending:
+            current = pending.pop()
+            try:
+                with os.scandir(self.root / current) as entries:
+                    for entry in entries:
+                        inner = _list_entry(listing, current, entry)
+                        if inner and names.name_key(inner) not in skipped:
+                            pending.append(inner)
+            except FileNotFoundError:
+                continue
+            except OSError as error:
+                listing.unavailable[current] = Message("file.unreadable", reason=error.strerror)
+        return listing
+
+
+def read_note(file: Path, path: str) -> Note:
+    with file.open("rb") as stream:
+        if os.fstat(stream.fileno()).st_size > limits.NOTE_BYTES:
+            raise NeedsOwner(Message("note.too_large", limit=limits.NOTE_BYTES // limits.MB))
+        return Note(path, stream.read())
+
+
+def _list_entry(listing: Listing, folder: str, entry: os.DirEntry[str]) -> str | None:
+    """Record one entry. Returns its path if it is a folder to go into."""
+    prefix = f"{folder}/" if folder else ""
+    path = prefix + entry.name
+    if awaited := names.awaited_name(entry.name):
+        listing.unavailable[prefix + awaited] = Message("file.in_cloud")
+    elif names.is_scratch(entry.name):
+        return None
+    elif entry.is_symlink():
+        listing.unavailable[path] = Message("file.symlink")
+    elif not path.isascii() and path != path.encode(errors="replace").decode():
+        listing.unavailable[path.encode(errors="replace").decode()] = Message("file.bad_name")
+    elif entry.is_dir():
+        return path
+    elif names.is_conflict_copy(entry.name):
+        listing.conflicts.append(path)
+    elif entry.is_file():
+        with suppress(FileNotFoundError):
+            listing.files[path] = Stamp.of(entry.stat())
+    return None

@@ -1,0 +1,187 @@
+"""The one way in which the vault changes.
+
+Each change goes: temporary file, fsync, a last check that the target is as it was read, rename,
+journal entry. An editor that saves between that check and the rename is the one race left.
+"""
+
+import errno
+import hashlib
+import io
+import os
+import secrets
+import stat
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from filelock import FileLock
+
+from vaultagent.core.errors import NeedsOwner, TryLater
+from vaultagent.core.wording import Message
+from vaultagent.vault import encoding, names, properties
+from vaultagent.vault.files import AGENT, SETTINGS, Note, Stamp, Vault
+from vaultagent.vault.journal import Journal
+
+_TEMPORARY = ".vaultagent-"
+_ABANDONED_SECONDS = 3600
+_EDIT_TRIES = 8
+
+
+class Writer:
+    def __init__(self, vault: Vault, journal: Journal, lock_file: Path) -> None:
+        self._vault = vault
+        self._journal = journal
+        self._threads = threading.RLock()
+        self._processes = FileLock(lock_file, thread_local=False)
+
+    @contextmanager
+    def turn(self) -> Iterator[None]:
+        """Keep this agent's other threads and commands out, across a read and several writes."""
+        with self._threads, self._processes.acquire(poll_interval=0.005):
+            yield
+
+    def make_folder(self, path: str) -> None:
+        self._target(path).mkdir(parents=True, exist_ok=True)
+
+    def create(self, path: str, content: str | bytes | Path, job: str) -> bool:
+        """Write a new file, or copy one in. False if the name is taken."""
+        target = self._target(path)
+        if os.path.lexists(target):
+            return False
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with _staged(target, content) as (temporary, sha256), self.turn():
+            if not _rename_if_free(temporary, target):
+                return False
+            self._journal.record(job, "create", path, after_sha256=sha256)
+        return True
+
+    def edit(self, path: str, change: Callable[[Note], str], job: str) -> bool:
+        """Apply `change` to the note as it is now, and again if someone saves meanwhile.
+
+        False if the note is gone or `change` left it as it was.
+        """
+        target = self._target(path, existing=True)
+        with self.turn():
+            for _ in range(_EDIT_TRIES):
+                note = self._vault.read(path)
+                if note is None or (text := change(note)) == note.text:
+                    return False
+                with _staged(target, encoding.encode_like(note.raw, text)) as (temporary, sha256):
+                    _copy_permissions(target, temporary)
+                    if self._vault.read(path) != note:
+                        continue
+                    temporary.replace(target)
+                _sync_folder(target.parent)
+                self._journal.record(job, "edit", path, before=note.raw, after_sha256=sha256)
+                return True
+        raise TryLater(Message("note.busy", path=path))
+
+    def set_properties(self, path: str, changes: properties.Changes, job: str) -> bool:
+        return self.edit(path, lambda note: properties.splice(note.text, changes), job)
+
+    def move(self, path: str, to: str, stamp: Stamp, job: str) -> bool:
+        """False if the file has changed or the new name is taken."""
+        source, target = self._target(path, existing=True), self._target(to)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with self.turn():
+            if self._vault.stamp(path) != stamp or os.path.lexists(target):
+                return False
+            source.rename(target)
+            self._journal.record(job, "move", path, to=to)
+        return True
+
+    def delete(self, note: Note, job: str) -> bool:
+        """False if the note has changed since it was read."""
+        target = self._target(note.path, existing=True)
+        with self.turn():
+            if self._vault.read(note.path) != note:
+                return False
+            target.unlink()
+            self._journal.record(job, "delete", note.path, before=note.raw)
+        return True
+
+    def sweep(self) -> None:
+        """Remove the temporary files that a crash left behind."""
+        for folder in self._folders():
+            for file in (self._vault.root / folder).rglob(f"{_TEMPORARY}*.tmp"):
+                with suppress(OSError):
+                    if time.time() - file.stat().st_mtime > _ABANDONED_SECONDS:
+                        file.unlink()
+
+    def _folders(self) -> tuple[str, ...]:
+        return AGENT, self._vault.inbox, self._vault.library
+
+    def _target(self, path: str, existing: bool = False) -> Path:
+        if path != AGENT:
+            self._vault.require()
+        root = self._vault.root
+        folder = next((own for own in self._folders() if names.within(path, own)), None)
+        settings = existing and names.name_key(path) == names.name_key(SETTINGS)
+        # The folder itself may be a link that the owner made. Nothing inside may lead out of it.
+        if (
+            folder is None
+            or settings
+            or ".." in path.split("/")
+            or (existing and (root / path).is_symlink())
+            or not (root / path).resolve().is_relative_to((root / folder).resolve())
+        ):
+            raise NeedsOwner(Message("note.off_limits", path=path))
+        return root / path
+
+
+@contextmanager
+def _staged(target: Path, content: str | bytes | Path) -> Iterator[tuple[Path, str]]:
+    """A synced temporary file beside the target, and its hash. Its mode follows the umask."""
+    temporary = target.with_name(f"{_TEMPORARY}{secrets.token_hex(8)}.tmp")
+    sha256 = hashlib.sha256()
+    try:
+        with _opened(content) as source, temporary.open("xb") as stream:
+            while piece := source.read(1 << 20):
+                sha256.update(piece)
+                stream.write(piece)
+            stream.flush()
+            os.fsync(stream.fileno())
+        yield temporary, sha256.hexdigest()
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+def _opened(content: str | bytes | Path) -> BinaryIO:
+    if isinstance(content, Path):
+        return content.open("rb")
+    return io.BytesIO(content.encode(errors="replace") if isinstance(content, str) else content)
+
+
+def _rename_if_free(temporary: Path, target: Path) -> bool:
+    try:
+        os.link(temporary, target)  # unlike a rename, a link never replaces
+    except FileExistsError:
+        return False
+    except OSError as error:
+        if error.errno == errno.ENOSPC:
+            raise
+        if os.path.lexists(target):  # FAT and some network drives have no hard links
+            return False
+        temporary.rename(target)
+    _sync_folder(target.parent)
+    return True
+
+
+def _copy_permissions(original: Path, temporary: Path) -> None:
+    with suppress(FileNotFoundError, PermissionError):
+        status = original.stat()
+        temporary.chmod(stat.S_IMODE(status.st_mode))
+        if hasattr(os, "chown"):
+            os.chown(temporary, status.st_uid, status.st_gid)
+
+
+def _sync_folder(folder: Path) -> None:
+    with suppress(OSError):  # Windows and some mounts cannot open or sync a folder
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

@@ -1,0 +1,1 @@
+"""Child processes, and the speech engine that runs in one."""

@@ -1,0 +1,52 @@
+"""Open an audio or video file with PyAV. For child processes only."""
+
+import errno
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import av
+from av.container import InputContainer
+
+from vaultagent.core import limits
+from vaultagent.core.errors import NeedsOwner
+from vaultagent.core.wording import Message
+
+# Playlist formats are left out: a text file named clip.mp4 could make FFmpeg fetch addresses.
+_FORMATS = "aac,ac3,aiff,amr,asf,avi,caf,flac,flv,matroska,mov,mp3,mpeg,mpegts,ogg,w64,wav,wv"
+
+
+@contextmanager
+def open_media(file: Path) -> Iterator[InputContainer]:
+    options = {"format_whitelist": _FORMATS, "protocol_whitelist": "file"}
+    try:
+        with av.open(f"file:{file}", options=options, metadata_errors="replace") as container:
+            yield container
+    except av.FFmpegError as error:
+        if isinstance(error, OSError) and error.errno in (errno.ENOENT, errno.EACCES):
+            raise
+        raise NeedsOwner(Message("media.unreadable", reason=error.strerror)) from error
+
+
+def check_length(seconds: float) -> None:
+    if seconds > limits.MEDIA_HOURS * 3600:
+        hours = f"{seconds / 3600:.1f}"
+        raise NeedsOwner(Message("media.too_long", hours=hours, limit=limits.MEDIA_HOURS))
+
+
+def length_of(container: InputContainer) -> float:
+    return (container.duration or 0) / av.time_base
+
+
+def picture_stream(container: InputContainer) -> av.VideoStream | None:
+    """The largest moving picture. An album cover is not one."""
+    still = av.stream.Disposition.attached_pic
+    streams = [stream for stream in container.streams.video if not stream.disposition & still]
+    decodable = [stream for stream in streams if stream.codec_context]
+    return max(decodable, key=lambda stream: stream.height, default=None)
+
+
+def sound_stream(container: InputContainer) -> av.AudioStream | None:
+    streams = [stream for stream in container.streams.audio if stream.codec_context]
+    default = av.stream.Disposition.default
+    return max(streams, key=lambda stream: bool(stream.disposition & default), default=None)

@@ -1,0 +1,1 @@
+"""The guarded fetcher and canonical URLs."""

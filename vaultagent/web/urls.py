@@ -1,0 +1,87 @@
+"""What makes two links the same source."""
+
+import re
+from urllib.parse import parse_qs, quote, unquote, unquote_to_bytes, urlsplit, urlunsplit
+
+_TRACKING = re.compile(
+    r"utm_\w*|mtm_\w+|pk_(campaign|kwd|source|medium|content)|mc_[ce]id|_hs(enc|mi)|hsa_\w+"
+    r"|(fb|g|d|ms|tw|tt|y)cli?k?id|msclkid|[gw]braid|gad_\w+|gclsrc|_g[al]|igsh(id)?|mkt_tok"
+    r"|vero_\w+|oly_\w+_id|ref_(src|url)|srsltid|mibextid|li_fat_id|ck_subscriber_id|wt[._]mc(_id)?"
+    r"|at_(medium|campaign)|ns_(campaign|mchannel|source)|guccounter|guce_\w+|smid",
+    re.IGNORECASE,
+)
+# Short names that track on one site and may select the content on any other.
+_SITE_TRACKING = {
+    ("youtube.com", "youtu.be"): {"si", "feature", "pp", "ab_channel", "is"},
+    ("spotify.com",): {"si"},
+    ("x.com", "twitter.com"): {"s", "t"},
+    ("tiktok.com",): {"_r", "_t", "is_from_webapp", "sender_device", "web_id", "is_copy_url"},
+    ("substack.com",): {"r", "triedRedirect"},
+    ("medium.com",): {"source"},
+    ("reddit.com",): {"share_id"},
+}
+_YOUTUBE = ("youtube.com", "youtube-nocookie.com")
+
+
+def host_of(url: str) -> str:
+    try:
+        return (urlsplit(url).hostname or "").rstrip(".")
+    except ValueError:
+        return ""
+
+
+def on_site(url: str, *sites: str) -> bool:
+    host = f".{host_of(url)}"
+    return any(host.endswith(f".{site}") for site in sites)
+
+
+def is_web(url: str) -> bool:
+    return url.lower().startswith(("http://", "https://")) and bool(host_of(url))
+
+
+def clean(url: str) -> str:
+    """The link without tracking and fragment, and otherwise as it was sent."""
+    parts = urlsplit(url)
+    local = next((names for sites, names in _SITE_TRACKING.items() if on_site(url, *sites)), ())
+    query = [
+        pair
+        for pair in parts.query.split("&")
+        if (name := pair.partition("=")[0]) and name not in local and not _TRACKING.fullmatch(name)
+    ]
+    login, at, host = parts.netloc.rpartition("@")
+    return urlunsplit((parts.scheme, login + at + host.lower(), parts.path, "&".join(query), ""))
+
+
+def source_key(url: str) -> str:
+    """Equal for links that lead to the same source. Not itself a link."""
+    if video := youtube_id(url):
+        return f"youtube:{video}"
+    parts = urlsplit(clean(url))
+    host = parts.netloc.rpartition("@")[2].removeprefix("www.")
+    host = host.removesuffix(":443" if parts.scheme == "https" else ":80")
+    path = "/".join(quote(unquote_to_bytes(part), "") for part in parts.path.split("/"))
+    pairs = sorted(map(unquote, parts.query.split("&")), key=lambda pair: pair.partition("=")[0])
+    return f"{host}{path.rstrip('/')}?{'&'.join(pairs)}"
+
+
+def youtube_id(url: str) -> str | None:
+    parts = urlsplit(url)
+    found = ""
+    if on_site(url, "youtu.be"):
+        found = parts.path.strip("/")
+    elif on_site(url, *_YOUTUBE):
+        in_path = re.fullmatch(r"/(?:shorts|embed|live|v)/([^/]+)/?", parts.path)
+        found = in_path[1] if in_path else parse_qs(parts.query).get("v", [""])[0]
+    return found if re.fullmatch(r"[\w-]{11}", found) and found != "videoseries" else None
+
+
+def at_moment(url: str, seconds: float) -> str | None:
+    """A link that opens the media at that time, where the site allows it."""
+    whole = int(seconds)
+    if video := youtube_id(url):
+        return f"https://youtu.be/{video}?t={whole}"
+    if on_site(url, "vimeo.com"):
+        return f"{url}#t={whole}s"
+    if re.search(r"\.(mp4|m4v|webm|mov|ogv|mp3|m4a|ogg|opus|wav|flac)$", urlsplit(url).path, re.I):
+        return f"{url}#t={whole}"
+    return None

@@ -1,0 +1,43 @@
+"""What every source becomes. All of its text is outside text, not yet inert."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from vaultagent.core.wording import Message
+from vaultagent.engines.speech import Cue
+
+Kind = Literal["article", "video", "audio", "pdf"]
+
+
+@dataclass(frozen=True)
+class Marker:
+    """The start of a chapter. The title is empty unless the source gave one."""
+
+    start: float
+    title: str = ""
+
+
+@dataclass(frozen=True)
+class Document:
+    kind: Kind
+    title: str = ""
+    authors: tuple[str, ...] = ()
+    published: str = ""
+    description: str = ""
+    tags: tuple[str, ...] = ()  # only the owner's own, from a clipping
+    also_at: tuple[str, ...] = ()  # other links that lead to this same source
+    remark: Message | None = None  # what the owner should know, such as "no speech"
+
+    content: str = ""  # an article, as Markdown
+
+    pages: tuple[str, ...] = ()  # a PDF's plain text
+    original: Path | None = None  # the PDF itself
+
+    cues: tuple[Cue, ...] = ()
+    markers: tuple[Marker, ...] = ()
+    seconds: float = 0
+
+
+class IsMedia(Exception):
+    """The link turned out to be audio or video, which is read apart from pages."""

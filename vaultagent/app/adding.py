@@ -1,0 +1,122 @@
+"""`add`: capture links and files, then wait for their notes."""
+
+import re
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from vaultagent.app import doorbell
+from vaultagent.app.agent import Agent
+from vaultagent.app.resident import Locked, Resident
+from vaultagent.core.errors import Failure, NeedsOwner, explain
+from vaultagent.core.progress import Progress
+from vaultagent.core.wording import Message
+from vaultagent.library.captures import Capture, captures_of, link_capture
+from vaultagent.library.inbox import free_path
+from vaultagent.vault import names
+from vaultagent.web import urls
+
+_POLL_SECONDS = 0.1
+
+
+@dataclass(frozen=True)
+class Result:
+    """A note's path, or the reason why there is none."""
+
+    key: str
+    label: str
+    path: str = ""
+    reason: str = ""
+
+
+def hand_in(agent: Agent, item: str) -> dict[str, str]:
+    """Save one link or file. Returns a label for each source in it, by id."""
+    file = Path(item).expanduser()
+    with suppress(OSError):  # a long link is too long for a file name
+        if not urls.is_web(item) and file.is_file():
+            return _hand_in_file(agent, file.resolve())
+    url = f"https://{item}" if re.match(r"www\.|[\w-]+(\.[\w-]+)+/", item) else item.strip()
+    if not urls.is_web(url):
+        raise NeedsOwner(Message("add.neither"))
+    capture = link_capture(url)
+    _submit(agent, [capture])
+    return {capture.id: capture.url}
+
+
+def await_notes(
+    agent: Agent, labels: dict[str, str], show: Callable[[str, Progress], None], resident: Resident
+) -> Iterator[Result]:
+    """The agent that runs the vault does the work. If there is none, this process does."""
+    pending = dict(labels)
+    in_charge = False
+    with ExitStack() as stack:
+        while pending:
+            if not in_charge:
+                with suppress(Locked):
+                    stack.enter_context(resident.in_charge(patience=0))
+                    in_charge = True
+            agent.vault.require()
+            if in_charge:
+                resident.work_on(pending)
+            asked = {"ask": "status"}
+            now = resident.answer(asked) if in_charge else doorbell.ask(agent.places.state, asked)
+            for key, label in list(pending.items()):
+                progress = (now or {}).get("progress", {}).get(key)
+                trouble = (now or {}).get("troubles", {}).get(key)
+                show(key, Progress(**progress) if progress else Progress("queued"))
+                if (
+                    result := Result(key, label, reason=trouble)
+                    if trouble
+                    else _result(agent, key, label)
+                ):
+                    del pending[key]
+                    yield result
+            if pending:
+                time.sleep(_POLL_SECONDS)
+
+
+def _result(agent: Agent, key: str, label: str) -> Result | None:
+    entry = agent.queue.find(key)
+    if entry and entry.stuck:
+        later = Message("add.later", reason=entry.error).render(agent.language)
+        return Result(key, label, reason=later if entry.status == "waiting" else entry.error)
+    if entry:
+        return None
+    agent.catalog.refresh()
+    if path := agent.catalog.find(key):
+        return Result(key, label, path)
+    return Result(key, label, reason=Message("add.withdrawn").render(agent.language))
+
+
+def _submit(agent: Agent, captures: Sequence[Capture], private: bool = False) -> None:
+    with agent.writer.turn():
+        agent.queue.scan()
+        agent.catalog.refresh()
+        for capture in captures:
+            agent.desk.submit(capture, private)
+
+
+def _hand_in_file(agent: Agent, file: Path) -> dict[str, str]:
+    vault = agent.vault
+    inside = file.relative_to(vault.root).as_posix() if file.is_relative_to(vault.root) else ""
+    in_inbox = names.within(inside, vault.inbox)
+    name = names.safe_name(file.stem) + file.suffix
+    path = inside if in_inbox else free_path(vault, f"{vault.inbox}/{name}")
+    try:
+        captures = captures_of(file, path).captures
+        if not captures:
+            raise NeedsOwner(Message("add.no_link"))
+        agent.catalog.refresh()
+        # Links need no copy of the note that held them, and a known file needs no second one.
+        copied = captures[0].file and not in_inbox and not agent.catalog.find(captures[0].id)
+        if copied and not agent.writer.create(path, file, captures[0].id):
+            raise NeedsOwner(Message("note.busy", path=path))
+        with agent.writer.turn():
+            _submit(agent, captures, private=bool(inside) and vault.is_private(inside))
+            if copied or in_inbox:
+                agent.inbox.tend(only=[path])
+    except OSError as error:
+        raise Failure(explain(error)) from error
+    return {capture.id: file.name if capture.file else capture.url for capture in captures}

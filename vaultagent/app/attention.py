@@ -1,0 +1,88 @@
+"""What needs the owner, and its place on Agent/Home.md."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from vaultagent.app.agent import Agent
+from vaultagent.core.cache import digest
+from vaultagent.core.wording import Language, Message, say
+from vaultagent.library.inbox import Round
+from vaultagent.library.queue import Entry
+from vaultagent.vault import markdown, names
+from vaultagent.vault.files import AGENT, HOME
+from vaultagent.vault.inert import inert_line
+
+_BLOCK = re.compile(
+    r"%% vaultagent:attention ?(?P<seal>\w*) %%\n(?P<text>.*?)%% /vaultagent:attention %%",
+    re.DOTALL,
+)
+_MOST_SHOWN = 50
+
+
+@dataclass(frozen=True)
+class Notice:
+    text: str
+    path: str = ""  # the file that it is about
+
+    def __str__(self) -> str:
+        return f"{self.path}: {self.text}" if self.path else self.text
+
+
+def notices(agent: Agent, inbox: Round, running: Sequence[Message] = ()) -> list[Notice]:
+    """Everything but the failed entries of the queue."""
+    general = [*agent.settings.problems, *agent.config_warnings, *running]
+    if agent.config.brain != "offline" and not agent.config.api_key:
+        general.append(Message("problem.brain", reason=Message("brain.no_key")))
+    elif agent.summaries.trouble:
+        general.append(Message("problem.brain", reason=agent.summaries.trouble))
+    in_library = [
+        path for path in agent.catalog.conflicts if names.within(path, agent.vault.library)
+    ]
+    conflicts = [*inbox.conflicts, *agent.vault.walk(AGENT).conflicts, *in_library]
+    by_file = inbox.problems | agent.queue.problems
+    by_file |= dict.fromkeys(conflicts, Message("problem.conflict"))
+    return [
+        *(Notice(message.render(agent.language)) for message in general),
+        *(Notice(by_file[path].render(agent.language), path) for path in sorted(by_file)),
+    ]
+
+
+def failures(entries: Sequence[Entry]) -> list[Notice]:
+    failed = [entry for entry in entries if entry.status == "failed" and entry.stuck]
+    return [Notice(entry.error, entry.path) for entry in sorted(failed, key=lambda e: e.path)]
+
+
+def show_on_home(agent: Agent, found: Sequence[Notice]) -> None:
+    text = _listed(found, agent.language)
+    agent.writer.edit(HOME, lambda note: _with_block(note.text, text), "home")
+
+
+def _listed(found: Sequence[Notice], language: Language) -> str:
+    if not found:
+        return ""
+    items = [_item(notice) for notice in found[:_MOST_SHOWN]]
+    if len(found) > _MOST_SHOWN:
+        items.append(say("home.more", language, count=len(found) - _MOST_SHOWN))
+    return f"\n## {say('home.heading', language)}\n\n{markdown.listing(items)}\n\n"
+
+
+def _item(notice: Notice) -> str:
+    if not notice.path:
+        return inert_line(notice.text)
+    linkable = not re.search(r"[#|^\[\]<\n]|%%", notice.path)
+    file = markdown.wikilink(notice.path) if linkable else inert_line(notice.path)
+    return f"{file}: {inert_line(notice.text)}"
+
+
+def _with_block(home: str, text: str) -> str:
+    seal = f"{digest(text)} " if text else ""
+    block = f"%% vaultagent:attention {seal}%%\n{text}%% /vaultagent:attention %%"
+    old = _BLOCK.search(home)
+    if old is None:
+        return f"{home.rstrip()}\n\n{block}\n" if text else home
+    if old["seal"] == seal.strip():
+        return home
+    # If the owner typed inside the block, that text stays, above the new block.
+    untouched = digest(old["text"]) == old["seal"] or not old["text"].strip()
+    return home[: old.start()] + ("" if untouched else old["text"]) + block + home[old.end() :]

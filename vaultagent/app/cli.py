@@ -1,0 +1,229 @@
+"""The `vaultagent` command."""
+
+import io
+import json
+import logging
+import signal
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from enum import StrEnum
+from logging.handlers import RotatingFileHandler
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from vaultagent import __version__
+from vaultagent.app import adding, skeleton, terminal
+from vaultagent.app import status as report
+from vaultagent.app.agent import Agent
+from vaultagent.app.places import find_vault
+from vaultagent.app.resident import Resident
+from vaultagent.core.clock import Clock
+from vaultagent.core.errors import Failure, NeedsOwner, explain
+from vaultagent.core.wording import Language, Message, say
+from vaultagent.vault.files import AGENT, HOME, STATE
+
+log = logging.getLogger("vaultagent")
+
+app = typer.Typer(
+    help="A resident agent for an Obsidian vault. Drop a link in the inbox and get a note.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+class Tongue(StrEnum):
+    en = "en"
+    es = "es"
+
+
+VaultOption = Annotated[
+    Path | None,
+    typer.Option(
+        "--vault", help="The vault. Default: VAULTAGENT_VAULT, else the vault around this folder."
+    ),
+]
+LanguageOption = Annotated[
+    Tongue | None, typer.Option(help="The language of a new vault's notes and messages.")
+]
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        terminal.out(f"vaultagent {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _before_any_command(
+    context: typer.Context,
+    vault: VaultOption = None,
+    version: Annotated[
+        bool, typer.Option("--version", help="Print the version.", callback=_print_version)
+    ] = False,
+) -> None:
+    context.obj = vault
+
+
+@app.command()
+def init(
+    context: typer.Context, vault: VaultOption = None, language: LanguageOption = None
+) -> None:
+    """Add what is missing from the agent's folders and notes. Nothing is overwritten."""
+    with _agent(find_vault(vault or context.obj) or Path.cwd().resolve()) as agent:
+        told = skeleton.install(agent, _language(language))
+        for message in told or [Message("init.complete", vault=agent.vault.root)]:
+            terminal.out(message.render(agent.language))
+
+
+@app.command()
+def run(
+    context: typer.Context,
+    vault: VaultOption = None,
+    once: Annotated[bool, typer.Option("--once", help="Do all that is due, then exit.")] = False,
+) -> None:
+    """Watch the vault and turn what lands in its inbox into notes."""
+    with _agent(find_vault(vault or context.obj)) as agent:
+        _prepare(agent)
+        _reside(agent, once)
+
+
+@app.command()
+def add(
+    context: typer.Context,
+    items: Annotated[list[str], typer.Argument(metavar="URL|FILE...", show_default=False)],
+    vault: VaultOption = None,
+) -> None:
+    """Capture links or files, wait for their notes and print each note's path."""
+    with _agent(find_vault(vault or context.obj)) as agent:
+        _prepare(agent)
+        if not _capture(agent, items):
+            raise typer.Exit(1)
+
+
+@app.command()
+def demo(
+    context: typer.Context,
+    folder: Annotated[Path | None, typer.Argument(help="Default: ./demo-vault")] = None,
+    vault: Annotated[Path | None, typer.Option(help="The same as FOLDER.")] = None,
+    language: LanguageOption = None,
+    once: Annotated[bool, typer.Option("--once", help="Exit after the samples.")] = False,
+) -> None:
+    """Make a vault, process a bundled article and video, then keep watching it."""
+    root = (folder or vault or context.obj or Path("demo-vault")).expanduser().resolve()
+    with _agent(root) as agent:
+        listing = agent.vault.walk()
+        if listing.files and STATE not in listing.files:
+            raise NeedsOwner(Message("demo.not_empty", path=root))
+        skeleton.install(agent, _language(language))
+        terminal.err(say("demo.start", agent.language, vault=root))
+        samples = sorted((Path(__file__).parent / "samples").iterdir(), key=lambda f: f.suffix)
+        complete = _capture(agent, [str(sample) for sample in samples])
+        for canvas in sorted((root / agent.vault.library).glob("*.canvas")):
+            terminal.out(str(canvas))
+        terminal.out(str(root / HOME))
+        terminal.err(say("demo.open", agent.language, vault=root))
+        if not once:
+            _reside(agent, once=False)
+        elif not complete:
+            raise typer.Exit(1)
+
+
+@app.command()
+def status(
+    context: typer.Context,
+    vault: VaultOption = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON only.")] = False,
+) -> None:
+    """Show whether the agent runs, what is queued, and what needs you."""
+    with _agent(find_vault(vault or context.obj)) as agent:
+        if not (agent.vault.root / AGENT).is_dir():
+            raise NeedsOwner(Message("vault.not_set_up", path=agent.vault.root))
+        skeleton.check_format(agent.vault)
+        gathered = report.gather(agent)
+        for line in (
+            [json.dumps(gathered, indent=2)] if as_json else report.lines(gathered, agent.language)
+        ):
+            terminal.out(line)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    app(prog_name="vaultagent")
+
+
+@contextmanager
+def _agent(root: Path | None) -> Iterator[Agent]:
+    """The command's boundary: any failure becomes one line and exit status 1."""
+    agent = None
+    log.addHandler(logging.NullHandler())
+    try:
+        if root is None:
+            raise NeedsOwner(Message("vault.not_named"))
+        agent = Agent(root, Clock())
+        handler = RotatingFileHandler(
+            agent.places.state / "agent.log", "a", 1_000_000, 2, "utf-8", delay=True
+        )
+        handler.setFormatter(logging.Formatter("%(asctime)s %(name)s %(message)s"))
+        log.addHandler(handler)
+        yield agent
+    except typer.Exit:
+        raise
+    except Exception as error:
+        if not isinstance(error, Failure):
+            log.exception("command")
+        terminal.err(explain(error).render(agent.language if agent else "en"))
+        raise typer.Exit(1) from None
+
+
+def _language(chosen: Tongue | None) -> Language | None:
+    return None if chosen is None else "es" if chosen is Tongue.es else "en"
+
+
+def _prepare(agent: Agent) -> None:
+    """Run `init` if it is needed, but never over the place where a known vault is unmounted."""
+    root = agent.vault.root
+    if agent.settings.seen_before and not (root.is_dir() and any(root.iterdir())):
+        agent.vault.require()
+    for message in skeleton.install(agent):
+        terminal.err(message.render(agent.language))
+
+
+def _reside(agent: Agent, once: bool) -> None:
+    resident = Resident(agent, lambda message: terminal.err(message.render(agent.language)))
+    if once:
+        with resident.in_charge():
+            resident.once()
+        return
+    with suppress(KeyboardInterrupt), resident.in_charge():
+        resident.step()
+        resident.tell(Message("run.watching", inbox=agent.vault.root / agent.vault.inbox))
+        resident.watch()
+
+
+def _capture(agent: Agent, items: Sequence[str]) -> bool:
+    """Print the path of each note. False if any item has none."""
+    labels: dict[str, str] = {}
+    complete = True
+    for item in items:
+        try:
+            labels |= adding.hand_in(agent, item)
+        except Failure as failure:
+            terminal.err(f"{item[:200]}: {failure.message.render(agent.language)}")
+            complete = False
+    with terminal.progress_bars(labels, agent.language) as show:
+        for result in adding.await_notes(agent, labels, show, Resident(agent, lambda _: None)):
+            show(result.key, None)
+            if result.path:
+                terminal.out(str(agent.vault.root / result.path))
+            else:
+                terminal.err(f"{result.label}: {result.reason}")
+                complete = False
+    return complete

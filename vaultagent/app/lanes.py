@@ -1,0 +1,108 @@
+"""Threads for the jobs. Each kind of work has its own lane, so a slow one blocks no other."""
+
+import logging
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+from vaultagent.core.clock import Clock
+from vaultagent.core.errors import Cancelled, explain
+from vaultagent.core.progress import Progress, Report
+from vaultagent.core.wording import Message
+
+Lane = Literal["pages", "media", "upgrades"]
+_WIDTHS: dict[Lane, int] = {"pages": 6, "media": 1, "upgrades": 1}
+_REST_SECONDS = 30
+_STOP_SECONDS = 2
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Job:
+    key: str
+    label: str
+    lane: Lane
+    run: Callable[[Report], None]
+
+
+class Lanes:
+    def __init__(self, clock: Clock, job_ended: Callable[[], None]) -> None:
+        self._clock = clock
+        self._job_ended = job_ended
+        self._changed = threading.Condition()
+        self._waiting: dict[Lane, deque[Job]] = {lane: deque() for lane in _WIDTHS}
+        self._threads = dict.fromkeys(_WIDTHS, 0)
+        self._running: dict[str, Progress] = {}
+        # Jobs that could not even record their failure, as on a full disk.
+        self._resting: dict[str, tuple[float, Message]] = {}
+        self._stopping = False
+
+    def offer(self, jobs: Iterable[Job]) -> None:
+        """This is all that is due now. It replaces what was waiting."""
+        with self._changed:
+            now = self._clock.ticks()
+            self._resting = {key: rest for key, rest in self._resting.items() if rest[0] > now}
+            free = [job for job in jobs if job.key not in self._running.keys() | self._resting]
+            for lane, width in _WIDTHS.items():
+                self._waiting[lane] = deque(job for job in free if job.lane == lane)
+                for _ in range(min(len(self._waiting[lane]), width - self._threads[lane])):
+                    self._threads[lane] += 1
+                    threading.Thread(target=self._work, args=(lane,), daemon=True).start()
+
+    @property
+    def busy(self) -> bool:
+        with self._changed:
+            return any(self._threads.values())
+
+    def progress(self) -> dict[str, Progress]:
+        with self._changed:
+            return dict(self._running)
+
+    def troubles(self) -> dict[str, Message]:
+        with self._changed:
+            return {key: message for key, (_, message) in self._resting.items()}
+
+    def stop(self) -> None:
+        """A job that is stuck on the network is left behind, and resumes at the next start."""
+        with self._changed:
+            self._stopping = True
+            self._changed.wait_for(lambda: not any(self._threads.values()), _STOP_SECONDS)
+
+    def _work(self, lane: Lane) -> None:
+        while job := self._next(lane):
+            try:
+                job.run(self._reporter(job))
+            except Cancelled:
+                pass
+            except Exception as error:  # the thread's boundary
+                log.exception("job %s", job.key)
+                reason = Message("problem.in", path=job.label, reason=explain(error))
+                with self._changed:
+                    self._resting[job.key] = (self._clock.ticks() + _REST_SECONDS, reason)
+            with self._changed:
+                del self._running[job.key]
+            self._job_ended()
+        self._job_ended()
+
+    def _next(self, lane: Lane) -> Job | None:
+        with self._changed:
+            while self._waiting[lane] and not self._stopping:
+                job = self._waiting[lane].popleft()
+                if job.key not in self._running:
+                    self._running[job.key] = Progress("queued")
+                    return job
+            self._threads[lane] -= 1
+            self._changed.notify_all()
+            return None
+
+    def _reporter(self, job: Job) -> Report:
+        def report(progress: Progress) -> None:
+            with self._changed:
+                if self._stopping:
+                    raise Cancelled
+                self._running[job.key] = progress
+
+        return report

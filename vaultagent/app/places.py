@@ -1,0 +1,45 @@
+"""Where things are: the vault, and what this machine keeps outside it."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import platformdirs
+
+from vaultagent.core.cache import digest
+from vaultagent.vault.files import SETTINGS
+from vaultagent.vault.names import safe_name
+
+
+@dataclass(frozen=True)
+class Places:
+    config_file: Path
+    models: Path
+    state: Path  # this vault's lock, journal, log and last good settings
+    cache: Path  # this vault's, safe to delete
+
+
+def places_for(root: Path) -> Places:
+    if home := os.environ.get("VAULTAGENT_HOME"):
+        config = Path(home).expanduser().absolute()
+        state, cache = config / "state", config / "cache"
+    else:
+        folders = platformdirs.PlatformDirs("vaultagent", appauthor=False)
+        config, state, cache = (
+            folders.user_config_path,
+            folders.user_state_path,
+            folders.user_cache_path,
+        )
+    own = f"{safe_name(root.name[:20], 'vault')}-{digest(os.path.normcase(root))[:8]}"
+    return Places(config / "config.toml", cache / "models", state / own, cache / own)
+
+
+def find_vault(given: Path | None) -> Path | None:
+    """`--vault`, else VAULTAGENT_VAULT, else the vault around the current folder."""
+    if named := given or os.environ.get("VAULTAGENT_VAULT"):
+        return Path(named).expanduser().resolve()
+    here = Path.cwd().resolve()
+    for folder in (here, *here.parents):
+        if (folder / ".obsidian").is_dir() or (folder / SETTINGS).is_file():
+            return folder
+    return None

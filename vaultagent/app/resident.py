@@ -1,0 +1,209 @@
+"""The loop of the process that holds the vault's lock."""
+
+import logging
+import os
+import threading
+import time
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from functools import partial
+from typing import Any
+
+from vaultagent.app import attention, doorbell, upkeep
+from vaultagent.app.agent import Agent
+from vaultagent.app.attention import Notice
+from vaultagent.app.lanes import Job, Lanes
+from vaultagent.core.errors import Failure, NeedsOwner, explain
+from vaultagent.core.progress import Report
+from vaultagent.core.wording import Message
+from vaultagent.library.inbox import Round
+from vaultagent.library.librarian import Shelved
+from vaultagent.library.queue import Entry
+from vaultagent.vault import names
+from vaultagent.vault.files import AGENT
+from vaultagent.vault.watcher import SETTLE_SECONDS, Watcher
+
+_CATALOG_SECONDS = 60
+_PAUSED_SECONDS = 2
+_BREATH_SECONDS = 0.05
+_LONGEST_BREATH = 0.5
+_LONG_QUEUE = 20
+_LOCK_PATIENCE = 1
+
+log = logging.getLogger(__name__)
+
+Tell = Callable[[Message], None]
+
+
+class Locked(NeedsOwner):
+    """Another process runs this vault."""
+
+
+class Resident:
+    def __init__(self, agent: Agent, tell: Tell) -> None:
+        self.tell = tell
+        self._agent = agent
+        self._wake = threading.Event()
+        self._lanes = Lanes(agent.clock, self._wake.set)
+        self._watcher = Watcher(self._wake.set, agent.clock)
+        self._notices: list[Notice] = []
+        self._paused: Message | None = None
+        self._worked = False
+        self._upgrade_tries: dict[str, int] = {}
+
+    @contextmanager
+    def in_charge(self, patience: float = _LOCK_PATIENCE) -> Iterator[None]:
+        agent = self._agent
+        if not agent.lock.take(patience):
+            raise Locked(Message("vault.locked", pid=agent.lock.holder() or "?"))
+        try:
+            with doorbell.answering(agent.places.state, self.answer):
+                agent.writer.sweep()
+                yield
+        finally:
+            self._watcher.stop()
+            self._lanes.stop()
+            agent.reader.close()
+            agent.lock.release()
+
+    def watch(self) -> None:
+        """Until interrupted."""
+        while True:
+            self._wake.clear()
+            began = time.monotonic()
+            wait = self.step()
+            took = time.monotonic() - began
+            if self._wake.wait(wait):
+                # Events come in bursts, and the jobs need the time more than another scan does.
+                time.sleep(min(max(_BREATH_SECONDS, 3 * took), _LONGEST_BREATH))
+
+    def step(self) -> float:
+        """One round while watching. Returns the seconds until the next is due."""
+        agent = self._agent
+        began = agent.clock.ticks()
+        try:
+            agent.vault.require()
+            agent.settings.refresh()
+            self._watcher.watch([agent.vault.root / AGENT, agent.vault.root / agent.vault.inbox])
+            inbox = agent.inbox.tend()
+            self._watcher.scanned(began, inbox.changed)
+            if inbox.changed and inbox.settling:
+                agent.reader.expect_pages()
+            entries = self._dispatch(upgrades=True)
+            self._show(inbox, entries)
+        except Exception as error:  # noqa: BLE001 - the loop's boundary
+            self._pause(error)
+            return _PAUSED_SECONDS
+        if self._paused:
+            self._paused = None
+            self.tell(Message("run.resumed"))
+        self._tidy(entries, inbox)
+        now = agent.clock.now()
+        waits = [self._watcher.interval, inbox.next_look]
+        waits += [(e.next_try - now).total_seconds() for e in entries if e.next_try and e.stuck]
+        waits.append(SETTLE_SECONDS if inbox.changed else None)
+        return max(0.01, min(wait for wait in waits if wait is not None and wait >= 0))
+
+    def once(self) -> None:
+        """Do all that is due, without waiting out any quiet period."""
+        agent = self._agent
+        agent.vault.require()
+        while True:
+            self._wake.clear()
+            was_busy = self._lanes.busy
+            inbox = agent.inbox.tend(patient=False)
+            entries = self._dispatch(upgrades=not agent.summaries.trouble)
+            if not was_busy and not self._lanes.busy and not self._wake.is_set():
+                break
+            self._wake.wait()
+            if len(entries) > _LONG_QUEUE:
+                time.sleep(_LONGEST_BREATH)
+        self._show(inbox, entries)
+        self._tidy(entries, inbox)
+        for trouble in self._lanes.troubles().values():
+            raise Failure(trouble)
+
+    def work_on(self, source_ids: Collection[str]) -> None:
+        """Start these entries, and no others."""
+        self._dispatch(upgrades=False, only=source_ids)
+
+    def answer(self, request: dict[str, Any]) -> dict[str, Any]:
+        return {
+            "pid": os.getpid(),
+            "watcher": "polling" if self._watcher.polling else "events",
+            "progress": {key: asdict(now) for key, now in self._lanes.progress().items()},
+            "troubles": {
+                k: m.render(self._agent.language) for k, m in self._lanes.troubles().items()
+            },
+            "notices": [asdict(notice) for notice in self._notices],
+        }
+
+    def _dispatch(self, upgrades: bool, only: Collection[str] | None = None) -> list[Entry]:
+        agent = self._agent
+        agent.catalog.refresh(if_older_than=_CATALOG_SECONDS)
+        with agent.writer.turn():
+            entries = agent.queue.scan()
+        now = agent.clock.now()
+        jobs = [
+            Job(e.id, e.label, "media" if e.media else "pages", partial(self._process, e))
+            for e in entries
+            if e.is_due(now) and (only is None or e.id in only)
+        ]
+        if upgrades and agent.summaries.model_ready_in() == 0:
+            vault = agent.vault
+            paths = [
+                path
+                for path in agent.catalog.awaiting_upgrade()
+                if names.within(path, vault.library) and not vault.is_private(path)
+            ]
+            # A note that keeps failing goes last, so that it cannot hold the others back.
+            paths.sort(key=lambda path: self._upgrade_tries.get(path, 0))
+            jobs += [
+                Job(path, path, "upgrades", partial(self._upgrade, path)) for path in paths[:1]
+            ]
+        self._lanes.offer(jobs)
+        self._worked = self._worked or bool(jobs)
+        return entries
+
+    def _process(self, entry: Entry, report: Report) -> None:
+        result = self._agent.librarian.process(entry, report)
+        if isinstance(result, Shelved):
+            self.tell(Message("run.shelved", path=result.path))
+        elif result:
+            key = "run.waiting" if result.status == "waiting" else "run.failed"
+            self.tell(Message(key, source=result.label, reason=result.error))
+
+    def _upgrade(self, path: str, report: Report) -> None:
+        self._upgrade_tries[path] = self._upgrade_tries.get(path, 0) + 1
+        if self._agent.librarian.upgrade(path, report):
+            del self._upgrade_tries[path]
+            self.tell(Message("run.upgraded", path=path))
+
+    def _show(self, inbox: Round, entries: list[Entry]) -> None:
+        running = [*filter(None, [self._watcher.polling]), *self._lanes.troubles().values()]
+        found = attention.notices(self._agent, inbox, running)
+        # A file that is being typed in is not read, so what was said of it stands until it settles.
+        found += [notice for notice in self._notices if notice.path in inbox.settling]
+        for notice in found:
+            if notice not in self._notices:
+                self.tell(Message("run.notice", text=str(notice)))
+        self._notices = found
+        attention.show_on_home(self._agent, [*found, *attention.failures(entries)])
+
+    def _pause(self, error: Exception) -> None:
+        reason = Message("run.paused", reason=explain(error))
+        if self._paused is None or repr(reason) != repr(self._paused):
+            if not isinstance(error, Failure):
+                log.exception("paused")
+            self.tell(reason)
+        self._paused = reason
+        self._notices = [Notice(reason.render(self._agent.language))]
+        self._lanes.offer([])
+
+    def _tidy(self, entries: list[Entry], inbox: Round) -> None:
+        self._worked = self._worked or inbox.changed
+        if self._worked and not self._lanes.busy and not inbox.settling:
+            self._worked = False
+            upkeep.clear_cache(self._agent.places.cache, {entry.id for entry in entries})
+            upkeep.release_memory()

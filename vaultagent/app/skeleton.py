@@ -1,0 +1,106 @@
+"""`init`: add what is missing from the skeleton, and touch nothing that is there."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from vaultagent.app.agent import Agent
+from vaultagent.core.errors import NeedsOwner
+from vaultagent.core.wording import Language, Message, say
+from vaultagent.vault import names, properties
+from vaultagent.vault.files import AGENT, QUEUE, SETTINGS, STATE, Vault
+
+FORMAT = 1
+_JOB = "init"
+
+
+def check_format(vault: Vault) -> None:
+    state = vault.read(STATE)
+    found = state.properties.get("agent_format") if state else None
+    if isinstance(found, int | float) and found > FORMAT:
+        raise NeedsOwner(Message("vault.newer", found=found, known=FORMAT))
+
+
+def install(agent: Agent, language: Language | None = None) -> list[Message]:
+    """Returns what the owner should be told: nothing, if nothing was missing."""
+    vault, writer = agent.vault, agent.writer
+    check_format(vault)
+    told = []
+    has_settings = vault.stamp(SETTINGS) is not None
+    if has_settings and language and language != vault.settings.language:
+        told.append(Message("init.language_kept", path=SETTINGS))
+    language = vault.settings.language if has_settings or not language else language
+    chosen = agent.settings.last_good.model_dump()
+    for key in ("inbox_folder", "library_folder"):
+        if not vault.stamp(STATE):
+            chosen[key] = _folder_for(vault, key, told)
+
+    writer.make_folder(AGENT)
+    added = []
+    for path, text in _notes(language):
+        if path == SETTINGS:
+            listed = properties.parse(text).properties
+            values = {key: value for key, value in chosen.items() if key in listed}
+            whole = {
+                k: int(v) for k, v in values.items() if isinstance(v, float) and v.is_integer()
+            }
+            text = properties.splice(text, values | whole | {"language": language})
+        text = text.replace("{inbox}", vault.inbox).replace("{library}", vault.library)
+        folder, _, name = path.rpartition("/")
+        if names.name_key(name) not in vault.names_in(folder) and writer.create(path, text, _JOB):
+            added.append(path)
+        agent.settings.refresh()
+    for folder in (vault.inbox, vault.processed, vault.library, vault.attachments, QUEUE):
+        if not (vault.root / folder).is_dir():
+            writer.make_folder(folder)
+            added.append(f"{folder}/")
+    _write_config(agent.places.config_file, language)
+    if added:
+        told.append(Message("init.added", paths=", ".join(added), vault=vault.root))
+    return told
+
+
+def _notes(language: Language) -> Iterator[tuple[str, str]]:
+    """Settings first, since the rest follows them. State last, since it marks the work as done."""
+    package = Path(__file__).parents[1]
+    # A wheel carries the skeleton inside the package. In a checkout it stands beside it.
+    places = (package / "vault_skeleton", package.parent / "vault_skeleton")
+    root = next(place for place in places if place.is_dir()) / language
+    paths = [file.relative_to(root).as_posix() for file in root.rglob("*") if file.is_file()]
+    for path in sorted(paths, key=lambda path: (path != SETTINGS, path == STATE, path)):
+        yield path, (root / path).read_text(encoding="utf-8")
+
+
+def _folder_for(vault: Vault, key: str, told: list[Message]) -> str:
+    """A folder that holds the owner's files is not taken over, unless the owner named it."""
+    wanted: str = getattr(vault.settings, key)
+    settings = vault.read(SETTINGS)
+    if os.environ.get(f"VAULTAGENT_{key.upper()}") or (settings and settings.get(key)):
+        return wanted
+    if (free := _if_unused(vault.root, wanted)) and (free == wanted or not settings):
+        return free
+    if settings:
+        raise NeedsOwner(Message("init.folder_unnamed", folder=wanted, name=key, path=SETTINGS))
+    others = (_if_unused(vault.root, name) for name in names.numbered(f"{AGENT} {wanted}"))
+    other = next(filter(None, others))
+    told.append(Message("init.folder_in_use", folder=wanted, other=other))
+    return other
+
+
+def _if_unused(root: Path, name: str) -> str | None:
+    """The name as it is spelled on disk, if no file of the owner's is in that folder."""
+    same = [entry for entry in root.glob("*") if names.name_key(entry.name) == names.name_key(name)]
+    for entry in same:
+        listing = Vault(root).walk(entry.name) if entry.is_dir() else None
+        if listing is None or listing.files or listing.conflicts or listing.unavailable:
+            return None
+    return same[0].name if same else name
+
+
+def _write_config(file: Path, language: Language) -> None:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    with suppress(FileExistsError, PermissionError):
+        descriptor = os.open(file, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
+        with os.fdopen(descriptor, "w", encoding="utf-8") as stream:
+            stream.write(say("init.config", language))

@@ -1,0 +1,81 @@
+"""`status`: the state of a vault, read from its files and from the resident if there is one."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from vaultagent.app import attention, doorbell
+from vaultagent.app.agent import Agent
+from vaultagent.app.attention import Notice
+from vaultagent.core.wording import Language, say
+from vaultagent.library.queue import STATUSES
+from vaultagent.vault.files import STATE, Note
+
+
+def gather(agent: Agent) -> dict[str, Any]:
+    """The JSON form, which is public: add keys, but never rename or remove one."""
+    resident = doorbell.ask(agent.places.state, {"ask": "status"}) or {}
+    entries = agent.queue.scan()
+    agent.catalog.refresh()
+    found = attention.notices(agent, agent.inbox.look())
+    found += [Notice(**notice) for notice in resident.get("notices", ())]
+    state = agent.vault.read(STATE) or Note(STATE, b"")
+    return {
+        "vault": str(agent.vault.root),
+        "config": str(agent.places.config_file),
+        "running": bool(resident),
+        "pid": resident.get("pid"),
+        "watcher": resident.get("watcher"),
+        "language": agent.language,
+        "brain": agent.config.brain,
+        "inbox_folder": agent.vault.inbox,
+        "library_folder": agent.vault.library,
+        "library": agent.catalog.count(),
+        "awaiting_upgrade": len(agent.catalog.awaiting_upgrade()),
+        "queue": {status: sum(entry.status == status for entry in entries) for status in STATUSES},
+        "queue_items": [
+            {
+                "path": entry.path,
+                "source": entry.label,
+                "status": entry.status,
+                "attempts": entry.attempts,
+                "error": entry.error or None,
+                "next_try": entry.next_try.isoformat() if entry.next_try else None,
+                "progress": resident.get("progress", {}).get(entry.id),
+            }
+            for entry in entries
+        ],
+        "problems": [{"path": one.path or None, "text": one.text} for one in dict.fromkeys(found)],
+        "needs": {
+            key.removeprefix("need_"): level
+            for key, level in state.properties.items()
+            if key.startswith("need_") and type(level) in (int, float)
+        },
+        "mood": state.get("mood") or None,
+        "pulse": state.get("agent_pulse") or None,
+    }
+
+
+def lines(status: dict[str, Any], language: Language) -> Iterator[str]:
+    yield say("status.vault", language, **status)
+    yield say("status.running" if status["running"] else "status.stopped", language, **status)
+    yield say("status.brain", language, **status)
+    yield say("status.library", language, **status)
+    if status["awaiting_upgrade"]:
+        yield say("status.awaiting_upgrade", language, **status)
+    counts = [
+        f"{count} {say(f'state.{name}', language)}"
+        for name, count in status["queue"].items()
+        if count
+    ]
+    yield say("status.queue", language, counts=", ".join(counts) or say("status.empty", language))
+    for item in status["queue_items"]:
+        detail = item["error"] or ""
+        if progress := item["progress"]:
+            detail = say(f"stage.{progress['stage']}", language)
+            detail += "" if progress["fraction"] is None else f" {progress['fraction']:.0%}"
+        state = say(f"state.{item['status']}", language)
+        yield f"  {state}: {item['source']}" + (f"\n      {detail}" if detail else "")
+    if status["problems"]:
+        yield f"{say('home.heading', language)}:"
+    for problem in status["problems"]:
+        yield f"  {Notice(problem['text'], problem['path'] or '')}"

@@ -1,0 +1,1 @@
+"""The inbox and the queue; a Document becomes a note and a canvas."""

@@ -1,0 +1,86 @@
+"""A capture is one source that the owner sent, with what they said about it."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+
+from vaultagent.core.cache import digest
+from vaultagent.core.errors import NeedsOwner
+from vaultagent.core.wording import Message
+from vaultagent.library.links import links_in
+from vaultagent.sources.clipping import is_clipping
+from vaultagent.sources.reader import FILE_SUFFIXES
+from vaultagent.vault.files import Note, read_note
+from vaultagent.vault.inert import contained
+from vaultagent.vault.properties import texts_of
+from vaultagent.web import urls
+
+NOTE_SUFFIXES = (".md", ".txt", ".markdown")
+_SAMPLE_BYTES = 1 << 20
+_SAMPLES = 32
+
+
+@dataclass(frozen=True)
+class Capture:
+    """A link has a `url`, a dropped file has a `file`, and a clipping has both."""
+
+    id: str
+    url: str = ""
+    file: str = ""
+    words: str = ""
+
+
+@dataclass(frozen=True)
+class Dropped:
+    captures: tuple[Capture, ...] = ()
+    problem: Message | None = None
+
+
+def link_id(url: str) -> str:
+    return digest(urls.source_key(url))
+
+
+def link_capture(url: str, words: str = "") -> Capture:
+    return Capture(link_id(url), urls.clean(url), words=contained(words.strip()).strip())
+
+
+def file_id(file: Path) -> str:
+    """From its content. A large file is sampled, so that a film never holds up the inbox."""
+    size = file.stat().st_size
+    sha256 = hashlib.sha256(str(size).encode())
+    step = max(_SAMPLE_BYTES, size // _SAMPLES)
+    with file.open("rb") as stream:
+        for start in [*range(0, size, step), max(0, size - _SAMPLE_BYTES)]:
+            stream.seek(start)
+            sha256.update(stream.read(_SAMPLE_BYTES))
+    return sha256.hexdigest()[:16]
+
+
+def captures_of(file: Path, path: str) -> Dropped:
+    """What a file holds, were it at `path` in the vault."""
+    suffix = file.suffix.lower()
+    if suffix in FILE_SUFFIXES:
+        return Dropped((Capture(file_id(file), file=path),))
+    if suffix not in NOTE_SUFFIXES:
+        raise NeedsOwner(Message("file.unsupported"))
+    note = read_note(file, path)
+    if "\0" in note.text:
+        raise NeedsOwner(Message("file.binary"))
+    problem = Message("note.bad_properties", reason=note.problem) if note.problem else None
+    return Dropped(_in_note(note, markdown=suffix != ".txt"), problem)
+
+
+def _in_note(note: Note, markdown: bool) -> tuple[Capture, ...]:
+    values = [value for key, value in note.properties.items() if key.lower() == "source"]
+    sources = [url for text in texts_of(values) for url in links_in(text)]
+    if len(sources) == 1 and is_clipping(note):
+        return (Capture(link_id(sources[0]), sources[0], note.path),)
+    in_body = links_in(note.body, indented_code=markdown)
+    found: dict[str, Capture] = {}
+    for url, words in [*in_body.items(), *((url, note.body) for url in sources)]:
+        capture = link_capture(url, words)
+        if (earlier := found.get(capture.id)) and url in in_body:
+            more = "" if capture.words in earlier.words or url in sources else capture.words
+            capture = link_capture(earlier.url, f"{earlier.words}\n\n{more}")
+        found[capture.id] = capture
+    return tuple(found.values())

@@ -1,0 +1,54 @@
+"""Where every capture is handed in, whatever it came through."""
+
+from vaultagent.core.errors import NeedsOwner
+from vaultagent.library import your_note
+from vaultagent.library.captures import Capture
+from vaultagent.library.catalog import Catalog
+from vaultagent.library.queue import Queue
+from vaultagent.vault import names
+from vaultagent.vault.files import Vault
+from vaultagent.vault.writer import Writer
+
+
+class Desk:
+    """Callers scan the queue and refresh the catalog first, within the writer's turn."""
+
+    def __init__(self, vault: Vault, writer: Writer, queue: Queue, catalog: Catalog) -> None:
+        self._vault = vault
+        self._writer = writer
+        self._queue = queue
+        self._catalog = catalog
+
+    def submit(self, capture: Capture, private: bool = False) -> None:
+        """One source has one note, however often it is sent. New words are added to it."""
+        if entry := self._queue.find(capture.id):
+            self._queue.resend(entry, capture, private)
+        elif not self._catalog.find(capture.id):
+            self._queue.add(capture, private)
+            return
+        self.put_words(capture.id, capture.words)
+
+    def put_words(self, source_id: str, words: str, replacing: str = "") -> None:
+        entry = self._queue.find(source_id)
+        if path := entry.path if entry else self.own_note(source_id):
+            language = self._vault.settings.language
+            self._writer.edit(
+                path, lambda note: your_note.with_words(note, words, language, replacing), source_id
+            )
+
+    def relocate(self, source_id: str, old: str, new: str) -> None:
+        """A dropped file has a new place, so what points to it must follow."""
+        if (entry := self._queue.find(source_id)) and entry.file == old:
+            self._queue.relocate(entry, new)
+        elif (path := self.own_note(source_id)) and (note := self._vault.read(path)):
+            if note.get("source") != f"[[{old}]]":
+                return
+            try:
+                self._writer.set_properties(path, {"source": f"[[{new}]]"}, source_id)
+            except NeedsOwner:  # its properties no longer parse, so they are left as they are
+                return
+
+    def own_note(self, source_id: str) -> str | None:
+        """The source's note, unless the owner has moved it where the agent may not write."""
+        path = self._catalog.find(source_id)
+        return path if path and names.within(path, self._vault.library) else None

@@ -1,0 +1,198 @@
+"""Bring the queue in line with what the inbox holds now."""
+
+import copy
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+
+from vaultagent.core.clock import Clock
+from vaultagent.core.errors import Failure, NeedsOwner, explain
+from vaultagent.core.wording import Message
+from vaultagent.library import intake, your_note
+from vaultagent.library.captures import Capture, Dropped, captures_of
+from vaultagent.library.catalog import Catalog
+from vaultagent.library.desk import Desk
+from vaultagent.library.queue import Queue
+from vaultagent.vault import names
+from vaultagent.vault.files import Listing, Stamp, Vault
+from vaultagent.vault.watcher import SETTLE_SECONDS, Stillness
+from vaultagent.vault.writer import Writer
+
+QUIET_SECONDS = 600
+
+
+@dataclass
+class Round:
+    """What one look at the inbox found."""
+
+    changed: bool = False
+    next_look: float | None = None  # in seconds, if a file is waiting out a quiet period
+    settling: list[str] = field(default_factory=list)
+    conflicts: list[str] = field(default_factory=list)
+    problems: dict[str, Message] = field(default_factory=dict)
+
+    def look_again_in(self, seconds: float) -> None:
+        self.next_look = seconds if self.next_look is None else min(self.next_look, seconds)
+
+
+class Inbox:
+    def __init__(
+        self, vault: Vault, writer: Writer, queue: Queue, catalog: Catalog, desk: Desk, clock: Clock
+    ) -> None:
+        self._vault = vault
+        self._writer = writer
+        self._queue = queue
+        self._catalog = catalog
+        self._desk = desk
+        self._stillness = Stillness(clock)
+        self._read: dict[str, tuple[Stamp, Dropped]] = {}
+
+    def look(self) -> Round:
+        """What is wrong in the inbox. Changes nothing."""
+        listing = self._listing()
+        result = Round(conflicts=listing.conflicts, problems=dict(listing.unavailable))
+        self._read_files(listing, listing.files, result)
+        return result
+
+    def tend(self, patient: bool = True, only: Collection[str] | None = None) -> Round:
+        """Take in what has settled and put away what has gone quiet.
+
+        Without `patient`, nothing is waited for. Files named in `only` are taken at once and left.
+        """
+        listing = self._listing()
+        result = Round(conflicts=listing.conflicts, problems=dict(listing.unavailable))
+        result.changed = self._stillness.observe(listing.files)
+        settled = []
+        for path in sorted(listing.files):
+            wait = SETTLE_SECONDS - self._stillness.seconds(path) if patient else 0
+            if path in only if only is not None else wait <= 0:
+                settled.append(path)
+            else:
+                result.settling.append(path)
+                result.look_again_in(wait)
+        dropped = self._read_files(listing, settled, result)
+        with self._writer.turn():
+            before = intake.read(self._vault)
+            taken = copy.deepcopy(before)
+            if any(
+                not _is_taken(captures, taken.get(path, {})) for path, captures in dropped.items()
+            ):
+                self._catalog.refresh()
+            self._queue.scan()
+            gone = [path for path in taken if listing.lacks(path)]
+            for path, captures in dropped.items():
+                try:
+                    self._follow_rename(path, captures, gone, taken)
+                    self._take(path, captures, taken)
+                    wait = QUIET_SECONDS - self._stillness.seconds(path) if patient else 0
+                    if captures and wait > 0:
+                        result.look_again_in(wait)
+                    elif captures and only is None:
+                        self._put_away(path, listing.files[path], captures, taken)
+                except (Failure, OSError) as error:
+                    result.problems[path] = explain(error)
+            if not result.settling:  # one of those may be a vanished file under a new name
+                for path in gone:
+                    self._forget(path, taken)
+            taken = {path: marks for path, marks in taken.items() if marks}
+            if taken != before:
+                intake.write(self._vault, self._writer, taken)
+        return result
+
+    def _listing(self) -> Listing:
+        inbox = self._vault.inbox
+        return self._vault.walk(inbox, skip=(self._vault.processed, f"{inbox}/Voice"))
+
+    def _read_files(
+        self, listing: Listing, paths: Collection[str], result: Round
+    ) -> dict[str, tuple[Capture, ...]]:
+        self._read = {path: read for path, read in self._read.items() if path in listing.files}
+        found = {}
+        for path in paths:
+            stamp = listing.files[path]
+            if path not in self._read or self._read[path][0] != stamp:
+                try:
+                    self._read[path] = (stamp, captures_of(self._vault.root / path, path))
+                except NeedsOwner as failure:
+                    self._read[path] = (stamp, Dropped(problem=failure.message))
+                except FileNotFoundError:
+                    continue
+                except OSError as error:  # not remembered: a change of mode leaves the stamp alone
+                    result.problems[path] = Message("file.unreadable", reason=error.strerror)
+                    continue
+            dropped = self._read[path][1]
+            if dropped.problem:
+                result.problems[path] = dropped.problem
+            if dropped.captures or not dropped.problem:
+                found[path] = dropped.captures
+        return found
+
+    def _follow_rename(
+        self, path: str, captures: tuple[Capture, ...], gone: list[str], taken: intake.Taken
+    ) -> None:
+        if path in taken:
+            return
+        for old in gone:
+            if any(capture.id in taken.get(old, {}) for capture in captures):
+                taken[path] = taken.pop(old)
+                for capture in captures:
+                    self._desk.relocate(capture.id, old, path)
+                return
+
+    def _take(self, path: str, captures: tuple[Capture, ...], taken: intake.Taken) -> None:
+        marks = taken.setdefault(path, {})
+        for capture in captures:
+            mark = _mark(capture)
+            if capture.id not in marks or (capture.file and marks[capture.id] != mark):
+                self._desk.submit(capture, self._vault.is_private(path))
+            elif marks[capture.id] != mark:
+                self._desk.put_words(capture.id, capture.words, replacing=marks[capture.id])
+            marks[capture.id] = mark
+        # A link that has left the note was half typed, if it then fails. Until then it may run.
+        for source_id in marks.keys() - {capture.id for capture in captures}:
+            entry = self._queue.find(source_id)
+            if entry and not entry.stuck and entry.file != path:
+                continue
+            del marks[source_id]
+            if entry and not any(source_id in others for others in taken.values()):
+                self._queue.remove(entry)
+
+    def _forget(self, path: str, taken: intake.Taken) -> None:
+        """The owner removed the file. Its links go on, but it can no longer be read itself."""
+        for source_id in taken.pop(path, {}):
+            if (entry := self._queue.find(source_id)) and entry.file == path:
+                copies = (other for other, marks in taken.items() if source_id in marks)
+                if twin := next(copies, None):
+                    self._queue.relocate(entry, twin)
+                else:
+                    self._queue.remove(entry)
+
+    def _put_away(
+        self, path: str, stamp: Stamp, captures: tuple[Capture, ...], taken: intake.Taken
+    ) -> None:
+        entry = self._queue.find(captures[0].id) if captures[0].file else None
+        if (entry and entry.status != "failed") or len(taken[path]) > len(captures):
+            return
+        inner = PurePosixPath(path).relative_to(self._vault.inbox)
+        target = free_path(self._vault, f"{self._vault.processed}/{inner}")
+        # Pointers go first. If the move is then cut short, the next round repeats it.
+        if captures[0].file:
+            self._desk.relocate(captures[0].id, path, target)
+        if self._writer.move(path, target, stamp, "inbox"):
+            del taken[path]
+
+
+def free_path(vault: Vault, wanted: str) -> str:
+    path = PurePosixPath(wanted)
+    used = vault.names_in(str(path.parent))
+    free = (s for s in names.numbered(path.stem) if names.name_key(s + path.suffix) not in used)
+    return str(path.with_name(next(free) + path.suffix))
+
+
+def _mark(capture: Capture) -> str:
+    """A clipping's mark differs from a bare link's, so a link that becomes one is sent again."""
+    return "0:file" if capture.file else your_note.mark_of(capture.words)
+
+
+def _is_taken(captures: tuple[Capture, ...], marks: dict[str, str]) -> bool:
+    return all(marks.get(capture.id) == _mark(capture) for capture in captures)

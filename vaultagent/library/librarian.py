@@ -1,0 +1,133 @@
+"""One job from start to end: a queue note becomes a Library note, or says why not."""
+
+import logging
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from vaultagent.core.errors import Cancelled, Failure, NeedsOwner, TryLater
+from vaultagent.core.progress import Progress, Report
+from vaultagent.core.wording import Message
+from vaultagent.library import headings, note
+from vaultagent.library.captures import NOTE_SUFFIXES, file_id
+from vaultagent.library.queue import Entry, Queue
+from vaultagent.library.shelf import Shelf
+from vaultagent.library.summaries import Summaries
+from vaultagent.sources import images
+from vaultagent.sources.clipping import read_clipping
+from vaultagent.sources.document import Document, IsMedia
+from vaultagent.sources.reader import Reader
+from vaultagent.vault import names
+from vaultagent.vault.files import Vault, read_note
+from vaultagent.vault.inert import image_urls
+from vaultagent.web.fetch import Fetcher
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Shelved:
+    path: str
+
+
+class Librarian:
+    def __init__(
+        self,
+        vault: Vault,
+        queue: Queue,
+        shelf: Shelf,
+        reader: Reader,
+        fetcher: Fetcher,
+        summaries: Summaries,
+        jobs_folder: Path,
+    ) -> None:
+        self._vault = vault
+        self._queue = queue
+        self._shelf = shelf
+        self._reader = reader
+        self._fetcher = fetcher
+        self._summaries = summaries
+        self._jobs_folder = jobs_folder
+
+    def process(self, due: Entry, report: Report) -> Shelved | Entry | None:
+        """The new note, or the entry with its error, or None if there is nothing to tell yet."""
+        entry = self._queue.start(due)
+        if entry is None:
+            return None
+
+        def watchful(progress: Progress) -> None:
+            if not self._vault.stamp(entry.path):  # deleting the queue note cancels the job
+                raise Cancelled
+            report(progress)
+
+        work = self._jobs_folder / entry.id
+        try:
+            path = self._shelve(entry, watchful, work)
+        except IsMedia:
+            self._queue.put_back(entry, media=True)
+        except Cancelled:
+            self._queue.put_back(entry)
+        except Exception as error:  # the job's boundary
+            if not isinstance(error, Failure):
+                log.exception("job %s", entry.id)
+            failed = self._queue.fail(entry, error)
+            if not failed or failed.status == "failed":
+                shutil.rmtree(work, ignore_errors=True)
+            return failed
+        else:
+            shutil.rmtree(work, ignore_errors=True)
+            return Shelved(path)
+        return None
+
+    def upgrade(self, path: str, report: Report) -> Shelved | None:
+        """Give a note that was written while the model was down its proper summary."""
+        old = self._vault.read(path)
+        if old is None or not note.awaits_upgrade(old):
+            self._shelf.notice(path)
+            return None
+        draft = note.draft_from(old)
+        language = headings.language_of(old.body, self._vault.settings.language)
+        outcome = self._summaries.write(draft.material, language, False, report)
+        if outcome.model_down:
+            return None
+        self._shelf.upgrade(path, draft, outcome)
+        return Shelved(path)
+
+    def _shelve(self, entry: Entry, report: Report, work: Path) -> str:
+        if path := self._shelf.holding(entry):
+            return self._shelf.merge(entry, path)
+        document = self._read(entry, report, work)
+        if path := self._shelf.holding(entry, document):
+            return self._shelf.merge(entry, path)
+        settings = self._vault.settings
+        title = note.title_of(document, entry.url, entry.file)
+        saved = {}
+        if document.original:
+            saved[""] = self._shelf.attach(entry, title, ".pdf", document.original)
+        if settings.save_images:
+            urls = image_urls(document.content)
+            for picture in images.fetch_pictures(report, self._fetcher, urls):
+                ending = f" {urls.index(picture.url) + 1}.{picture.extension}"
+                saved[picture.url] = self._shelf.attach(entry, title, ending, picture.data)
+        draft = note.draft(document, title, entry.url, saved, settings.language)
+        private = entry.private or any(
+            map(self._vault.is_private, (self._vault.library, entry.file))
+        )
+        outcome = self._summaries.write(draft.material, settings.language, private, report)
+        return self._shelf.add(entry, document, draft, outcome, pdf=saved.get("", ""))
+
+    def _read(self, entry: Entry, report: Report, work: Path) -> Document:
+        if not entry.file:
+            read = self._reader.media_link if entry.media else self._reader.link
+            return read(report, entry.url, work)
+        if not names.within(entry.file, self._vault.inbox) or ".." in entry.file.split("/"):
+            raise NeedsOwner(Message("file.outside_inbox", path=entry.file))
+        file = self._vault.root / entry.file
+        if not file.is_file():
+            raise TryLater(Message("file.missing", path=entry.file))
+        if file.suffix.lower() in NOTE_SUFFIXES:
+            return read_clipping(read_note(file, entry.file))
+        document = self._reader.file(report, file, work)
+        if file.is_file() and file_id(file) != entry.id:  # a slow copy had only paused
+            raise NeedsOwner(Message("file.changed", path=entry.file))
+        return document

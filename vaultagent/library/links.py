@@ -1,0 +1,167 @@
+"""The links in a note, each with the owner's words around it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from vaultagent.core import limits
+from vaultagent.core.errors import NeedsOwner
+from vaultagent.core.wording import Message
+from vaultagent.sources.media_links import is_media_site
+from vaultagent.vault import markdown
+from vaultagent.web import urls
+
+_START = re.compile(r"https?://|(?<![\w/.@-])www\.(?=[\w-]+\.\w)", re.IGNORECASE)
+_END = re.compile(r"""[\s<>"`“”«»。，、；！？（）「」【】\u200b\ufeff]|[,;|](?=https?://)""")
+_CODE_SPAN = re.compile(r"(?<!`)(`{1,5})(?!`).{1,5000}?(?<!`)\1(?!`)")
+_IMAGE_OPENING = re.compile(r"""(!\[[^\]]*\]\(<?|<img\b[^>]*=["'])$""")
+_MARKER = re.compile(r"\s*(?:>\s*)*(?:(?:[-*+]|\d+[.)])\s+(?:\[.\]\s+)?)?")
+_SEPARATORS = " \t-–—:,;|"
+_CLOSERS = {")": "(", "]": "[", "}": "{"}
+_LONGEST_SHARED = 5_000
+
+
+@dataclass(frozen=True)
+class _Found:
+    url: str
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class _Piece:
+    """A line or a paragraph: its words, and those that belong to each of its links."""
+
+    text: str
+    links: dict[str, str]
+
+
+def links_in(body: str, indented_code: bool = True) -> dict[str, str]:
+    """Each link, cleaned, with its words. Links in code and pictures are not captures."""
+    if not _START.search(body):
+        return {}
+    lines = body.split("\n")
+    in_code = _code_lines(body, indented_code)
+    paragraphs: list[list[_Piece]] = [[]]
+    seen: set[str] = set()
+    for number, line in enumerate(lines):
+        if not line.strip() and number not in in_code:
+            paragraphs.append([])
+            continue
+        piece = _Piece(line, {}) if number in in_code else _line(line)
+        paragraphs[-1].append(piece)
+        seen.update(piece.links)
+        _check_count(len(seen))
+    pieces = [
+        _Piece("\n".join(line.text for line in paragraph), _shared_out(paragraph, "\n"))
+        for paragraph in paragraphs
+        if paragraph
+    ]
+    return _shared_out(pieces, "\n\n")
+
+
+def _check_count(links: int) -> None:
+    if links > limits.LINKS_PER_NOTE:
+        raise NeedsOwner(Message("note.too_many_links", limit=limits.LINKS_PER_NOTE))
+
+
+def _code_lines(body: str, indented_code: bool) -> set[int]:
+    if not re.search(r"```|~~~|    |\t", body):
+        return set()
+    kinds = ("fence", "code_block") if indented_code else ("fence",)
+    blocks = (token.map for token in markdown.blocks(body) if token.type in kinds)
+    return {number for span in blocks if span for number in range(*span)}
+
+
+def _shared_out(pieces: Sequence[_Piece], joint: str) -> dict[str, str]:
+    """Give the pieces that have no link to the links that they are about.
+
+    People write a comment after each link, or before each, or once above them all.
+    """
+    gaps: list[list[str]] = [[]]  # what stands before each linked piece, and after the last
+    linked = []
+    for piece in pieces:
+        if piece.links:
+            linked.append(piece)
+            gaps.append([])
+        else:
+            gaps[-1].append(piece.text)
+    comments_lead = all(gaps[:-1]) and not gaps[-1]
+    words: dict[str, str] = {}
+    for at, piece in enumerate(linked):
+        if comments_lead:
+            before, after = gaps[at], []
+        else:
+            shared = at == 0 or sum(map(len, gaps[0])) < _LONGEST_SHARED
+            before, after = gaps[0] if shared else [], gaps[at + 1]
+            if at + 1 < len(linked):  # a heading opens what follows it
+                after = [text for text in after if not re.fullmatch(r"#+ .*", text)]
+        for url, own in piece.links.items():
+            text = joint.join(filter(None, [*before, own, *after]))
+            earlier = words.get(url, "")
+            words[url] = earlier if text in earlier else joint.join(filter(None, [earlier, text]))
+    return words
+
+
+def _line(line: str) -> _Piece:
+    found = []
+    for link in _find(line):
+        found.append(link)
+        _check_count(len(found))
+    if not found:
+        return _Piece(line, {})
+    marker = _MARKER.match(line)
+    cuts = [marker.end() if marker else 0, *(at for f in found for at in (f.start, f.end)), None]
+    around = [line[start:end] for start, end in zip(cuts[::2], cuts[1::2], strict=True)]
+    worded = [bool(re.search(r"[^\s!-/:-@\[-`{-~–—]", text)) for text in around]
+    if not any(worded):
+        words = ""
+    elif len(found) == 1 and not all(worded) and not around[0].endswith(("](", "](<", '="')):
+        before, after = around
+        words = (
+            before.rstrip(_SEPARATORS + "(<") if worded[0] else after.lstrip(_SEPARATORS + ".)>")
+        )
+    else:  # taking the link out would break the sentence
+        words = "".join(t + f.url for t, f in zip(around, found, strict=False)) + around[-1]
+    return _Piece(line, dict.fromkeys((link.url for link in found), words.strip()))
+
+
+def _find(line: str) -> Iterator[_Found]:
+    visible = _CODE_SPAN.sub(lambda code: " " * len(code.group()), line)
+    at = 0
+    while start := _START.search(visible, at):
+        before = visible[max(0, start.start() - 300) : start.start()]
+        text = _extent(visible, start.start(), before)
+        at = start.start() + max(len(text), 1)
+        url = re.sub(r"\\(?=[!-/:-@\[-`{-~])", "", text).replace("&amp;", "&")
+        url = url if start.group().endswith("/") else f"https://{url}"
+        is_label = re.match(r"\]\(<?https?:", visible[at : at + 10])
+        if is_label or not urls.is_web(url):
+            continue
+        if not _IMAGE_OPENING.search(before) or is_media_site(url):
+            yield _Found(urls.clean(url), start.start(), at)
+
+
+def _extent(line: str, start: int, before: str) -> str:
+    """The characters from `start` that belong to the link."""
+    rest = line[start : start + limits.URL_CHARACTERS + 1]
+    if before.endswith("<") and ">" in rest:
+        return rest.partition(">")[0].replace(" ", "%20")
+    end = _END.search(rest)
+    text = rest[: end.start()] if end else rest
+    if line.lstrip().startswith("|"):
+        text = text.partition("|")[0]
+    depth = dict.fromkeys(_CLOSERS.values(), 0)
+    for at, character in enumerate(text):
+        if character in depth:
+            depth[character] += 1
+        elif opener := _CLOSERS.get(character):
+            depth[opener] -= 1
+            if depth[opener] < 0:
+                text = text[:at]
+                break
+    if before.endswith("]("):
+        return text
+    # A video's id can end in an underscore, so marks are cut only if they also opened.
+    opened = "".join(mark for mark in "_~=%" if re.search(rf"(?<!\S){mark}+", before))
+    return text.rstrip(".,;:!?'’…*\\" + opened)

@@ -1,0 +1,57 @@
+"""Which brain summarises a source. A note never waits for a model."""
+
+from dataclasses import dataclass, replace
+
+from vaultagent.brain.interface import Brain, BrainDeclined, BrainDown, Material, Summary
+from vaultagent.brain.offline import OfflineBrain
+from vaultagent.core.clock import Clock
+from vaultagent.core.progress import Progress, Report
+from vaultagent.core.wording import Language, Message
+
+_FIRST_REST = 15
+_LONGEST_REST = 3600
+_REST_FOR_NEW_SOURCES = 60
+
+
+@dataclass(frozen=True)
+class Outcome:
+    summary: Summary
+    model_down: bool = False
+    declined: Message | None = None
+
+
+class Summaries:
+    def __init__(self, brain: Brain | None, clock: Clock) -> None:
+        """`brain` is None unless the owner chose a model."""
+        self.trouble: Message | None = None
+        self._brain = brain
+        self._clock = clock
+        self._failed_at = float("-inf")
+        self._rest = 0.0
+
+    def model_ready_in(self) -> float | None:
+        """Seconds until it is worth asking the model to catch up. None if there is no model."""
+        if self._brain is None:
+            return None
+        return max(0, self._failed_at + self._rest - self._clock.ticks())
+
+    def write(
+        self, material: Material, language: Language, private: bool, report: Report
+    ) -> Outcome:
+        report(Progress("summarising"))
+        plain = OfflineBrain().summarize(material, language, report)
+        if self._brain is None or private or not plain.text:
+            return Outcome(plain)
+        if self._clock.ticks() - self._failed_at < min(self._rest, _REST_FOR_NEW_SOURCES):
+            return Outcome(plain, model_down=True)
+        try:
+            summary = self._brain.summarize(material, language, report)
+        except BrainDeclined as error:
+            return Outcome(plain, declined=error.message)
+        except BrainDown as error:
+            self.trouble, self._failed_at = error.message, self._clock.ticks()
+            self._rest = min(_LONGEST_REST, max(_FIRST_REST, self._rest * 2, error.wait))
+            return Outcome(plain, model_down=True)
+        self.trouble, self._rest = None, 0
+        # A chapter that the model skipped keeps its extracted title and points.
+        return Outcome(replace(summary, chapters=plain.chapters | summary.chapters))

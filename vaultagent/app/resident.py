@@ -67,6 +67,10 @@ class Resident:
             agent.reader.close()
             agent.lock.release()
 
+    @property
+    def busy(self) -> bool:
+        return self._lanes.busy
+
     def watch(self) -> None:
         """Until interrupted."""
         while True:
@@ -111,10 +115,10 @@ class Resident:
         agent.vault.require()
         while True:
             self._wake.clear()
-            was_busy = self._lanes.busy
+            was_busy = self.busy
             inbox = agent.inbox.tend(patient=False)
             entries = self._dispatch(upgrades=not agent.summaries.trouble)
-            if not was_busy and not self._lanes.busy and not self._wake.is_set():
+            if not was_busy and not self.busy and not self._wake.is_set():
                 break
             self._wake.wait()
             if len(entries) > _LONG_QUEUE:
@@ -203,7 +207,7 @@ class Resident:
 
     def _tidy(self, entries: list[Entry], inbox: Round) -> None:
         self._worked = self._worked or inbox.changed
-        if self._worked and not self._lanes.busy and not inbox.settling:
+        if self._worked and not self.busy and not inbox.settling:
             self._worked = False
             upkeep.clear_cache(self._agent.places.cache, {entry.id for entry in entries})
             upkeep.release_memory()

@@ -97,7 +97,7 @@ def _is_whole(text: str) -> bool:
 
 
 def _lift(text: str, place: int, opens_paragraph: bool) -> float:
-    lift = (1 + 0.8 / (1 + place / 2)) * (1.1 if opens_paragraph else 1)
+    lift = (1 + 1 / (1 + place / 2)) * (1.1 if opens_paragraph else 1)
     if _LEANS_ON_CONTEXT.match(text):
         lift *= 0.7
     if text.endswith("?") or (text.count('"') + text.count("“") + text.count("”")) % 2:

@@ -62,6 +62,8 @@ def load(text: str) -> Block:
     try:
         return _Reader(text).block()
     except yaml.MarkedYAMLError as error:
+        if "nesting depth" in str(error.problem):  # the parser's own limit, met while looking ahead
+            raise InvalidYaml(Message("yaml.too_deep", limit=limits.YAML_DEPTH)) from error
         mark = error.context_mark or error.problem_mark
         line = mark.line + 2 if mark else 1
         raise InvalidYaml(Message("yaml.syntax", line=line, reason=error.problem)) from error

@@ -1,0 +1,40 @@
+"""Run benchmarks by name: python -m tests.benchmarks --data FOLDER [NAME...]"""
+
+import argparse
+import importlib
+import os
+import platform
+import tempfile
+from pathlib import Path
+
+from tests.benchmarks.bench import Bench
+from tests.support import isolation
+
+NAMES = ("articles", "resident", "speech", "vault")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("--whisper", default="small", help="the speech model (default: small)")
+    parser.add_argument("names", nargs="*", help=f"any of: {', '.join(NAMES)}")
+    options = parser.parse_args()
+    if unknown := set(options.names) - set(NAMES):
+        parser.error(f"no such benchmark: {', '.join(unknown)}")
+    if not options.data.is_dir():
+        parser.error(f"{options.data} is not a folder; docs/benchmarks.md says what it holds")
+    print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}")
+    with tempfile.TemporaryDirectory() as folder:
+        scratch = Path(folder)
+        isolation.isolate(scratch / "refused")
+        os.environ["VAULTAGENT_HOME"] = str(scratch / "home")
+        os.environ["VAULTAGENT_ALLOW_HOSTS"] = "127.0.0.1"
+        for name in options.names or NAMES:
+            print(f"\n{name}")
+            bench = Bench(options.data.resolve(), scratch, options.whisper)
+            importlib.import_module(f"tests.benchmarks.{name}").run(bench)
+        assert not (scratch / "refused").read_text(), "a benchmark tried to leave this machine"
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,64 @@
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from tests.support import isolation
+from tests.support.anthropic_api import KEY, AnthropicApi
+from tests.support.rig import Rig
+from tests.support.site import Site
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def network_record():
+    with tempfile.TemporaryDirectory() as folder:
+        record = Path(folder) / "refused"
+        isolation.isolate(record)
+        yield record
+
+
+@pytest.fixture(autouse=True)
+def isolated(network_record, tmp_path, monkeypatch):
+    monkeypatch.setenv("VAULTAGENT_HOME", str(tmp_path / "home"))
+    yield
+    refused = network_record.read_text()
+    network_record.write_text("")
+    assert not refused, f"the test tried to leave this machine: {refused}"
+
+
+@pytest.fixture(scope="session")
+def tiny_whisper(network_record, pytestconfig):
+    return isolation.download_whisper("tiny", pytestconfig.cache.mkdir("models"))
+
+
+@pytest.fixture
+def whisper(tiny_whisper, monkeypatch):
+    monkeypatch.setenv("VAULTAGENT_WHISPER_MODEL", str(tiny_whisper))
+    return tiny_whisper
+
+
+@pytest.fixture
+def site():
+    with Site() as server:
+        yield server
+
+
+@pytest.fixture
+def api(monkeypatch):
+    with AnthropicApi() as server:
+        monkeypatch.setenv("VAULTAGENT_BRAIN", "anthropic")
+        monkeypatch.setenv("VAULTAGENT_BRAIN_URL", server.base)
+        monkeypatch.setenv("VAULTAGENT_API_KEY", KEY)
+        yield server
+
+
+@pytest.fixture
+def rig(tmp_path, monkeypatch):
+    monkeypatch.setenv("VAULTAGENT_ALLOW_HOSTS", "127.0.0.1")
+    rig = Rig(tmp_path / "vault")
+    yield rig
+    rig.restart()

@@ -1,0 +1,5 @@
+"""Loaded by every Python process that a test or a benchmark starts."""
+
+import loopback_only
+
+loopback_only.install()

@@ -1,0 +1,38 @@
+"""Keep tests and benchmarks away from the network and from this machine's own settings."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from tests.support.guard import loopback_only
+
+_PREPARE = """
+import sys
+from pathlib import Path
+from vaultagent.engines.whisper_model import prepare
+print(prepare(lambda progress: None, sys.argv[1], Path(sys.argv[2])))
+"""
+
+
+def isolate(record):
+    """From here on, this process and its children reach loopback only."""
+    for name in list(os.environ):
+        if name.startswith(("VAULTAGENT_", "ANTHROPIC_", "OPENAI_")):
+            del os.environ[name]
+    record.touch()
+    os.environ[loopback_only.RECORD] = str(record)
+    os.environ["PYTHONPATH"] = str(Path(loopback_only.__file__).parent)
+    loopback_only.install()
+
+
+def download_whisper(name, models):
+    """The one exception to the rule: a real model, fetched and converted by the product."""
+    done = subprocess.run(
+        [sys.executable, "-c", _PREPARE, name, str(models)],
+        env=os.environ | {loopback_only.RECORD: ""},
+        stdout=subprocess.PIPE,
+        text=True,
+        check=True,
+    )
+    return Path(done.stdout.strip())

@@ -10,7 +10,7 @@ from pathlib import Path
 from tests.benchmarks.bench import Bench
 from tests.support import isolation
 
-NAMES = ("articles", "resident", "speech", "vault")
+NAMES = ("articles", "resident", "slides", "speech", "transcription", "vault")
 
 
 def main():

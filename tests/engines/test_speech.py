@@ -3,13 +3,15 @@ import pytest
 
 from tests.support import files
 from vaultagent.core.errors import Cancelled, NeedsOwner
-from vaultagent.engines import audio, whisper, whisper_model
+from vaultagent.engines import audio, listening, whisper_model
 from vaultagent.engines.container import open_media, sound_stream
 from vaultagent.engines.speech import Listener
 
 
 def hear(file, model, report=lambda _: None):
-    return whisper.transcribe(report, file, Listener(str(model), file.parent), file.parent / "work")
+    return listening.transcribe(
+        report, file, Listener(str(model), file.parent), file.parent / "work"
+    )
 
 
 def said(transcript):
@@ -38,12 +40,11 @@ def test_nothing_is_invented(tmp_path, tiny_whisper, sound):
     assert hear(files.media(tmp_path / "a.wav", sound), tiny_whisper).cues == ()
 
 
-def test_windows_cover_everything_and_end_in_a_pause(tmp_path, monkeypatch):
-    monkeypatch.setattr(audio, "WINDOW_SECONDS", 20)
+def test_windows_cover_everything_and_end_in_a_pause(tmp_path):
     sound = files.chord(30)
     sound[15 * files.RATE : 16 * files.RATE] = 0
     with open_media(files.media(tmp_path / "a.wav", sound)) as media:
-        first, second = audio.windows(media, sound_stream(media))
+        first, second = audio.windows(media, sound_stream(media), 20)
     assert 15 < first.end == second.start < 16
     assert second.end == pytest.approx(30)
 

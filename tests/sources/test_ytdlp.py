@@ -5,7 +5,8 @@ from yt_dlp.utils import DownloadError
 
 from vaultagent.core.errors import NeedsOwner, TryLater
 from vaultagent.sources.media_links import is_media_site, refuse_collections
-from vaultagent.sources.ytdlp import check_ready, describe, failure_of
+from vaultagent.sources.ytdlp import describe
+from vaultagent.sources.ytdlp_failures import check_ready, failure_of
 
 
 @pytest.mark.parametrize(
@@ -58,7 +59,6 @@ def test_what_the_site_says_of_a_video_is_kept():
         "title": "A talk",
         "channel": "Soil club",
         "upload_date": "20240506",
-        "formats": [{"vcodec": "none"}, {"vcodec": "vp9"}],
         "chapters": [{"start_time": 0, "title": "Intro"}],
     }
     found = describe(info)

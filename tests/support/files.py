@@ -61,7 +61,7 @@ def chord(seconds):
     return sum(np.sin(2 * np.pi * pitch * time) for pitch in (262, 330, 392)) / 5
 
 
-def media(file, sound=None, pictures=(), rate=5, **tags):
+def media(file, sound=None, pictures=(), rate=5, crf=26, **tags):
     """Write `sound` and `pictures` (`rate` a second) in the format that the name implies."""
     codec = {".wav": "pcm_s16le", ".mp3": "mp3", ".ogg": "libopus", ".flac": "flac"}
     pictures = iter(pictures)
@@ -69,7 +69,7 @@ def media(file, sound=None, pictures=(), rate=5, **tags):
     with av.open(str(file), "w") as container:
         container.metadata.update(tags)
         if first is not None:
-            video = container.add_stream("libx264", rate, {"preset": "veryfast", "crf": "26"})
+            video = container.add_stream("libx264", rate, {"preset": "veryfast", "crf": str(crf)})
             video.width, video.height = first.size
         if sound is not None:
             audio = container.add_stream(codec.get(file.suffix.lower(), "aac"), RATE, layout="mono")

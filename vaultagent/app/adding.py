@@ -4,7 +4,7 @@ import re
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from vaultagent.app import doorbell
@@ -13,8 +13,9 @@ from vaultagent.app.resident import Locked, Resident
 from vaultagent.core.errors import Failure, NeedsOwner, explain
 from vaultagent.core.progress import Progress
 from vaultagent.core.wording import Message
-from vaultagent.library.captures import Capture, captures_of, link_capture
+from vaultagent.library.captures import Capture, Extra, captures_of, link_capture
 from vaultagent.library.inbox import free_path
+from vaultagent.sources.media import caption_files
 from vaultagent.vault import names
 from vaultagent.web import urls
 
@@ -31,17 +32,17 @@ class Result:
     reason: str = ""
 
 
-def hand_in(agent: Agent, item: str) -> dict[str, str]:
+def hand_in(agent: Agent, item: str, extras: tuple[Extra, ...]) -> dict[str, str]:
     """Save one link or file. Returns a label for each source in it, by id."""
     file = Path(item).expanduser()
     with suppress(OSError):  # a long link is too long for a file name
         if not urls.is_web(item) and file.is_file():
-            return _hand_in_file(agent, file.resolve())
+            return _hand_in_file(agent, file.resolve(), extras)
     url = f"https://{item}" if re.match(r"www\.|[\w-]+(\.[\w-]+)+/", item) else item.strip()
     if not urls.is_web(url):
         raise NeedsOwner(Message("add.neither"))
     capture = link_capture(url)
-    _submit(agent, [capture])
+    _submit(agent, [capture], extras)
     return {capture.id: capture.url}
 
 
@@ -90,15 +91,17 @@ def _result(agent: Agent, key: str, label: str) -> Result | None:
     return Result(key, label, reason=Message("add.withdrawn").render(agent.language))
 
 
-def _submit(agent: Agent, captures: Sequence[Capture], private: bool = False) -> None:
+def _submit(
+    agent: Agent, captures: Sequence[Capture], extras: tuple[Extra, ...], private: bool = False
+) -> None:
     with agent.writer.turn():
         agent.queue.scan()
         agent.catalog.refresh()
         for capture in captures:
-            agent.desk.submit(capture, private)
+            agent.desk.submit(replace(capture, extras=capture.extras + extras), private)
 
 
-def _hand_in_file(agent: Agent, file: Path) -> dict[str, str]:
+def _hand_in_file(agent: Agent, file: Path, extras: tuple[Extra, ...]) -> dict[str, str]:
     vault = agent.vault
     inside = file.relative_to(vault.root).as_posix() if file.is_relative_to(vault.root) else ""
     in_inbox = names.within(inside, vault.inbox)
@@ -111,10 +114,13 @@ def _hand_in_file(agent: Agent, file: Path) -> dict[str, str]:
         agent.catalog.refresh()
         # Links need no copy of the note that held them, and a known file needs no second one.
         copied = captures[0].file and not in_inbox and not agent.catalog.find(captures[0].id)
+        for beside in caption_files(file) if copied else ():
+            ending = beside.name.removeprefix(file.stem)
+            agent.writer.create(path.removesuffix(file.suffix) + ending, beside, captures[0].id)
         if copied and not agent.writer.create(path, file, captures[0].id):
             raise NeedsOwner(Message("note.busy", path=path))
         with agent.writer.turn():
-            _submit(agent, captures, private=bool(inside) and vault.is_private(inside))
+            _submit(agent, captures, extras, private=bool(inside) and vault.is_private(inside))
             if copied or in_inbox:
                 agent.inbox.tend(only=[path])
     except OSError as error:

@@ -10,7 +10,7 @@ from vaultagent.brain.interface import Brain
 from vaultagent.core.clock import Clock
 from vaultagent.core.errors import NeedsOwner
 from vaultagent.core.wording import Language, Message
-from vaultagent.engines.speech import Listener
+from vaultagent.engines.speech import Endpoint, Listener
 from vaultagent.library.catalog import Catalog
 from vaultagent.library.desk import Desk
 from vaultagent.library.inbox import Inbox
@@ -18,7 +18,9 @@ from vaultagent.library.librarian import Librarian
 from vaultagent.library.queue import Queue
 from vaultagent.library.shelf import Shelf
 from vaultagent.library.summaries import Summaries
+from vaultagent.sources.media import MediaReader
 from vaultagent.sources.reader import Reader
+from vaultagent.sources.recording import Cookies
 from vaultagent.vault.files import Vault
 from vaultagent.vault.journal import Journal
 from vaultagent.vault.lock import VaultLock
@@ -47,7 +49,7 @@ class Agent:
         self.inbox = Inbox(vault, writer, self.queue, self.catalog, self.desk, clock)
 
         fetcher = Fetcher(self.config.allow_hosts)
-        self.reader = Reader(fetcher, Listener(self.config.whisper_model, places.models))
+        self.reader = Reader(fetcher, self._media_reader())
         self.summaries = Summaries(self._brain(), clock)
         self.shelf = Shelf(vault, writer, self.catalog, clock)
         self.librarian = Librarian(
@@ -63,6 +65,18 @@ class Agent:
     @property
     def language(self) -> Language:
         return self.settings.current.language
+
+    def _media_reader(self) -> MediaReader:
+        config = self.config
+        cookies = Path(config.cookies_file).expanduser().resolve() if config.cookies_file else None
+        if cookies and cookies.is_relative_to(self.vault.root):
+            raise NeedsOwner(Message("settings.cookies_in_vault"))
+        endpoint = Endpoint(config.speech_url, config.speech_model, config.speech_api_key)
+        return MediaReader(
+            config.allow_hosts,
+            Listener(config.whisper_model, self.places.models, endpoint if endpoint.url else None),
+            Cookies(str(cookies or ""), config.cookies_from_browser),
+        )
 
     def _brain(self) -> Brain | None:
         config = self.config

@@ -23,6 +23,8 @@ from vaultagent.app.resident import Resident
 from vaultagent.core.clock import Clock
 from vaultagent.core.errors import Failure, NeedsOwner, explain
 from vaultagent.core.wording import Language, Message, say
+from vaultagent.library import companions
+from vaultagent.library.captures import EXTRAS, Extra
 from vaultagent.vault.files import AGENT, HOME, STATE
 
 log = logging.getLogger("vaultagent")
@@ -97,11 +99,18 @@ def add(
     context: typer.Context,
     items: Annotated[list[str], typer.Argument(metavar="URL|FILE...", show_default=False)],
     vault: VaultOption = None,
+    canvas: Annotated[
+        bool, typer.Option("--canvas", help="Make a canvas too. A video always gets one.")
+    ] = False,
+    story: Annotated[
+        bool, typer.Option("--story", help="Write a scrolling HTML story beside the note.")
+    ] = False,
 ) -> None:
     """Capture links or files, wait for their notes and print each note's path."""
     with _agent(find_vault(vault or context.obj)) as agent:
         _prepare(agent)
-        if not _capture(agent, items):
+        asked = {"canvas": canvas, "story": story}
+        if not _capture(agent, items, tuple(extra for extra in EXTRAS if asked[extra])):
             raise typer.Exit(1)
 
 
@@ -208,13 +217,13 @@ def _reside(agent: Agent, once: bool) -> None:
         resident.watch()
 
 
-def _capture(agent: Agent, items: Sequence[str]) -> bool:
+def _capture(agent: Agent, items: Sequence[str], extras: tuple[Extra, ...] = ()) -> bool:
     """Print the path of each note. False if any item has none."""
     labels: dict[str, str] = {}
     complete = True
     for item in items:
         try:
-            labels |= adding.hand_in(agent, item)
+            labels |= adding.hand_in(agent, item, extras)
         except Failure as failure:
             terminal.err(f"{item[:200]}: {failure.message.render(agent.language)}")
             complete = False
@@ -223,6 +232,9 @@ def _capture(agent: Agent, items: Sequence[str]) -> bool:
             show(result.key, None)
             if result.path:
                 terminal.out(str(agent.vault.root / result.path))
+                for path in (companions.path_of(result.path, extra) for extra in extras):
+                    key = "add.beside" if agent.vault.stamp(path) else "add.not_beside"
+                    terminal.err(say(key, agent.language, path=agent.vault.root / path))
             else:
                 terminal.err(f"{result.label}: {result.reason}")
                 complete = False

@@ -18,7 +18,7 @@ from vaultagent.vault import encoding, names
 from vaultagent.vault.files import SETTINGS, Stamp, Vault
 
 Model = TypeVar("Model", Config, Settings)
-_SECRETS = ("api_key", "telegram_token")
+_SECRETS = ("api_key", "speech_api_key", "telegram_token")
 
 
 def load_config(file: Path) -> tuple[Config, list[Message]]:

@@ -10,6 +10,7 @@ from typing import Any, Protocol
 
 from pydantic import BaseModel, ValidationError
 
+from vaultagent.brain.grounding import grounded
 from vaultagent.brain.interface import BrainDeclined, Gist, Material, Summary
 from vaultagent.core.cache import digest, load_json, save_json
 from vaultagent.core.progress import Progress, Report
@@ -82,7 +83,12 @@ class HostedBrain:
                 gist = Gist(chapter.title, tuple(chapter.points[:_CHAPTER_POINTS]))
                 chapters.setdefault(chapter.number - 1, gist)
         points, tags = tuple(answer.key_points[:_POINTS]), tuple(answer.tags[:_TAGS])
-        return Summary(self._model.name, answer.summary, points, tags, chapters)
+        summary = grounded(
+            Summary(self._model.name, answer.summary, points, tags, chapters), material
+        )
+        if not summary.text:
+            raise BrainDeclined(Message("brain.ungrounded"))
+        return summary
 
     def _in_parts(
         self, material: Material, parts: list[list[_Line]], language: Language, report: Report
@@ -129,7 +135,7 @@ def _parsed(text: str) -> _Answer:
 
 def _lines(material: Material) -> Iterator[_Line]:
     for number, part in enumerate(material.parts):
-        for paragraph in part.paragraphs:
+        for paragraph in (*(f"[on screen] {text}" for text in part.shown), *part.paragraphs):
             paragraph = paragraph.encode(errors="replace").decode()
             for at in range(0, len(paragraph), _SMALLEST_PART):
                 chapter = number if material.chaptered else None

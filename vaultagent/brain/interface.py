@@ -12,6 +12,7 @@ from vaultagent.core.wording import Language
 class Part:
     paragraphs: tuple[str, ...]
     title: str = ""
+    shown: tuple[str, ...] = ()  # text on screen
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from vaultagent.brain import terms
 from vaultagent.brain.interface import Gist, Material, Part, Summary
@@ -42,6 +42,8 @@ class _Sentence:
 class OfflineBrain:
     def summarize(self, material: Material, language: Language, report: Report) -> Summary:
         """The result is in the source's own language, whatever `language` asks for."""
+        parts = (replace(part, paragraphs=part.paragraphs or part.shown) for part in material.parts)
+        material = replace(material, parts=tuple(parts))
         texts = [" ".join(part.paragraphs) for part in material.parts]
         spoken = terms.language_of(" ".join(text[:5000] for text in texts))
         counts = [Counter(terms.terms(text, spoken)) for text in texts]

@@ -4,7 +4,17 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-Stage = Literal["queued", "fetching", "reading", "downloading", "model", "listening", "summarising"]
+Stage = Literal[
+    "queued",
+    "fetching",
+    "reading",
+    "downloading",
+    "model",
+    "listening",
+    "watching",
+    "screen",
+    "summarising",
+]
 
 
 @dataclass(frozen=True)

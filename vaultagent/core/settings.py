@@ -90,6 +90,8 @@ class Settings(BaseModel):
     inbox_folder: WorkFolder = "Inbox"
     library_folder: WorkFolder = "Library"
     save_images: bool = False
+    keep_video: bool = False
+    read_screen: bool = True
     private_folders: Folders = ()
     watched_folders: Folders = ()
     heartbeat_minutes: Annotated[float, Number, Field(gt=0)] = 30
@@ -113,6 +115,11 @@ class Config(BaseModel):
     allow_web: bool = False
     allow_hosts: Hosts = ()
     whisper_model: str = Field("small", min_length=1)
+    speech_url: WebAddress = ""
+    speech_model: str = "whisper-1"
+    speech_api_key: str = Field("", repr=False)
+    cookies_file: str = ""
+    cookies_from_browser: str = ""
     embedding_model: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
     reranker_model: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
     chroma_url: WebAddress = ""

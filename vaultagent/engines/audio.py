@@ -28,11 +28,11 @@ class Window:
         return self.start + len(self.samples) / RATE
 
 
-def windows(container: InputContainer, stream: av.AudioStream) -> Iterator[Window]:
+def windows(container: InputContainer, stream: av.AudioStream, seconds: int) -> Iterator[Window]:
     """Each window ends at the quietest moment near its end, so that no word is cut in two."""
     pending = bytearray()
     offset = 0
-    size = WINDOW_SECONDS * RATE
+    size = seconds * RATE
     for piece in _decoded(container, stream):
         pending += piece
         while len(pending) >= 2 * size:

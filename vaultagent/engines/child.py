@@ -149,7 +149,7 @@ class WarmChildren:
             self._timer.start()
 
 
-def yield_to_others() -> None:
+def yield_to_others(report: Report) -> None:
     """For a child about to use every core: articles and the owner's own work come first."""
     if hasattr(os, "nice"):
         os.nice(5)

@@ -1,76 +1,133 @@
-"""faster-whisper over a file, window by window. For child processes only."""
+"""Local Whisper. For child processes only.
+
+Stretches are decoded side by side, which reads the weights once for all of them. One whose result
+looks wrong is done again by faster-whisper's slower, more careful default.
+"""
 
 import os
-from collections.abc import Iterator
-from dataclasses import astuple
+from collections.abc import Iterator, Sequence
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
+import ctranslate2
 import numpy as np
 from faster_whisper import WhisperModel
-from faster_whisper.vad import get_speech_timestamps
+from faster_whisper.audio import pad_or_trim
+from faster_whisper.tokenizer import Tokenizer
+from faster_whisper.transcribe import get_compression_ratio, get_suppressed_tokens
 
-from vaultagent.core.cache import digest, load_json, save_json
 from vaultagent.core.errors import NeedsOwner
 from vaultagent.core.progress import Progress, Report
 from vaultagent.core.wording import Message
-from vaultagent.engines import audio, whisper_model
-from vaultagent.engines.container import length_of, open_media, sound_stream
-from vaultagent.engines.speech import Cue, Listener, Transcript
+from vaultagent.engines import whisper_model
+from vaultagent.engines.speech import Cue, Listener
+from vaultagent.engines.voices import Stretch
 
-_LOUDEST_GAIN = 100
-
-
-def transcribe(report: Report, file: Path, listener: Listener, work: Path) -> Transcript:
-    ear = _Whisper(report, listener)
-    cues: list[Cue] = []
-    with open_media(file) as container:
-        stream = sound_stream(container)
-        length = length_of(container)
-        for window in audio.windows(container, stream) if stream else ():
-            kept = work / f"heard-{digest(listener.model, str(window.start), str(window.end))}.json"
-            if finished := load_json(kept):
-                ear.language = finished["language"]
-                cues += [Cue(*cue) for cue in finished["cues"]]
-                continue
-            report(Progress("listening", min(1, window.start / length) if length else None))
-            heard = []
-            for cue in ear.hear(window):
-                heard.append(cue)
-                report(Progress("listening", min(1, cue.end / length) if length else None))
-            save_json(kept, {"language": ear.language, "cues": [astuple(cue) for cue in heard]})
-            cues += heard
-    return Transcript(tuple(cues), ear.language or "")
+_BATCH = 10
+_GREEDY_FROM_WIDTH = 768  # small and up lose next to nothing without a beam; tiny and base do
+_BEAM = 5
+_MOST_TOKENS = 448
+_SECONDS_PER_STAMP = 0.02
+_UNHEARD_SECONDS = 2.5
+_SURE = 0.7
+_SAMPLE_FRAMES = 1200
 
 
-class _Whisper:
+class WhisperEar:
     def __init__(self, report: Report, listener: Listener) -> None:
-        self.language: str | None = None  # found in the first window with speech
+        self.language = ""
         self._report = report
         self._listener = listener
 
-    def hear(self, window: audio.Window) -> Iterator[Cue]:
-        # Voice detection misses very quiet speech.
-        peak = float(np.abs(window.samples).max())
-        samples = window.samples * min(_LOUDEST_GAIN, 0.9 / peak) if peak else window.samples
-        if not get_speech_timestamps(samples):
-            return
-        segments, info = self._model.transcribe(samples, language=self.language, vad_filter=True)
-        self.language = info.language
-        for segment in segments:
-            if text := segment.text.strip():
-                end = min(window.start + float(segment.end), window.end)
-                yield Cue(min(window.start + float(segment.start), end), end, text)
+    def hear(self, stretches: list[Stretch]) -> Iterator[Cue]:
+        for first in range(0, len(stretches), _BATCH):
+            batch = stretches[first : first + _BATCH]
+            encoded = self._encode(batch)
+            self.language = self.language or self._languages(encoded, batch)[0]
+            model = self._model
+            tokenizer = Tokenizer(
+                model.hf_tokenizer, model.model.is_multilingual, "transcribe", self.language
+            )
+            results = model.model.generate(
+                encoded,
+                [tokenizer.sot_sequence] * len(batch),
+                beam_size=1 if encoded.shape[-1] >= _GREEDY_FROM_WIDTH else _BEAM,
+                max_length=_MOST_TOKENS,
+                return_scores=True,
+                suppress_tokens=get_suppressed_tokens(tokenizer, [-1]),
+            )
+            for stretch, result in zip(batch, results, strict=True):
+                cues = _cues(stretch, result.sequences_ids[0], result.scores[0], tokenizer)
+                yield from (cue for cue in cues or self._carefully(stretch) if cue.text)
+
+    def identify(self, stretch: Stretch) -> str:
+        """Twelve seconds are enough, and cost less than half of the usual thirty."""
+        features = pad_or_trim(self._model.feature_extractor(stretch.samples), _SAMPLE_FRAMES)
+        language, confidence = self._languages(self._model.encode(features), [stretch])
+        return language if confidence >= _SURE and self._model.model.is_multilingual else ""
+
+    def _encode(self, batch: Sequence[Stretch]) -> Any:
+        features = [pad_or_trim(self._model.feature_extractor(one.samples)) for one in batch]
+        if self._model.model.device == "cuda":
+            return self._model.encode(np.stack(features))
+        # On a processor, encoding together is no faster and takes far more memory.
+        encoded = np.concatenate([np.array(self._model.encode(one)) for one in features])
+        return ctranslate2.StorageView.from_array(encoded)
+
+    def _languages(self, encoded: Any, batch: Sequence[Stretch]) -> tuple[str, float]:
+        """The likeliest language of a batch, and its probability."""
+        if not self._model.model.is_multilingual:
+            return "en", 1
+        votes: dict[str, float] = {}
+        for stretch, guesses in zip(batch, self._model.model.detect_language(encoded), strict=True):
+            for token, probability in guesses:
+                votes[token] = votes.get(token, 0) + probability * stretch.seconds
+        best = max(votes, key=votes.__getitem__)
+        return best.strip("<|>"), votes[best] / sum(votes.values())
+
+    def _carefully(self, stretch: Stretch) -> list[Cue]:
+        segments, _ = self._model.transcribe(stretch.samples, language=self.language)
+        return [stretch.cue(float(one.start), float(one.end), one.text) for one in segments]
 
     @cached_property
     def _model(self) -> Any:
         name = self._listener.model
         folder = whisper_model.prepare(self._report, name, self._listener.models_folder)
         self._report(Progress("listening", 0))
+        on_gpu = self._listener.gpu and ctranslate2.get_cuda_device_count() > 0
         try:
             return WhisperModel(
-                str(folder), device="cpu", compute_type="int8", cpu_threads=os.cpu_count() or 1
+                str(folder),
+                device="cuda" if on_gpu else "cpu",
+                compute_type="auto" if on_gpu else "int8",
+                cpu_threads=_cores(),
             )
         except (RuntimeError, ValueError) as error:
-            raise NeedsOwner(Message("model.unusable", name=folder, reason=error)) from error
+            reason = str(error)[:200]
+            raise NeedsOwner(Message("model.unusable", name=folder, reason=reason)) from error
+
+
+def _cores() -> int:
+    """Past eight, more threads only get in each other's way."""
+    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(8, usable or 1)
+
+
+def _cues(stretch: Stretch, tokens: list[int], score: float, tokenizer: Any) -> list[Cue]:
+    """Nothing if Whisper repeated itself, was guessing, or stopped before the speech did."""
+    cues = []
+    start = 0.0
+    words: list[int] = []
+    for token in tokens:
+        if token < tokenizer.timestamp_begin:
+            words.append(token)
+            continue
+        time = (token - tokenizer.timestamp_begin) * _SECONDS_PER_STAMP
+        if words:
+            cues.append(stretch.cue(start, time, tokenizer.decode(words)))
+        start, words = time, []
+    if words:
+        cues.append(stretch.cue(start, stretch.seconds, tokenizer.decode(words)))
+    stopped_early = not words and stretch.seconds - start > _UNHEARD_SECONDS
+    repeats = get_compression_ratio(" ".join(cue.text for cue in cues)) > 2.4
+    return [] if stopped_early or repeats or score < -1 else cues

@@ -1,13 +1,15 @@
 """A capture is one source that the owner sent, with what they said about it."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Literal
 
 from vaultagent.core.cache import digest
 from vaultagent.core.errors import NeedsOwner
 from vaultagent.core.wording import Message
 from vaultagent.library.links import links_in
+from vaultagent.sources import captions
 from vaultagent.sources.clipping import is_clipping
 from vaultagent.sources.reader import FILE_SUFFIXES
 from vaultagent.vault.files import Note, read_note
@@ -16,6 +18,8 @@ from vaultagent.vault.properties import texts_of
 from vaultagent.web import urls
 
 NOTE_SUFFIXES = (".md", ".txt", ".markdown")
+Extra = Literal["canvas", "story"]
+EXTRAS: tuple[Extra, ...] = ("canvas", "story")
 _SAMPLE_BYTES = 1 << 20
 _SAMPLES = 32
 
@@ -28,12 +32,17 @@ class Capture:
     url: str = ""
     file: str = ""
     words: str = ""
+    extras: tuple[Extra, ...] = ()
 
 
 @dataclass(frozen=True)
 class Dropped:
     captures: tuple[Capture, ...] = ()
     problem: Message | None = None
+
+
+def extras_in(note: Note) -> tuple[Extra, ...]:
+    return tuple(extra for extra in EXTRAS if note.ticked(extra))
 
 
 def link_id(url: str) -> str:
@@ -61,13 +70,16 @@ def captures_of(file: Path, path: str) -> Dropped:
     suffix = file.suffix.lower()
     if suffix in FILE_SUFFIXES:
         return Dropped((Capture(file_id(file), file=path),))
+    if suffix in captions.SUFFIXES:  # read with its recording, which may still be on its way
+        return Dropped()
     if suffix not in NOTE_SUFFIXES:
         raise NeedsOwner(Message("file.unsupported"))
     note = read_note(file, path)
     if "\0" in note.text:
         raise NeedsOwner(Message("file.binary"))
     problem = Message("note.bad_properties", reason=note.problem) if note.problem else None
-    return Dropped(_in_note(note, markdown=suffix != ".txt"), problem)
+    captures = _in_note(note, markdown=suffix != ".txt")
+    return Dropped(tuple(replace(one, extras=extras_in(note)) for one in captures), problem)
 
 
 def _in_note(note: Note, markdown: bool) -> tuple[Capture, ...]:

@@ -1,19 +1,41 @@
-"""The "Chapters" section of a recording's note, which its canvas is drawn from."""
+"""The "Chapters" section of a recording's note, which its canvas and its story are drawn from."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import PurePosixPath
+from typing import TypeVar
 
-from vaultagent.brain.interface import Gist, Part
+from vaultagent.brain.interface import Gist
 from vaultagent.core.wording import Language, say
 from vaultagent.library import topics, transcript
-from vaultagent.library.transcript import Paragraph
 from vaultagent.sources.document import Document, Marker
 from vaultagent.vault import markdown
 from vaultagent.vault.inert import inert_line
 
+Item = TypeVar("Item")
+
 _HEADING = re.compile(rf"^### {transcript.TIME} ?(?P<title>.*)$", re.MULTILINE)
+_EMBED = re.compile(r"(?<!\\)!\[\[([^\]|]+)\|([1-9]\d{0,3})x([1-9]\d{0,3})\]\]")
 _MOST_MARKERS = 100
+_EMBEDDED_SIDE = 320
+_LEAD_SECONDS = 3
+
+
+@dataclass(frozen=True)
+class Still:
+    """A frame in the vault. Its name holds its time."""
+
+    path: str
+    width: int
+    height: int
+
+    @property
+    def time(self) -> int:
+        return transcript.seconds_of(
+            ":".join(re.findall(r"\d+", PurePosixPath(self.path).stem)) or "0"
+        )
 
 
 @dataclass(frozen=True)
@@ -23,6 +45,12 @@ class Chapter:
     start: int
     title: str = ""
     points: tuple[str, ...] = ()
+    stills: tuple[Still, ...] = ()
+
+
+def still_name(seconds: int) -> str:
+    hours, rest = divmod(seconds, 3600)
+    return (f"{hours}h" if hours else "") + f"{rest // 60:02}m{rest % 60:02}s.jpg"
 
 
 def own_chapters(document: Document) -> list[Chapter]:
@@ -34,31 +62,38 @@ def own_chapters(document: Document) -> list[Chapter]:
     if not 2 <= len(usable) <= _MOST_MARKERS:
         return []
     found = [Chapter(start, inert_line(marker.title[:200])) for start, marker in usable.items()]
+    if found[0].start > 30:
+        return [Chapter(0), *found]
     return [replace(found[0], start=0), *found[1:]]
 
 
 def found_chapters(document: Document) -> list[Chapter]:
-    if not document.cues:
-        return []
-    starts = topics.chapter_starts(document.cues, document.seconds)
+    frames = document.seen.frames
+    if document.cues:
+        starts = topics.chapter_starts(document.cues, document.seconds, document.seen.cuts)
+    elif frames or document.seen.screens:
+        most = max(6, topics.usual_count(document.seconds))
+        starts = [0, *(frame.time for frame in frames[:: -(-len(frames) // most) or 1][1:])]
+    else:
+        starts = []
     return [Chapter(start) for start in sorted({int(start) for start in starts})]
 
 
-def spoken_in(
-    chapters: Sequence[Chapter], at: int, paragraphs: Sequence[Paragraph]
-) -> list[Paragraph]:
-    end = chapters[at + 1].start if at + 1 < len(chapters) else float("inf")
-    return [paragraph for paragraph in paragraphs if chapters[at].start <= paragraph.start < end]
-
-
-def parts_of(chapters: Sequence[Chapter], paragraphs: Sequence[Paragraph]) -> tuple[Part, ...]:
-    return tuple(
-        Part(
-            tuple(paragraph.text for paragraph in spoken_in(chapters, at, paragraphs)),
-            " ".join(markdown.prose(chapter.title)),
-        )
-        for at, chapter in enumerate(chapters)
-    )
+def shared_out(
+    chapters: Sequence[Chapter], timed: Sequence[tuple[float, Item]], shown: bool = False
+) -> list[list[Item]]:
+    """Each item goes to the chapter that it falls in. What is `shown`, such as a slide, comes up a
+    moment before the words about it, and belongs with them."""
+    starts = [chapter.start for chapter in chapters]
+    shares: list[list[Item]] = [[] for _ in chapters]
+    for at, (time, item) in enumerate(timed if chapters else ()):
+        number = max(0, bisect_right(starts, time) - 1)
+        until = timed[at + 1][0] if at + 1 < len(timed) else float("inf")
+        if shown and time > starts[number] and number + 1 < len(starts):
+            early = starts[number + 1] - time
+            number += early <= _LEAD_SECONDS and early < (until - time) / 2
+        shares[number].append(item)
+    return shares
 
 
 def described(
@@ -79,6 +114,7 @@ def write(chapters: Sequence[Chapter], source: str) -> str:
     blocks = []
     for chapter in chapters:
         blocks.append(f"### {transcript.time_link(chapter.start, source)} {chapter.title}")
+        blocks.append(" ".join(map(_embed, chapter.stills)))
         blocks.append(markdown.listing(chapter.points))
     return "\n\n".join(filter(None, blocks))
 
@@ -86,11 +122,18 @@ def write(chapters: Sequence[Chapter], source: str) -> str:
 def read(section: str) -> list[Chapter]:
     found = list(_HEADING.finditer(section))
     ends = [*(heading.start() for heading in found[1:]), len(section)]
-    return [
-        Chapter(
-            transcript.seconds_of(heading["time"]),
-            heading["title"],
-            tuple(re.findall(r"^- (.+)$", section[heading.end() : end], re.MULTILINE)),
+    chapters = []
+    for heading, end in zip(found, ends, strict=False):
+        text = section[heading.end() : end]
+        points = tuple(re.findall(r"^- (.+)$", text, re.MULTILINE))
+        stills = tuple(Still(path, int(w), int(h)) for path, w, h in _EMBED.findall(text))
+        chapters.append(
+            Chapter(transcript.seconds_of(heading["time"]), heading["title"], points, stills)
         )
-        for heading, end in zip(found, ends, strict=False)
-    ]
+    return sorted(chapters, key=lambda chapter: chapter.start)
+
+
+def _embed(still: Still) -> str:
+    scale = _EMBEDDED_SIDE / max(still.width, still.height)
+    width, height = (max(1, round(side * scale)) for side in (still.width, still.height))
+    return f"![[{still.path}|{width}x{height}]]"

@@ -20,10 +20,10 @@ class Desk:
         self._catalog = catalog
 
     def submit(self, capture: Capture, private: bool = False) -> None:
-        """One source has one note, however often it is sent. New words are added to it."""
+        """One source has one note, however often it is sent. New words and extras are added."""
         if entry := self._queue.find(capture.id):
             self._queue.resend(entry, capture, private)
-        elif not self._catalog.find(capture.id):
+        elif capture.extras or not self._catalog.find(capture.id):
             self._queue.add(capture, private)
             return
         self.put_words(capture.id, capture.words)

@@ -3,7 +3,16 @@
 from vaultagent.core.wording import LANGUAGES, Language, say
 from vaultagent.vault import sections
 
-ORDER = ("summary", "key_points", "your_note", "related", "chapters", "content", "transcript")
+ORDER = (
+    "summary",
+    "key_points",
+    "your_note",
+    "related",
+    "chapters",
+    "screen",
+    "content",
+    "transcript",
+)
 
 
 def text_of(body: str, name: str) -> str:

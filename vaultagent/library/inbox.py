@@ -13,6 +13,7 @@ from vaultagent.library.captures import Capture, Dropped, captures_of
 from vaultagent.library.catalog import Catalog
 from vaultagent.library.desk import Desk
 from vaultagent.library.queue import Queue
+from vaultagent.sources.media import caption_files
 from vaultagent.vault import names
 from vaultagent.vault.files import Listing, Stamp, Vault
 from vaultagent.vault.watcher import SETTLE_SECONDS, Stillness
@@ -142,11 +143,13 @@ class Inbox:
     def _take(self, path: str, captures: tuple[Capture, ...], taken: intake.Taken) -> None:
         marks = taken.setdefault(path, {})
         for capture in captures:
-            mark = _mark(capture)
-            if capture.id not in marks or (capture.file and marks[capture.id] != mark):
+            mark, old_mark = _mark(capture), marks.get(capture.id, "")
+            old_words, *old_extras = old_mark.split("+")
+            if old_mark and old_mark != mark and not capture.file:
+                self._desk.put_words(capture.id, capture.words, replacing=old_words)
+            asks_more = capture.file or set(capture.extras) - set(old_extras)
+            if not old_mark or (old_mark != mark and asks_more):
                 self._desk.submit(capture, self._vault.is_private(path))
-            elif marks[capture.id] != mark:
-                self._desk.put_words(capture.id, capture.words, replacing=marks[capture.id])
             marks[capture.id] = mark
         # A link that has left the note was half typed, if it then fails. Until then it may run.
         for source_id in marks.keys() - {capture.id for capture in captures}:
@@ -180,6 +183,15 @@ class Inbox:
             self._desk.relocate(captures[0].id, path, target)
         if self._writer.move(path, target, stamp, "inbox"):
             del taken[path]
+            self._put_captions_away(path, target)
+
+    def _put_captions_away(self, path: str, target: str) -> None:
+        old, new = PurePosixPath(path), PurePosixPath(target)
+        for file in caption_files(self._vault.root / path):
+            beside = str(old.with_name(file.name))
+            renamed = str(new.with_name(new.stem + file.name.removeprefix(old.stem)))
+            if (stamp := self._vault.stamp(beside)) and not names.is_conflict_copy(file.name):
+                self._writer.move(beside, renamed, stamp, "inbox")
 
 
 def free_path(vault: Vault, wanted: str) -> str:
@@ -191,7 +203,8 @@ def free_path(vault: Vault, wanted: str) -> str:
 
 def _mark(capture: Capture) -> str:
     """A clipping's mark differs from a bare link's, so a link that becomes one is sent again."""
-    return "0:file" if capture.file else your_note.mark_of(capture.words)
+    words = "0:file" if capture.file else your_note.mark_of(capture.words)
+    return "+".join([words, *capture.extras])
 
 
 def _is_taken(captures: tuple[Capture, ...], marks: dict[str, str]) -> bool:

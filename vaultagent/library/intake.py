@@ -13,10 +13,10 @@ from vaultagent.vault import markdown
 from vaultagent.vault.files import INTAKE, Vault
 from vaultagent.vault.writer import Writer
 
-# By file, then by source id: the mark of the words that went with it.
+# By file, then by source id: the mark of the words that went with it, then "+story" or the like.
 Taken = dict[str, dict[str, str]]
 
-_ROW = re.compile(r'^(\w+) (\d{1,9}:\w+) (".*")$', re.MULTILINE)
+_ROW = re.compile(r'^(\w+) (\d{1,9}:[\w+]+) (".*")$', re.MULTILINE)
 
 
 def read(vault: Vault) -> Taken:

@@ -8,7 +8,7 @@ from pathlib import Path
 from vaultagent.core.errors import Cancelled, Failure, NeedsOwner, TryLater
 from vaultagent.core.progress import Progress, Report
 from vaultagent.core.wording import Message
-from vaultagent.library import headings, note
+from vaultagent.library import draft, headings, note
 from vaultagent.library.captures import NOTE_SUFFIXES, file_id
 from vaultagent.library.queue import Entry, Queue
 from vaultagent.library.shelf import Shelf
@@ -17,6 +17,7 @@ from vaultagent.sources import images
 from vaultagent.sources.clipping import read_clipping
 from vaultagent.sources.document import Document, IsMedia
 from vaultagent.sources.reader import Reader
+from vaultagent.sources.recording import Wishes
 from vaultagent.vault import names
 from vaultagent.vault.files import Vault, read_note
 from vaultagent.vault.inert import image_urls
@@ -85,12 +86,12 @@ class Librarian:
         if old is None or not note.awaits_upgrade(old):
             self._shelf.notice(path)
             return None
-        draft = note.draft_from(old)
+        drafted = draft.of_note(old)
         language = headings.language_of(old.body, self._vault.settings.language)
-        outcome = self._summaries.write(draft.material, language, False, report)
+        outcome = self._summaries.write(drafted.material, language, False, report)
         if outcome.model_down:
             return None
-        self._shelf.upgrade(path, draft, outcome)
+        self._shelf.upgrade(path, drafted, outcome)
         return Shelved(path)
 
     def _shelve(self, entry: Entry, report: Report, work: Path) -> str:
@@ -100,26 +101,26 @@ class Librarian:
         if path := self._shelf.holding(entry, document):
             return self._shelf.merge(entry, path)
         settings = self._vault.settings
-        title = note.title_of(document, entry.url, entry.file)
-        saved = {}
-        if document.original:
-            saved[""] = self._shelf.attach(entry, title, ".pdf", document.original)
-        if settings.save_images:
-            urls = image_urls(document.content)
-            for picture in images.fetch_pictures(report, self._fetcher, urls):
-                ending = f" {urls.index(picture.url) + 1}.{picture.extension}"
-                saved[picture.url] = self._shelf.attach(entry, title, ending, picture.data)
-        draft = note.draft(document, title, entry.url, saved, settings.language)
-        private = entry.private or any(
-            map(self._vault.is_private, (self._vault.library, entry.file))
+        title = draft.title_of(document, entry.url, entry.file)
+        wanted = image_urls(document.content) if settings.save_images else []
+        pictures = images.fetch_pictures(report, self._fetcher, wanted)
+        attached = self._shelf.attach(entry, title, document, pictures)
+        drafted = draft.of_document(document, title, entry.url, attached, settings.language)
+        outcome = self._summaries.write(
+            drafted.material, settings.language, self._is_private(entry), report
         )
-        outcome = self._summaries.write(draft.material, settings.language, private, report)
-        return self._shelf.add(entry, document, draft, outcome, pdf=saved.get("", ""))
+        return self._shelf.add(entry, document, drafted, outcome, attached.original)
+
+    def _is_private(self, entry: Entry) -> bool:
+        return entry.private or any(map(self._vault.is_private, (self._vault.library, entry.file)))
 
     def _read(self, entry: Entry, report: Report, work: Path) -> Document:
+        settings = self._vault.settings
+        wishes = Wishes(self._is_private(entry), settings.read_screen, settings.keep_video)
+        if not entry.file and entry.media:
+            return self._reader.media_link(report, entry.url, wishes, work)
         if not entry.file:
-            read = self._reader.media_link if entry.media else self._reader.link
-            return read(report, entry.url, work)
+            return self._reader.link(report, entry.url, work)
         if not names.within(entry.file, self._vault.inbox) or ".." in entry.file.split("/"):
             raise NeedsOwner(Message("file.outside_inbox", path=entry.file))
         file = self._vault.root / entry.file
@@ -127,7 +128,7 @@ class Librarian:
             raise TryLater(Message("file.missing", path=entry.file))
         if file.suffix.lower() in NOTE_SUFFIXES:
             return read_clipping(read_note(file, entry.file))
-        document = self._reader.file(report, file, work)
+        document = self._reader.file(report, file, wishes, work)
         if file.is_file() and file_id(file) != entry.id:  # a slow copy had only paused
             raise NeedsOwner(Message("file.changed", path=entry.file))
         return document

@@ -3,80 +3,21 @@
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
 from datetime import date
-from pathlib import PurePosixPath
-from urllib.parse import unquote, urlsplit
 
 from vaultagent.brain import offline
-from vaultagent.brain.interface import Material, Part, Summary
-from vaultagent.core import limits
+from vaultagent.brain.interface import Summary
 from vaultagent.core.cache import digest
-from vaultagent.core.errors import NeedsOwner
 from vaultagent.core.wording import LANGUAGES, Language, Message, say
 from vaultagent.library import chapters, headings, transcript
-from vaultagent.library.chapters import Chapter
+from vaultagent.library.draft import Draft
 from vaultagent.library.summaries import Outcome
 from vaultagent.sources.document import Document
 from vaultagent.vault import markdown, properties
 from vaultagent.vault.files import Note
-from vaultagent.vault.inert import inert, inert_line, inert_tag, inert_value
-from vaultagent.web import urls
+from vaultagent.vault.inert import inert_line, inert_tag, inert_value
 
-_TITLE_CHARACTERS = 500
 _DESCRIPTION_CHARACTERS = 300
-
-
-@dataclass(frozen=True)
-class Draft:
-    """A source laid out for its note, before it is summarised."""
-
-    title: str
-    text: str  # inert: the note's last section
-    material: Material
-    chapters: tuple[Chapter, ...] = ()
-    own_chapters: bool = False
-
-
-def title_of(document: Document, url: str, file: str) -> str:
-    name = PurePosixPath(file or unquote(urlsplit(url).path)).stem
-    return inert_value(document.title[:_TITLE_CHARACTERS]) or inert_value(name) or urls.host_of(url)
-
-
-def draft(
-    document: Document, title: str, url: str, saved: Mapping[str, str], language: Language
-) -> Draft:
-    """`saved` has the vault's copy of each picture by its URL, and of a PDF under ""."""
-    if document.kind in ("video", "audio"):
-        own = chapters.own_chapters(document)
-        found = own or chapters.found_chapters(document)
-        paragraphs = transcript.paragraphs_of(document.cues, [chapter.start for chapter in found])
-        material = Material(title, chapters.parts_of(found, paragraphs), chaptered=True)
-        return Draft(title, transcript.write(paragraphs, url), material, tuple(found), bool(own))
-    _check_size(document.content + "".join(document.pages))
-    if document.kind == "pdf":
-        text = _pages(document.pages, saved[""], language)
-        plain = [paragraph for page in document.pages for paragraph in page.split("\n\n") if page]
-    else:
-        text = inert(document.content, saved=saved.get)
-        plain = _prose(text)
-    _check_size(text)
-    return Draft(title, text, Material(title, (Part(tuple(plain)),)))
-
-
-def draft_from(note: Note) -> Draft:
-    """The same, from a note that was written earlier."""
-    title = note.get("title")
-    if spoken := headings.text_of(note.body, "transcript"):
-        found = chapters.read(headings.text_of(note.body, "chapters"))
-        own = note.get("agent_chapters") == "source"
-        found = (
-            [Chapter(0)] if not found else found if own else [replace(c, title="") for c in found]
-        )
-        material = Material(title, chapters.parts_of(found, list(transcript.read(spoken))), True)
-        return Draft(title, spoken, material, tuple(found), own)
-    text = headings.text_of(note.body, "content")
-    return Draft(title, text, Material(title, (Part(tuple(_prose(text))),)))
 
 
 def compose(
@@ -86,20 +27,23 @@ def compose(
     *,
     source: str,
     other_ids: Sequence[str],
-    companion: str,
+    beside: Mapping[str, str],
     today: date,
     language: Language,
 ) -> str:
-    """`companion` is the path of the canvas or the PDF that goes with the note, if there is one."""
-    timed = document.kind in ("video", "audio")
+    """`beside` has the path of each file that goes with the note, by the kind of file."""
     lead = []
     if document.remark:
         lead.append(f"> [!warning] {inert_line(document.remark.render(language))}")
-    if companion:
-        label = say("note.canvas" if companion.endswith(".canvas") else "note.pdf", language)
-        lead.append(markdown.wikilink(companion, label=label))
+    links = [
+        markdown.wikilink(path, label=say(f"note.{kind}", language))
+        for kind, path in beside.items()
+    ]
+    lead += [" · ".join(links)] if links else []
     body = "".join(f"{line}\n\n" for line in lead)
-    body += headings.section("transcript" if timed else "content", drafted.text, language)
+    body += "".join(
+        headings.section(name, text, language) for name, text in drafted.sections.items()
+    )
     body = _summarised(body, drafted, outcome, source, language).rstrip("\n") + "\n"
     description = document.description.strip().partition("\n")[0] or outcome.summary.text
     fields: properties.Changes = {
@@ -153,7 +97,7 @@ def _summarised(
     body = headings.put(body, "summary", inert_line(summary.text), language)
     points = markdown.listing(list(filter(None, map(inert_line, summary.points))))
     body = headings.put(body, "key_points", points, language)
-    if len(drafted.chapters) > 1:
+    if len(drafted.chapters) > 1 or any(chapter.stills for chapter in drafted.chapters):
         described = chapters.described(drafted.chapters, summary.chapters, language)
         body = headings.put(body, "chapters", chapters.write(described, source), language)
     if summary.by != offline.NAME or not summary.text:
@@ -164,25 +108,6 @@ def _summarised(
     at = re.search(r"^## ", body, re.MULTILINE)
     start = at.start() if at else 0
     return f"{body[:start]}*{inert_line(label.render(language))}*\n\n{body[start:]}"
-
-
-def _pages(pages: Sequence[str], pdf: str, language: Language) -> str:
-    blocks = []
-    for number, page in enumerate(pages, 1):
-        if page:
-            label = say("note.page", language, number=number)
-            blocks.append(f"### {markdown.wikilink(pdf, f'page={number}', label)}")
-            blocks += map(inert_line, page.split("\n\n"))
-    return "\n\n".join(blocks)
-
-
-def _prose(text: str) -> list[str]:
-    return markdown.prose(re.sub(r"(?<!\\)(### |!)\[\[[^\]\n]*\]\]", "", text))
-
-
-def _check_size(text: str) -> None:
-    if len(text.encode(errors="replace")) > limits.TEXT_BYTES:
-        raise NeedsOwner(Message("note.too_much_text", limit=limits.TEXT_BYTES // limits.MB))
 
 
 def _tags(own: Sequence[str], summary: Summary) -> list[str] | None:

@@ -11,7 +11,7 @@ from vaultagent.core.clock import Clock
 from vaultagent.core.errors import Failure, TryLater, explain
 from vaultagent.core.wording import Message, say
 from vaultagent.library import your_note
-from vaultagent.library.captures import Capture, link_id
+from vaultagent.library.captures import Capture, Extra, extras_in, link_id
 from vaultagent.sources.media_links import MEDIA_SUFFIXES, is_media_site
 from vaultagent.vault import properties
 from vaultagent.vault.files import QUEUE, Note, Stamp, Vault
@@ -50,6 +50,7 @@ class Entry:
     retry: bool
     media: bool
     private: bool
+    extras: tuple[Extra, ...]
 
     @property
     def label(self) -> str:
@@ -101,12 +102,13 @@ class Queue:
 
     def add(self, capture: Capture, private: bool) -> None:
         language = self._vault.settings.language
-        fields = {
+        fields: properties.Changes = {
             "source": capture.url or f"[[{capture.file}]]",
             **_AFRESH,
             "agent_id": None if capture.url else capture.id,
             "agent_file": capture.file or None,
             "agent_private": private or None,
+            **{str(extra): True for extra in capture.extras},
         }
         empty = Note("", properties.compose(fields, f"{say('queue.help', language)}\n").encode())
         text = your_note.with_words(empty, capture.words, language)
@@ -123,7 +125,7 @@ class Queue:
             changes["agent_file"] = capture.file
         if private:
             changes["agent_private"] = True
-        self._set(entry, changes)
+        self._set(entry, changes | dict.fromkeys(capture.extras, True))
 
     def relocate(self, entry: Entry, file: str) -> None:
         self._set(entry, {"agent_file": file} | ({} if entry.url else {"source": f"[[{file}]]"}))
@@ -207,7 +209,7 @@ def entry_of(note: Note) -> Entry | Message:
     if file:
         media = file.lower().endswith(MEDIA_SUFFIXES)
     else:
-        media = _ticked(note, "agent_media") or is_media_site(url)
+        media = note.ticked("agent_media") or is_media_site(url)
     return Entry(
         path=note.path,
         id=link_id(url) if url else safe_name(note.get("agent_id")),
@@ -218,14 +220,11 @@ def entry_of(note: Note) -> Entry | Message:
         interruptions=_count(note, "agent_interruptions"),
         error=note.get("agent_error"),
         next_try=next_try,
-        retry=_ticked(note, "retry"),
+        retry=note.ticked("retry"),
         media=media,
-        private=_ticked(note, "agent_private"),
+        private=note.ticked("agent_private"),
+        extras=extras_in(note),
     )
-
-
-def _ticked(note: Note, key: str) -> bool:
-    return note.get(key).lower() in ("true", "yes", "sí", "si", "x", "1")
 
 
 def _count(note: Note, key: str) -> int:

@@ -3,19 +3,23 @@
 Every name follows from the source, so a job that is cut short and run again leaves one of each.
 """
 
-from pathlib import Path, PurePosixPath
+from collections.abc import Iterable
+from pathlib import Path
 
 from vaultagent.core.cache import digest
 from vaultagent.core.clock import Clock
 from vaultagent.core.errors import Cancelled, TryLater
 from vaultagent.core.wording import Message
-from vaultagent.library import board, headings, note, your_note
-from vaultagent.library.captures import link_id
+from vaultagent.library import board, companions, note, your_note
+from vaultagent.library.captures import EXTRAS, link_id
 from vaultagent.library.catalog import Catalog, ids_of
-from vaultagent.library.note import Draft
+from vaultagent.library.chapters import Still, still_name
+from vaultagent.library.companions import Companions
+from vaultagent.library.draft import Attached, Draft
 from vaultagent.library.queue import Entry, entry_of
 from vaultagent.library.summaries import Outcome
 from vaultagent.sources.document import Document
+from vaultagent.sources.images import Picture
 from vaultagent.vault import names, properties
 from vaultagent.vault.files import Note, Vault
 from vaultagent.vault.writer import Writer
@@ -29,20 +33,42 @@ class Shelf:
         self._writer = writer
         self._catalog = catalog
         self._clock = clock
+        self._companions = Companions(vault, writer)
 
     def holding(self, entry: Entry, document: Document | None = None) -> str | None:
         """The note that this source has already, perhaps under another link."""
         self._catalog.refresh(if_older_than=_CATALOG_AGE)
         return self._catalog.find(entry.id, *map(link_id, document.also_at if document else ()))
 
-    def attach(self, entry: Entry, title: str, ending: str, content: bytes | Path) -> str:
+    def attach(
+        self, entry: Entry, title: str, document: Document, pictures: Iterable[Picture]
+    ) -> Attached:
         short = names.safe_name(title.encode()[:80].decode(errors="ignore"))
-        path = f"{self._vault.attachments}/{short} {entry.id[:8]}{ending}"
-        self._writer.create(path, content, entry.id)
-        return path
+        stem = f"{self._vault.attachments}/{short} {entry.id[:8]}"
+
+        def put(ending: str, content: bytes | Path) -> str:
+            self._writer.create(stem + ending, content, entry.id)
+            return stem + ending
+
+        original = ""
+        if document.original:
+            original = put(
+                ".pdf" if document.kind == "pdf" else document.original.suffix, document.original
+            )
+        saved = {
+            one.url: put(f" {digest(one.url)[:6]}.{one.extension}", one.data) for one in pictures
+        }
+        stills = []
+        second = -1
+        for frame in document.seen.frames:
+            second = max(second + 1, int(frame.time))
+            stills.append(
+                Still(put(f"/{still_name(second)}", frame.file), frame.width, frame.height)
+            )
+        return Attached(original, saved, tuple(stills))
 
     def add(
-        self, entry: Entry, document: Document, draft: Draft, outcome: Outcome, pdf: str
+        self, entry: Entry, document: Document, draft: Draft, outcome: Outcome, original: str
     ) -> str:
         language = self._vault.settings.language
         with self._writer.turn():
@@ -50,9 +76,13 @@ class Shelf:
             queued, entry = self._still_queued(entry)
             if path := self.holding(entry, document):
                 return self.merge(entry, path)
-            stem = self._free_stem(draft.title, entry.id)
+            stem = self._free_stem(draft.title, entry)
             path = f"{stem}.md"
-            canvas = f"{stem}.canvas" if document.kind == "video" else ""
+            extras = [
+                e for e in EXTRAS if e in entry.extras or (e, document.kind) == ("canvas", "video")
+            ]
+            beside: dict[str, str] = {extra: companions.path_of(path, extra) for extra in extras}
+            beside |= {document.kind: original} if original else {}
             ids = {entry.id, *map(link_id, document.also_at)} - ({entry.id} if entry.url else set())
             text = note.compose(
                 document,
@@ -60,20 +90,16 @@ class Shelf:
                 outcome,
                 source=entry.url or f"[[{entry.file}]]",
                 other_ids=sorted(ids),
-                companion=canvas or pdf,
+                beside=beside,
                 today=self._clock.now().date(),
                 language=language,
             )
             text = your_note.with_words(_note(path, text), your_note.words_in(queued), language)
-            if canvas:
-                self._writer.create(
-                    canvas, board.draw(_note(path, text), entry.id, language), entry.id
-                )
+            self._companions.add(_note(path, text), entry.id, [e for e in extras if e == "canvas"])
             if not self._writer.create(path, text, entry.id):
                 raise TryLater(Message("note.busy", path=path))
             self._catalog.noticed(path)
-            self._writer.delete(queued, entry.id)
-            return path
+            return self.merge(entry, path)  # adds what else was asked for, and closes the job
 
     def merge(self, entry: Entry, path: str) -> str:
         """The source has a note already: give it the new words and link, and close the job."""
@@ -91,25 +117,19 @@ class Shelf:
             if names.within(path, self._vault.library):
                 self._writer.edit(path, change, entry.id)
                 self._catalog.noticed(path)
+                if entry.extras and (existing := self._vault.read(path)):
+                    self._companions.add(existing, ids_of(existing)[0], entry.extras)
             self._writer.delete(queued, entry.id)
             return path
 
     def upgrade(self, path: str, draft: Draft, outcome: Outcome) -> None:
-        """Put the model's summary in the note, and in its canvas unless that was rearranged."""
+        """Put the model's summary in the note, and in what was made from the note."""
         with self._writer.turn():
             old = self._vault.read(path)
             if old and note.awaits_upgrade(old):
                 source_id = next(iter(ids_of(old)), "")
-                language = headings.language_of(old.body, "en")
-                new = _note(path, note.upgraded(old, draft, outcome))
-                as_drawn = board.draw(old, source_id, language)
-
-                def redraw(canvas: Note) -> str:
-                    untouched = canvas.text == as_drawn
-                    return board.draw(new, source_id, language) if untouched else canvas.text
-
-                self._writer.edit(
-                    str(PurePosixPath(path).with_suffix(".canvas")), redraw, source_id
+                self._companions.follow(
+                    old, _note(path, note.upgraded(old, draft, outcome)), source_id
                 )
                 self._writer.edit(path, lambda now: note.upgraded(now, draft, outcome), source_id)
             self._catalog.noticed(path)
@@ -125,17 +145,17 @@ class Shelf:
             raise Cancelled
         return queued, now
 
-    def _free_stem(self, title: str, source_id: str) -> str:
+    def _free_stem(self, title: str, entry: Entry) -> str:
         """A canvas that this job left behind does not take the name."""
         library = self._vault.library
         used = self._vault.names_in(library)
-        own_card = digest(board.overview_name(source_id))
+        own_card = digest(board.overview_name(entry.id))
 
         def is_free(stem: str) -> bool:
             if self._catalog.has_name(stem) or names.name_key(f"{stem}.md") in used:
                 return False
             if names.name_key(f"{stem}.canvas") not in used:
-                return True
+                return names.name_key(f"{stem}.html") not in used
             canvas = self._vault.read(f"{library}/{stem}.canvas")
             return canvas is not None and own_card in canvas.text
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from vaultagent.brain.interface import Brain, BrainDeclined, BrainDown, Material, Summary
+from vaultagent.brain.interface import Brain, BrainDeclined, BrainDown, Gist, Material, Summary
 from vaultagent.brain.offline import OfflineBrain
 from vaultagent.core.clock import Clock
 from vaultagent.core.progress import Progress, Report
@@ -53,5 +53,9 @@ class Summaries:
             self._rest = min(_LONGEST_REST, max(_FIRST_REST, self._rest * 2, error.wait))
             return Outcome(plain, model_down=True)
         self.trouble, self._rest = None, 0
-        # A chapter that the model skipped keeps its extracted title and points.
-        return Outcome(replace(summary, chapters=plain.chapters | summary.chapters))
+        # What the model left out of a chapter, or got wrong, is filled in from the extract.
+        chapters = {}
+        for number, extract in plain.chapters.items():
+            own = summary.chapters.get(number, extract)
+            chapters[number] = Gist(own.title or extract.title, own.points or extract.points)
+        return Outcome(replace(summary, chapters=chapters))

@@ -33,13 +33,18 @@ class _Unit:
     terms: list[str] = field(default_factory=list)
 
 
+def usual_count(seconds: float) -> int:
+    """Four chapters in ten minutes, eight in forty, seventeen in three hours."""
+    return round(math.sqrt(seconds / 60) * 1.3)
+
+
 def chapter_starts(
     cues: Sequence[Cue], seconds: float, scenes: Sequence[float] = ()
 ) -> list[float]:
     units = _units(cues, seconds, scenes)
     if not units:
         return [0]
-    typical = math.sqrt(seconds / 60) * 1.3  # 4 chapters in ten minutes, 17 in three hours
+    typical = usual_count(seconds)
     fewest, most = max(1, round(typical / 2)), max(4, round(typical * 1.6))
     shortest = max(4, seconds / most / 2.5)
     costs = _costs(units, seconds, shortest, longest=2.5 * seconds / fewest)

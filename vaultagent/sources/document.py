@@ -1,10 +1,11 @@
 """What every source becomes. All of its text is outside text, not yet inert."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
 from vaultagent.core.wording import Message
+from vaultagent.engines.sight import Seen
 from vaultagent.engines.speech import Cue
 
 Kind = Literal["article", "video", "audio", "pdf"]
@@ -32,11 +33,12 @@ class Document:
     content: str = ""  # an article, as Markdown
 
     pages: tuple[str, ...] = ()  # a PDF's plain text
-    original: Path | None = None  # the PDF itself
+    original: Path | None = None  # the PDF itself, or a video that is to be kept
 
     cues: tuple[Cue, ...] = ()
     markers: tuple[Marker, ...] = ()
     seconds: float = 0
+    seen: Seen = field(default_factory=Seen)
 
 
 class IsMedia(Exception):

@@ -1,95 +1,138 @@
-"""Audio and video, from a link or a file, as a Document with a transcript."""
+"""Audio and video, from a link or a file, as a Document with a transcript and frames."""
 
+import glob
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from vaultagent.core import limits
-from vaultagent.core.errors import Failure, NeedsOwner
+from vaultagent.core.errors import Failure
 from vaultagent.core.progress import Progress, Report
 from vaultagent.core.wording import Message
-from vaultagent.engines import speech
-from vaultagent.engines.child import Child
-from vaultagent.sources.document import Document, Marker
-from vaultagent.sources.media_links import refuse_collections
+from vaultagent.engines import sight, speech
+from vaultagent.engines.child import Child, yield_to_others
+from vaultagent.engines.languages import language_code
+from vaultagent.sources import captions
+from vaultagent.sources.captions import Track
+from vaultagent.sources.document import Document
+from vaultagent.sources.media_links import MEDIA_SUFFIXES, refuse_collections
+from vaultagent.sources.recording import Cookies, Recording, Wishes
 from vaultagent.web.gate import open_gate
 
 
-class NoMedia(NeedsOwner):
-    """yt-dlp found nothing to play, though the page may still have an article."""
+class MediaReader:
+    def __init__(
+        self, allow_hosts: Sequence[str], listener: speech.Listener, cookies: Cookies
+    ) -> None:
+        self._allow_hosts = allow_hosts
+        self._listener = listener
+        self._cookies = cookies
+
+    def link(self, report: Report, url: str, wishes: Wishes, work: Path) -> Document:
+        refuse_collections(url)
+        work.mkdir(parents=True, exist_ok=True)
+        with open_gate(self._allow_hosts) as gate, Child(limits.MEDIA_STALL_SECONDS) as child:
+            try:
+                recording = child.call(
+                    _download, report, url, gate.port, self._cookies, wishes, work
+                )
+            except Failure as failure:
+                raise (gate.failure or failure) from None  # to yt-dlp, a refusal is a proxy error
+        with Child(limits.MEDIA_STALL_SECONDS) as child:
+            return self._read(child, report, recording, wishes, work)
+
+    def file(self, report: Report, file: Path, wishes: Wishes, work: Path) -> Document:
+        report(Progress("reading"))
+        with Child(limits.MEDIA_STALL_SECONDS) as child:
+            recording = child.call(_describe, report, file)
+            recording = replace(recording, tracks=(*_beside(file), *recording.tracks))
+            return self._read(child, report, recording, wishes, work)
+
+    def _read(
+        self, child: Child, report: Report, recording: Recording, wishes: Wishes, work: Path
+    ) -> Document:
+        child.call(yield_to_others, report)
+        listener = replace(self._listener, endpoint=None) if wishes.private else self._listener
+        cues = _captions(child, report, recording, listener)
+        if not cues and recording.sound:
+            cues = _transcribed(child, report, recording.sound, listener, work)
+        document = recording.about
+        if recording.picture:
+            # Whisper's memory goes back before the pictures are looked at.
+            child.close()
+            with Child(limits.MEDIA_STALL_SECONDS) as eyes:
+                eyes.call(yield_to_others, report)
+                wordless = sum(len(cue.text) for cue in cues) < 3 * document.seconds
+                seen = eyes.call(
+                    sight.watch, report, recording.picture, wishes.read_screen, wordless, work
+                )
+            document = replace(document, seen=seen)
+        if cues:
+            return replace(document, cues=cues, seconds=max(document.seconds, cues[-1].end))
+        return replace(
+            document, remark=Message("remark.no_speech" if recording.sound else "remark.no_audio")
+        )
 
 
-@dataclass(frozen=True)
-class Download:
-    about: Document
-    sound: Path
+def caption_files(file: Path) -> list[Path]:
+    """Talk.srt or Talk.en.vtt, beside Talk.mp4."""
+    if file.suffix.lower() not in MEDIA_SUFFIXES:
+        return []
+    namesakes = sorted(file.parent.glob(f"{glob.escape(file.stem)}.*"))
+    return [other for other in namesakes if other.suffix.lower() in captions.SUFFIXES]
 
 
-def read_link(
-    report: Report, url: str, allow_hosts: Sequence[str], listener: speech.Listener, work: Path
-) -> Document:
-    refuse_collections(url)
-    work.mkdir(parents=True, exist_ok=True)
-    with open_gate(allow_hosts) as gate, Child(limits.MEDIA_STALL_SECONDS) as child:
+def _beside(file: Path) -> list[Track]:
+    tracks = [
+        Track(
+            language_code(other.stem[len(file.stem) + 1 :]),
+            captions.parse(other.read_bytes()),
+        )
+        for other in caption_files(file)
+        if other.stat().st_size <= captions.LIMIT_BYTES
+    ]
+    return [track for track in tracks if track.cues]
+
+
+def _captions(
+    child: Child, report: Report, recording: Recording, listener: speech.Listener
+) -> tuple[speech.Cue, ...]:
+    """A track in the spoken language. A translation would pass for what was said, and is not."""
+    spoken = recording.spoken
+    if not spoken and recording.sound and any(track.language for track in recording.tracks):
         try:
-            download = child.call(_download, report, url, gate.port, work)
-        except Failure as failure:
-            raise (gate.failure or failure) from None  # to yt-dlp, a refusal is a proxy error
-    heard = read_file(report, download.sound, listener, work)
-    about = download.about
-    return replace(
-        heard,
-        kind="video" if "video" in (about.kind, heard.kind) else "audio",
-        title=about.title or heard.title,
-        authors=about.authors or heard.authors,
-        published=about.published or heard.published,
-        description=about.description,
-        also_at=about.also_at,
-        markers=about.markers or heard.markers,
-    )
+            spoken = child.call(speech.spoken_language, report, recording.sound, listener)
+        except Failure:  # with no model to ask, captions are the only transcript to be had
+            spoken = ""
+    fitting = (t for t in recording.tracks if not spoken or t.language in (spoken, ""))
+    return next((track.cues for track in fitting), ())
 
 
-def read_file(report: Report, file: Path, listener: speech.Listener, work: Path) -> Document:
-    report(Progress("reading"))
-    with Child(limits.MEDIA_STALL_SECONDS) as child:
-        about = child.call(_describe, report, file)
-        if about.remark:
-            return about
-        transcript = child.call(speech.transcribe, report, file, listener, work)
-    if not transcript.cues:
-        return replace(about, remark=Message("remark.no_speech"))
-    return replace(about, cues=transcript.cues, seconds=max(about.seconds, transcript.cues[-1].end))
+def _transcribed(
+    child: Child, report: Report, sound: Path, listener: speech.Listener, work: Path
+) -> tuple[speech.Cue, ...]:
+    try:
+        return child.call(speech.transcribe, report, sound, listener, work).cues
+    except Failure:
+        # A GPU whose CUDA libraries are missing fails late, and can take the process with it.
+        child.close()
+        with Child(limits.MEDIA_STALL_SECONDS) as again:
+            if listener.endpoint or not again.call(speech.has_gpu, report):
+                raise
+            return again.call(
+                speech.transcribe, report, sound, replace(listener, gpu=False), work
+            ).cues
 
 
-def _download(report: Report, url: str, gate_port: int, work: Path) -> Download:
+def _download(
+    report: Report, url: str, gate_port: int, cookies: Cookies, wishes: Wishes, work: Path
+) -> Recording:
     from vaultagent.sources import ytdlp
 
-    return ytdlp.download(report, url, gate_port, work)
+    return ytdlp.download(report, url, gate_port, cookies, wishes, work)
 
 
-def _describe(report: Report, file: Path) -> Document:
-    from vaultagent.engines import container
+def _describe(report: Report, file: Path) -> Recording:
+    from vaultagent.sources import media_file
 
-    with container.open_media(file) as media:
-        picture, sound = container.picture_stream(media), container.sound_stream(media)
-        if not picture and not sound:
-            raise NeedsOwner(Message("media.none"))
-        container.check_length(container.length_of(media))
-        # Ogg keeps its tags on the stream.
-        tags = {**(sound.metadata if sound and not picture else {}), **media.metadata}
-        tags = {name.lower(): value.strip() for name, value in tags.items()}
-        return Document(
-            "video" if picture else "audio",
-            title=tags.get("title", ""),
-            authors=tuple(filter(None, [tags.get("artist") or tags.get("author")])),
-            published=tags.get("date", ""),
-            markers=tuple(
-                Marker(
-                    float(part["start"] * (part["time_base"] or 0)),
-                    part["metadata"].get("title", ""),
-                )
-                for part in media.chapters()
-            ),
-            seconds=container.length_of(media),
-            remark=None if sound else Message("remark.no_audio"),
-        )
+    return media_file.describe(file)

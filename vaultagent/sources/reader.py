@@ -12,12 +12,13 @@ from vaultagent.core.errors import Failure, NeedsOwner
 from vaultagent.core.progress import Progress, Report
 from vaultagent.core.wording import Message
 from vaultagent.engines.child import Child, WarmChildren
-from vaultagent.engines.speech import Listener
-from vaultagent.sources import clipping, media
+from vaultagent.sources import clipping
 from vaultagent.sources.document import Document, IsMedia
+from vaultagent.sources.media import MediaReader
 from vaultagent.sources.media_links import MEDIA_SUFFIXES, is_media_site
 from vaultagent.sources.page import Page, read_page, warm_up
 from vaultagent.sources.pdf import read_pdf
+from vaultagent.sources.recording import NoMedia, Wishes
 from vaultagent.web.charset import decode_page
 from vaultagent.web.fetch import Fetcher, Response
 
@@ -37,9 +38,9 @@ _PAGE_FORWARDS = 3
 class Reader:
     """`work` is a folder for one job's downloads and finished stages."""
 
-    def __init__(self, fetcher: Fetcher, listener: Listener) -> None:
+    def __init__(self, fetcher: Fetcher, media: MediaReader) -> None:
         self._fetcher = fetcher
-        self._listener = listener
+        self._media = media
         self._extractors = WarmChildren(
             _EXTRACTORS, limits.EXTRACTION_SECONDS, _EXTRACTOR_IDLE_SECONDS
         )
@@ -54,22 +55,22 @@ class Reader:
             raise IsMedia
         return page.document()
 
-    def media_link(self, report: Report, url: str, work: Path) -> Document:
+    def media_link(self, report: Report, url: str, wishes: Wishes, work: Path) -> Document:
         try:
-            return media.read_link(report, url, self._fetcher.allow_hosts, self._listener, work)
-        except media.NoMedia:
+            return self._media.link(report, url, wishes, work)
+        except NoMedia:
             if not is_media_site(url) and (article := self._page(report, url, work).article):
                 return replace(article, remark=Message("remark.player_unread"))
             raise
 
-    def file(self, report: Report, file: Path, work: Path) -> Document:
+    def file(self, report: Report, file: Path, wishes: Wishes, work: Path) -> Document:
         suffix, size = file.suffix.lower(), file.stat().st_size
         if not size:
             raise NeedsOwner(Message("file.empty"))
         if suffix == ".pdf":
             return self._pdf(report, file)
         if suffix not in PAGE_SUFFIXES:
-            return media.read_file(report, file, self._listener, work)
+            return self._media.file(report, file, wishes, work)
         if size > limits.PAGE_BYTES:
             raise NeedsOwner(Message("fetch.too_large", limit=limits.PAGE_BYTES // limits.MB))
         return self._extract(report, file.read_bytes(), None, "").document()

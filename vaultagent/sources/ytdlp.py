@@ -1,36 +1,40 @@
 """Download media with yt-dlp, through the gate. For child processes only."""
 
+import io
 import os
 import re
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import yt_dlp
-from yt_dlp.networking.exceptions import CertificateVerifyError, HTTPError, TransportError
 
 from vaultagent.core import limits
-from vaultagent.core.errors import Failure, NeedsOwner, TryLater
+from vaultagent.core.errors import NeedsOwner
 from vaultagent.core.progress import Progress, Report
 from vaultagent.core.wording import Message
-from vaultagent.engines.container import check_length
+from vaultagent.engines.speech import Cue
+from vaultagent.sources import captions, media_file
+from vaultagent.sources.captions import Track
 from vaultagent.sources.document import Document, Marker
-from vaultagent.sources.media import Download, NoMedia
-from vaultagent.sources.media_links import refuse_collections
+from vaultagent.sources.recording import Cookies, Recording, Wishes
+from vaultagent.sources.ytdlp_failures import check_ready, failure_of
+from vaultagent.vault import encoding
 from vaultagent.web import urls
-from vaultagent.web.fetch import status_failure
 
 # Other protocols are handed to outside programs, which would not go through the gate.
 _NATIVE = "[protocol~='^(https?|m3u8|m3u8_native|http_dash_segments)$']"
-_LIVE_WAIT_SECONDS = 3600
-_NEEDS_LOGIN = re.compile(
-    r"sign in|log ?in|private video|is private|members[- ]only|--cookies|age[- ]restrict|password",
-    re.IGNORECASE,
-)
-_NOT_YET = re.compile(r"live event will begin|premieres? (in|will)|not currently live", re.I)
+PICTURE_FORMAT = f"bestvideo*{_NATIVE}/bestaudio{_NATIVE}/best*{_NATIVE}"
+SOUND_FORMAT = f"bestaudio{_NATIVE}/best{_NATIVE}"
+# 720 lines keep slides legible, and H.264 is by far the quickest to decode.
+FORMAT_ORDER = ["lang", "res:720", "vcodec:h264", "fps:30", "abr~64", "+size", "+br"]
+_MOST_TRACKS = 8
 
 
-def download(report: Report, url: str, gate_port: int, work: Path) -> Download:
+def download(
+    report: Report, url: str, gate_port: int, cookies: Cookies, wishes: Wishes, work: Path
+) -> Recording:
     _confine(gate_port)
 
     def progressed(state: dict[str, Any]) -> None:
@@ -42,9 +46,12 @@ def download(report: Report, url: str, gate_port: int, work: Path) -> Download:
 
     options = {
         "proxy": f"socks5h://127.0.0.1:{gate_port}",
-        "format": f"bestaudio{_NATIVE}/best{_NATIVE}/best*{_NATIVE}",
-        "format_sort": ["lang", "abr~64", "+size", "+res"],
-        "outtmpl": {"default": "sound.%(ext)s"},
+        "format": PICTURE_FORMAT,
+        "format_sort": FORMAT_ORDER,
+        "outtmpl": {"default": "media-%(format_id).40s.%(ext)s"},
+        "writesubtitles": True,  # some sites are asked for their tracks only if this is on
+        "writeautomaticsub": True,
+        "subtitleslangs": ["-all"],
         "paths": {"home": str(work)},
         "noplaylist": True,
         "extract_flat": "in_playlist",
@@ -62,34 +69,97 @@ def download(report: Report, url: str, gate_port: int, work: Path) -> Download:
         "noprogress": True,
         "color": "never",
         "progress_hooks": [progressed],
+        **_cookie_options(cookies),
     }
     try:
         with yt_dlp.YoutubeDL(options) as client:
             report(Progress("fetching"))
             info = _one_video(client, client.extract_info(url, download=False))
             check_ready(info)
-            done = client.process_ie_result(info, download=True)
+            return _recording(client, info, wishes)
+    except yt_dlp.cookies.CookieLoadError as error:
+        raise NeedsOwner(Message("media.cookies")) from error
     except yt_dlp.utils.YoutubeDLError as error:
         raise failure_of(error) from error
-    return Download(describe(info), Path(done["requested_downloads"][0]["filepath"]))
 
 
-def check_ready(info: dict[str, Any]) -> None:
-    if info.get("is_live") or info.get("live_status") in ("is_live", "is_upcoming", "post_live"):
-        raise TryLater(Message("media.live"), _LIVE_WAIT_SECONDS)
-    check_length(info.get("duration") or 0)
+def _recording(client: Any, info: dict[str, Any], wishes: Wishes) -> Recording:
+    """Sound that comes as a file of its own is fetched only if the captions will not do."""
+    spoken, offers = captions.offers_in(info)
+    tracks: dict[str, Track] = {}
+    for offer in offers[:_MOST_TRACKS]:
+        if offer.language not in tracks and (cues := _fetch_track(client, info, offer.entry)):
+            tracks[offer.language] = Track(offer.language, cues)
+    found = media_file.describe(_fetch(client, info, PICTURE_FORMAT))
+    sound = found.sound
+    formats = info.get("formats") or ()
+    apart = any(one.get("vcodec") == "none" != one.get("acodec") for one in formats)
+    apart = apart or any(one.get("acodec") not in (None, "none") for one in formats)
+    if not sound and apart and (wishes.keep_video or not (spoken and tracks)):
+        sound = media_file.describe(_fetch(client, info, SOUND_FORMAT)).sound
+    kept = found.picture if wishes.keep_video else None
+    if kept and sound and sound != kept:
+        kept = media_file.join(kept, sound)
+    site, own = describe(info), found.about
+    about = replace(
+        site,
+        kind=own.kind,
+        title=site.title or own.title,
+        authors=site.authors or own.authors,
+        published=site.published or own.published,
+        markers=site.markers or own.markers,
+        seconds=own.seconds or site.seconds,
+        original=kept,
+    )
+    return Recording(about, found.picture, sound, (*tracks.values(), *found.tracks), spoken)
+
+
+def _fetch(client: Any, info: dict[str, Any], wanted: str) -> Path:
+    client.format_selector = client.build_format_selector(wanted)
+    # `info` also holds the fields of the format that was chosen first.
+    formats = info.get("formats") or ()
+    chosen = next((one for one in formats if one["format_id"] == info["format_id"]), ())
+    fresh = {key: value for key, value in info.items() if key not in chosen}
+    done = client.process_ie_result(fresh, download=True)
+    return Path(done["requested_downloads"][0]["filepath"])
+
+
+def _fetch_track(client: Any, info: dict[str, Any], entry: dict[str, Any]) -> tuple[Cue, ...]:
+    """A track that cannot be had is passed over, since Whisper can stand in for it."""
+    if entry.get("data"):
+        return captions.parse(entry["data"].encode(errors="replace"))
+    file = Path(client.params["paths"]["home"]) / "track"
+    file.unlink(missing_ok=True)
+    try:
+        client.dl(str(file), {"http_headers": info.get("http_headers"), **entry}, subtitle=True)
+        return (
+            captions.parse(file.read_bytes()) if file.stat().st_size < captions.LIMIT_BYTES else ()
+        )
+    except (yt_dlp.utils.YoutubeDLError, FileNotFoundError):
+        return ()
+
+
+def _cookie_options(cookies: Cookies) -> dict[str, object]:
+    options: dict[str, object] = {}
+    if cookies.file:
+        try:  # a copy, because yt-dlp writes back to what it is given
+            options["cookiefile"] = io.StringIO(encoding.decode(Path(cookies.file).read_bytes()))
+        except OSError as error:
+            raise NeedsOwner(Message("media.cookies")) from error
+    if cookies.browser:
+        browser, _, profile = cookies.browser.partition(":")
+        options["cookiesfrombrowser"] = (browser.lower(), profile or None)
+    return options
 
 
 def describe(info: dict[str, Any]) -> Document:
-    formats = info.get("formats") or [info]
-    # An unknown codec says nothing. The downloaded file settles it.
-    moving = any(entry.get("vcodec") not in (None, "none") for entry in formats)
+    """What the site says. Whether it is video or audio is settled by the file."""
     day = re.fullmatch(
         r"(\d{4})(\d\d)(\d\d)", info.get("release_date") or info.get("upload_date") or ""
     )
     own_page = info.get("webpage_url") or ""
     return Document(
-        "video" if moving else "audio",
+        "video",
         title="" if info.get("direct") else re.sub(r" \(1\)$", "", info.get("title") or ""),
         authors=tuple(filter(None, [info.get("channel") or info.get("uploader")])),
         published="-".join(day.groups()) if day and not info.get("direct") else "",
@@ -101,39 +171,6 @@ def describe(info: dict[str, Any]) -> Document:
         ),
         seconds=float(info.get("duration") or 0),
     )
-
-
-def failure_of(error: BaseException) -> Failure:
-    causes = _causes(error)
-    text = re.sub(r"^ERROR: (\[[^\]]+\] )?(\S+: )?", "", str(error)).partition("\n")[0]
-    reason = re.split(r"; please report| \(caused by| Use --| See  ?http", text)[0][:200]
-    if "unsupported url" in text.lower():
-        refuse_collections(text.rpartition(" ")[2])  # a short link may have led to one
-        return NoMedia(Message("media.none"))
-    if _NOT_YET.search(text):
-        return TryLater(Message("media.live"), _LIVE_WAIT_SECONDS)
-    if _NEEDS_LOGIN.search(reason) or "--cookies" in text:
-        return NeedsOwner(Message("media.login", reason=reason))
-    if any(isinstance(cause, CertificateVerifyError) for cause in causes):
-        return NeedsOwner(Message("media.failed", reason=reason))
-    for cause in causes:
-        if isinstance(cause, HTTPError):
-            return status_failure(cause.status, cause.response.headers.get("Retry-After", ""))
-    if status := re.search(r"HTTP Error (\d{3})", text):
-        return status_failure(int(status[1]))
-    interrupted = TransportError | OSError | yt_dlp.utils.ContentTooShortError
-    if any(isinstance(cause, interrupted) for cause in causes) or "Giving up after" in text:
-        return TryLater(Message("media.interrupted", reason=reason))
-    return NoMedia(Message("media.failed", reason=reason))
-
-
-def _causes(error: BaseException | None) -> list[BaseException]:
-    causes: list[BaseException] = []
-    while isinstance(error, BaseException) and error not in causes:
-        causes.append(error)
-        wrapped = (getattr(error, "exc_info", None) or (None, None))[1]
-        error = getattr(error, "cause", None) or wrapped or error.__context__
-    return causes
 
 
 def _one_video(client: Any, info: dict[str, Any]) -> dict[str, Any]:

@@ -26,6 +26,9 @@ class Box:
     width: int
     height: int
 
+    def moved(self, right: int, down: int) -> "Box":
+        return Box(self.x + right, self.y + down, self.width, self.height)
+
 
 @dataclass
 class Canvas:
@@ -40,6 +43,9 @@ class Canvas:
 
     def text(self, name: str, box: Box, text: str, color: str | None = None) -> None:
         self._cards.append(_node(name, "text", box, color) | {"text": text})
+
+    def file(self, name: str, box: Box, path: str) -> None:
+        self._cards.append(_node(name, "file", box, None) | {"file": path})
 
     def edge(self, start: str, start_side: Side, end: str, end_side: Side) -> None:
         self._edges.append(

@@ -61,6 +61,10 @@ class Note:
     def get(self, key: str) -> str:
         return properties.text_of(self.properties.get(key))
 
+    def ticked(self, key: str) -> bool:
+        """A checkbox, as Obsidian sets it or as a person types it."""
+        return self.get(key).lower() in ("true", "yes", "sí", "si", "x", "1")
+
 
 @dataclass
 class Listing:

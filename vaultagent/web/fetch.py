@@ -65,13 +65,13 @@ class Response:
 
 class Fetcher:
     def __init__(self, allow_hosts: Sequence[str]) -> None:
-        self.allow_hosts = tuple(allow_hosts)
+        self._allow_hosts = tuple(allow_hosts)
 
     @contextmanager
     def open(self, url: str, seconds: float = limits.PAGE_SECONDS) -> Iterator[Response]:
         deadline = _Deadline()
         deadline.set(seconds)
-        transport = _GuardedTransport(self.allow_hosts, deadline)
+        transport = _GuardedTransport(self._allow_hosts, deadline)
         timeout = httpx2.Timeout(limits.SILENCE_SECONDS, connect=_CONNECT_SECONDS)
         try:
             with httpx2.Client(

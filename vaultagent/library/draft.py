@@ -1,0 +1,134 @@
+"""A source laid out for its note, before it is summarised."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import PurePosixPath
+from urllib.parse import unquote, urlsplit
+
+from vaultagent.brain.interface import Material, Part
+from vaultagent.core import limits
+from vaultagent.core.errors import NeedsOwner
+from vaultagent.core.wording import Language, Message, say
+from vaultagent.library import chapters, headings, screens, transcript
+from vaultagent.library.chapters import Chapter, Still
+from vaultagent.library.transcript import Paragraph
+from vaultagent.sources.document import Document
+from vaultagent.vault import markdown
+from vaultagent.vault.files import Note
+from vaultagent.vault.inert import inert, inert_line, inert_value
+from vaultagent.web import urls
+
+_TITLE_CHARACTERS = 500
+
+
+@dataclass(frozen=True)
+class Attached:
+    """A source's files in the vault."""
+
+    original: str = ""
+    pictures: Mapping[str, str] = field(default_factory=dict)  # by URL
+    stills: tuple[Still, ...] = ()
+
+
+@dataclass(frozen=True)
+class Draft:
+    title: str
+    material: Material
+    sections: Mapping[str, str] = field(default_factory=dict)  # inert, by name
+    chapters: tuple[Chapter, ...] = ()
+    own_chapters: bool = False
+
+
+def title_of(document: Document, url: str, file: str) -> str:
+    name = PurePosixPath(file or unquote(urlsplit(url).path)).stem
+    return inert_value(document.title[:_TITLE_CHARACTERS]) or inert_value(name) or urls.host_of(url)
+
+
+def of_document(
+    document: Document, title: str, url: str, attached: Attached, language: Language
+) -> Draft:
+    if document.kind in ("video", "audio"):
+        return _of_recording(document, title, url, attached)
+    _check_size(document.content + "".join(document.pages))
+    if document.kind == "pdf":
+        text = _pages(document.pages, attached.original, language)
+        plain = [paragraph for page in document.pages for paragraph in page.split("\n\n") if page]
+    else:
+        text = inert(document.content, saved=attached.pictures.get)
+        plain = prose_of(text)
+    _check_size(text)
+    return Draft(title, Material(title, (Part(tuple(plain)),)), {"content": text})
+
+
+def of_note(note: Note) -> Draft:
+    """The same, from a note that was written earlier."""
+    title = note.get("title")
+    if note.get("agent_kind") not in ("video", "audio"):
+        plain = prose_of(headings.text_of(note.body, "content"))
+        return Draft(title, Material(title, (Part(tuple(plain)),)))
+    found = chapters.read(headings.text_of(note.body, "chapters")) or [Chapter(0)]
+    spoken = list(transcript.read(headings.text_of(note.body, "transcript")))
+    shown = list(transcript.read(headings.text_of(note.body, "screen")))
+    material = _material(title, found, spoken, shown, [""] * len(found))
+    if note.get("agent_chapters") != "source":
+        found = [replace(chapter, title="") for chapter in found]
+    return Draft(title, material, chapters=tuple(found))
+
+
+def prose_of(content: str) -> list[str]:
+    """Without the links to pages and pictures that the agent added."""
+    return markdown.prose(re.sub(r"(?<!\\)(### |!)\[\[[^\]\n]*\]\]", "", content))
+
+
+def _of_recording(document: Document, title: str, url: str, attached: Attached) -> Draft:
+    own = chapters.own_chapters(document)
+    found = own or chapters.found_chapters(document)
+    stills = chapters.shared_out(found, [(one.time, one) for one in attached.stills], shown=True)
+    found = [replace(one, stills=tuple(its)) for one, its in zip(found, stills, strict=True)]
+    spoken = transcript.paragraphs_of(document.cues, [chapter.start for chapter in found])
+    displayed = screens.fresh(document.seen.screens)
+    shown = screens.paragraphs_of(displayed)
+    slides = chapters.shared_out(found, [(int(one.time), one) for one in displayed], shown=True)
+    speech = chapters.shared_out(found, [(one.start, one.text) for one in spoken])
+    hints = [
+        screens.heading(its[0], " ".join(said)) if its else ""
+        for its, said in zip(slides, speech, strict=True)
+    ]
+    hints = [hint if hints.count(hint) == 1 else "" for hint in hints]
+    sections = {"screen": screens.write(shown, url), "transcript": transcript.write(spoken, url)}
+    _check_size("".join(sections.values()))
+    return Draft(
+        title, _material(title, found, spoken, shown, hints), sections, tuple(found), bool(own)
+    )
+
+
+def _material(
+    title: str,
+    found: Sequence[Chapter],
+    spoken: Sequence[Paragraph],
+    shown: Sequence[Paragraph],
+    hints: Sequence[str],
+) -> Material:
+    speech = chapters.shared_out(found, [(one.start, one.text) for one in spoken])
+    slides = chapters.shared_out(found, [(one.start, one.text) for one in shown], shown=True)
+    parts = (
+        Part(tuple(said), " ".join(markdown.prose(chapter.title)) or hint, tuple(displayed))
+        for chapter, said, displayed, hint in zip(found, speech, slides, hints, strict=True)
+    )
+    return Material(title, tuple(parts), chaptered=True)
+
+
+def _pages(pages: Sequence[str], pdf: str, language: Language) -> str:
+    blocks = []
+    for number, page in enumerate(pages, 1):
+        if page:
+            label = say("note.page", language, number=number)
+            blocks.append(f"### {markdown.wikilink(pdf, f'page={number}', label)}")
+            blocks += map(inert_line, page.split("\n\n"))
+    return "\n\n".join(blocks)
+
+
+def _check_size(text: str) -> None:
+    if len(text.encode(errors="replace")) > limits.TEXT_BYTES:
+        raise NeedsOwner(Message("note.too_much_text", limit=limits.TEXT_BYTES // limits.MB))

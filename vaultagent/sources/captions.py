@@ -1,0 +1,140 @@
+"""Caption files (VTT, SRT, json3, srv3) as cues, and which track to use."""
+
+import html
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+from vaultagent.engines.languages import language_code
+from vaultagent.engines.speech import Cue
+from vaultagent.vault import encoding
+
+SUFFIXES = (".json3", ".srv3", ".vtt", ".srt")  # the first two have no rolling repeats
+LIMIT_BYTES = 50_000_000
+
+_TIME = r"(?:(\d{1,3}):)?(\d{1,2}):(\d\d)(?:[.,](\d{1,3}))?"
+_TIMING = re.compile(rf"^[ \t]*{_TIME}[ \t]*-+>[ \t]*{_TIME}.*$", re.MULTILINE)
+_MARKUP = re.compile(r"</?(?:[a-zA-Z]|\d\d:)[^<>\n]{0,200}>|\{\\[^{}]{0,200}\}")
+_NOISE = re.compile(r"\[[^\[\]]{0,40}\]|[♪♫]+|>>+")
+_ROLLING_GAP = 1.0
+_SECONDS_PER_CHARACTER = 0.09
+
+
+@dataclass(frozen=True)
+class Track:
+    language: str  # empty if the track does not say
+    cues: tuple[Cue, ...]
+
+
+@dataclass(frozen=True)
+class Offer:
+    """A track that a site has, not yet fetched."""
+
+    language: str
+    entry: dict[str, Any]
+
+
+def offers_in(info: dict[str, Any]) -> tuple[str, list[Offer]]:
+    """The spoken language, if yt-dlp knows it, and the tracks worth fetching, best first.
+
+    Manual captions come before the original automatic ones. A translation is never used.
+    """
+    automatic = info.get("automatic_captions") or {}
+    originals = [language_code(key) for key in automatic if key.endswith("-orig")]
+    spoken = language_code(info.get("language") or "") or next(iter(originals), "")
+    offers = []
+    for tracks in (info.get("subtitles") or {}, automatic):
+        for key in sorted(tracks, key=lambda key: (not key.endswith("-orig"), len(key))):
+            usable = [entry for entry in tracks[key] if _is_usable(entry)]
+            language = language_code(key)
+            if usable and key != "live_chat" and (not spoken or language in (spoken, "")):
+                best = min(usable, key=lambda entry: SUFFIXES.index(f".{entry['ext']}"))
+                offers.append(Offer(language, best))
+    return spoken, offers
+
+
+def parse(raw: bytes) -> tuple[Cue, ...]:
+    """By content, whatever the file is called. Nothing if it is not a caption file."""
+    text = encoding.decode(raw).lstrip()
+    try:
+        if text.startswith("{"):
+            return cleaned(_json3(text))
+        return cleaned(_srv3(text) if text.startswith("<") else _timed_text(text))
+    except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
+        return ()
+
+
+def cleaned(cues: Iterable[Cue]) -> tuple[Cue, ...]:
+    """Without markup, sound effects and rolling repeats. A cue's lines are apart by newlines."""
+    shown = [(cue, _lines(cue.text)) for cue in sorted(cues, key=lambda cue: cue.start)]
+    shown = [(cue, lines) for cue, lines in shown if lines]
+    carried = [0] + [
+        _carried(before, lines) if cue.start - last.end < _ROLLING_GAP else 0
+        for (last, before), (cue, lines) in pairwise(shown)
+    ]
+    # Captions that roll bring a line along with each new one. Elsewhere a repeat was really said.
+    rolls = sum(0 < count < len(lines) for count, (_, lines) in zip(carried, shown, strict=False))
+    rolling = rolls > 0 and rolls * 5 >= len(shown)
+    result: list[Cue] = []
+    for (cue, lines), count in zip(shown, carried, strict=False):
+        if rolling and count == len(lines) > 1 and cue.end - cue.start > 0.1:
+            count -= 1  # the new line says again what the last one said
+        text = " ".join(_NOISE.sub(" ", " ".join(lines[count if rolling else 0 :])).split())
+        if re.search(r"\w", text):
+            # A cue stays on screen after its words, which would hide the pauses.
+            spoken = 1 + len(text) * _SECONDS_PER_CHARACTER
+            result.append(Cue(cue.start, max(cue.start, min(cue.end, cue.start + spoken)), text))
+    return tuple(result)
+
+
+def _is_usable(entry: dict[str, Any]) -> bool:
+    translated = "tlang=" in (entry.get("url") or "")
+    plain = entry.get("protocol") in (None, "http", "https")
+    return f".{entry.get('ext')}" in SUFFIXES and plain and not translated
+
+
+def _lines(text: str) -> list[str]:
+    lines = html.unescape(_MARKUP.sub("", text)).split("\n")
+    return [" ".join(line.split()) for line in lines if line.strip()]
+
+
+def _carried(before: Sequence[str], lines: Sequence[str]) -> int:
+    """How many lines a cue takes over from the end of the one before."""
+    for count in range(min(len(before), len(lines), 4), 0, -1):
+        if before[-count:] == lines[:count]:
+            return count
+    return 0
+
+
+def _timed_text(text: str) -> Iterator[Cue]:
+    timings = list(_TIMING.finditer(text))
+    ends = [*(timing.start() for timing in timings[1:]), len(text)]
+    for timing, end in zip(timings, ends, strict=False):
+        # After the first empty line come the next cue's number or name, and any comments.
+        words = text[timing.end() : end].partition("\n\n")[0]
+        if "\n\n" not in text[timing.end() : end] and end < len(text):
+            words = re.sub(r"\n\d+[ \t]*\n$", "", words)
+        groups = timing.groups()
+        yield Cue(_seconds(*groups[:4]), _seconds(*groups[4:]), words)
+
+
+def _seconds(hours: str | None, minutes: str, seconds: str, fraction: str | None) -> float:
+    return int(hours or 0) * 3600 + int(minutes) * 60 + float(f"{seconds}.{fraction or 0}")
+
+
+def _json3(text: str) -> Iterator[Cue]:
+    for event in json.loads(text)["events"]:
+        start = float(event.get("tStartMs", 0)) / 1000
+        words = "".join(piece.get("utf8", "") for piece in event.get("segs") or ())
+        yield Cue(start, start + float(event.get("dDurationMs", 0)) / 1000, words)
+
+
+def _srv3(text: str) -> Iterator[Cue]:
+    for element in re.split(r"<p\s", text)[1:]:
+        attributes, _, rest = element.partition(">")
+        times = {name: int(ms) / 1000 for name, ms in re.findall(r'\b([td])="(\d+)"', attributes)}
+        words = re.sub(r"<br\s*/?>", "\n", rest.partition("</p>")[0])
+        yield Cue(times["t"], times["t"] + times.get("d", 0), words)

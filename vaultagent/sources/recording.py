@@ -1,0 +1,38 @@
+"""Audio or video on this machine, before it is listened to."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from vaultagent.core.errors import NeedsOwner
+from vaultagent.sources.captions import Track
+from vaultagent.sources.document import Document
+
+
+class NoMedia(NeedsOwner):
+    """yt-dlp found nothing to play, though the page may still have an article."""
+
+
+@dataclass(frozen=True)
+class Recording:
+    about: Document
+    picture: Path | None = None
+    sound: Path | None = None
+    tracks: tuple[Track, ...] = ()
+    spoken: str = ""  # the language, if the site states it
+
+
+@dataclass(frozen=True)
+class Cookies:
+    """The owner's login to video sites, which config.toml must name."""
+
+    file: str = ""
+    browser: str = ""
+
+
+@dataclass(frozen=True)
+class Wishes:
+    """What the owner's settings ask of one recording."""
+
+    private: bool = False
+    read_screen: bool = True
+    keep_video: bool = False

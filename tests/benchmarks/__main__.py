@@ -10,7 +10,7 @@ from pathlib import Path
 from tests.benchmarks.bench import Bench
 from tests.support import isolation
 
-NAMES = ("articles", "resident", "slides", "speech", "transcription", "vault")
+NAMES = ("articles", "recordings", "resident", "slides", "speech", "vault")
 
 
 def main():

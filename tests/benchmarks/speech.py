@@ -1,4 +1,4 @@
-"""Word error rate of the saved transcripts, beside faster-whisper's defaults on the same model."""
+"""Word error rate and time of saved transcripts, beside faster-whisper's defaults."""
 
 import os
 import re
@@ -8,7 +8,7 @@ from unittest.mock import patch
 import numpy as np
 from faster_whisper import WhisperModel
 
-from tests.benchmarks.bench import show
+from tests.benchmarks.bench import show, timed
 from tests.support import files
 from tests.support.rig import section
 from vaultagent.library import transcript
@@ -44,7 +44,12 @@ def joined_ljspeech(bench):
 def sets(bench):
     for language in ("en", "es"):
         clips = sorted(bench.data.glob(f"speech/fleurs/fleurs-{language}-*.ogg"))
-        yield f"FLEURS {language}", {clip: clip.with_suffix(".txt").read_text() for clip in clips}
+        texts = {clip: clip.with_suffix(".txt").read_text() for clip in clips}
+        yield f"FLEURS {language}, {len(clips)} clips", texts
+        sounds = [files.sound_of(clip) for clip in clips]
+        sound = np.concatenate([0.8 * one / np.abs(one).max() for one in sounds])
+        file = files.media(bench.scratch / f"{language}.wav", sound)
+        yield f"FLEURS {language}, joined", {file: " ".join(texts.values())}
     sound, text = joined_ljspeech(bench)
     yield "LJ Speech, joined", {files.media(bench.scratch / "lj.wav", sound): text}
 
@@ -71,6 +76,10 @@ def by_defaults(model, clips):
 def run(bench):
     model = bench.whisper()
     for name, clips in sets(bench):
-        ours = error_rate(by_agent(bench, model, clips), clips)
-        theirs = error_rate(by_defaults(model, clips), clips)
-        show(f"WER, {name}, {bench.whisper_name}", f"{ours:.1f}%", f"defaults: {theirs:.1f}%")
+        time, heard = timed(by_agent, bench, model, clips)
+        their_time, theirs = timed(by_defaults, model, clips)
+        rates = [f"{error_rate(one, clips):.1f}%" for one in (heard, theirs)]
+        show(f"{name}: WER, {bench.whisper_name}", rates[0], f"defaults: {rates[1]}")
+        length = sum(len(files.sound_of(clip)) for clip in clips) / files.RATE
+        versus = f"defaults: {their_time:.1f} s, {their_time / time:.2f}x"
+        show(f"  time for {length:.0f} s of sound", f"{time:.1f} s", versus)

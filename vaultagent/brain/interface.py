@@ -7,6 +7,8 @@ from vaultagent.core.errors import NeedsOwner, TryLater
 from vaultagent.core.progress import Report
 from vaultagent.core.wording import Language
 
+SHOWN_JOINT = " · "  # between the lines of one screen
+
 
 @dataclass(frozen=True)
 class Part:

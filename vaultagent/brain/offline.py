@@ -8,10 +8,10 @@ import math
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from vaultagent.brain import terms
-from vaultagent.brain.interface import Gist, Material, Part, Summary
+from vaultagent.brain.interface import SHOWN_JOINT, Gist, Material, Part, Summary
 from vaultagent.core.progress import Report
 from vaultagent.core.wording import Language
 
@@ -19,6 +19,7 @@ NAME = "offline"
 
 _CANDIDATES = 3000
 _SUMMARY_CHARACTERS = 420
+_CHAPTER_CHARACTERS = 320
 _LEANS_ON_CONTEXT = re.compile(
     r"\W*(he|she|it|they|this|that|these|those|but|and|so|however|also|then|his|her|their"
     r"|él|ella|ellos|esto|eso|pero|y|sin embargo|además|también|entonces|así)\b",
@@ -42,8 +43,8 @@ class _Sentence:
 class OfflineBrain:
     def summarize(self, material: Material, language: Language, report: Report) -> Summary:
         """The result is in the source's own language, whatever `language` asks for."""
-        parts = (replace(part, paragraphs=part.paragraphs or part.shown) for part in material.parts)
-        material = replace(material, parts=tuple(parts))
+        if not any(part.paragraphs for part in material.parts):
+            return _of_screens(material)
         texts = [" ".join(part.paragraphs) for part in material.parts]
         spoken = terms.language_of(" ".join(text[:5000] for text in texts))
         counts = [Counter(terms.terms(text, spoken)) for text in texts]
@@ -74,6 +75,20 @@ class OfflineBrain:
                 chapters[number] = _gist(part, own, spoken)
         summary = " ".join(_in_order(picked[:wanted]))
         return Summary(NAME, summary, _in_order(picked[wanted : wanted + 5]), (), chapters)
+
+
+def _of_screens(material: Material) -> Summary:
+    """What is shown is brief already: the first screen sums up, and each later one is a point."""
+    screens = [screen for part in material.parts for screen in part.shown if " " in screen]
+    later = screens[1:]
+    points = tuple(screen[:200] for screen in later[:: max(1, math.ceil(len(later) / 8))])
+    chapters = {number: _shown_gist(part) for number, part in enumerate(material.parts)}
+    return Summary(NAME, "".join(screens[:1])[:_SUMMARY_CHARACTERS], points, (), chapters)
+
+
+def _shown_gist(part: Part) -> Gist:
+    lines = (line for screen in part.shown for line in screen.split(SHOWN_JOINT))
+    return Gist(part.title, tuple(line for line in lines if line not in part.title)[:4])
 
 
 def _candidates(paragraphs: Sequence[str], language: Language) -> list[_Sentence]:
@@ -136,8 +151,12 @@ def _in_order(picked: Sequence[_Sentence]) -> tuple[str, ...]:
 
 
 def _gist(part: Part, weights: Mapping[str, float], language: Language) -> Gist:
+    if not part.paragraphs:
+        return _shown_gist(part)
     candidates = _candidates(part.paragraphs, language)
-    points = _pick(candidates, weights, 2 if len(candidates) < 10 else 3, brevity=0.8)
+    points = _pick(candidates, weights, 2 if len(candidates) < 10 else 3, brevity=0.9)
+    if sum(len(point.text) for point in points) > _CHAPTER_CHARACTERS:
+        points = points[:2]
     return Gist(part.title or _headline(part, weights, language), _in_order(points))
 
 

@@ -96,8 +96,9 @@ def _by_cell(grey: Pixels) -> Pixels:
 
 def _flat_share(cells: Pixels) -> NDArray[np.float64]:
     """For each cell, how much of it is plain background, be that its lightest or darkest tone."""
-    light = (cells.max(axis=1, keepdims=True) - cells < 14).mean(axis=1)
-    dark = (cells - cells.min(axis=1, keepdims=True) < 14).mean(axis=1)
+    lightest, darkest = cells.max(axis=1, keepdims=True), cells.min(axis=1, keepdims=True)
+    near = np.maximum(14, (lightest - darkest) // 6)  # compression rings around sharp edges
+    light, dark = (lightest - cells < near).mean(axis=1), (cells - darkest < near).mean(axis=1)
     return np.asarray(np.maximum(light, dark))
 
 

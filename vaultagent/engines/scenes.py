@@ -23,6 +23,8 @@ _REACH = 8  # glimpses on each side that tell what is busy
 _BUSY_SHARE = 0.3
 _SHORTEST_SCENE = 3  # glimpses; anything shorter is a transition
 _MOST_REMEMBERED = 240
+_SPARES_AT = (0.4, 0.75)  # shares of a video that turns out to be one long shot
+_SPARES_FROM = 120  # seconds
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,7 @@ class SceneFinder:
         self._previous: Scene | None = None
         self._shot: _Shot | None = None
         self._fleeting: _Shot | None = None
+        self._spares: list[Sight] = []
 
     def see(self, sight: Sight) -> None:
         shot = self._shot
@@ -74,11 +77,17 @@ class SceneFinder:
             self._close(sight.glimpse.time)
             self._shot = shot = _Shot(sight)
         shot.add(sight)
+        due = sum(sight.glimpse.time >= share * self._seconds for share in _SPARES_AT)
+        if due > len(self._spares) and sight.look.busy.mean() > 0.1 and not sight.look.is_blank:
+            self._spares.append(sight)
 
     def finish(self) -> list[Scene]:
         self._close(max(self._seconds, self._shot.middle.glimpse.time if self._shot else 0))
         if not self._scenes and self._fleeting:
             self._keep(self._fleeting, STEP)
+        if len(self._scenes) == 1 and self._seconds >= _SPARES_FROM:
+            for spare in self._spares:
+                self._scene(spare, spare.glimpse.time, STEP)
         footage = [scene for scene in self._scenes if scene.look.is_footage]
         # Every slide says something new, whereas a few pictures give the feel of any footage.
         allowed = min(limits.FRAMES // 2, round(6 + 3 * math.sqrt(self._seconds / 60)))

@@ -69,15 +69,17 @@ def _draw_side(canvas: Canvas, note: Note, source_id: str, language: Language) -
     source = note.get("source")
     facts = [inert_line(note.get(key)) for key in ("author", "agent_length", "published")]
     site = urls.host_of(source).removeprefix("www.")
+    file = outline.dropped_file(note)
     links = [
         markdown.link(inert_line(site), source) if urls.is_web(source) else "",
+        markdown.wikilink(file, label=say("canvas.file", language)) if file else "",
         markdown.wikilink(note.path, label=say("canvas.note", language)),
     ]
     title = inert_line(note.get("title"))
     blocks = [
         f"{'#' if len(title) < 70 else '###'} {title}",
         " · ".join(filter(None, facts)),
-        *(f"*{text}*" for text in re.findall(r"^> \[!warning\] (.+)$", note.body, re.M)[:1]),
+        *(f"> {text}" for text in re.findall(r"^> \[!warning\] (.+)$", note.body, re.M)[:1]),
         headings.text_of(note.body, "summary"),
         " · ".join(filter(None, links)),
     ]
@@ -94,9 +96,7 @@ def _draw_side(canvas: Canvas, note: Note, source_id: str, language: Language) -
 
 def _arranged(panel: Panel, pictured: bool) -> _Group:
     """The first frame leads, the text follows it, and the other frames stand small below."""
-    links = " · ".join(
-        filter(None, [f"▶ {panel.moment}" if "](" in panel.moment else "", panel.passage])
-    )
+    links = " · ".join(filter(None, [f"▶ {panel.moment}" if panel.moment else "", panel.passage]))
     blocks = [f"### {panel.title}", markdown.listing(panel.points), links]
     text = "\n\n".join(filter(None, blocks))
     if not panel.stills:
@@ -139,7 +139,8 @@ def _draw_groups(canvas: Canvas, groups: Sequence[_Group], source_id: str) -> No
         height = max(group.size[1] for group in groups[start : start + columns])
         for at in range(start, min(start + columns, len(groups))):
             group, name = groups[at], f"{source_id} {groups[at].panel.place}"
-            box = Box(left + (at - start) * (width + _COLUMN_GAP), top, width, height)
+            x = left + (at - start) * (width + _COLUMN_GAP)
+            box = Box(x, top, width, height if group.size[1] > 0.7 * height else group.size[1])
             canvas.group(name, box, _label(at, group.panel), colours[at])
             canvas.text(f"{name} text", group.card.moved(box.x, box.y), group.text)
             for number, (still, place) in enumerate(group.stills):
@@ -167,7 +168,7 @@ def _draw_bar(
     canvas: Canvas, panels: Sequence[Panel], colours: Sequence[str], span: Box, source_id: str
 ) -> bool:
     spare = span.width + _BAR_GAP - len(panels) * (_NARROWEST_BAR + _BAR_GAP)
-    if len(panels) < 3 or spare < 0 or not panels[0].moment:
+    if len(panels) < 3 or spare < 0 or not panels[0].time:
         return False
     room = span.width - _BAR_GAP * (len(panels) - 1)
     total = sum(panel.extent for panel in panels)
@@ -176,21 +177,19 @@ def _draw_bar(
     x = span.x
     for panel, colour, extra in zip(panels, colours, wanted, strict=True):
         width = _NARROWEST_BAR + math.floor(spare * extra / (sum(wanted) or 1))
-        canvas.text(
-            f"{source_id} {panel.place} bar",
-            Box(x, span.y, width, span.height),
-            panel.moment,
-            colour,
-        )
+        text = f"{panel.moment or panel.time} {panel.title}"
+        if text_height(text, width) > text_height("0", width):
+            text = panel.moment or panel.time
+        box = Box(x, span.y, width, span.height)
+        canvas.text(f"{source_id} {panel.place} bar", box, text, colour)
         x += width + _BAR_GAP
     return True
 
 
 def _label(at: int, panel: Panel) -> str:
-    time = re.match(r"\[(.*?)\]", panel.moment)
     title = " ".join(markdown.prose(panel.title))
     title = title if len(title) <= 30 else title[:29].rstrip() + "…"
-    return inert_value(f"{time[1] if time else at + 1} · {title}")
+    return inert_value(f"{panel.time or at + 1} · {title}")
 
 
 def _colour(progress: float) -> str:

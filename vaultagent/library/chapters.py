@@ -1,5 +1,6 @@
 """The "Chapters" section of a recording's note, which its canvas and its story are drawn from."""
 
+import math
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
@@ -9,7 +10,7 @@ from typing import TypeVar
 
 from vaultagent.brain.interface import Gist
 from vaultagent.core.wording import Language, say
-from vaultagent.library import topics, transcript
+from vaultagent.library import screens, topics, transcript
 from vaultagent.sources.document import Document, Marker
 from vaultagent.vault import markdown
 from vaultagent.vault.inert import inert_line
@@ -68,14 +69,16 @@ def own_chapters(document: Document) -> list[Chapter]:
 
 
 def found_chapters(document: Document) -> list[Chapter]:
-    frames = document.seen.frames
+    seen = document.seen
     if document.cues:
-        starts = topics.chapter_starts(document.cues, document.seconds, document.seen.cuts)
-    elif frames or document.seen.screens:
-        most = max(6, topics.usual_count(document.seconds))
-        starts = [0, *(frame.time for frame in frames[:: -(-len(frames) // most) or 1][1:])]
+        scenes = [*seen.cuts, *screens.new_headings(seen.screens)]  # a new title counts twice
+        starts = topics.chapter_starts(document.cues, document.seconds, scenes)
     else:
-        starts = []
+        # With no speech, the words on screen tell the story if there are enough of them.
+        worded = [screen.time for screen in screens.fresh(seen.screens)]
+        times = worded if 2 * len(worded) > len(seen.frames) else [f.time for f in seen.frames]
+        step = math.ceil(len(times) / max(6, topics.usual_count(document.seconds)))
+        starts = [0, *times[step::step]] if times else []
     return [Chapter(start) for start in sorted({int(start) for start in starts})]
 
 

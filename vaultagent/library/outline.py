@@ -27,7 +27,8 @@ class Panel:
     title: str
     points: tuple[str, ...]
     stills: tuple[Still, ...] = ()
-    moment: str = ""  # its time, as a link where the site allows
+    time: str = ""
+    moment: str = ""  # its time as a link that plays from there, where the source allows
     passage: str = ""  # a link to its place in the note
 
 
@@ -52,11 +53,26 @@ def _of_recording(note: Note, language: Language) -> list[Panel]:
             chapter.title,
             chapter.points,
             chapter.stills,
-            transcript.time_link(chapter.start, note.get("source")),
+            transcript.clock_time(chapter.start),
+            _moment(note, chapter.start),
             markdown.wikilink(note.path, f"^{its[0]}", label) if its else "",
         )
         for chapter, until, its in zip(found, ends, blocks, strict=False)
     ]
+
+
+def dropped_file(note: Note) -> str:
+    """Its bare name, by which Obsidian finds it after it has been put away too."""
+    name = re.fullmatch(r"\[\[(?:.*/)?([^#|^\[\]<%/]+)\]\]", note.get("source"))
+    return name[1] if name else ""
+
+
+def _moment(note: Note, seconds: int) -> str:
+    time = transcript.clock_time(seconds)
+    if name := dropped_file(note):
+        return markdown.wikilink(name, f"t={seconds}", time)
+    link = transcript.time_link(seconds, note.get("source"))
+    return link if link.endswith(")") else ""
 
 
 def _of_text(note: Note, language: Language) -> list[Panel]:

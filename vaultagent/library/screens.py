@@ -4,14 +4,15 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from difflib import SequenceMatcher
+from itertools import pairwise
 
 from vaultagent.brain import terms
+from vaultagent.brain.interface import SHOWN_JOINT
 from vaultagent.engines.sight import Screen, ScreenLine
 from vaultagent.library import transcript
 from vaultagent.library.transcript import Paragraph
 from vaultagent.vault.inert import inert_line
 
-JOINT = " · "
 _LONGEST_HEADING = 80
 
 
@@ -35,10 +36,7 @@ def fresh(screens: Sequence[Screen]) -> list[Screen]:
 
 
 def paragraphs_of(screens: Sequence[Screen]) -> list[Paragraph]:
-    return [
-        Paragraph(int(screen.time), JOINT.join(line.text for line in screen.lines))
-        for screen in screens
-    ]
+    return [Paragraph(int(screen.time), _joined(screen.lines)) for screen in screens]
 
 
 def write(paragraphs: Sequence[Paragraph], source: str) -> str:
@@ -62,7 +60,23 @@ def heading(screen: Screen, speech: str) -> str:
     language = terms.language_of(speech)
     mentioned = set(terms.terms(title, language)) & set(terms.terms(speech, language))
     placed = first.top < 0.3 and first.height > 0.05
-    return title if (mentioned or placed or not speech) and len(title) <= _LONGEST_HEADING else ""
+    stands_alone = not speech and " " in title
+    return title if (mentioned or placed or stands_alone) and len(title) <= _LONGEST_HEADING else ""
+
+
+def new_headings(screens: Sequence[Screen]) -> list[float]:
+    """When the title on screen changes."""
+    titles = [(screen.time, title) for screen in screens if (title := heading(screen, ""))]
+    return [time for (_, old), (time, new) in pairwise(titles) if new != old]
+
+
+def _joined(lines: Sequence[ScreenLine]) -> str:
+    """A sentence that only wraps onto the next line stays one sentence."""
+    text = lines[0].text
+    for above, line in pairwise(lines):
+        wraps = line.text[0].islower() and 0 < line.top - above.top < 1.5 * above.height
+        text += (" " if wraps else SHOWN_JOINT) + line.text
+    return text
 
 
 def _key(line: ScreenLine) -> str:

@@ -20,6 +20,7 @@ _SMOOTHING = 0.3
 _PRICE = 6.0
 _PAUSE_WORTH = 3.0  # per second beyond the speaker's usual pause, up to _LONGEST_PAUSE
 _LONGEST_PAUSE = 2.5
+_LONGEST_SENTENCE = 20  # seconds
 _SCENE_WORTH = 7.0
 _SCENE_REACH = 2.5  # seconds between a new scene and the words that go with it
 
@@ -74,7 +75,9 @@ def _units(cues: Sequence[Cue], seconds: float, scenes: Sequence[float]) -> list
         mid_sentence = at and punctuated and not ends_sentence(cues[at - 1].text)
         invitation = invitations[at] - (_PRICE if mid_sentence else 0)
         waited = cue.start - units[-1].start if units else math.inf
-        if waited >= spacing * (0.25 if invitation > 2 else 2 if mid_sentence else 1):
+        if mid_sentence and waited < max(2 * spacing, _LONGEST_SENTENCE):
+            waited = -1
+        if waited >= spacing * (0.25 if invitation > 2 else 1):
             units.append(_Unit(cue.start, invitation))
         units[-1].terms += terms.terms(cue.text, language)
     return units

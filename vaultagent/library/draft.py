@@ -95,7 +95,7 @@ def _of_recording(document: Document, title: str, url: str, attached: Attached) 
         screens.heading(its[0], " ".join(said)) if its else ""
         for its, said in zip(slides, speech, strict=True)
     ]
-    hints = [hint if hints.count(hint) == 1 else "" for hint in hints]
+    hints = [hint if hints.index(hint) == at else "" for at, hint in enumerate(hints)]
     sections = {"screen": screens.write(shown, url), "transcript": transcript.write(spoken, url)}
     _check_size("".join(sections.values()))
     return Draft(

@@ -1,6 +1,6 @@
 """Where a transcript comes from, and what is downloaded for it."""
 
-import json
+from fractions import Fraction
 
 import av
 import numpy as np
@@ -90,21 +90,21 @@ def test_a_video_is_kept_on_request_with_its_sound(rig, streams, monkeypatch):
         assert sum(1 for _ in media.decode(video=0)) == 50
 
 
-def test_the_sources_own_chapters_are_used(rig, site):
-    parts = [
-        {"@type": "Clip", "name": name, "startOffset": start, "endOffset": end}
-        for name, start, end in (("Bucket", 0, 25), ("Care", 25, 52))
-    ]
-    about = {
-        "@context": "https://schema.org",
-        "@type": "VideoObject",
-        "name": "Talk",
-        "duration": "PT52S",
-        "contentUrl": site.serve("/v.mp4", files.DEMO_VIDEO.read_bytes(), "video/mp4"),
-        "hasPart": parts,
-    }
-    page = f'<script type="application/ld+json">{json.dumps(about)}</script>'
-    rig.capture(site.serve("/watch", f'{page}<video controls src="/v.mp4"></video>'))
+def test_the_sources_own_chapters_are_used(rig, site, tmp_path):
+    file = tmp_path / "v.mkv"
+    with av.open(str(files.DEMO_VIDEO)) as source, av.open(str(file), "w") as copy:
+        streams = [copy.add_stream_from_template(stream) for stream in source.streams]
+        copy.set_chapters(
+            [
+                {"id": end, "start": at, "end": end, "time_base": Fraction(1), "metadata": tags}
+                for at, end, tags in ((0, 25, {"title": "Bucket"}), (25, 52, {"title": "Care"}))
+            ]
+        )
+        for packet in source.demux():
+            if packet.dts is not None:
+                packet.stream = streams[packet.stream.index]
+                copy.mux(packet)
+    rig.capture(site.serve("/v.mkv", file.read_bytes(), "video/x-matroska"))
     chapters = section(rig.only_note, "chapters").split("\n")
     assert [line for line in chapters if line.startswith("#")] == [
         "### [00:00] Bucket",

@@ -63,7 +63,7 @@ def differ(one: Look, other: Look) -> bool:
     if one.is_footage or other.is_footage:
         return _other_scene(one, other)
     busy = one.busy | other.busy
-    cells = changed_cells(one.grey, other.grey) & ~busy
+    cells = _without_noise(one.grey, other.grey, changed_cells(one.grey, other.grey) & ~busy)
     if not cells.any() or _is_pointer(one.grey, other.grey, cells):
         return False
     if _is_lettering(one.grey, other.grey, cells & ~grown(busy, 2)):
@@ -87,6 +87,15 @@ def builds_on(earlier: Look, later: Look) -> bool:
 
 def _changed_pixels(one: Pixels, other: Pixels) -> Cells:
     return np.asarray(np.maximum(one, other) - np.minimum(one, other) > _DIFFERENT)
+
+
+def _without_noise(one: Pixels, other: Pixels, cells: Cells) -> Cells:
+    """An encoder that sharpens a picture moves its edges by a small share of their contrast."""
+    if cells.any():
+        before, after = _by_cell(one)[cells].astype(np.int16), _by_cell(other)[cells]
+        contrast = np.maximum(np.ptp(before, axis=1), np.ptp(after, axis=1))
+        cells[cells] = np.abs(before - after).max(axis=1) > 0.35 * contrast
+    return cells
 
 
 def _by_cell(grey: Pixels) -> Pixels:

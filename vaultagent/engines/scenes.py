@@ -91,8 +91,9 @@ class SceneFinder:
         footage = [scene for scene in self._scenes if scene.look.is_footage]
         # Every slide says something new, whereas a few pictures give the feel of any footage.
         allowed = min(limits.FRAMES // 2, round(6 + 3 * math.sqrt(self._seconds / 60)))
-        dropped = set(footage) - set(_spread(footage, allowed))
-        return _spread([scene for scene in self._scenes if scene not in dropped], limits.FRAMES)
+        dropped = set(footage) - set(_spread(footage, allowed, self._seconds))
+        kept = [scene for scene in self._scenes if scene not in dropped]
+        return _spread(kept, limits.FRAMES, self._seconds)
 
     def picture(self, frame: av.VideoFrame) -> Image.Image:
         """Upright and in its true shape, whatever the file's rotation and pixels."""
@@ -128,7 +129,7 @@ class SceneFinder:
 
     def _scene(self, sight: Sight, start: float, seconds: float) -> Scene:
         if len(self._scenes) >= _MOST_REMEMBERED:
-            self._scenes = _spread(self._scenes, _MOST_REMEMBERED - 10)
+            self._scenes = _spread(self._scenes, _MOST_REMEMBERED - 10, start)
         image = self.picture(sight.glimpse.frame)
         stream = io.BytesIO()
         image.save(stream, "JPEG", quality=_QUALITY, optimize=True)
@@ -194,12 +195,13 @@ def _drifted(shot: _Shot, sight: Sight) -> bool:
     return shot.first is not shot.marks[-1] and looks.differ(shot.marks[0].look, sight.look)
 
 
-def _spread(scenes: list[Scene], count: int) -> list[Scene]:
+def _spread(scenes: list[Scene], count: int, end: float) -> list[Scene]:
     """Thin the scenes out where they are brief and crowded, so that all of the video is shown."""
     kept = list(scenes)
 
     def worth(at: int) -> float:
-        gap = kept[min(at + 1, len(kept) - 1)].start - kept[at - 1].start
+        following = kept[at + 1].start if at + 1 < len(kept) else max(end, kept[at].start)
+        gap = following - kept[at - 1].start
         return (1 + gap) * math.sqrt(1 + kept[at].seconds)
 
     while len(kept) > max(1, count):

@@ -48,10 +48,13 @@ def chapter_starts(
     typical = usual_count(seconds)
     fewest, most = max(1, round(typical / 2)), max(4, round(typical * 1.6))
     shortest = max(4, seconds / most / 2.5)
-    costs = _costs(units, seconds, shortest, longest=2.5 * seconds / fewest)
+    longest = 2.5 * seconds / fewest
+    costs = _costs(units, seconds, shortest, longest)
     price, step = _PRICE, 2.0
     cuts = _cheapest(units, costs, price)
     too_many = len(cuts) > most
+    if len(cuts) < fewest:  # where all cuts are alike, a lower price would buy every one at once
+        costs = _costs(units, seconds, seconds / most, longest)
     while (len(cuts) > most if too_many else len(cuts) < fewest) and step < 1e4:
         price += step if too_many else -step
         step *= 1.3

@@ -44,7 +44,10 @@ def offers_in(info: dict[str, Any]) -> tuple[str, list[Offer]]:
     """
     automatic = info.get("automatic_captions") or {}
     originals = [language_code(key) for key in automatic if key.endswith("-orig")]
-    spoken = language_code(info.get("language") or "") or next(iter(originals), "")
+    sounds = [one for one in info.get("formats") or () if one.get("acodec") != "none"]
+    heard = {language_code(one.get("language") or "") for one in sounds}
+    stated = [language_code(info.get("language") or ""), *originals]
+    spoken = next(filter(None, [*stated, *(heard if len(heard) == 1 else ())]), "")
     offers = []
     for tracks in (info.get("subtitles") or {}, automatic):
         for key in sorted(tracks, key=lambda key: (not key.endswith("-orig"), len(key))):
@@ -58,7 +61,7 @@ def offers_in(info: dict[str, Any]) -> tuple[str, list[Offer]]:
 
 def parse(raw: bytes) -> tuple[Cue, ...]:
     """By content, whatever the file is called. Nothing if it is not a caption file."""
-    text = encoding.decode(raw).lstrip()
+    text = encoding.decode(raw.replace(b"\r\r\n", b"\r\n")).lstrip()  # converted twice
     try:
         if text.startswith("{"):
             return cleaned(_json3(text))

@@ -24,6 +24,8 @@ def network_record():
 @pytest.fixture(autouse=True)
 def isolated(network_record, tmp_path, monkeypatch):
     monkeypatch.setenv("VAULTAGENT_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("VAULTAGENT_EMBEDDING_MODEL", "none")
+    monkeypatch.setenv("VAULTAGENT_RERANKER_MODEL", "none")
     yield
     refused = network_record.read_text()
     network_record.write_text("")

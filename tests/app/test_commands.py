@@ -16,8 +16,9 @@ from tests.support.site import article
 
 
 def test_init_leaves_a_vault_in_use_alone_and_picks_other_names(rig, site):
-    for path in ("inbox/Mine.md", "Library/Books/Mine.md", "Agent/Home.md", ".obsidian/app.json"):
-        (rig.root / path).parent.mkdir(parents=True)
+    mine = ("inbox/Mine.md", "Library/Books/Mine.md", "Agent/Home.md", "Agent/State.md")
+    for path in (*mine, ".obsidian/app.json"):
+        (rig.root / path).parent.mkdir(parents=True, exist_ok=True)
         (rig.root / path).write_text(f"Mine {site.serve('/a')}")
     before = snapshot(rig.root)
     done = rig.command("init", "--language", "es")

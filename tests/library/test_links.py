@@ -13,7 +13,7 @@ A, B = "https://example.org/a", "https://example.org/b"
         *(f"{A}?utm_source=x#part", f"**{A}**", f"_{A}_", f"«{A}»", f"¿{A}?", f"{A}。", f"'{A}',"),
         *(f"| x |{A}|", f"[1]: {A}", f'<a href="{A}">x</a>', f"- [ ] {A}", f"{A}\n\n{A}#again"),
         *(f"{A} `{B}`", f"{A}\n```\n{B}\n```", f"{A}\n\n> ~~~\n> {B}", f"{A} ![]({B}.png)"),
-        *(f"[example.org/…]({A})", f"- item\n\t- {A}", f"{A}\u200b"),
+        *(f"[example.org/…]({A})", f"- item\n\t- {A}", f"{A}\u200b", f"{A}—a must", f"{A}👍"),
     ],
 )
 def test_the_right_link_once(text):
@@ -46,6 +46,7 @@ def test_odd_links_stay_whole(url):
         (f"first\n{A}\nsecond\n{B}", {A: "first", B: "second"}),
         (f"{A}\nfirst\n{B}\nsecond", {A: "first", B: "second"}),
         (f"For Sunday\n\n{A}\n{B}", {A: "For Sunday", B: "For Sunday"}),
+        (f"| Link | Why |\n|---|---|\n| {A} | first |\n| {B} | last |", {A: "first", B: "last"}),
         (f"{A},{B}", {A: "", B: ""}),
     ],
 )

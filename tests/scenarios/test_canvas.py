@@ -57,7 +57,7 @@ def test_each_chapter_is_a_group_in_order_with_its_frames_and_links(rig, tmp_pat
     )
     for group in groups:
         (text,) = (n["text"] for n in nodes if n["type"] == "text" and overlap(n, group))
-        assert re.search(r"\[\[Talk\.mp4#t=\d+\|[\d:]+\]\]", text)
+        assert re.search(r"\[\[Inbox/Processed/Talk\.mp4#t=\d+\|[\d:]+\]\]", text)
         assert re.search(r"\[\[Library/Talk#(\^t\d+)\|", text)[1] + "\n" in note.body
     assert (rig.root / "Inbox/Processed/Talk.vtt").exists()
 

@@ -129,6 +129,7 @@ def test_a_note_that_the_owner_moved_or_deleted_is_not_made_again(rig, site):
     rig.capture(f"{site.base}/a again")
     assert (rig.library, rig.queue, len(site.requests)) == ([], [], 2)
     assert moved.read_bytes() == before
+    assert "Your words were not added to Mine.md" in rig.home
 
 
 def test_two_sources_with_one_title_get_two_notes_and_shadow_none_of_the_owners(rig, site):

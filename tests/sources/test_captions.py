@@ -63,6 +63,11 @@ def test_rolling_lines_are_said_once():
     )
 
 
+def test_code_that_is_read_out_is_not_taken_for_markup():
+    line = "if a<b and c>d use arr[i] and List<String>."
+    assert said(f"<v Ana><i>{line}</i> [Music]") == line
+
+
 def test_real_repetition_survives():
     assert said("Dig.", "Dig.", "Dig.", "Now rest.") == "Dig. Dig. Dig. Now rest."
     assert (

@@ -70,7 +70,7 @@ def _listed(found: Sequence[Notice], language: Language) -> str:
 def _item(notice: Notice) -> str:
     if not notice.path:
         return inert_line(notice.text)
-    linkable = not re.search(r"[#|^\[\]<\n]|%%", notice.path)
+    linkable = markdown.can_link(notice.path)
     file = markdown.wikilink(notice.path) if linkable else inert_line(notice.path)
     return f"{file}: {inert_line(notice.text)}"
 

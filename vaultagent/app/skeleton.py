@@ -16,8 +16,7 @@ _JOB = "init"
 
 
 def check_format(vault: Vault) -> None:
-    state = vault.read(STATE)
-    found = state.properties.get("agent_format") if state else None
+    found = _format_of(vault)
     if isinstance(found, int | float) and found > FORMAT:
         raise NeedsOwner(Message("vault.newer", found=found, known=FORMAT))
 
@@ -32,8 +31,8 @@ def install(agent: Agent, language: Language | None = None) -> list[Message]:
         told.append(Message("init.language_kept", path=SETTINGS))
     language = vault.settings.language if has_settings or not language else language
     chosen = agent.settings.last_good.model_dump()
-    for key in ("inbox_folder", "library_folder"):
-        if not vault.stamp(STATE):
+    if _format_of(vault) is None:
+        for key in ("inbox_folder", "library_folder"):
             chosen[key] = _folder_for(vault, key, told)
 
     writer.make_folder(AGENT)
@@ -59,6 +58,11 @@ def install(agent: Agent, language: Language | None = None) -> list[Message]:
     if added:
         told.append(Message("init.added", paths=", ".join(added), vault=vault.root))
     return told
+
+
+def _format_of(vault: Vault) -> object:
+    state = vault.read(STATE)
+    return state.properties.get("agent_format") if state else None
 
 
 def _notes(language: Language) -> Iterator[tuple[str, str]]:

@@ -23,12 +23,17 @@ _PIECE = 25
 
 @cache
 def stopwords(language: Language) -> frozenset[str]:
-    file = resources.files("vaultagent.brain") / "stopwords" / f"{language}.txt"
-    return frozenset(file.read_text(encoding="utf-8").split())
+    """Words that say nothing about a text's subject."""
+    return frozenset(_listed(language).split())
+
+
+def function_words(language: Language) -> list[str]:
+    """The first paragraph of the list: those that are not worth searching for either."""
+    return _listed(language).partition("\n\n")[0].split()
 
 
 def words(text: str) -> list[str]:
-    return _WORD.findall(text.lower().replace("’", "'"))
+    return _WORD.findall(unicodedata.normalize("NFC", text).lower().replace("’", "'"))
 
 
 def language_of(text: str) -> Language:
@@ -51,6 +56,11 @@ def sentences(paragraph: str) -> Iterator[str]:
             yield from _bounded(paragraph[start : stop.end()])
             start = stop.end()
     yield from _bounded(paragraph[start:])
+
+
+def _listed(language: Language) -> str:
+    file = resources.files("vaultagent.brain") / "stopwords" / f"{language}.txt"
+    return file.read_text(encoding="utf-8")
 
 
 def _bounded(sentence: str) -> Iterator[str]:

@@ -14,6 +14,9 @@ Stage = Literal[
     "watching",
     "screen",
     "summarising",
+    "indexing",
+    "search_model",
+    "embedding",
 ]
 
 

@@ -71,7 +71,8 @@ def captures_of(file: Path, path: str) -> Dropped:
     if suffix in FILE_SUFFIXES:
         return Dropped((Capture(file_id(file), file=path),))
     if suffix in captions.SUFFIXES:  # read with its recording, which may still be on its way
-        return Dropped()
+        usable = file.stat().st_size <= captions.LIMIT_BYTES and captions.parse(file.read_bytes())
+        return Dropped(problem=None if usable else Message("file.captions_unread"))
     if suffix not in NOTE_SUFFIXES:
         raise NeedsOwner(Message("file.unsupported"))
     note = read_note(file, path)

@@ -121,6 +121,11 @@ def ids_of(note: Note) -> tuple[str, ...]:
     return (*own, *texts_of(note.properties.get("agent_ids")))
 
 
+def first_id(note: Note) -> str:
+    """The one from which its canvas takes its ids."""
+    return next(iter(ids_of(note)), "")
+
+
 def _cached(file: Path) -> dict[str, _Card]:
     stored = load_json(file)
     with suppress(TypeError, KeyError, ValueError, AttributeError):

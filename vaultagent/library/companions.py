@@ -1,7 +1,7 @@
 """The canvas and the story that stand beside a note. Both are made from the note alone."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from pathlib import PurePosixPath
 
@@ -31,7 +31,24 @@ class Companions:
             if not self._vault.stamp(path):
                 self._writer.create(path, self._made(note, source_id, extra), source_id)
 
-    def follow(self, old: Note, new: Note, source_id: str) -> None:
+    def renew(self, note: Note, source_id: str) -> None:
+        """What an earlier note of this name left behind, if the owner never changed it."""
+        for extra in SUFFIXES:
+
+            def change(file: Note, extra: Extra = extra) -> str:
+                return self._made(note, source_id, extra) if self._writer.wrote(file) else file.text
+
+            with suppress(Failure):
+                self._writer.edit(path_of(note.path, extra), change, source_id)
+
+    def revise(self, path: str, change: Callable[[Note], str], source_id: str) -> None:
+        """Change a note, and with it what was made from it."""
+        with self._writer.turn():
+            if old := self._vault.read(path):
+                self._follow(old, Note(path, change(old).encode(errors="replace")), source_id)
+                self._writer.edit(path, change, source_id)
+
+    def _follow(self, old: Note, new: Note, source_id: str) -> None:
         """Make them again from the changed note, unless the owner has changed them."""
         for extra in SUFFIXES:
 

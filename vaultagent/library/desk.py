@@ -1,12 +1,15 @@
 """Where every capture is handed in, whatever it came through."""
 
 from vaultagent.core.errors import NeedsOwner
+from vaultagent.core.wording import say
 from vaultagent.library import your_note
 from vaultagent.library.captures import Capture
 from vaultagent.library.catalog import Catalog
+from vaultagent.library.companions import Companions
 from vaultagent.library.queue import Queue
-from vaultagent.vault import names
+from vaultagent.vault import markdown, names, properties
 from vaultagent.vault.files import Vault
+from vaultagent.vault.inert import inert_line
 from vaultagent.vault.writer import Writer
 
 
@@ -26,6 +29,8 @@ class Desk:
         elif capture.extras or not self._catalog.find(capture.id):
             self._queue.add(capture, private)
             return
+        elif capture.url and capture.file and self._vault.stamp(capture.file):
+            self._mention(capture)
         self.put_words(capture.id, capture.words)
 
     def put_words(self, source_id: str, words: str, replacing: str = "") -> None:
@@ -44,9 +49,20 @@ class Desk:
             if note.get("source") != f"[[{old}]]":
                 return
             try:
-                self._writer.set_properties(path, {"source": f"[[{new}]]"}, source_id)
+                Companions(self._vault, self._writer).revise(
+                    path,
+                    lambda now: properties.splice(now.text, {"source": f"[[{new}]]"}),
+                    source_id,
+                )
             except NeedsOwner:  # its properties no longer parse, so they are left as they are
                 return
+
+    def _mention(self, clipping: Capture) -> None:
+        """The source's note keeps its text, so it points to a later clipping."""
+        name = clipping.file.rpartition("/")[2]
+        link = markdown.wikilink(name) if markdown.can_link(name) else inert_line(name)
+        language = self._vault.settings.language
+        self.put_words(clipping.id, say("note.also_clipped", language, link=link))
 
     def own_note(self, source_id: str) -> str | None:
         """The source's note, unless the owner has moved it where the agent may not write."""

@@ -13,7 +13,9 @@ from vaultagent.library.captures import Capture, Dropped, captures_of
 from vaultagent.library.catalog import Catalog
 from vaultagent.library.desk import Desk
 from vaultagent.library.queue import Queue
-from vaultagent.sources.media import caption_files
+from vaultagent.sources.captions import SUFFIXES as CAPTIONS
+from vaultagent.sources.media import caption_files, recording_of
+from vaultagent.sources.reader import PAGE_SUFFIXES
 from vaultagent.vault import names
 from vaultagent.vault.files import Listing, Stamp, Vault
 from vaultagent.vault.watcher import SETTLE_SECONDS, Stillness
@@ -85,6 +87,8 @@ class Inbox:
                 try:
                     self._follow_rename(path, captures, gone, taken)
                     self._take(path, captures, taken)
+                    if unused := self._unused_words(captures):
+                        result.problems[path] = unused
                     wait = QUIET_SECONDS - self._stillness.seconds(path) if patient else 0
                     if captures and wait > 0:
                         result.look_again_in(wait)
@@ -102,7 +106,10 @@ class Inbox:
 
     def _listing(self) -> Listing:
         inbox = self._vault.inbox
-        return self._vault.walk(inbox, skip=(self._vault.processed, f"{inbox}/Voice"))
+        skip = [self._vault.processed, f"{inbox}/Voice"]
+        listing = self._vault.walk(inbox, skip)
+        parts = [folder for path in listing.files for folder in _page_folders(path)]
+        return self._vault.walk(inbox, [*skip, *parts]) if parts else listing
 
     def _read_files(
         self, listing: Listing, paths: Collection[str], result: Round
@@ -124,6 +131,8 @@ class Inbox:
             dropped = self._read[path][1]
             if dropped.problem:
                 result.problems[path] = dropped.problem
+            elif path.lower().endswith(CAPTIONS) and not recording_of(self._vault.root / path):
+                result.problems[path] = Message("file.captions_alone")
             if dropped.captures or not dropped.problem:
                 found[path] = dropped.captures
         return found
@@ -146,7 +155,9 @@ class Inbox:
             mark, old_mark = _mark(capture), marks.get(capture.id, "")
             old_words, *old_extras = old_mark.split("+")
             if old_mark and old_mark != mark and not capture.file:
-                self._desk.put_words(capture.id, capture.words, replacing=old_words)
+                said = [one.get(capture.id, "").partition("+")[0] for one in taken.values()]
+                only_here = said.count(old_words) == 1
+                self._desk.put_words(capture.id, capture.words, old_words if only_here else "")
             asks_more = capture.file or set(capture.extras) - set(old_extras)
             if not old_mark or (old_mark != mark and asks_more):
                 self._desk.submit(capture, self._vault.is_private(path))
@@ -159,6 +170,14 @@ class Inbox:
             del marks[source_id]
             if entry and not any(source_id in others for others in taken.values()):
                 self._queue.remove(entry)
+
+    def _unused_words(self, captures: tuple[Capture, ...]) -> Message | None:
+        for capture in captures:
+            path = self._catalog.find(capture.id) if capture.words else None
+            note = self._vault.read(path) if path and not self._desk.own_note(capture.id) else None
+            if note and capture.words not in note.body:
+                return Message("note.words_unused", path=path)
+        return None
 
     def _forget(self, path: str, taken: intake.Taken) -> None:
         """The owner removed the file. Its links go on, but it can no longer be read itself."""
@@ -183,11 +202,12 @@ class Inbox:
             self._desk.relocate(captures[0].id, path, target)
         if self._writer.move(path, target, stamp, "inbox"):
             del taken[path]
-            self._put_captions_away(path, target)
+            self._put_parts_away(path, target)
 
-    def _put_captions_away(self, path: str, target: str) -> None:
+    def _put_parts_away(self, path: str, target: str) -> None:
         old, new = PurePosixPath(path), PurePosixPath(target)
-        for file in caption_files(self._vault.root / path):
+        folders = [self._vault.root / folder for folder in _page_folders(path)]
+        for file in [*caption_files(self._vault.root / path), *folders]:
             beside = str(old.with_name(file.name))
             renamed = str(new.with_name(new.stem + file.name.removeprefix(old.stem)))
             if (stamp := self._vault.stamp(beside)) and not names.is_conflict_copy(file.name):
@@ -199,6 +219,12 @@ def free_path(vault: Vault, wanted: str) -> str:
     used = vault.names_in(str(path.parent))
     free = (s for s in names.numbered(path.stem) if names.name_key(s + path.suffix) not in used)
     return str(path.with_name(next(free) + path.suffix))
+
+
+def _page_folders(path: str) -> list[str]:
+    """Where a browser puts the pictures and frames of a page that it saves."""
+    stem, _, suffix = path.rpartition(".")
+    return [f"{stem}_files", f"{stem}_archivos"] if f".{suffix.lower()}" in PAGE_SUFFIXES else []
 
 
 def _mark(capture: Capture) -> str:

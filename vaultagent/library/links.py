@@ -12,7 +12,11 @@ from vaultagent.vault import markdown
 from vaultagent.web import urls
 
 _START = re.compile(r"https?://|(?<![\w/.@-])www\.(?=[\w-]+\.\w)", re.IGNORECASE)
-_END = re.compile(r"""[\s<>"`“”«»。，、；！？（）「」【】\u200b\ufeff]|[,;|](?=https?://)""")
+_END = re.compile(
+    r"""[\s<>"`“”«»—。，、；！？（）「」【】\u200b\ufeff\u2600-\u27bf\U0001f000-\U0001faff]"""
+    r"|[,;|](?=https?://)"
+)
+_TABLE_HEAD = re.compile(r"^\|(?!.*https?:).*\n\|[-:| ]+\n", re.MULTILINE)
 _CODE_SPAN = re.compile(r"(?<!`)(`{1,5})(?!`).{1,5000}?(?<!`)\1(?!`)")
 _IMAGE_OPENING = re.compile(r"""(!\[[^\]]*\]\(<?|<img\b[^>]*=["'])$""")
 _MARKER = re.compile(r"\s*(?:>\s*)*(?:(?:[-*+]|\d+[.)])\s+(?:\[.\]\s+)?)?")
@@ -40,6 +44,7 @@ def links_in(body: str, indented_code: bool = True) -> dict[str, str]:
     """Each link, cleaned, with its words. Links in code and pictures are not captures."""
     if not _START.search(body):
         return {}
+    body = _TABLE_HEAD.sub(lambda head: _unless_linked(head, body), body)
     lines = body.split("\n")
     in_code = _code_lines(body, indented_code)
     paragraphs: list[list[_Piece]] = [[]]
@@ -58,6 +63,11 @@ def links_in(body: str, indented_code: bool = True) -> dict[str, str]:
         if paragraph
     ]
     return _shared_out(pieces, "\n\n")
+
+
+def _unless_linked(head: re.Match[str], body: str) -> str:
+    """A table of links is taken apart by rows, so its head would stand over nothing."""
+    return "" if _START.search(body[head.end() : head.end() + 2000].partition("\n")[0]) else head[0]
 
 
 def _check_count(links: int) -> None:
@@ -116,6 +126,8 @@ def _line(line: str) -> _Piece:
     worded = [bool(re.search(r"[^\s!-/:-@\[-`{-~–—]", text)) for text in around]
     if not any(worded):
         words = ""
+    elif line.lstrip().startswith("|") and not any(text.endswith("](") for text in around):
+        words = " · ".join(filter(None, map(str.strip, " ".join(around).split("|"))))
     elif len(found) == 1 and not all(worded) and not around[0].endswith(("](", "](<", '="')):
         before, after = around
         words = (

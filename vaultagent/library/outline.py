@@ -62,9 +62,11 @@ def _of_recording(note: Note, language: Language) -> list[Panel]:
 
 
 def dropped_file(note: Note) -> str:
-    """Its bare name, by which Obsidian finds it after it has been put away too."""
-    name = re.fullmatch(r"\[\[(?:.*/)?([^#|^\[\]<%/]+)\]\]", note.get("source"))
-    return name[1] if name else ""
+    """Until it is put away, its bare name, by which Obsidian finds it afterwards too."""
+    source = re.fullmatch(r"\[\[(.+)\]\]", note.get("source"))
+    if not source or not markdown.can_link(source[1]):
+        return ""
+    return source[1] if "/Processed/" in source[1] else source[1].rpartition("/")[2]
 
 
 def _moment(note: Note, seconds: int) -> str:

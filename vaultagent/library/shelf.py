@@ -12,7 +12,7 @@ from vaultagent.core.errors import Cancelled, TryLater
 from vaultagent.core.wording import Message
 from vaultagent.library import board, companions, note, your_note
 from vaultagent.library.captures import EXTRAS, link_id
-from vaultagent.library.catalog import Catalog, ids_of
+from vaultagent.library.catalog import Catalog, first_id, ids_of
 from vaultagent.library.chapters import Still, still_name
 from vaultagent.library.companions import Companions
 from vaultagent.library.draft import Attached, Draft
@@ -95,6 +95,7 @@ class Shelf:
                 language=language,
             )
             text = your_note.with_words(_note(path, text), your_note.words_in(queued), language)
+            self._companions.renew(_note(path, text), entry.id)
             self._companions.add(_note(path, text), entry.id, [e for e in extras if e == "canvas"])
             if not self._writer.create(path, text, entry.id):
                 raise TryLater(Message("note.busy", path=path))
@@ -118,7 +119,7 @@ class Shelf:
                 self._writer.edit(path, change, entry.id)
                 self._catalog.noticed(path)
                 if entry.extras and (existing := self._vault.read(path)):
-                    self._companions.add(existing, ids_of(existing)[0], entry.extras)
+                    self._companions.add(existing, first_id(existing), entry.extras)
             self._writer.delete(queued, entry.id)
             return path
 
@@ -127,11 +128,9 @@ class Shelf:
         with self._writer.turn():
             old = self._vault.read(path)
             if old and note.awaits_upgrade(old):
-                source_id = next(iter(ids_of(old)), "")
-                self._companions.follow(
-                    old, _note(path, note.upgraded(old, draft, outcome)), source_id
+                self._companions.revise(
+                    path, lambda now: note.upgraded(now, draft, outcome), first_id(old)
                 )
-                self._writer.edit(path, lambda now: note.upgraded(now, draft, outcome), source_id)
             self._catalog.noticed(path)
 
     def notice(self, path: str) -> None:

@@ -17,8 +17,13 @@ LIMIT_BYTES = 50_000_000
 
 _TIME = r"(?:(\d{1,3}):)?(\d{1,2}):(\d\d)(?:[.,](\d{1,3}))?"
 _TIMING = re.compile(rf"^[ \t]*{_TIME}[ \t]*-+>[ \t]*{_TIME}.*$", re.MULTILINE)
-_MARKUP = re.compile(r"</?(?:[a-zA-Z]|\d\d:)[^<>\n]{0,200}>|\{\\[^{}]{0,200}\}")
-_NOISE = re.compile(r"\[[^\[\]]{0,40}\]|[♪♫]+|>>+")
+_MARKUP = re.compile(
+    r"""</?(?:[biu]|ruby|rt)(?:\.[\w.-]{1,100})?>
+    | </?(?:c|v|s|lang|font|span|br)(?:[.\ /][^<>\n]{0,200})?>
+    | <\d{1,3}:[\d:.]{1,12}> | \{\\[^{}]{0,200}\}""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_NOISE = re.compile(r"(?<![A-Za-z\d])\[[^\[\]]{0,40}\]|[♪♫]+|>>+")
 _ROLLING_GAP = 1.0
 _SECONDS_PER_CHARACTER = 0.09
 

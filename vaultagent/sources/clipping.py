@@ -9,16 +9,19 @@ from vaultagent.vault.properties import texts_of
 
 _CLIPPER_PROPERTIES = ("title", "author", "published", "created", "description")
 _MARKED_WORDS = 3
-_UNMARKED_WORDS = 60
+_LIKELY_WORDS = 30
+_UNMARKED_WORDS = 150
 
 
 def is_clipping(note: Note) -> bool:
     """For a note with a `source`: is its body the page's text, rather than the owner's comment?"""
     prose = re.sub(r"https?://\S+", "", note.body[:20_000])
     words = max(len(re.findall(r"\w+", prose)), len(re.findall(r"[\u3040-\u9fff]", prose)))
-    described = sum(key in note.properties for key in _CLIPPER_PROPERTIES)
-    if "clippings" in _tags(note) or described >= 4:
+    filled = sum(bool(note.get(key)) for key in _CLIPPER_PROPERTIES)
+    if "clippings" in _tags(note) or filled >= 4:
         return words >= _MARKED_WORDS
+    if filled >= 3 or sum(key in note.properties for key in _CLIPPER_PROPERTIES) >= 4:
+        return words >= _LIKELY_WORDS
     return "title" in note.properties and words >= _UNMARKED_WORDS
 
 

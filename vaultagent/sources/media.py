@@ -74,12 +74,26 @@ class MediaReader:
         )
 
 
+def recording_of(caption_file: Path) -> Path | None:
+    """Talk.mp4 for Talk.srt or Talk.en.vtt. Of Talk.mp4 and Talk.2.mp4, the longer name wins."""
+    first = glob.escape(caption_file.name.partition(".")[0])
+    fitting = (
+        other
+        for other in caption_file.parent.glob(f"{first}.*")
+        if other.suffix.lower() in MEDIA_SUFFIXES and caption_file.name.startswith(f"{other.stem}.")
+    )
+    return max(fitting, key=lambda other: len(other.stem), default=None)
+
+
 def caption_files(file: Path) -> list[Path]:
-    """Talk.srt or Talk.en.vtt, beside Talk.mp4."""
     if file.suffix.lower() not in MEDIA_SUFFIXES:
         return []
-    namesakes = sorted(file.parent.glob(f"{glob.escape(file.stem)}.*"))
-    return [other for other in namesakes if other.suffix.lower() in captions.SUFFIXES]
+    return [
+        other
+        for other in sorted(file.parent.glob(f"{glob.escape(file.stem)}.*"))
+        if other.suffix.lower() in captions.SUFFIXES
+        and len((recording_of(other) or file).stem) <= len(file.stem)
+    ]
 
 
 def _beside(file: Path) -> list[Track]:
@@ -89,7 +103,8 @@ def _beside(file: Path) -> list[Track]:
             captions.parse(other.read_bytes()),
         )
         for other in caption_files(file)
-        if other.stat().st_size <= captions.LIMIT_BYTES
+        # A forced track has only the lines that are in another language.
+        if other.stat().st_size <= captions.LIMIT_BYTES and ".forced." not in other.name.lower()
     ]
     return [track for track in tracks if track.cues]
 

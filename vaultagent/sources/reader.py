@@ -12,7 +12,7 @@ from vaultagent.core.errors import Failure, NeedsOwner
 from vaultagent.core.progress import Progress, Report
 from vaultagent.core.wording import Message
 from vaultagent.engines.child import Child, WarmChildren
-from vaultagent.sources import clipping
+from vaultagent.sources import clipping, walls
 from vaultagent.sources.document import Document, IsMedia
 from vaultagent.sources.media import MediaReader
 from vaultagent.sources.media_links import MEDIA_SUFFIXES, is_media_site
@@ -32,6 +32,7 @@ _MEDIA_START = re.compile(
     rb"....ftyp(?!avif|hei|mif)|OggS|fLaC|ID3|RIFF....WAVE|\x1aE\xdf\xa3", re.S
 )
 _HTML_START = re.compile(rb"<(!doctype html|html|head|body)\b", re.IGNORECASE)
+_NOTICE_CHARACTERS = 400
 _PAGE_FORWARDS = 3
 
 
@@ -97,8 +98,12 @@ class Reader:
             if not page.forwards_to:
                 break
             url = page.forwards_to
-        # Sites send their dead links to the front page, which does not make those one source.
-        if page.article and urlsplit(url).path.strip("/"):
+        if page.article is None:
+            return page
+        if lack := walls.dead_end(link, url, page.article.content):
+            return Page(lack=Message(f"page.{lack}"))
+        # Sites send many links to the front page or to a notice, which makes them no one source.
+        if urlsplit(url).path.strip("/") and len(page.article.content) > _NOTICE_CHARACTERS:
             return replace(page, article=replace(page.article, also_at=(url,)))
         return page
 

@@ -2,6 +2,7 @@
 
 import re
 from typing import Literal
+from urllib.parse import urlsplit
 
 Wall = Literal["captcha", "javascript", "cookies", "login"]
 
@@ -57,8 +58,23 @@ _PHRASES: dict[Wall, str] = {
         | ya\ (eres|es)\ (suscriptor|socio) | olvid\w+\ ([ts]u|la)\ contraseña
     """,
 }
+_DEAD_ENDS = {
+    "login": r"log[-_]?in|sign[-_]?(in|up)|sso|auth(orize)?|acceso|iniciar?[-_]sesion",
+    "gone": r"404|(page[-_]?)?not[-_]?found|(pagina[-_])?no[-_]encontrad[ao]|error",
+}
 _NOTICE_WORDS = 60
 _LONGEST_WALL_WORDS = 500
+
+
+def dead_end(link: str, reached: str, text: str) -> str | None:
+    """Whether a link was redirected to a short page whose address says that it is not the one."""
+    if len(text.split()) > _LONGEST_WALL_WORDS:
+        return None
+    for name, words in _DEAD_ENDS.items():
+        pattern = re.compile(rf"/({words})(\.\w+)?(/|$)", re.IGNORECASE)
+        if pattern.search(urlsplit(reached).path) and not pattern.search(urlsplit(link).path):
+            return name
+    return None
 
 
 def wall_in(title: str, text: str) -> Wall | None:

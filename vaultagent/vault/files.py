@@ -15,8 +15,10 @@ from vaultagent.core.wording import Message
 from vaultagent.vault import encoding, names, properties
 
 AGENT = "Agent"
+CONVERSATIONS = "Agent/Conversations"
 HOME = "Agent/Home.md"
 INTAKE = "Agent/Intake.md"
+LOG = "Agent/Log"
 QUEUE = "Agent/Queue"
 SETTINGS = "Agent/Settings.md"
 STATE = "Agent/State.md"
@@ -104,13 +106,20 @@ class Vault:
     def attachments(self) -> str:
         return f"{self.library}/Attachments"
 
+    @property
+    def private_folders(self) -> list[str]:
+        """What is dropped in a private part of the inbox stays private once it is put away."""
+        named, depth = self.settings.private_folders, self.inbox.count("/") + 1
+        inner = (one.split("/")[depth:] for one in named if names.within(one, self.inbox))
+        return [*named, *("/".join([self.processed, *parts]) for parts in inner)]
+
     def require(self) -> None:
         """An unmounted drive can leave an empty folder behind, so the root alone proves nothing."""
         if not (self.root / AGENT).is_dir():
             raise TryLater(Message("vault.missing", path=self.root))
 
     def is_private(self, path: str) -> bool:
-        return any(names.within(path, folder) for folder in self.settings.private_folders)
+        return any(names.within(path, folder) for folder in self.private_folders)
 
     def stamp(self, path: str) -> Stamp | None:
         try:

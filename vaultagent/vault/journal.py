@@ -47,6 +47,13 @@ class Journal:
         with file.open("a", encoding="utf-8") as stream:
             stream.write(json.dumps(entry) + "\n")
 
+    def knows(self, sha256: str) -> bool:
+        for file in self._folder.glob("*.jsonl"):
+            with file.open("rb") as lines:
+                if any(sha256.encode() in line[-100:] for line in lines):
+                    return True
+        return False
+
     def _expire(self, oldest_day: str) -> None:
         for file in self._folder.glob("*.jsonl"):
             if file.stem < oldest_day:

@@ -87,6 +87,10 @@ def wikilink(path: str, anchor: str = "", label: str = "") -> str:
     return f"[[{path.removesuffix('.md')}{anchor}{label}]]"
 
 
+def can_link(path: str) -> bool:
+    return not re.search(r"[#|^\[\]<\n]|%%", path)
+
+
 def code_span(code: str) -> str:
     ticks = "`" * (_longest_ticks(code) + 1)
     pad = " " if code.startswith("`") or code.endswith("`") else ""

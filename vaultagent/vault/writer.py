@@ -103,6 +103,10 @@ class Writer:
             self._journal.record(job, "delete", note.path, before=note.raw)
         return True
 
+    def wrote(self, note: Note) -> bool:
+        """Whether these very bytes are the agent's, as far as the journal goes back."""
+        return self._journal.knows(hashlib.sha256(note.raw).hexdigest())
+
     def sweep(self) -> None:
         """Remove the temporary files that a crash left behind."""
         for folder in self._folders():

@@ -28,6 +28,13 @@ _QUIET = {"HF_HUB_DISABLE_PROGRESS_BARS": "1", "HF_HUB_DISABLE_TELEMETRY": "1"}
 _HEARTBEAT_SECONDS = 0.25
 
 
+class Died(TryLater):
+    @property
+    def crashed(self) -> bool:
+        """As opposed to having been killed, which says nothing about what it was reading."""
+        return self.message.values["status"] not in (-9, -signal.SIGTERM)
+
+
 class Child:
     """`patience` is how long a call may go without reporting progress."""
 
@@ -93,7 +100,7 @@ class Child:
             with suppress(queue.Empty):
                 kind, value = self._replies.get(timeout=_HEARTBEAT_SECONDS)
                 if kind == "ended":
-                    raise TryLater(Message("error.child_died", status=self._process.wait()))
+                    raise Died(Message("error.child_died", status=self._process.wait()))
                 if kind != "progress":
                     return kind, value
                 progress, heard = value, time.monotonic()
@@ -119,7 +126,7 @@ class WarmChildren:
         self._timer: threading.Timer | None = None
 
     @contextmanager
-    def borrow(self) -> Iterator[Child]:
+    def borrow(self, idle_seconds: float | None = None) -> Iterator[Child]:
         with self._slots:
             with self._lock:
                 child = self._idle.pop() if self._idle else None
@@ -130,7 +137,7 @@ class WarmChildren:
             try:
                 yield child
             finally:
-                self._keep(child)
+                self._keep(child, idle_seconds or self._idle_seconds)
 
     def close(self) -> None:
         with self._lock:
@@ -139,12 +146,12 @@ class WarmChildren:
             while self._idle:
                 self._idle.pop().close()
 
-    def _keep(self, child: Child) -> None:
+    def _keep(self, child: Child, idle_seconds: float) -> None:
         with self._lock:
             self._idle.append(child)
             if self._timer:
                 self._timer.cancel()
-            self._timer = threading.Timer(self._idle_seconds, self.close)
+            self._timer = threading.Timer(idle_seconds, self.close)
             self._timer.daemon = True
             self._timer.start()
 
@@ -153,6 +160,12 @@ def yield_to_others(report: Report) -> None:
     """For a child about to use every core: articles and the owner's own work come first."""
     if hasattr(os, "nice"):
         os.nice(5)
+
+
+def cores() -> int:
+    """Past eight, more threads only get in each other's way."""
+    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(8, usable or 1)
 
 
 def serve() -> None:

@@ -13,12 +13,12 @@ from vaultagent.core.progress import Progress, Report
 from vaultagent.core.wording import Message
 
 
-def files_of(repository: str) -> dict[str, int]:
+def files_of(repository: str, setting: str) -> dict[str, int]:
     """Each file's size. No token is sent: a login found on the machine is not ours to use."""
     try:
         info = huggingface_hub.model_info(repository, files_metadata=True, token=False, timeout=30)
     except Exception as error:
-        raise _failure(repository, error) from error
+        raise _failure(repository, setting, error) from error
     return {file.rfilename: file.size or 0 for file in info.siblings or ()}
 
 
@@ -26,11 +26,13 @@ def matching(files: dict[str, int], patterns: Sequence[str]) -> dict[str, int]:
     return {
         name: size
         for name, size in files.items()
-        if "/" not in name and any(fnmatch(name, pattern) for pattern in patterns)
+        if any(fnmatch(name, one) and name.count("/") == one.count("/") for one in patterns)
     }
 
 
-def download(report: Report, repository: str, files: dict[str, int], folder: Path) -> None:
+def download(
+    report: Report, repository: str, files: dict[str, int], folder: Path, setting: str
+) -> None:
     finished = threading.Event()
 
     def measure() -> None:
@@ -49,14 +51,14 @@ def download(report: Report, repository: str, files: dict[str, int], folder: Pat
         for name in files:
             huggingface_hub.hf_hub_download(repository, name, local_dir=folder, token=False)
     except Exception as error:
-        raise _failure(repository, error) from error
+        raise _failure(repository, setting, error) from error
     finally:
         finished.set()
 
 
-def _failure(repository: str, error: Exception) -> NeedsOwner | TryLater:
+def _failure(repository: str, setting: str, error: Exception) -> NeedsOwner | TryLater:
     status = getattr(getattr(error, "response", None), "status_code", None)
     if status in (401, 403, 404) or isinstance(error, errors.HFValidationError):
-        return NeedsOwner(Message("model.not_found", name=repository))
+        return NeedsOwner(Message("model.not_found", name=repository, setting=setting))
     reason = str(error).partition("\n")[0][:200] or type(error).__name__
     return TryLater(Message("model.unreachable", name=repository, reason=reason))

@@ -4,7 +4,6 @@ Stretches are decoded side by side, which reads the weights once for all of them
 looks wrong is done again by faster-whisper's slower, more careful default.
 """
 
-import os
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
@@ -20,6 +19,7 @@ from vaultagent.core.errors import NeedsOwner
 from vaultagent.core.progress import Progress, Report
 from vaultagent.core.wording import Message
 from vaultagent.engines import whisper_model
+from vaultagent.engines.child import cores
 from vaultagent.engines.speech import Cue, Listener
 from vaultagent.engines.voices import Stretch
 
@@ -100,17 +100,13 @@ class WhisperEar:
                 str(folder),
                 device="cuda" if on_gpu else "cpu",
                 compute_type="auto" if on_gpu else "int8",
-                cpu_threads=_cores(),
+                cpu_threads=cores(),
             )
         except (RuntimeError, ValueError) as error:
             reason = str(error)[:200]
-            raise NeedsOwner(Message("model.unusable", name=folder, reason=reason)) from error
-
-
-def _cores() -> int:
-    """Past eight, more threads only get in each other's way."""
-    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(8, usable or 1)
+            raise NeedsOwner(
+                Message("model.unusable", name=folder, reason=reason, setting="whisper_model")
+            ) from error
 
 
 def _cues(stretch: Stretch, tokens: list[int], score: float, tokenizer: Any) -> list[Cue]:

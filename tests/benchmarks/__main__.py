@@ -29,6 +29,8 @@ def main():
         isolation.isolate(scratch / "refused")
         os.environ["VAULTAGENT_HOME"] = str(scratch / "home")
         os.environ["VAULTAGENT_ALLOW_HOSTS"] = "127.0.0.1"
+        # The benchmarks that use the search models name them.
+        os.environ["VAULTAGENT_EMBEDDING_MODEL"] = os.environ["VAULTAGENT_RERANKER_MODEL"] = "none"
         for name in options.names or NAMES:
             print(f"\n{name}")
             bench = Bench(options.data.resolve(), scratch, options.whisper)

@@ -3,13 +3,12 @@
 import re
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from vaultagent.app import doorbell
 from vaultagent.app.agent import Agent
-from vaultagent.app.resident import Locked, Resident
+from vaultagent.app.client import Client
 from vaultagent.core.errors import Failure, NeedsOwner, explain
 from vaultagent.core.progress import Progress
 from vaultagent.core.wording import Message
@@ -47,35 +46,25 @@ def hand_in(agent: Agent, item: str, extras: tuple[Extra, ...]) -> dict[str, str
 
 
 def await_notes(
-    agent: Agent, labels: dict[str, str], show: Callable[[str, Progress], None], resident: Resident
+    agent: Agent, labels: dict[str, str], show: Callable[[str, Progress], None], client: Client
 ) -> Iterator[Result]:
     """The agent that runs the vault does the work. If there is none, this process does."""
     pending = dict(labels)
-    in_charge = False
-    with ExitStack() as stack:
-        while pending:
-            if not in_charge:
-                with suppress(Locked):
-                    stack.enter_context(resident.in_charge(patience=0))
-                    in_charge = True
-            agent.vault.require()
-            if in_charge:
-                resident.work_on(pending)
-            asked = {"ask": "status"}
-            now = resident.answer(asked) if in_charge else doorbell.ask(agent.places.state, asked)
-            for key, label in list(pending.items()):
-                progress = (now or {}).get("progress", {}).get(key)
-                trouble = (now or {}).get("troubles", {}).get(key)
-                show(key, Progress(**progress) if progress else Progress("queued"))
-                if (
-                    result := Result(key, label, reason=trouble)
-                    if trouble
-                    else _result(agent, key, label)
-                ):
-                    del pending[key]
-                    yield result
-            if pending:
-                time.sleep(_POLL_SECONDS)
+    while pending:
+        agent.vault.require()
+        if client.takes_charge():
+            client.resident.work_on(pending)
+        now = client.status()
+        for key, label in list(pending.items()):
+            progress = now.get("progress", {}).get(key)
+            trouble = now.get("troubles", {}).get(key)
+            show(key, Progress(**progress) if progress else Progress("queued"))
+            result = Result(key, label, reason=trouble) if trouble else _result(agent, key, label)
+            if result:
+                del pending[key]
+                yield result
+        if pending:
+            time.sleep(_POLL_SECONDS)
 
 
 def _result(agent: Agent, key: str, label: str) -> Result | None:

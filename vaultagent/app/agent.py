@@ -16,8 +16,10 @@ from vaultagent.library.desk import Desk
 from vaultagent.library.inbox import Inbox
 from vaultagent.library.librarian import Librarian
 from vaultagent.library.queue import Queue
+from vaultagent.library.relations import Relations
 from vaultagent.library.shelf import Shelf
 from vaultagent.library.summaries import Summaries
+from vaultagent.search.index import Index
 from vaultagent.sources.media import MediaReader
 from vaultagent.sources.reader import Reader
 from vaultagent.sources.recording import Cookies
@@ -50,7 +52,9 @@ class Agent:
 
         fetcher = Fetcher(self.config.allow_hosts)
         self.reader = Reader(fetcher, self._media_reader())
-        self.summaries = Summaries(self._brain(), clock)
+        self.index = Index(vault, self.config, places.index, places.models, clock)
+        self.relations = Relations(vault, writer, self.catalog, self.index)
+        self.summaries = Summaries(self._brain(), clock, self.index.preferred_tags)
         self.shelf = Shelf(vault, writer, self.catalog, clock)
         self.librarian = Librarian(
             vault,

@@ -2,32 +2,29 @@
 
 import io
 import json
-import logging
 import signal
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from enum import StrEnum
-from logging.handlers import RotatingFileHandler
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from vaultagent import __version__
-from vaultagent.app import adding, skeleton, terminal
+from vaultagent.app import adding, search_commands, skeleton, terminal
 from vaultagent.app import status as report
 from vaultagent.app.agent import Agent
+from vaultagent.app.client import Client
+from vaultagent.app.command import JsonOption, VaultOption, agent_for
 from vaultagent.app.places import find_vault
 from vaultagent.app.resident import Resident
-from vaultagent.core.clock import Clock
-from vaultagent.core.errors import Failure, NeedsOwner, explain
+from vaultagent.core.errors import Failure, NeedsOwner
 from vaultagent.core.wording import Language, Message, say
 from vaultagent.library import companions
 from vaultagent.library.captures import EXTRAS, Extra
 from vaultagent.vault.files import AGENT, HOME, STATE
-
-log = logging.getLogger("vaultagent")
 
 app = typer.Typer(
     help="A resident agent for an Obsidian vault. Drop a link in the inbox and get a note.",
@@ -43,12 +40,6 @@ class Tongue(StrEnum):
     es = "es"
 
 
-VaultOption = Annotated[
-    Path | None,
-    typer.Option(
-        "--vault", help="The vault. Default: VAULTAGENT_VAULT, else the vault around this folder."
-    ),
-]
 LanguageOption = Annotated[
     Tongue | None, typer.Option(help="The language of a new vault's notes and messages.")
 ]
@@ -76,7 +67,7 @@ def init(
     context: typer.Context, vault: VaultOption = None, language: LanguageOption = None
 ) -> None:
     """Add what is missing from the agent's folders and notes. Nothing is overwritten."""
-    with _agent(find_vault(vault or context.obj) or Path.cwd().resolve()) as agent:
+    with agent_for(find_vault(vault or context.obj) or Path.cwd().resolve()) as agent:
         told = skeleton.install(agent, _language(language))
         for message in told or [Message("init.complete", vault=agent.vault.root)]:
             terminal.out(message.render(agent.language))
@@ -89,7 +80,7 @@ def run(
     once: Annotated[bool, typer.Option("--once", help="Do all that is due, then exit.")] = False,
 ) -> None:
     """Watch the vault and turn what lands in its inbox into notes."""
-    with _agent(find_vault(vault or context.obj)) as agent:
+    with agent_for(find_vault(vault or context.obj)) as agent:
         _prepare(agent)
         _reside(agent, once)
 
@@ -107,7 +98,7 @@ def add(
     ] = False,
 ) -> None:
     """Capture links or files, wait for their notes and print each note's path."""
-    with _agent(find_vault(vault or context.obj)) as agent:
+    with agent_for(find_vault(vault or context.obj)) as agent:
         _prepare(agent)
         asked = {"canvas": canvas, "story": story}
         if not _capture(agent, items, tuple(extra for extra in EXTRAS if asked[extra])):
@@ -124,7 +115,7 @@ def demo(
 ) -> None:
     """Make a vault, process a bundled article and video, then keep watching it."""
     root = (folder or vault or context.obj or Path("demo-vault")).expanduser().resolve()
-    with _agent(root) as agent:
+    with agent_for(root) as agent:
         listing = agent.vault.walk()
         if listing.files and STATE not in listing.files:
             raise NeedsOwner(Message("demo.not_empty", path=root))
@@ -146,10 +137,10 @@ def demo(
 def status(
     context: typer.Context,
     vault: VaultOption = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON only.")] = False,
+    as_json: JsonOption = False,
 ) -> None:
     """Show whether the agent runs, what is queued, and what needs you."""
-    with _agent(find_vault(vault or context.obj)) as agent:
+    with agent_for(find_vault(vault or context.obj)) as agent:
         if not (agent.vault.root / AGENT).is_dir():
             raise NeedsOwner(Message("vault.not_set_up", path=agent.vault.root))
         skeleton.check_format(agent.vault)
@@ -160,36 +151,16 @@ def status(
             terminal.out(line)
 
 
+app.command()(search_commands.search)
+app.command()(search_commands.reindex)
+
+
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     app(prog_name="vaultagent")
-
-
-@contextmanager
-def _agent(root: Path | None) -> Iterator[Agent]:
-    """The command's boundary: any failure becomes one line and exit status 1."""
-    agent = None
-    log.addHandler(logging.NullHandler())
-    try:
-        if root is None:
-            raise NeedsOwner(Message("vault.not_named"))
-        agent = Agent(root, Clock())
-        handler = RotatingFileHandler(
-            agent.places.state / "agent.log", "a", 1_000_000, 2, "utf-8", delay=True
-        )
-        handler.setFormatter(logging.Formatter("%(asctime)s %(name)s %(message)s"))
-        log.addHandler(handler)
-        yield agent
-    except typer.Exit:
-        raise
-    except Exception as error:
-        if not isinstance(error, Failure):
-            log.exception("command")
-        terminal.err(explain(error).render(agent.language if agent else "en"))
-        raise typer.Exit(1) from None
 
 
 def _language(chosen: Tongue | None) -> Language | None:
@@ -227,10 +198,13 @@ def _capture(agent: Agent, items: Sequence[str], extras: tuple[Extra, ...] = ())
         except Failure as failure:
             terminal.err(f"{item[:200]}: {failure.message.render(agent.language)}")
             complete = False
-    with terminal.progress_bars(labels, agent.language) as show:
-        for result in adding.await_notes(agent, labels, show, Resident(agent, lambda _: None)):
+    paths = []
+    shown = labels | {"index": say("search.label", agent.language)}
+    with Client(agent) as client, terminal.progress_bars(shown, agent.language) as show:
+        for result in adding.await_notes(agent, labels, show, client):
             show(result.key, None)
             if result.path:
+                paths.append(result.path)
                 terminal.out(str(agent.vault.root / result.path))
                 for path in (companions.path_of(result.path, extra) for extra in extras):
                     key = "add.beside" if agent.vault.stamp(path) else "add.not_beside"
@@ -238,4 +212,8 @@ def _capture(agent: Agent, items: Sequence[str], extras: tuple[Extra, ...] = ())
             else:
                 terminal.err(f"{result.label}: {result.reason}")
                 complete = False
+        if paths:
+            answer = client.ask({"ask": "related", "paths": paths}, lambda now: show("index", now))
+            for warning in answer["warnings"]:
+                terminal.err(warning)
     return complete

@@ -36,12 +36,17 @@ def answering(state: Path, answer: Callable[[dict[str, Any]], dict[str, Any]]) -
         return
     closed = threading.Event()
 
+    def attend(caller: Any) -> None:
+        with suppress(OSError, EOFError, ValueError), caller:
+            if caller.poll(_PATIENCE_SECONDS) and (
+                request := json.loads(caller.recv_bytes(1 << 20))
+            ):
+                caller.send_bytes(json.dumps(answer(request)).encode())
+
     def serve() -> None:
         while not closed.is_set():
-            with suppress(OSError, EOFError, ValueError), listener.accept() as caller:
-                if caller.poll(_PATIENCE_SECONDS):
-                    request = json.loads(caller.recv_bytes(1 << 20))
-                    caller.send_bytes(json.dumps(answer(request)).encode())
+            with suppress(OSError):
+                threading.Thread(target=attend, args=(listener.accept(),), daemon=True).start()
 
     threading.Thread(target=serve, daemon=True).start()
     try:
@@ -53,11 +58,13 @@ def answering(state: Path, answer: Callable[[dict[str, Any]], dict[str, Any]]) -
             listener.close()
 
 
-def ask(state: Path, request: dict[str, Any]) -> dict[str, Any] | None:
+def ask(
+    state: Path, request: dict[str, Any], patience: float | None = _PATIENCE_SECONDS
+) -> dict[str, Any] | None:
     """None if no resident answers."""
     with suppress(OSError, EOFError, ValueError), Client(_address(state)) as resident:
         resident.send_bytes(json.dumps(request).encode())
-        if request and resident.poll(_PATIENCE_SECONDS):
+        if request and resident.poll(patience):
             return dict(json.loads(resident.recv_bytes()))
     return None
 

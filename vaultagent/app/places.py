@@ -18,6 +18,10 @@ class Places:
     state: Path  # this vault's lock, journal, log and last good settings
     cache: Path  # this vault's, safe to delete
 
+    @property
+    def index(self) -> Path:
+        return self.cache / "index"
+
 
 def places_for(root: Path) -> Places:
     if home := os.environ.get("VAULTAGENT_HOME"):

@@ -14,6 +14,7 @@ from vaultagent.app import attention, doorbell, upkeep
 from vaultagent.app.agent import Agent
 from vaultagent.app.attention import Notice
 from vaultagent.app.lanes import Job, Lanes
+from vaultagent.app.searching import Searching
 from vaultagent.core.errors import Failure, NeedsOwner, explain
 from vaultagent.core.progress import Report
 from vaultagent.core.wording import Message
@@ -47,6 +48,7 @@ class Resident:
         self._wake = threading.Event()
         self._lanes = Lanes(agent.clock, self._wake.set)
         self._watcher = Watcher(self._wake.set, agent.clock)
+        self._searching = Searching(agent, tell)
         self._notices: list[Notice] = []
         self._paused: Message | None = None
         self._worked = False
@@ -65,6 +67,7 @@ class Resident:
             self._watcher.stop()
             self._lanes.stop()
             agent.reader.close()
+            agent.index.close()
             agent.lock.release()
 
     @property
@@ -113,11 +116,12 @@ class Resident:
         """Do all that is due, without waiting out any quiet period."""
         agent = self._agent
         agent.vault.require()
+        self._searching.hurry()
         while True:
             self._wake.clear()
             was_busy = self.busy
             inbox = agent.inbox.tend(patient=False)
-            entries = self._dispatch(upgrades=not agent.summaries.trouble)
+            entries = self._dispatch(upgrades=not agent.summaries.trouble, patient=False)
             if not was_busy and not self.busy and not self._wake.is_set():
                 break
             self._wake.wait()
@@ -125,6 +129,7 @@ class Resident:
                 time.sleep(_LONGEST_BREATH)
         self._show(inbox, entries)
         self._tidy(entries, inbox)
+        self._searching.hurry()
         for trouble in self._lanes.troubles().values():
             raise Failure(trouble)
 
@@ -133,7 +138,16 @@ class Resident:
         self._dispatch(upgrades=False, only=source_ids)
 
     def answer(self, request: dict[str, Any]) -> dict[str, Any]:
+        try:
+            return self._status() if request["ask"] == "status" else self._searching.answer(request)
+        except Exception as error:  # the request's boundary
+            if not isinstance(error, Failure):
+                log.exception("request %s", request.get("ask"))
+            return {"error": explain(error).render(self._agent.language)}
+
+    def _status(self) -> dict[str, Any]:
         return {
+            **self._searching.state(),
             "pid": os.getpid(),
             "watcher": "polling" if self._watcher.polling else "events",
             "progress": {key: asdict(now) for key, now in self._lanes.progress().items()},
@@ -143,7 +157,9 @@ class Resident:
             "notices": [asdict(notice) for notice in self._notices],
         }
 
-    def _dispatch(self, upgrades: bool, only: Collection[str] | None = None) -> list[Entry]:
+    def _dispatch(
+        self, upgrades: bool, only: Collection[str] | None = None, patient: bool = True
+    ) -> list[Entry]:
         agent = self._agent
         agent.catalog.refresh(if_older_than=_CATALOG_SECONDS)
         with agent.writer.turn():
@@ -166,6 +182,8 @@ class Resident:
             jobs += [
                 Job(path, path, "upgrades", partial(self._upgrade, path)) for path in paths[:1]
             ]
+        if only is None and not any(job.lane == "pages" for job in jobs):
+            jobs += self._searching.jobs(patient)
         self._lanes.offer(jobs)
         self._worked = self._worked or bool(jobs)
         return entries
@@ -173,6 +191,7 @@ class Resident:
     def _process(self, entry: Entry, report: Report) -> None:
         result = self._agent.librarian.process(entry, report)
         if isinstance(result, Shelved):
+            self._searching.hurry()
             self.tell(Message("run.shelved", path=result.path))
         elif result:
             key = "run.waiting" if result.status == "waiting" else "run.failed"
@@ -182,11 +201,18 @@ class Resident:
         self._upgrade_tries[path] = self._upgrade_tries.get(path, 0) + 1
         if self._agent.librarian.upgrade(path, report):
             del self._upgrade_tries[path]
+            self._searching.hurry()
             self.tell(Message("run.upgraded", path=path))
 
     def _show(self, inbox: Round, entries: list[Entry]) -> None:
         running = [*filter(None, [self._watcher.polling]), *self._lanes.troubles().values()]
-        found = attention.notices(self._agent, inbox, running)
+        found = attention.notices(self._agent, inbox, [*running, *self._agent.index.troubles])
+        by_file = self._agent.index.unread | self._searching.unlinked
+        found += [
+            Notice(why.render(self._agent.language), path)
+            for path, why in by_file.items()
+            if path not in inbox.problems
+        ]
         # A file that is being typed in is not read, so what was said of it stands until it settles.
         found += [notice for notice in self._notices if notice.path in inbox.settling]
         for notice in found:

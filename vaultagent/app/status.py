@@ -1,6 +1,7 @@
 """`status`: the state of a vault, read from its files and from the resident if there is one."""
 
 from collections.abc import Iterator
+from dataclasses import asdict
 from typing import Any
 
 from vaultagent.app import attention, doorbell
@@ -8,6 +9,7 @@ from vaultagent.app.agent import Agent
 from vaultagent.app.attention import Notice
 from vaultagent.core.wording import Language, say
 from vaultagent.library.queue import STATUSES
+from vaultagent.search.store import counts_in
 from vaultagent.vault.files import STATE, Note
 
 
@@ -31,6 +33,7 @@ def gather(agent: Agent) -> dict[str, Any]:
         "library_folder": agent.vault.library,
         "library": agent.catalog.count(),
         "awaiting_upgrade": len(agent.catalog.awaiting_upgrade()),
+        "index": _index(agent, resident),
         "queue": {status: sum(entry.status == status for entry in entries) for status in STATUSES},
         "queue_items": [
             {
@@ -55,6 +58,11 @@ def gather(agent: Agent) -> dict[str, Any]:
     }
 
 
+def _index(agent: Agent, resident: dict[str, Any]) -> dict[str, Any]:
+    found = resident.get("index") or asdict(counts_in(agent.places.index)) | {"progress": None}
+    return found | {"by_meaning": agent.index.by_meaning}
+
+
 def lines(status: dict[str, Any], language: Language) -> Iterator[str]:
     yield say("status.vault", language, **status)
     yield say("status.running" if status["running"] else "status.stopped", language, **status)
@@ -62,6 +70,10 @@ def lines(status: dict[str, Any], language: Language) -> Iterator[str]:
     yield say("status.library", language, **status)
     if status["awaiting_upgrade"]:
         yield say("status.awaiting_upgrade", language, **status)
+    index = status["index"]
+    percent = 100 * index["embedded"] // max(1, index["embedded"] + index["awaited"])
+    key = "status.index" if index["by_meaning"] else "status.index_of_words"
+    yield say(key, language, notes=index["notes"], percent=percent)
     counts = [
         f"{count} {say(f'state.{name}', language)}"
         for name, count in status["queue"].items()

@@ -4,25 +4,39 @@ import re
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cache
 
 from vaultagent.core.progress import Progress
 from vaultagent.core.wording import Language, say
 
 # Titles and errors quote outside text, which must not be able to steer the terminal.
 _CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+_SLOW_STAGES = ("model", "listening", "search_model", "embedding")
 _printing = threading.Lock()
+
+
+def tamed(text: str) -> str:
+    return _CONTROLS.sub(" ", text)
 
 
 def out(line: str) -> None:
     with _printing:
-        print(_CONTROLS.sub(" ", line), flush=True)
+        print(tamed(line), flush=True)
 
 
 def err(line: str) -> None:
     # The agent carries on if whatever was reading its messages has gone.
     with _printing, suppress(OSError):
-        print(_CONTROLS.sub(" ", line), file=sys.stderr, flush=True)
+        print(tamed(line), file=sys.stderr, flush=True)
+
+
+@contextmanager
+def progress_bar(label: str, language: Language) -> Iterator[Callable[[Progress], None]]:
+    """One bar, which costs nothing until there is progress to show."""
+    with ExitStack() as stack:
+        opened = cache(lambda: stack.enter_context(progress_bars({"": label}, language)))
+        yield lambda now: opened()("", now)
 
 
 @contextmanager
@@ -62,11 +76,11 @@ def progress_bars(
         if key not in shown:
             total = None if now.fraction is None else 1
             shown[key] = (
-                bars.add_task(_CONTROLS.sub(" ", labels[key]), total=total, stage=stage),
+                bars.add_task(tamed(labels[key]), total=total, stage=stage),
                 look,
             )
         bars.update(shown[key][0], completed=now.fraction)
-        if not console.is_terminal and not announced and now.stage in ("model", "listening"):
+        if not console.is_terminal and not announced and now.stage in _SLOW_STAGES:
             err(f"{labels[key]}: {stage}")
 
     with bars:

@@ -9,20 +9,21 @@ from vaultagent.core.cache import load_json, save_json
 from vaultagent.core.clock import Clock
 from vaultagent.core.errors import Failure
 from vaultagent.library.captures import link_id
-from vaultagent.library.note import awaits_upgrade
+from vaultagent.library.note import AWAITS_RELATED, awaits_upgrade
 from vaultagent.vault.files import AGENT, Note, Stamp, Vault
 from vaultagent.vault.names import name_key
 from vaultagent.vault.properties import texts_of
 from vaultagent.web import urls
 
 _HEAD_BYTES = 32_000
-_CACHE_FORMAT = 1
+_CACHE_FORMAT = 2
 
 
 class _Card(NamedTuple):
     stamp: Stamp
     ids: tuple[str, ...] = ()
     awaits_upgrade: bool = False
+    awaits_related: bool = False
 
 
 class Catalog:
@@ -88,6 +89,10 @@ class Catalog:
         with self._lock:
             return [path for path, card in self._cards.items() if card.awaits_upgrade]
 
+    def awaiting_related(self) -> list[str]:
+        with self._lock:
+            return [path for path, card in self._cards.items() if card.awaits_related]
+
     def count(self) -> int:
         with self._lock:
             return sum(bool(card.ids) for card in self._cards.values())
@@ -112,7 +117,8 @@ class Catalog:
             whole = self._vault.read(path) if head.get("agent_upgrade") else None
         except (OSError, Failure):
             return known
-        return _Card(stamp, ids_of(head), bool(whole and awaits_upgrade(whole)))
+        unlinked = bool(head.get(AWAITS_RELATED)) and not head.problem
+        return _Card(stamp, ids_of(head), bool(whole and awaits_upgrade(whole)), unlinked)
 
 
 def ids_of(note: Note) -> tuple[str, ...]:
@@ -131,5 +137,5 @@ def _cached(file: Path) -> dict[str, _Card]:
     with suppress(TypeError, KeyError, ValueError, AttributeError):
         if stored["format"] == _CACHE_FORMAT:
             cards = stored["cards"].items()
-            return {path: _Card(Stamp(*at), tuple(ids), due) for path, (at, ids, due) in cards}
+            return {path: _Card(Stamp(*at), tuple(ids), *due) for path, (at, ids, *due) in cards}
     return {}

@@ -15,7 +15,9 @@ from vaultagent.library.summaries import Outcome
 from vaultagent.sources.document import Document
 from vaultagent.vault import markdown, properties
 from vaultagent.vault.files import Note
-from vaultagent.vault.inert import inert_line, inert_tag, inert_value
+from vaultagent.vault.inert import inert_line, inert_value
+
+AWAITS_RELATED = "agent_related"
 
 _DESCRIPTION_CHARACTERS = 300
 
@@ -28,6 +30,7 @@ def compose(
     source: str,
     other_ids: Sequence[str],
     beside: Mapping[str, str],
+    private: bool,
     today: date,
     language: Language,
 ) -> str:
@@ -60,6 +63,8 @@ def compose(
         "agent_chapters": "source" if drafted.own_chapters else None,
         "agent_ids": list(other_ids) or None,
         "agent_upgrade": _seal(body) if outcome.model_down else None,
+        "agent_private": private or None,
+        AWAITS_RELATED: "pending",
     }
     return properties.compose(fields, body)
 
@@ -84,7 +89,8 @@ def awaits_upgrade(note: Note) -> bool:
 
 
 def _seal(body: str) -> str:
-    """Tells whether the agent's own text has been edited. "Your note" is not its own."""
+    """Tells whether the agent's own text has been edited. Two sections change without that."""
+    body = headings.put(body, "related", "", "en")
     return digest(headings.put(body, "your_note", "", "en").strip())
 
 
@@ -112,8 +118,8 @@ def _summarised(
 
 def _tags(own: Sequence[str], summary: Summary) -> list[str] | None:
     tags = [inert_value(tag) for tag in own]
-    for tag in filter(None, map(inert_tag, summary.tags)):
-        if tag not in map(str.lower, tags):
+    for tag in map(inert_value, summary.tags):
+        if tag.lower() not in map(str.lower, tags):
             tags.append(tag)
     return tags or None
 

@@ -91,6 +91,7 @@ class Shelf:
                 source=entry.url or f"[[{entry.file}]]",
                 other_ids=sorted(ids),
                 beside=beside,
+                private=entry.private or self._vault.is_private(entry.file),
                 today=self._clock.now().date(),
                 language=language,
             )

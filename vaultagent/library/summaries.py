@@ -1,5 +1,6 @@
 """Which brain summarises a source. A note never waits for a model."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from vaultagent.brain.interface import Brain, BrainDeclined, BrainDown, Gist, Material, Summary
@@ -7,6 +8,7 @@ from vaultagent.brain.offline import OfflineBrain
 from vaultagent.core.clock import Clock
 from vaultagent.core.progress import Progress, Report
 from vaultagent.core.wording import Language, Message
+from vaultagent.vault.inert import inert_tag
 
 _FIRST_REST = 15
 _LONGEST_REST = 3600
@@ -21,8 +23,11 @@ class Outcome:
 
 
 class Summaries:
-    def __init__(self, brain: Brain | None, clock: Clock) -> None:
-        """`brain` is None unless the owner chose a model."""
+    def __init__(
+        self, brain: Brain | None, clock: Clock, preferred: Callable[[Sequence[str]], list[str]]
+    ) -> None:
+        """`brain` is None unless the owner chose a model. `preferred` gives the vault's tags."""
+        self._preferred = preferred
         self.trouble: Message | None = None
         self._brain = brain
         self._clock = clock
@@ -58,4 +63,5 @@ class Summaries:
         for number, extract in plain.chapters.items():
             own = summary.chapters.get(number, extract)
             chapters[number] = Gist(own.title or extract.title, own.points or extract.points)
-        return Outcome(replace(summary, chapters=chapters))
+        tags = self._preferred(list(filter(None, map(inert_tag, summary.tags))))
+        return Outcome(replace(summary, chapters=chapters, tags=tuple(tags)))

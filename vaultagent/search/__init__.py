@@ -1,0 +1,1 @@
+"""Find passages of the vault by their words and their meaning."""

@@ -1,0 +1,162 @@
+"""What the index records of one note or canvas."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import date
+from functools import cache
+from pathlib import PurePosixPath
+
+from vaultagent.core.cache import digest
+from vaultagent.core.wording import LANGUAGES, Language, sentences
+from vaultagent.search import dates, passages, stems
+from vaultagent.search.passages import Passage
+from vaultagent.vault import names, properties
+from vaultagent.vault.files import CONVERSATIONS, Note, Stamp
+
+SOURCE_KINDS = ("article", "video", "audio", "pdf")
+KINDS = ("note", "canvas", "conversation", *SOURCE_KINDS)
+
+_CARD_TEXT = re.compile(r'"(?:text|label)"\s*:\s*("(?:[^"\\]|\\.)*+")')
+_TAG = re.compile(r"(?<!\S)#([\w/-]+)")
+_CODE_SPAN = re.compile(r"`[^`\n]*`")
+_DATE_KEYS = ("date", "fecha", "created", "published")
+_UNREAD_KEYS = ("cssclasses", "cssclass", "publish", *_DATE_KEYS)
+_HEADING_CHARACTERS = 80
+
+
+@dataclass(frozen=True)
+class Row:
+    passage: Passage
+    day: date
+    meaning: str  # what is embedded; empty for a note that has only a name
+    body: str  # stems
+    context: str  # stems of the title and the headings
+
+    @property
+    def key(self) -> str | None:
+        """Neither the file's name nor its lines are part of it, so a move keeps its vector."""
+        return digest(self.meaning) if self.meaning else None
+
+
+@dataclass(frozen=True)
+class Entry:
+    path: str
+    stamp: Stamp
+    title: str
+    kind: str
+    private: bool
+    tags: tuple[str, ...]
+    rows: tuple[Row, ...]
+
+
+def entry_of(note: Note, stamp: Stamp) -> Entry:
+    name = PurePosixPath(note.path).stem
+    kind = _kind(note)
+    found = list(_of_canvas(note.text) if kind == "canvas" else _of_note(note, kind))
+    title = note.get("title")[:200] or name
+    also = properties.texts_of(note.properties.get("aliases"))[:5]
+    naming = stems.stems(list(dict.fromkeys(stems.words(" ".join([name, title, *also])))), None)
+    language = stems.language_of(stems.words(note.body[:3000]))
+    day = _day(note, found) or date.fromtimestamp(max(0, stamp.mtime_ns) / 1e9)
+    rows = [row for one in found if (row := _row(one, day, naming, language, kind))]
+    rows = rows or [Row(Passage(name, 1, 1), day, "", " ".join(naming), "")]
+    private = note.ticked("agent_private")
+    return Entry(note.path, stamp, title, kind, private, _tags(note, found), tuple(rows))
+
+
+def _kind(note: Note) -> str:
+    if note.path.lower().endswith(".canvas"):
+        return "canvas"
+    if names.within(note.path, CONVERSATIONS):
+        return "conversation"
+    return note.get("agent_kind") if note.get("agent_kind") in SOURCE_KINDS else "note"
+
+
+def _of_note(note: Note, kind: str) -> Iterator[Passage]:
+    head = note.text[: len(note.text) - len(note.body)]
+    first_line = head.count("\n") + 1
+    if listed := _listed_properties(note, kind):
+        for piece in passages.pieces(Passage(listed, 0, 0, unit=-1)):
+            yield replace(piece, line_start=2, line_end=max(2, head.rstrip().count("\n")))
+    related = _section_names("related")
+    for passage in passages.cut(note.body, first_line):
+        # Links to other notes would make a source turn up for whatever those are about.
+        if kind in SOURCE_KINDS and (related & set(passage.headings) or _is_label(passage)):
+            continue
+        if not (passage.code and "excalidraw-plugin" in note.properties):
+            yield passage
+
+
+def _is_label(passage: Passage) -> bool:
+    """What the agent puts above a source's first section: a remark, or links to its files."""
+    return not passage.headings and bool(re.fullmatch(r"\*.*\*|\[\[.*\]\]|> \[!.*", passage.text))
+
+
+def _listed_properties(note: Note, kind: str) -> str:
+    unread = (*_UNREAD_KEYS, *(("description",) if kind in SOURCE_KINDS else ()))
+    values = {key: note.get(key) for key in note.properties if not key.startswith("agent_")}
+    return "\n".join(
+        f"{key}: {' '.join(value.split())}"
+        for key, value in values.items()
+        if key not in unread and value not in ("", "True", "False")
+    )
+
+
+def _of_canvas(text: str) -> Iterator[Passage]:
+    """Cards are found in the text itself, which gives their lines and survives a broken file."""
+    line, at, units = 1, 0, 0
+    for card in _CARD_TEXT.finditer(text):
+        line, at = line + text.count("\n", at, card.start()), card.start()
+        with suppress(ValueError):
+            words = json.loads(card[1], strict=False).encode(errors="replace").decode()
+            found = passages.cut(words)
+            for one in found:
+                yield replace(one, line_start=line, line_end=line, unit=units + one.unit)
+            units += found[-1].unit + 1 if found else 0
+
+
+def _row(
+    passage: Passage, day: date, naming: Sequence[str], language: Language | None, kind: str
+) -> Row | None:
+    words = passages.plain(passage.text)
+    if not (found := stems.words(words)):
+        return None
+    standard = _section_names() if kind in SOURCE_KINDS else ()
+    headings = [one for one in passage.headings if one not in standard and one != words]
+    own_day = next(filter(None, map(dates.day_in, reversed(passage.headings))), None)
+    above = stems.stems(stems.words(" ".join(headings)), None)
+    lead = f"{headings[-1][:_HEADING_CHARACTERS]}\n" if headings else ""
+    return Row(
+        passage,
+        own_day if own_day and kind not in SOURCE_KINDS else day,
+        lead + words,
+        " ".join(stems.stems(found, stems.language_of(found) or language)),
+        " ".join(dict.fromkeys([*naming, *above])),
+    )
+
+
+@cache
+def _section_names(name: str = "") -> set[str]:
+    return {
+        text
+        for language in LANGUAGES
+        for key, text in sentences(language).items()
+        if key.startswith(f"heading.{name}")
+    }
+
+
+def _day(note: Note, found: Sequence[Passage]) -> date | None:
+    stated = [note.get(key) for key in _DATE_KEYS]
+    opening = [one.text for one in found[:2] if one.unit == 0 and len(one.text) < 60]
+    places = [*stated[:2], note.path, *stated[2:], *opening]
+    return next(filter(None, map(dates.day_in, places)), None)
+
+
+def _tags(note: Note, found: Sequence[Passage]) -> tuple[str, ...]:
+    listed = re.findall(r"[^\s,#]+", note.get("tags"))
+    prose = (one.text for one in found if not one.code and one.unit >= 0 and "#" in one.text)
+    inline = [tag for text in prose for tag in _TAG.findall(_CODE_SPAN.sub(" ", text))]
+    return tuple(dict.fromkeys(tag for tag in [*listed, *inline] if not tag.isdigit()))

@@ -1,0 +1,66 @@
+"""Which passages a search may return."""
+
+from dataclasses import dataclass
+from datetime import date
+
+from vaultagent.vault.files import Vault
+from vaultagent.vault.names import name_key
+
+
+@dataclass(frozen=True)
+class Filters:
+    """Any of the folders, any of the kinds, and all of the tags."""
+
+    folders: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
+    kinds: tuple[str, ...] = ()
+    since: date | None = None
+    until: date | None = None
+    # Only for the owner's own terminal. Whatever goes to a model or a chat leaves this off.
+    with_private: bool = False
+
+
+@dataclass(frozen=True)
+class Condition:
+    """SQL about a note `n` and its passage `p`."""
+
+    sql: str = "1"
+    values: tuple[object, ...] = ()
+
+    def also(self, sql: str, *values: object) -> "Condition":
+        return Condition(f"{self.sql} AND ({sql})", (*self.values, *values))
+
+    def outside(self, *folders: str) -> "Condition":
+        return self.also(f"NOT ({_within(len(folders))})", *map(_prefix, folders))
+
+
+def condition_of(filters: Filters, vault: Vault) -> Condition:
+    """The one place where private notes are kept back. It follows the settings as they are now."""
+    condition = Condition()
+    if not filters.with_private:
+        condition = condition.outside(*vault.private_folders).also(
+            # A canvas repeats its note, so it is as private as that is.
+            "n.stem NOT IN (SELECT stem FROM notes WHERE private)"
+        )
+    if folders := [one for one in filters.folders if one.strip("/. ")]:
+        condition = condition.also(_within(len(folders)), *map(_prefix, folders))
+    if filters.kinds:
+        marks = ", ".join("?" * len(filters.kinds))
+        condition = condition.also(f"n.kind IN ({marks})", *filters.kinds)
+    for tag in filters.tags:
+        tagged = "n.id IN (SELECT note FROM tags WHERE instr(key || '/', ?) = 1)"
+        condition = condition.also(tagged, _prefix(tag.lstrip("#")))
+    if filters.since:
+        condition = condition.also("p.day >= ?", filters.since.toordinal())
+    if filters.until:
+        condition = condition.also("p.day <= ?", filters.until.toordinal())
+    return condition
+
+
+def _within(count: int) -> str:
+    return " OR ".join(["instr(n.key || '/', ?) = 1"] * count) or "0"
+
+
+def _prefix(folder: str) -> str:
+    path = folder.encode(errors="replace").decode().replace("\\", "/").removeprefix("./")
+    return f"{name_key(path.strip('/ '))}/"

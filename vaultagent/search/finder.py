@@ -1,0 +1,191 @@
+"""One query, from its text to its hits."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+from itertools import accumulate
+
+from vaultagent.engines.encoder_model import EncoderModel
+from vaultagent.search import dates, keywords, passages, ranking, stems
+from vaultagent.search.filters import Condition, Filters, condition_of
+from vaultagent.search.ranking import Candidate, Evidence
+from vaultagent.search.store import Store
+from vaultagent.search.vectors import Vectors
+from vaultagent.search.worker import Worker
+from vaultagent.vault.files import Vault
+from vaultagent.vault.names import name_key
+
+_QUERY_CHARACTERS = 1_000
+_MATCHES, _NEAREST, _SEEDS = 300, 100, 80
+_FEW = 1_500  # passages; if a filter leaves no more, each one's vector is compared
+_MOST_NEAREST = 2_500
+_COPIES = 10  # of a paragraph that many notes share
+_RERANKED, _RERANKED_BYTES = 20, 11_000
+_BEFORE_CHARACTERS = 120
+_JOINED = "passages p JOIN notes n ON n.id = p.note"
+_LISTED = "(SELECT value FROM json_each(?))"
+
+
+@dataclass(frozen=True)
+class Hit:
+    """Its fields are the public keys of `search --json`."""
+
+    path: str
+    line_start: int
+    line_end: int
+    heading: str
+    text: str
+    score: float
+    title: str
+    kind: str
+    date: str
+
+
+class Finder:
+    def __init__(
+        self, vault: Vault, store: Store, vectors: Vectors, worker: Worker, reranker: EncoderModel
+    ) -> None:
+        self._vault = vault
+        self._store = store
+        self._vectors = vectors
+        self._worker = worker
+        self._reranker = reranker
+
+    def find(self, query: str, filters: Filters, limit: int, today: date) -> list[Hit]:
+        query = " ".join(query[:_QUERY_CHARACTERS].encode(errors="replace").decode().split())
+        if not stems.words(query):
+            return []
+        condition = condition_of(filters, self._vault)
+        evidence = self._evidence(query, condition, limit, today)
+        candidates = self._candidates(evidence, condition)
+        said = set(stems.words(query))
+        speakers = {one.speaker for one in candidates if one.speaker}
+        named = {name for name in speakers if said.intersection(stems.words(name))}
+        order = ranking.ranked(candidates, replace(evidence, named=named))
+        return self._reranked(query, self._hits(order, max(limit, _RERANKED)))[:limit]
+
+    def _evidence(self, query: str, condition: Condition, limit: int, today: date) -> Evidence:
+        store, wanted = self._store, stems.wanted(query)
+        words = keywords.matches(store, wanted, condition, max(_MATCHES, 3 * limit))
+        quoted: set[int] = set()
+        for phrase in stems.phrases(query):
+            quoted.update(keywords.holding(store, phrase, condition, _MATCHES))
+        words |= {number: 0.5 for number in quoted if number not in words}
+        dated: list[int] = []
+        if spans := dates.spans_in(query, today):
+            days = [d.toordinal() for s in spans for d in (s.first, s.last + timedelta(3))]
+            then = condition.also(" OR ".join(["p.day BETWEEN ? AND ?"] * len(spans)), *days)
+            if len(words) >= _MATCHES:
+                words |= keywords.matches(store, wanted, then, _SEEDS)
+            listed = f"SELECT p.id FROM {_JOINED} WHERE {then.sql} LIMIT {_SEEDS}"
+            dated = [number for (number,) in store.rows(listed, *then.values)]
+        meaning = self._meaning(query, condition, max(_NEAREST, 2 * limit))
+        return Evidence(words, meaning, quoted, set(dated), spans)
+
+    def _meaning(self, query: str, condition: Condition, most: int) -> dict[int, float]:
+        counts = self._store.counts()
+        if not counts.embedded or not self._worker.can_use(self._vectors.model):
+            return {}
+        near = self._vectors.nearest(query, most) or []
+        found = self._passages_of(near, condition)
+        if len(found) < len(near) / 2:  # the filter took most of them, so look further
+            listed = f"SELECT p.key FROM {_JOINED} WHERE p.key NOT NULL AND {condition.sql} LIMIT ?"
+            keys = [key for (key,) in self._store.rows(listed, *condition.values, _FEW + 1)]
+            if len(keys) > _FEW:
+                near = self._vectors.nearest(query, max(most, _MOST_NEAREST)) or []
+            elif keys:
+                near = self._vectors.nearest(query, most, keys) or []
+            found = self._passages_of(near, condition)
+        # While most vectors are missing, the nearest of the rest may be nowhere near.
+        trust = counts.embedded / (counts.embedded + counts.awaited)
+        scores = ranking.scaled([cosine for cosine, _ in found], most)
+        return {
+            number: trust * score
+            for score, (_, numbers) in zip(scores, found, strict=True)
+            for number in numbers
+        }
+
+    def _passages_of(
+        self, near: Sequence[tuple[str, float]], condition: Condition
+    ) -> list[tuple[float, list[int]]]:
+        sql = f"SELECT p.id FROM {_JOINED} WHERE p.key = ? AND {condition.sql} LIMIT {_COPIES}"
+        found = ((cosine, self._store.rows(sql, key, *condition.values)) for key, cosine in near)
+        return [(cosine, [number for (number,) in rows]) for cosine, rows in found if rows]
+
+    def _candidates(self, evidence: Evidence, condition: Condition) -> list[Candidate]:
+        matched = sorted({*evidence.words, *evidence.meaning}, key=evidence.strength, reverse=True)
+        steps = range(-ranking.REACH, ranking.REACH + 1)
+        nearby = (number + step for number in matched[:_SEEDS] for step in steps)
+        rows = self._store.rows(
+            f"""SELECT p.id, note, unit, day, speaker, asks, p.size,
+                n.kind = 'canvas' OR instr(n.key, ?) = 1
+            FROM {_JOINED} WHERE p.id IN {_LISTED} AND {condition.sql}""",
+            f"{name_key(self._vault.processed)}/",
+            json.dumps(list({*matched, *nearby, *evidence.dated})),
+            *condition.values,
+        )
+        return [Candidate(*row) for row in rows]
+
+    def _hits(self, order: Sequence[tuple[float, Candidate]], most: int) -> list[tuple[Hit, str]]:
+        """One for each paragraph, with the text that the reranker is to read."""
+        hits: list[tuple[Hit, str]] = []
+        units, texts = set(), set()
+        for score, one in order:
+            rows = self._store.rows(
+                f"""SELECT path, line_start, line_end, heading, text, title, kind, meaning
+                FROM {_JOINED} JOIN texts t ON t.id = p.id WHERE p.id = ?""",
+                one.id,
+            )
+            if not rows or (one.note, one.unit) in units:
+                continue
+            path, first, last, heading, text, title, kind, meaning = rows[0]
+            words = meaning.rpartition("\n")[2]
+            if one.copy and words in texts:
+                continue
+            units.add((one.note, one.unit))
+            texts.add(words)
+            day = date.fromordinal(one.day).isoformat()
+            hit = Hit(path, first, last, heading, text, score, title, kind, day)
+            hits.append(
+                (
+                    hit,
+                    f"{self._turn_before(one)}\n{words}" if one.speaker else f"{title}\n{meaning}",
+                )
+            )
+            if len(hits) == most:
+                break
+        return hits
+
+    def _turn_before(self, turn: Candidate) -> str:
+        rows = self._store.rows(
+            "SELECT text FROM passages JOIN texts USING (id) WHERE id = ? AND note = ?",
+            turn.id - 1,
+            turn.note,
+        )
+        return passages.plain(rows[0][0])[-_BEFORE_CHARACTERS:].partition(" ")[2] if rows else ""
+
+    def _reranked(self, query: str, found: list[tuple[Hit, str]]) -> list[Hit]:
+        sizes = accumulate(len(f"{query} {text}".encode()) for _, text in found[:_RERANKED])
+        texts = [
+            text for (_, text), size in zip(found, sizes, strict=False) if size <= _RERANKED_BYTES
+        ]
+        scores = None
+        if len(texts) > 1 and self._can_rerank([query, *texts]):
+            scores = self._worker.rerank(self._reranker, query, texts)
+        scores = scores or [0]
+        scores += [min(scores)] * (len(found) - len(scores))
+        hits = [
+            replace(hit, score=round(hit.score + ranking.RERANKER_WEIGHT * score, 3))
+            for (hit, _), score in zip(found, scores, strict=False)
+        ]
+        return sorted(hits, key=lambda hit: -hit.score)
+
+    def _can_rerank(self, texts: Sequence[str]) -> bool:
+        """A model that knows only English would push down whatever is in Spanish."""
+        if not self._worker.can_use(self._reranker):
+            return False
+        if (self._reranker.about() or {}).get("multilingual"):
+            return True
+        query, *others = (stems.language_of(stems.words(text)) for text in texts)
+        return query == "en" and "es" not in others

@@ -1,0 +1,182 @@
+"""The index of one vault. It only reads the vault, and can be thrown away at any time."""
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeVar
+
+from vaultagent.core.clock import Clock
+from vaultagent.core.errors import Failure, TryLater, explain
+from vaultagent.core.progress import Progress, Report
+from vaultagent.core.settings import Config
+from vaultagent.core.wording import Message
+from vaultagent.engines.encoder_model import EncoderModel
+from vaultagent.search import scope
+from vaultagent.search.entries import Entry, entry_of
+from vaultagent.search.filters import Filters
+from vaultagent.search.finder import Finder, Hit
+from vaultagent.search.related import Kin, Kinship
+from vaultagent.search.store import Counts, Damaged, Store
+from vaultagent.search.vectors import Vectors
+from vaultagent.search.worker import Worker, unheard
+from vaultagent.vault.files import AGENT, Stamp, Vault
+
+Result = TypeVar("Result")
+
+QUICK = 1_000  # vectors that are worth waiting for
+
+_BATCH_BYTES = 150_000
+_FRESH_SECONDS = 4
+_SWEEP_PATIENCE = 3
+
+
+class Index:
+    """For the holder of the vault's lock. Any thread may ask while another brings it up to date."""
+
+    def __init__(
+        self, vault: Vault, config: Config, folder: Path, models: Path, clock: Clock
+    ) -> None:
+        self.progress: Progress | None = None
+        self.unread: dict[str, Message] = {}
+        self._vault = vault
+        self._clock = clock
+        self._store = store = Store(folder)
+        self._worker = worker = Worker(clock)
+        self._embedder = EncoderModel("embedding_model", config.embedding_model, models)
+        self._reranker = EncoderModel("reranker_model", config.reranker_model, models)
+        self._vectors = Vectors(store, worker, self._embedder, folder, config.chroma_url)
+        self._finder = Finder(vault, store, self._vectors, worker, self._reranker)
+        self._kinship = Kinship(vault, store, self._vectors)
+        self._sweeping = threading.Lock()
+        self._filling = threading.Lock()
+        self._swept = float("-inf")
+
+    @property
+    def troubles(self) -> list[Message]:
+        return self._worker.troubles
+
+    @property
+    def by_meaning(self) -> bool:
+        return self._embedder.wanted
+
+    def counts(self) -> Counts:
+        return self._healing(self._store.counts)
+
+    def find(self, query: str, filters: Filters, limit: int) -> list[Hit]:
+        if self._clock.ticks() - self._swept > _FRESH_SECONDS:
+            self.catch_up(unheard, _SWEEP_PATIENCE)
+        today = self._clock.now().date()
+        return self._healing(lambda: self._finder.find(query, filters, limit, today))
+
+    def kin_of(self, path: str) -> Kin:
+        return self._healing(lambda: self._kinship.of(path))
+
+    def preferred_tags(self, tags: Sequence[str]) -> list[str]:
+        if tags and self._swept < 0:
+            self.sweep(unheard, _SWEEP_PATIENCE)
+        return self._healing(lambda: self._kinship.preferred(tags)) if tags else []
+
+    def sweep(self, report: Report, patience: float = -1) -> bool:
+        """Bring the keywords up to date. True if anything had changed."""
+        with self._turn(self._sweeping, patience, report) as told:
+            if told is None:
+                return True
+            try:
+                return self._sweep(told)
+            except Damaged:
+                return self._sweep(told)
+
+    def fill(self, report: Report, patience: float = -1) -> bool:
+        """Get the models and embed what has no vector yet. False if another thread is at it."""
+        with self._turn(self._filling, patience, report) as told:
+            if told and self.counts().passages:
+                self._worker.fetch(self._embedder, told)
+                self._healing(lambda: self._vectors.fill(told))
+                self._worker.fetch(self._reranker, told)
+            return told is not None
+
+    def catch_up(self, report: Report, patience: float) -> bool:
+        """As much as someone would wait for. True if nothing is left that could be done now."""
+        self.sweep(report, patience)
+        self._healing(self._vectors.settle)
+        if self._sweeping.locked() or (self.by_meaning and self.counts().awaited > QUICK):
+            return False
+        downloading = self.progress and self.progress.stage == "search_model"
+        return self.fill(report, 0 if downloading else patience)
+
+    def discard(self) -> None:
+        """Throw it all away. The next sweep starts afresh."""
+        with self._sweeping, self._worker.borrow(question=False) as child:
+            child.close()
+            self._store.discard()
+            self._vectors.discard()
+            self._worker.forgive()
+            self._swept = float("-inf")
+
+    def close(self) -> None:
+        self._worker.close()
+        self._store.close()
+        self._swept = float("-inf")
+
+    def _sweep(self, report: Report) -> bool:
+        began = self._clock.ticks()
+        listing, known = scope.searchable(self._vault), self._store.stamps()
+        root = self._vault.root
+        if not root.is_dir() or (known and not listing.files and not (root / AGENT).is_dir()):
+            raise TryLater(Message("vault.missing", path=root))
+        gone = [path for path in known if listing.lacks(path)]
+        changed = [path for path, stamp in listing.files.items() if known.get(path) != stamp]
+        changed.sort(key=lambda path: -listing.files[path].mtime_ns)
+        unread: dict[str, Message] = {}
+        batch: list[Entry] = []
+        size = 0
+        for number, path in enumerate(changed):
+            if entry := self._entry(path, listing.files[path], unread):
+                batch.append(entry)
+                size += entry.stamp.size
+            if size > _BATCH_BYTES:
+                report(Progress("indexing", number / len(changed)))
+                self._store.put(batch)
+                batch, size = [], 0
+        if batch or gone:
+            self._store.put(batch, gone)
+        self.unread, self._swept = unread, began
+        return len(changed) > len(unread) or bool(gone)
+
+    def _entry(self, path: str, stamp: Stamp, unread: dict[str, Message]) -> Entry | None:
+        """One that cannot be read keeps its old passages, and is tried again."""
+        try:
+            note = self._vault.read(path)
+        except (OSError, Failure) as error:
+            unread[path] = Message("search.unread", reason=explain(error))
+            return None
+        return entry_of(note, stamp) if note else None
+
+    def _healing(self, work: Callable[[], Result]) -> Result:
+        try:
+            return work()
+        except Damaged:
+            self.sweep(unheard)
+            return work()
+
+    @contextmanager
+    def _turn(
+        self, lock: threading.Lock, patience: float, report: Report
+    ) -> Iterator[Report | None]:
+        """Yields None if the turn did not come in time, else a report that `progress` follows."""
+        own: Progress | None = None
+
+        def told(now: Progress) -> None:
+            nonlocal own
+            self.progress = own = now
+            report(now)
+
+        if not lock.acquire(timeout=patience):
+            yield None
+            return
+        try:
+            yield told
+        finally:
+            self.progress = None if self.progress is own else self.progress
+            lock.release()

@@ -1,0 +1,178 @@
+"""Cut Markdown into passages: a paragraph, a chat turn, a few list items or rows."""
+
+import html
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Literal
+
+from vaultagent.vault import markdown
+
+# Sizes are in bytes, which follow tokens more closely than characters do across scripts.
+LONGEST = 700
+_GROUP = 300
+
+_ATOM = re.compile(r"(?:[\u3040-\u9fff]{1,8}[。！？]?|\S{1,2000})\s*")
+_PAUSE = re.compile(r"""(?:[.!?…]["'”’»)\]]*\s|[。！？]|\n)\s*$""")
+_SPEAKER = re.compile(
+    r"[-*>\s\[(]{0,8}(?:\d[\d:/.,\- ]{2,22}(?:[ap]m)?[\])*·\- ]{0,6})?"
+    r"(?P<name>[^\W\d_][\w.'’-]{0,24}(?: [^\W\d_][\w.'’-]{0,24}){0,2})"
+    r"[*\]]{0,2}(?: \([^()\n]{1,30}\))?:\**\s"
+)
+_NOT_WORDS = [
+    (re.compile(pattern, re.MULTILINE), replacement)
+    for pattern, replacement in (
+        (r"!\[\[[^\]\n]{0,300}\.(?:png|jpe?g|gif|webp|avif|svg)(?:\|[^\]\n]{0,40})?\]\]", " "),
+        (r"!?\[\[(?:[^\]|\n]{0,300}\||[^\]|\n]{0,300}/)?([^\]\n]{1,300})\]\]", r"\1"),
+        (r"\]\((?:[^()\s]|\([^()\s]{0,200}\))*+(?: \"[^\"\n]{0,200}\")?\)", "]"),
+        (r"^[>\s]{0,40}+(?:(?:[-*+]|\d{1,9}[.)]|#{1,6}) )?(?:\[.\] |\[![\w-]+\][-+]?)?", ""),
+        (r"\[(?:\d+:)?\d+:\d\d\]| \^[\w-]+$|</?(?:br|div|span|p|b|i|u|img|a|font)\b[^<>]*>", " "),
+        (r"\\(?=[^\w\s])|[*`\[\]🖼\u200b\ufeff\x00]|==|~~|%%", ""),
+        (r"([!-~]{80})[!-~]+", r"\1"),
+    )
+]
+
+Shape = Literal["prose", "item", "code", "heading"]
+
+
+@dataclass(frozen=True)
+class Passage:
+    """`text` is as the file has it. Lines count from 1, and both ends are inside."""
+
+    text: str
+    line_start: int
+    line_end: int
+    headings: tuple[str, ...] = ()  # from the outermost in
+    unit: int = 0  # the pieces of one long paragraph share it
+    speaker: str = ""
+    code: bool = False
+
+
+@dataclass(frozen=True)
+class _Block:
+    start: int
+    end: int
+    shape: Shape
+    headings: tuple[str, ...]
+    container: int  # the line on which its list or table starts
+
+
+def plain(text: str) -> str:
+    """The words that a reader would see."""
+    for pattern, replacement in _NOT_WORDS:
+        text = pattern.sub(replacement, text)
+    return " ".join(html.unescape(text).split())
+
+
+def cut(body: str, first_line: int = 1) -> list[Passage]:
+    lines = body.split("\n")
+    blocks = list(_blocks(body))
+    speakers = _speakers(blocks, lines)
+    passages: list[Passage] = []
+    for unit, (block, speaker) in enumerate(_units(blocks, lines, speakers)):
+        text = "\n".join(lines[block.start : block.end])
+        start = first_line + block.start
+        whole = Passage(text, start, start, block.headings, unit, speaker, block.shape == "code")
+        passages += pieces(whole)
+    return passages
+
+
+def pieces(whole: Passage) -> Iterator[Passage]:
+    """Parts of about equal size, cut after a sentence or a line where there is one."""
+    line = whole.line_start
+    for text in _even_parts(whole.text):
+        start = line + text[: len(text) - len(text.lstrip())].count("\n")
+        if re.search(r"[^\W_]", text):
+            end = start + text.strip().count("\n")
+            yield replace(whole, text=text.strip(), line_start=start, line_end=end)
+        line += text.count("\n")
+
+
+def _even_parts(text: str) -> Iterator[str]:
+    if len(text.encode(errors="replace")) <= LONGEST:
+        yield text
+        return
+    left = sum(_weight(atom[0]) for atom in _ATOM.finditer(text))
+    start = size = 0
+    for atom in _ATOM.finditer(text):
+        size += _weight(atom[0])
+        even = left / -(-left // LONGEST)
+        at_pause = size >= 0.7 * even and left > LONGEST and _PAUSE.search(atom[0])
+        if (at_pause or size >= LONGEST) and left - size > LONGEST // 10:
+            yield text[start : atom.end()]
+            start, left, size = atom.end(), left - size, 0
+    yield text[start:]
+
+
+def _weight(atom: str) -> int:
+    """Most of a long run with no space is a link's address, which is not read."""
+    size = len(atom.encode(errors="replace"))
+    return min(size, 30 + size // 20) if atom.isascii() else size
+
+
+def _blocks(body: str) -> Iterator[_Block]:
+    trail: list[tuple[str, str]] = []  # each open heading's tag and title
+    bare: _Block | None = None  # a heading with nothing under it so far
+    container, listed = 0, 0
+    for token, following in pairwise([*markdown.blocks(body), None]):
+        assert token is not None
+        listed += token.nesting if token.type.startswith("list_item") else 0
+        if not token.map:
+            continue
+        start, end = token.map
+        container = start if token.level == 0 else container
+        headings = tuple(title for _, title in trail)
+        if token.type == "heading_open" and following:
+            if bare and token.tag <= trail[-1][0]:
+                yield bare
+            trail = [one for one in trail if one[0] < token.tag]
+            trail.append((token.tag, plain(following.content[:1000])[:200]))
+            bare = _Block(start, end, "heading", tuple(title for _, title in trail), container)
+        elif token.type in ("paragraph_open", "tr_open", "fence", "code_block"):
+            item = listed or token.type == "tr_open"
+            shape: Shape = "code" if not token.nesting else "item" if item else "prose"
+            bare = None
+            yield _Block(start, end, shape, headings, container)
+    if bare:
+        yield bare
+
+
+def _speaker(line: str) -> str:
+    found = _SPEAKER.match(line)
+    return found["name"] if found else ""
+
+
+def _speakers(blocks: Sequence[_Block], lines: Sequence[str]) -> set[str]:
+    """In a chat most paragraphs start with a name, and the names come back."""
+    worded = [block for block in blocks if block.shape in ("prose", "item")]
+    names = Counter(_speaker(line) for one in worded for line in lines[one.start : one.end])
+    speakers = {name for name, turns in names.items() if name and turns > 1}
+    turns = sum(names[name] for name in speakers)
+    return speakers if 2 * turns > max(len(worded), names.total() - names[""]) else set()
+
+
+def _units(
+    blocks: Sequence[_Block], lines: Sequence[str], speakers: set[str]
+) -> list[tuple[_Block, str]]:
+    """Each turn of a chat stands alone. Short items of one list or table go together."""
+    units: list[tuple[_Block, str]] = []
+    for block in blocks:
+        span = range(block.start, block.end) if speakers and block.shape != "code" else ()
+        if turns := [at for at in span if _speaker(lines[at]) in speakers]:
+            for start, end in pairwise(sorted({block.start, *turns, block.end})):
+                name = _speaker(lines[start]) if start in turns else ""
+                units.append((replace(block, start=start, end=end, shape="prose"), name))
+            continue
+        last = units[-1][0] if units else None
+        if (
+            last
+            and last.shape == block.shape == "item"
+            and (last.container, last.headings) == (block.container, block.headings)
+            and sum(map(len, lines[last.start : block.end])) <= _GROUP
+        ):
+            units[-1] = (replace(last, end=block.end), "")
+        else:
+            units.append((block, ""))
+    return units

@@ -1,0 +1,69 @@
+"""Which files are indexed."""
+
+import json
+import re
+from contextlib import suppress
+
+from vaultagent.core.errors import Failure
+from vaultagent.vault import files, names
+from vaultagent.vault.files import Listing, Vault
+
+_SUFFIXES = (".md", ".markdown", ".canvas")
+_OWN = (files.HOME, files.INTAKE, files.LOG, files.QUEUE, files.SETTINGS, files.STATE)
+_TEMPLATE_SETTINGS = {
+    "templates.json": "folder",
+    "plugins/templater-obsidian/data.json": "templates_folder",
+    "daily-notes.json": "template",
+    "zk-prefixer.json": "template",
+}
+_USUAL_TEMPLATES = ("Templates", "Plantillas")
+
+
+def searchable(vault: Vault) -> Listing:
+    """Whatever is left out on purpose counts as gone, even while it cannot be read."""
+    left_out = [*_OWN, *_templates(vault)]
+    prefixes, patterns = _excluded(vault)
+    starts = (*(f"{names.name_key(path)}/" for path in left_out), *prefixes)
+
+    def wanted(path: str) -> bool:
+        key = f"{names.name_key(path)}/"
+        return not key.startswith(starts) and not any(one.search(path) for one in patterns)
+
+    listing = vault.walk(skip=[*left_out, *(prefix.rstrip("/") for prefix in prefixes)])
+    return Listing(
+        {p: stamp for p, stamp in listing.files.items() if _is_note(vault, p) and wanted(p)},
+        unavailable={path: why for path, why in listing.unavailable.items() if wanted(path)},
+    )
+
+
+def _is_note(vault: Vault, path: str) -> bool:
+    lower = path.lower()
+    return lower.endswith(_SUFFIXES) or (lower.endswith(".txt") and names.within(path, vault.inbox))
+
+
+def _setting(vault: Vault, file: str, key: str) -> object:
+    try:
+        text = note.text if (note := vault.read(f".obsidian/{file}")) else "{}"
+        return json.loads(text).get(key)
+    except (OSError, Failure, ValueError, AttributeError, RecursionError):
+        return None
+
+
+def _templates(vault: Vault) -> list[str]:
+    stated = (_setting(vault, file, key) for file, key in _TEMPLATE_SETTINGS.items())
+    paths = [one.strip("/ ") for one in stated if isinstance(one, str) and one.strip("/ ")]
+    return [*_USUAL_TEMPLATES, *paths, *(f"{path}.md" for path in paths)]
+
+
+def _excluded(vault: Vault) -> tuple[list[str], list[re.Pattern[str]]]:
+    """Obsidian's "Excluded files": the start of a path, or a /regular expression/."""
+    stated = _setting(vault, "app.json", "userIgnoreFilters")
+    prefixes, patterns = [], []
+    for rule in stated if isinstance(stated, list) else ():
+        rule = rule.strip() if isinstance(rule, str) else ""
+        if len(rule) > 2 and rule[0] == rule[-1] == "/":
+            with suppress(re.error):
+                patterns.append(re.compile(rule[1:-1], re.IGNORECASE))
+        elif rule:
+            prefixes.append(names.name_key(rule))
+    return prefixes, patterns

@@ -1,0 +1,254 @@
+"""The SQLite side of the index: notes, passages, their keywords, and which have a vector."""
+
+import secrets
+import shutil
+import sqlite3
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from vaultagent.search.entries import Entry
+from vaultagent.vault.files import Stamp
+from vaultagent.vault.names import name_key
+
+# Raise this when the tables, the passages or the stems change: the index is then made again.
+FORMAT = 1
+
+_AWAITED, _STORED, _UNUSED = 0, 1, 2
+_SCHEMA = """
+    PRAGMA journal_mode = WAL;
+    PRAGMA synchronous = NORMAL;
+    CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value);
+    CREATE TABLE IF NOT EXISTS notes (
+        id INTEGER PRIMARY KEY, path TEXT UNIQUE, key TEXT, stem TEXT, size INT, mtime INT,
+        title TEXT, kind TEXT, private INT
+    );
+    CREATE INDEX IF NOT EXISTS private_notes ON notes (stem) WHERE private;
+    CREATE TABLE IF NOT EXISTS tags (note INT, tag TEXT, key TEXT, PRIMARY KEY (note, key));
+    CREATE TABLE IF NOT EXISTS passages (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, note INT, day INT, key TEXT, unit INT,
+        line_start INT, line_end INT, speaker TEXT, asks INT, size INT
+    );
+    CREATE INDEX IF NOT EXISTS passages_by_note ON passages (note);
+    CREATE INDEX IF NOT EXISTS passages_by_key ON passages (key);
+    CREATE INDEX IF NOT EXISTS passages_by_day ON passages (day);
+    CREATE TABLE IF NOT EXISTS texts (id INTEGER PRIMARY KEY, heading, text, meaning);
+    CREATE TABLE IF NOT EXISTS vectors (key TEXT UNIQUE, state INT);
+    CREATE INDEX IF NOT EXISTS vectors_by_state ON vectors (state);
+    CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (body, context, tokenize = ascii);
+    CREATE VIRTUAL TABLE IF NOT EXISTS vocabulary USING fts5vocab (words, row);
+"""
+
+
+class Damaged(Exception):
+    """The database was unreadable, and an empty one has taken its place."""
+
+
+@dataclass(frozen=True)
+class Counts:
+    """Passages that say the same share one vector."""
+
+    notes: int = 0
+    passages: int = 0
+    embedded: int = 0
+    awaited: int = 0
+
+
+class Store:
+    """For the holder of the vault's lock. It opens on first use."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._lock = threading.RLock()
+        self._open: tuple[sqlite3.Connection, Path] | None = None
+        self._counts: Counts | None = None
+
+    def rows(self, sql: str, *values: object) -> list[Any]:
+        with self._database() as database:
+            return database.execute(sql, values).fetchall()
+
+    def counts(self) -> Counts:
+        with self._database() as database:
+            self._counts = self._counts or _count(database)
+            return self._counts
+
+    def stamps(self) -> dict[str, Stamp]:
+        with self._lock:
+            if self._open and not self._open[1].exists():  # the cache was deleted
+                self.close()
+            rows = self.rows("SELECT path, size, mtime FROM notes")
+        return {path: Stamp(size, mtime) for path, size, mtime in rows}
+
+    def put(self, entries: Sequence[Entry], gone: Iterable[str] = ()) -> None:
+        with self._changing() as database:
+            paths = [*gone, *(entry.path for entry in entries)]
+            freed = [key for path in paths for key in _remove(database, path)]
+            for entry in entries:
+                _insert(database, entry)
+            unused = "key = ?1 AND NOT EXISTS (SELECT 1 FROM passages WHERE key = ?1)"
+            database.executemany(
+                f"DELETE FROM vectors WHERE +state = {_AWAITED} AND {unused}", freed
+            )
+            database.executemany(f"UPDATE vectors SET state = {_UNUSED} WHERE {unused}", freed)
+
+    def awaited(self, most: int) -> dict[str, str]:
+        """The text for each of some keys that have no vector yet, the newest first."""
+        return dict(
+            self.rows(
+                f"""SELECT v.key, (
+                    SELECT meaning FROM passages p JOIN texts USING (id) WHERE p.key = v.key
+                ) FROM vectors v WHERE state = {_AWAITED} ORDER BY v.rowid DESC LIMIT ?""",
+                most,
+            )
+        )
+
+    def mark_stored(self, keys: Iterable[str]) -> None:
+        with self._changing() as database:
+            change = f"UPDATE vectors SET state = {_STORED} WHERE key = ? AND +state = {_AWAITED}"
+            database.executemany(change, [(key,) for key in keys])
+
+    def take_unused(self) -> list[str]:
+        """They are forgotten before they are deleted, so a crash cannot leave a false record."""
+        with self._changing() as database:
+            found = database.execute(f"SELECT key FROM vectors WHERE state = {_UNUSED}").fetchall()
+            database.execute(f"DELETE FROM vectors WHERE state = {_UNUSED}")
+        return [key for (key,) in found]
+
+    def has_unused(self) -> bool:
+        return bool(self.rows(f"SELECT 1 FROM vectors WHERE state = {_UNUSED} LIMIT 1"))
+
+    def fact(self, name: str) -> Any:
+        found = self.rows("SELECT value FROM facts WHERE name = ?", name)
+        return found[0][0] if found else None
+
+    def set_fact(self, name: str, value: object) -> None:
+        with self._database() as database, database:
+            database.execute("REPLACE INTO facts VALUES (?, ?)", (name, value))
+
+    def restart_vectors(self, place: str) -> None:
+        with self._changing() as database:
+            database.execute(f"DELETE FROM vectors WHERE state = {_UNUSED}")
+            database.execute(f"UPDATE vectors SET state = {_AWAITED}")
+            database.execute("REPLACE INTO facts VALUES ('vectors', ?), ('sizes', '{}')", (place,))
+
+    def discard(self) -> None:
+        with self._lock:
+            self.close()
+            for old in self._folder.glob("keywords-*"):
+                shutil.rmtree(old, ignore_errors=True)
+
+    def close(self) -> None:
+        with self._lock:
+            if self._open:
+                self._open[0].close()
+            self._open = self._counts = None
+
+    @contextmanager
+    def _changing(self) -> Iterator[sqlite3.Connection]:
+        with self._database() as database, database:
+            self._counts = None
+            yield database
+
+    @contextmanager
+    def _database(self) -> Iterator[sqlite3.Connection]:
+        with self._lock:
+            try:
+                yield self._open[0] if self._open else self._connect()
+            except sqlite3.DatabaseError as error:
+                if not _is_damage(error):
+                    raise
+                self.discard()
+                raise Damaged from error
+
+    def _connect(self) -> sqlite3.Connection:
+        file = _file_in(self._folder)
+        if file is None:
+            self.discard()
+            file = self._folder / f"keywords-{FORMAT}-{secrets.token_hex(4)}" / "index.db"
+            file.parent.mkdir(parents=True, mode=0o700)
+        database = sqlite3.connect(file, check_same_thread=False)
+        self._open = (database, file)
+        try:
+            database.executescript(_SCHEMA)
+        except sqlite3.Error:
+            self.close()
+            raise
+        return database
+
+
+def counts_in(folder: Path) -> Counts:
+    """For a process that does not hold the lock."""
+    if file := _file_in(folder):
+        address = f"{file.as_uri()}?mode=ro"
+        with suppress(sqlite3.Error), closing(sqlite3.connect(address, uri=True)) as database:
+            return _count(database)
+    return Counts()
+
+
+def _file_in(folder: Path) -> Path | None:
+    return next(folder.glob(f"keywords-{FORMAT}-*/index.db"), None)
+
+
+def _is_damage(error: sqlite3.DatabaseError) -> bool:
+    """Anything but a full disk, a lack of rights or the like, which a new file would not cure."""
+    name = getattr(error, "sqlite_errorname", "")
+    return name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_IOERR_SHORT")) or any(
+        sign in str(error) for sign in ("Could not decode", "no such", "fts5", "file format")
+    )
+
+
+def _count(database: sqlite3.Connection) -> Counts:
+    tables = ("notes", "passages", *(f"vectors WHERE state = {s}" for s in (_STORED, _AWAITED)))
+    return Counts(*(database.execute(f"SELECT count(*) FROM {t}").fetchone()[0] for t in tables))
+
+
+def _remove(database: sqlite3.Connection, path: str) -> list[tuple[str]]:
+    """Returns the keys that the note used."""
+    note = database.execute("SELECT id FROM notes WHERE path = ?", (path,)).fetchone()
+    if note is None:
+        return []
+    rows = database.execute("SELECT id, key FROM passages WHERE note = ?", note).fetchall()
+    for table in ("words", "texts", "passages"):
+        database.executemany(f"DELETE FROM {table} WHERE rowid = ?", [row[:1] for row in rows])
+    database.execute("DELETE FROM tags WHERE note = ?", note)
+    database.execute("DELETE FROM notes WHERE id = ?", note)
+    return [(key,) for _, key in rows if key]
+
+
+def _insert(database: sqlite3.Connection, entry: Entry) -> None:
+    """A note's passages get consecutive ids, which is how neighbours are found."""
+    key = name_key(entry.path)
+    about = (entry.path, key, key.rpartition(".")[0], *entry.stamp, _storable(entry.title))
+    note = database.execute(
+        "INSERT INTO notes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
+        (*about, entry.kind, entry.private),
+    ).lastrowid
+    tags = [(note, tag, name_key(tag)) for tag in map(_storable, entry.tags)]
+    database.executemany("INSERT OR IGNORE INTO tags VALUES (?, ?, ?)", tags)
+    for row in entry.rows:
+        one = row.passage
+        place = (note, row.day.toordinal(), row.key, one.unit, one.line_start, one.line_end)
+        manner = (one.speaker, "?" in one.text[-80:], len(row.meaning))
+        number = database.execute(
+            "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (*place, *manner)
+        ).lastrowid
+        texts = map(_storable, (one.headings[-1] if one.headings else "", one.text, row.meaning))
+        database.execute("INSERT INTO texts VALUES (?, ?, ?, ?)", (number, *texts))
+        database.execute(
+            "INSERT INTO words (rowid, body, context) VALUES (?, ?, ?)",
+            (number, row.body, row.context),
+        )
+        if row.key:
+            database.execute(
+                f"""INSERT INTO vectors VALUES (?, {_AWAITED})
+                ON CONFLICT (key) DO UPDATE SET state = {_STORED} WHERE state = {_UNUSED}""",
+                (row.key,),
+            )
+
+
+def _storable(text: str) -> str:
+    """YAML escapes can spell half of a surrogate pair, which SQLite refuses."""
+    return text if text.isascii() else text.encode(errors="replace").decode()

@@ -1,0 +1,156 @@
+"""Keep the vectors in step with the passages, and ask them questions."""
+
+import json
+import secrets
+import shutil
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import TypeVar
+
+from vaultagent.core.cache import digest
+from vaultagent.core.errors import Failure
+from vaultagent.core.progress import Progress, Report
+from vaultagent.engines import meaning
+from vaultagent.engines.child import Child, Died, yield_to_others
+from vaultagent.engines.encoder_model import EncoderModel
+from vaultagent.engines.meaning import Home, Near, VectorsDamaged
+from vaultagent.search.store import Store
+from vaultagent.search.worker import Worker, unheard
+
+Result = TypeVar("Result")
+
+_BATCH = 96  # about a second of work, which is how long a question may have to wait
+_TRIES = 3
+
+
+class Vectors:
+    """A question that cannot be answered gives None, and the worker says why."""
+
+    def __init__(
+        self, store: Store, worker: Worker, model: EncoderModel, folder: Path, url: str
+    ) -> None:
+        self.model = model
+        self._store = store
+        self._worker = worker
+        self._folder = folder
+        self._url = url
+        self._opened: tuple[Child, Home] | None = None
+
+    def settle(self) -> None:
+        """Start afresh if the vectors were made by another model, or their files have shrunk."""
+        if self._worker.can_use(self.model) and not self._are_sound():
+            with self._worker.borrow(question=False) as child:
+                if not self._are_sound():
+                    self._renew(child)
+
+    def fill(self, report: Report) -> None:
+        if not self._worker.can_use(self.model):
+            return
+        self.settle()
+        while self._store.counts().awaited:
+            counts = self._store.counts()
+            report(Progress("embedding", counts.embedded / (counts.embedded + counts.awaited)))
+            if not self._call(self._embed_some):
+                return
+        if self._store.has_unused():
+            self._call(self._forget_unused)
+
+    def nearest(self, query: str, most: int, among: Sequence[str] = ()) -> Near | None:
+        return self._call(
+            lambda child, home: child.call(meaning.nearest, unheard, home, query, most, among),
+            question=True,
+        )
+
+    def around(self, keys: Sequence[str], most: int) -> Near | None:
+        return self._call(lambda child, home: child.call(meaning.around, unheard, home, keys, most))
+
+    def likeness(self, notes: Sequence[Sequence[str]]) -> list[float] | None:
+        return self._call(lambda child, home: child.call(meaning.likeness, unheard, home, notes))
+
+    def _embed_some(self, child: Child, home: Home) -> bool:
+        if texts := self._store.awaited(_BATCH):
+            child.call(meaning.store, unheard, home, texts)
+            if self._store.fact("vectors") == home.folder.name:
+                self._store.mark_stored(texts)
+                self._store.set_fact("sizes", json.dumps(_sizes(home.folder)))
+        return True
+
+    def _forget_unused(self, child: Child, home: Home) -> None:
+        child.call(meaning.forget, unheard, home, self._store.take_unused())
+        self._store.set_fact("sizes", json.dumps(_sizes(home.folder)))
+
+    def _call(self, work: Callable[[Child, Home], Result], question: bool = False) -> Result | None:
+        for tries_left in reversed(range(_TRIES if self._worker.can_use(self.model) else 0)):
+            with self._worker.borrow(question) as child:
+                try:
+                    result = work(child, self._open(child))
+                except (VectorsDamaged, Died) as failure:
+                    if isinstance(failure, VectorsDamaged) or failure.crashed:
+                        self._renew(child)
+                    if not tries_left:
+                        self._worker.failed(self.model, failure)
+                except _Stale:
+                    child.close()
+                except Failure as failure:
+                    self._worker.failed(self.model, failure)
+                    return None
+                else:
+                    self._worker.worked(self.model)
+                    return result
+        return None
+
+    def _open(self, child: Child) -> Home:
+        if self._opened and self._opened[0] is child:
+            if self._opened[1].folder.name != self._store.fact("vectors"):
+                raise _Stale
+            return self._opened[1]
+        if not self._are_sound():
+            self._renew(None)
+        name = self._store.fact("vectors")
+        collection = f"vaultagent-{digest(str(self._folder))}-{digest(name)}"
+        home = Home(self._folder / name, self._url, collection, self.model)
+        child.call(yield_to_others, unheard)
+        try:
+            child.call(meaning.load, unheard, home)
+        except Died as death:  # no fault of the vectors
+            raise Failure(death.message) from death
+        child.call(meaning.open_vectors, unheard, home, self._store.counts().embedded)
+        self._opened = (child, home)
+        return home
+
+    def _family(self) -> str:
+        fingerprint = str((self.model.about() or {}).get("fingerprint"))
+        return f"vectors-{digest(fingerprint, self._url)[:8]}"
+
+    def _are_sound(self) -> bool:
+        """Chroma crashes on a file that was cut short, so such a folder is never opened."""
+        name = self._store.fact("vectors") or ""
+        if not name.startswith(self._family()):
+            return False
+        expected = json.loads(self._store.fact("sizes") or "{}")
+        found = _sizes(self._folder / name)
+        return all(found.get(file, -1) >= size for file, size in expected.items())
+
+    def _renew(self, child: Child | None) -> None:
+        if child:
+            child.close()
+        self._store.restart_vectors(f"{self._family()}-{secrets.token_hex(4)}")
+        self.discard()
+
+    def discard(self) -> None:
+        for old in self._folder.glob("vectors-*"):
+            shutil.rmtree(old, ignore_errors=True)
+
+
+class _Stale(Exception):
+    """The child has other vectors open than those that are now in use."""
+
+
+def _sizes(folder: Path) -> dict[str, int]:
+    """Of Chroma's files that only ever grow."""
+    sizes = {}
+    for file in [*folder.glob("chroma/*/*.bin"), *folder.glob("chroma/*.sqlite3")]:
+        with suppress(OSError):
+            sizes[file.name] = file.stat().st_size
+    return sizes

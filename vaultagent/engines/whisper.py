@@ -4,6 +4,7 @@ Stretches are decoded side by side, which reads the weights once for all of them
 looks wrong is done again by faster-whisper's slower, more careful default.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
@@ -24,13 +25,15 @@ from vaultagent.engines.speech import Cue, Listener
 from vaultagent.engines.voices import Stretch
 
 _BATCH = 10
-_GREEDY_FROM_WIDTH = 768  # small and up lose next to nothing without a beam; tiny and base do
+_SMALL_WIDTH = 768  # small and up lose next to nothing without a beam; tiny and base do
 _BEAM = 5
 _MOST_TOKENS = 448
 _SECONDS_PER_STAMP = 0.02
 _UNHEARD_SECONDS = 2.5
 _SURE = 0.7
-_SAMPLE_FRAMES = 1200
+_FRAMES_PER_SECOND = 100
+_SAMPLE_FRAMES = 12 * _FRAMES_PER_SECOND
+_FULL_CONTEXT, _SHORTEST_CONTEXT, _CONTEXT_MARGIN = 30, 15, 3  # seconds
 
 
 class WhisperEar:
@@ -51,7 +54,7 @@ class WhisperEar:
             results = model.model.generate(
                 encoded,
                 [tokenizer.sot_sequence] * len(batch),
-                beam_size=1 if encoded.shape[-1] >= _GREEDY_FROM_WIDTH else _BEAM,
+                beam_size=1 if encoded.shape[-1] >= _SMALL_WIDTH else _BEAM,
                 max_length=_MOST_TOKENS,
                 return_scores=True,
                 suppress_tokens=get_suppressed_tokens(tokenizer, [-1]),
@@ -67,12 +70,23 @@ class WhisperEar:
         return language if confidence >= _SURE and self._model.model.is_multilingual else ""
 
     def _encode(self, batch: Sequence[Stretch]) -> Any:
-        features = [pad_or_trim(self._model.feature_extractor(one.samples)) for one in batch]
+        frames = _FRAMES_PER_SECOND * self._context(max(one.seconds for one in batch))
+        extract = self._model.feature_extractor
+        features = [pad_or_trim(extract(one.samples), frames) for one in batch]
         if self._model.model.device == "cuda":
             return self._model.encode(np.stack(features))
         # On a processor, encoding together is no faster and takes far more memory.
         encoded = np.concatenate([np.array(self._model.encode(one)) for one in features])
         return ctranslate2.StorageView.from_array(encoded)
+
+    def _context(self, seconds: float) -> int:
+        """Most of a short clip's time would go to encoding the silence that pads it.
+
+        Whisper was trained on 30 seconds. Only `small` has been measured to do as well on less.
+        """
+        if seconds + _CONTEXT_MARGIN >= _FULL_CONTEXT or self._width != _SMALL_WIDTH:
+            return _FULL_CONTEXT
+        return max(_SHORTEST_CONTEXT, math.ceil(seconds) + _CONTEXT_MARGIN)
 
     def _languages(self, encoded: Any, batch: Sequence[Stretch]) -> tuple[str, float]:
         """The likeliest language of a batch, and its probability."""
@@ -88,6 +102,11 @@ class WhisperEar:
     def _carefully(self, stretch: Stretch) -> list[Cue]:
         segments, _ = self._model.transcribe(stretch.samples, language=self.language)
         return [stretch.cue(float(one.start), float(one.end), one.text) for one in segments]
+
+    @cached_property
+    def _width(self) -> int:
+        silence = np.zeros((self._model.model.n_mels, 2), np.float32)
+        return int(self._model.encode(silence).shape[-1])
 
     @cached_property
     def _model(self) -> Any:

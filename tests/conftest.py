@@ -1,3 +1,5 @@
+import os
+import shutil
 import tempfile
 from pathlib import Path
 
@@ -41,6 +43,24 @@ def tiny_whisper(network_record, pytestconfig):
 def whisper(tiny_whisper, monkeypatch):
     monkeypatch.setenv("VAULTAGENT_WHISPER_MODEL", str(tiny_whisper))
     return tiny_whisper
+
+
+@pytest.fixture(scope="session")
+def search_models(network_record, pytestconfig):
+    return isolation.search_models(pytestconfig.cache.mkdir("models"))
+
+
+@pytest.fixture
+def meaning(search_models, tmp_path, monkeypatch):
+    """The default search models. They are linked, so that a test can lose its own."""
+    shutil.copytree(
+        search_models,
+        tmp_path / "home/cache/models",
+        copy_function=os.symlink,
+        ignore=shutil.ignore_patterns("whisper-*", "*.lock"),
+    )
+    monkeypatch.delenv("VAULTAGENT_EMBEDDING_MODEL")
+    monkeypatch.delenv("VAULTAGENT_RERANKER_MODEL")
 
 
 @pytest.fixture

@@ -10,7 +10,17 @@ from pathlib import Path
 from tests.benchmarks.bench import Bench
 from tests.support import isolation
 
-NAMES = ("articles", "recordings", "resident", "slides", "speech", "vault")
+NAMES = (
+    "articles",
+    "index",
+    "recall",
+    "recordings",
+    "related",
+    "resident",
+    "slides",
+    "speech",
+    "vault",
+)
 
 
 def main():

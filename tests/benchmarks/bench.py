@@ -2,13 +2,18 @@
 
 import gzip
 import json
+import os
+import shutil
 import tempfile
 import time
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from unittest.mock import patch
 
 from tests.support import isolation
 from tests.support.rig import Rig
+from vaultagent.core.settings import Config
 
 MODELS = Path(__file__).parents[2] / ".pytest_cache/d/models"
 
@@ -26,6 +31,18 @@ class Bench:
 
     def whisper(self):
         return isolation.download_whisper(self.whisper_name, MODELS)
+
+    @contextmanager
+    def models(self, **names):
+        """The search models: the defaults, unless others are named."""
+        chosen = {key: getattr(Config(), key) for key in ("embedding_model", "reranker_model")}
+        chosen |= names
+        kept = self.scratch / "home/cache/models"
+        for name in set(chosen.values()) - {"none"}:
+            folder = isolation.download_encoder(name, MODELS)
+            shutil.copytree(folder, kept / folder.name, dirs_exist_ok=True)
+        with patch.dict(os.environ, {f"VAULTAGENT_{k.upper()}": v for k, v in chosen.items()}):
+            yield
 
     def pages(self):
         """Each page's HTML and its labelled article text."""

@@ -1,11 +1,14 @@
 """How quick and how small the index is, at one and at ten times a large vault."""
 
 import json
+import os
 import random
 import time
 from contextlib import suppress
 from itertools import pairwise
+from pathlib import Path
 from statistics import quantiles
+from unittest.mock import patch
 
 import psutil
 
@@ -68,7 +71,9 @@ def keywords(bench, rig, count, questions):
     start = time.perf_counter()
     with rig.running() as resident:
         until(lambda: time.sleep(0.2) or state(rig).get("notes") == count, 3600)
-        show("  all searchable by keyword, from first start", f"{time.perf_counter() - start:.1f} s")
+        show(
+            "  all searchable by keyword, from first start", f"{time.perf_counter() - start:.1f} s"
+        )
         show("  query p95, keywords alone", *p95(rig, questions))
         time.sleep(3)
         process = psutil.Process(resident.pid)
@@ -93,7 +98,8 @@ def add_synthetic_vectors(rig):
     store = Store(places.index)
     keys = list(store.awaited(10**7))
     (folder,) = places.index.glob("vectors-*")
-    with Child(3600) as child:
+    importable = os.pathsep.join([os.environ["PYTHONPATH"], str(Path(__file__).parents[2])])
+    with patch.dict(os.environ, PYTHONPATH=importable), Child(3600) as child:
         child.call(child_tasks.store_synthetic, lambda _: None, folder, keys)
     store.mark_stored(keys)
     store.close()
@@ -114,7 +120,11 @@ def embedding_speed(bench):
     ours = (last - first) * len(texts) / (end - start)
     model = Embedder(isolation.download_encoder(Config().embedding_model, MODELS))
     bare = len(texts) / timed(model.passages, texts)[0]
-    show("passages embedded and stored a second", f"{ours:.0f}", f"bare {bare:.0f}: {ours / bare:.0%}")
+    show(
+        "passages embedded and stored a second",
+        f"{ours:.0f}",
+        f"bare {bare:.0f}: {ours / bare:.0%}",
+    )
 
 
 def run(bench):
@@ -133,7 +143,10 @@ def run(bench):
             rig.restart()
             seconds, stored = timed(add_synthetic_vectors, rig)
             show(f"  storing {stored} synthetic vectors", f"{seconds:.0f} s")
-            show("  an unchanged restart, run --once", f"{timed(rig.command, 'run', '--once')[0]:.1f} s")
+            show(
+                "  an unchanged restart, run --once",
+                f"{timed(rig.command, 'run', '--once')[0]:.1f} s",
+            )
             with rig.running():
                 show("  query p95, with vectors", *p95(rig, questions))
         with bench.models(), rig.running() as resident:

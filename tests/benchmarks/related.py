@@ -16,7 +16,11 @@ def measure(bench, label, languages, keep):
     rig.restart()
     right = sum(articles[one] == articles[other] for one, other in links)
     linked = len({path for path, _ in links})
-    show(label, f"{right} of {len(links)}", f"links right; {linked} of {len(articles)} notes have one")
+    show(
+        label,
+        f"{right} of {len(links)}",
+        f"links right; {linked} of {len(articles)} notes have one",
+    )
 
 
 def run(bench):

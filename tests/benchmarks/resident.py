@@ -22,7 +22,7 @@ ML_LIBRARIES = ("numpy", "ctranslate2", "onnxruntime", "tokenizers", "torch", "l
 
 
 def idle_megabytes(process):
-    until(lambda: not process.children(), 120)
+    until(lambda: not process.children(), 300)
     time.sleep(3)
     loaded = " ".join(part.path for part in process.memory_maps())
     found = [name for name in ML_LIBRARIES if name in loaded]
@@ -62,7 +62,7 @@ def measure(bench, links, brain):
 
 
 def run(bench):
-    with Site() as site, AnthropicApi() as api:
+    with Site() as site, AnthropicApi() as api, bench.models():
         links = [
             site.serve(f"/{name}", html, "text/html") for name, (html, _) in bench.pages().items()
         ]

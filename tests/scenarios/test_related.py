@@ -55,7 +55,7 @@ def test_with_nothing_related_there_is_no_section(either_way, rig, site):
 
 
 def test_a_late_summary_keeps_the_links_and_takes_the_vaults_spelling_of_a_tag(api, rig, site):
-    rig.write("Beds.md", SOIL.replace("#soil", "#Topic/Soils"))
+    rig.write("Beds.md", SOIL.replace("#soil", "#Topic/SoilLife"))
     api.always = error(400, "invalid_request_error", "credit balance is too low")
     rig.capture(site.serve("/a"))
     api.always = None
@@ -63,5 +63,4 @@ def test_a_late_summary_keeps_the_links_and_takes_the_vaults_spelling_of_a_tag(a
     rig.once()
     note = rig.only_note
     assert (section(note, "summary"), section(note, "related")) == (SUMMARY, "- [[Beds]]")
-    assert [tag for tag in note.properties["tags"] if "soil" in tag.lower()][:1] == ["Topic/Soils"]
-    assert "soil" not in note.properties["tags"]
+    assert note.properties["tags"] == ["Topic/SoilLife"]

@@ -49,7 +49,9 @@ def test_a_hit_is_the_turn_that_answers_and_dates_count(rig):
 
 
 def test_templates_exclusions_and_the_agents_own_records_are_skipped(rig):
-    rig.write(".obsidian/app.json", json.dumps({"userIgnoreFilters": ["Old/", "/\\.x\\.md$/", "/(/"]}))
+    rig.write(
+        ".obsidian/app.json", json.dumps({"userIgnoreFilters": ["Old/", "/\\.x\\.md$/", "/(/"]})
+    )
     rig.write(".obsidian/templates.json", '{"folder": "Meta/Forms"}')
     rig.write(".obsidian/plugins/templater-obsidian/data.json", '{"templates_folder": "T"}')
     kept = ["Agent/Conversations/A.md", "Inbox/A.md", "Meta/A.md", "Older/A.md"]
@@ -78,7 +80,10 @@ def test_private_notes_are_for_the_owner_alone_from_the_moment_of_the_setting(ri
     rig.replace("Agent/Settings.md", "private_folders: []", "private_folders: [diary, Inbox/Mine]")
     rig.capture(f"---\ncanvas: true\n---\n{site.serve('/a')} about my soil", "Mine/A.md")
     assert rig.paths("soil") == []
-    found = {hit["path"] for hit in json.loads(rig.command("search", "soil", "--json", "--limit", 99).stdout)}
+    found = {
+        hit["path"]
+        for hit in json.loads(rig.command("search", "soil", "--json", "--limit", 99).stdout)
+    }
     assert found >= {"Diary/A.md", "Inbox/Processed/Mine/A.md", "Library/Soil primer.md"}
 
 

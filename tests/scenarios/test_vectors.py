@@ -143,7 +143,8 @@ def test_killing_the_child_in_the_middle_of_its_writes_loses_nothing(rig, notes,
     assert (counts.embedded, counts.awaited, rig.agent.index.troubles) == (1204, 0, [])
 
 
-def test_more_vectors_than_chroma_takes_at_once(tmp_path):
+def test_more_vectors_than_chroma_takes_at_once(tmp_path, monkeypatch, pytestconfig):
+    monkeypatch.setenv("PYTHONPATH", str(pytestconfig.rootpath), prepend=":")
     with Child(120) as child:
         assert child.call(child_tasks.store_many, lambda _: None, tmp_path, 6000) == ["0"]
 

@@ -50,7 +50,9 @@ def places(text, **options):
     return [(row.passage.line_start, row.passage.line_end, row.meaning) for row in rows]
 
 
-@pytest.mark.parametrize(("end", "encoding"), [("\n", "utf-8"), ("\r\n", "utf-8-sig"), ("\n", "utf-16")])
+@pytest.mark.parametrize(
+    ("end", "encoding"), [("\n", "utf-8"), ("\r\n", "utf-8-sig"), ("\n", "utf-16")]
+)
 def test_passages_follow_the_structure_and_know_their_lines(end, encoding):
     assert places(NOTE.replace("\n", end), encoding=encoding) == [
         (2, 4, "tags: garden/soil author: Ana Ruiz"),
@@ -84,7 +86,9 @@ def test_a_recipes_labels_are_not_speakers():
     assert not any(one.speaker for one in found)
 
 
-@given(st.lists(st.sampled_from(["Sow", "año.", "\n", "\n\n", "- ", "種子", "x" * 40]), max_size=900))
+@given(
+    st.lists(st.sampled_from(["Sow", "año.", "\n", "\n\n", "- ", "種子", "x" * 40]), max_size=900)
+)
 def test_no_word_is_lost_and_each_passage_is_bounded_and_where_it_says(words):
     text = " ".join(words)
     found = passages.cut(text)

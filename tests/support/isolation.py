@@ -6,8 +6,15 @@ import sys
 from pathlib import Path
 
 from tests.support.guard import loopback_only
+from vaultagent.core.settings import Config
 
-_PREPARE = """
+_ENCODER = """
+import sys
+from pathlib import Path
+from vaultagent.engines.encoder_model import EncoderModel, prepare
+print(prepare(lambda _: None, EncoderModel("embedding_model", sys.argv[1], Path(sys.argv[2]))))
+"""
+_WHISPER = """
 import sys
 from pathlib import Path
 from vaultagent.engines.whisper_model import prepare
@@ -27,12 +34,27 @@ def isolate(record):
 
 
 def download_whisper(name, models):
+    return _download(_WHISPER, name, models)
+
+
+def download_encoder(name, models):
+    return _download(_ENCODER, name, models)
+
+
+def _download(script, name, models):
     """The one exception to the rule: a real model, fetched and converted by the product."""
     done = subprocess.run(
-        [sys.executable, "-c", _PREPARE, name, str(models)],
+        [sys.executable, "-c", script, name, str(models)],
         env=os.environ | {loopback_only.RECORD: ""},
         stdout=subprocess.PIPE,
         text=True,
         check=True,
     )
     return Path(done.stdout.strip())
+
+
+def search_models(models):
+    """The default ones, in `models`."""
+    for name in (Config().embedding_model, Config().reranker_model):
+        download_encoder(name, models)
+    return models

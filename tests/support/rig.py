@@ -13,6 +13,7 @@ from vaultagent.app.agent import Agent
 from vaultagent.app.resident import Resident
 from vaultagent.core.clock import Clock
 from vaultagent.library import headings
+from vaultagent.search.filters import Filters
 from vaultagent.vault.files import Vault
 
 COMMAND = str(Path(sys.executable).with_name("vaultagent"))
@@ -73,7 +74,8 @@ class Rig:
         if resident := self.__dict__.pop("resident", None):
             with resident.in_charge():
                 pass
-        self.__dict__.pop("agent", None)
+        if agent := self.__dict__.pop("agent", None):
+            agent.index.close()
 
     def write(self, path, content):
         file = self.agent.vault.root / path
@@ -138,9 +140,19 @@ class Rig:
     def home(self):
         return self.note("Agent/Home.md").text
 
-    def command(self, *arguments):
+    def find(self, query, limit=10, **filters):
+        self.agent.settings.refresh()
+        self.agent.index.catch_up(lambda _: None, -1)
+        return self.agent.index.find(query, Filters(**filters), limit)
+
+    def paths(self, query, **filters):
+        return list(dict.fromkeys(hit.path for hit in self.find(query, **filters)))
+
+    def command(self, *arguments, typed=None):
         line = [COMMAND, *map(str, arguments), "--vault", str(self.root)]
-        return subprocess.run(line, capture_output=True, text=True, timeout=300, check=False)
+        return subprocess.run(
+            line, input=typed, capture_output=True, text=True, timeout=300, check=False
+        )
 
     @contextmanager
     def running(self):

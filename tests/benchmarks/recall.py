@@ -15,7 +15,6 @@ from vaultagent.core.settings import Config
 from vaultagent.engines.encoders import Embedder
 
 K = 5
-OTHER_EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 
 @dataclass
@@ -95,10 +94,7 @@ def by_vectors(model, case):
 
 
 def run(bench):
-    embedders = {
-        name: Embedder(isolation.download_encoder(name, MODELS))
-        for name in (Config().embedding_model, OTHER_EMBEDDER)
-    }
+    embedder = Embedder(isolation.download_encoder(Config().embedding_model, MODELS))
     settings = {
         "default settings": {},
         "  with no reranker": {"reranker_model": "none"},
@@ -120,8 +116,7 @@ def run(bench):
                     assert not rig.command("run", "--once").returncode
                     answers[label] = list(by_agent(rig, case))
             answers["FTS5 alone"] = by_fts5(case)
-            for name, model in embedders.items():
-                answers[f"vectors alone, {name.partition('/')[2][:35]}"] = by_vectors(model, case)
+            answers["vectors alone"] = by_vectors(embedder, case)
             for label, found in answers.items():
                 scores.setdefault(label, []).extend(recall(case, found))
         print(f"  {title}, {len(scores['FTS5 alone'])} questions")

@@ -16,6 +16,7 @@ import pytest
 
 from tests.support import child_tasks
 from tests.support.rig import until
+from tests.support.site import PROSE
 from vaultagent.core.settings import Config
 from vaultagent.engines.child import Child
 from vaultagent.search.store import Store
@@ -63,7 +64,8 @@ def owner():
 
 
 def numbered(count):
-    return "\n\n".join(f"Box {number}." for number in range(count))
+    words = " ".join(PROSE).split()
+    return "\n\n".join(f"{words[number % len(words)]} {number}" for number in range(count))
 
 
 def test_meaning_crosses_languages_and_only_changes_are_embedded(rig, notes, embedded):
@@ -93,7 +95,7 @@ def test_a_narrow_filter_still_finds_by_meaning(rig):
 def test_the_end_of_a_text_that_overruns_the_window_is_read(search_models):
     from vaultagent.engines.encoders import Embedder
 
-    model = Embedder(next(search_models.glob("encoder-granite*/")))
+    model = Embedder(next(search_models.glob("encoder-paraphrase*/")))
     model.window = 32
     opening = "The weather was mild and nothing happened on that long afternoon. " * 3
     with_dog, without = model.passages([opening + NOTES["Dog.md"], opening + NOTES["Tax.md"]])

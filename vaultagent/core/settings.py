@@ -8,8 +8,6 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from vaultagent.core.wording import Language
 
-DEFAULT_EMBEDDER = "ibm-granite/granite-embedding-107m-multilingual"
-
 _LANGUAGE_NAMES = {"english": "en", "inglés": "en", "spanish": "es", "español": "es"}
 _HOURS = re.compile(r"([01]?\d|2[0-3]):([0-5]\d)\s*[-–]\s*([01]?\d|2[0-3]):([0-5]\d)")
 
@@ -122,7 +120,7 @@ class Config(BaseModel):
     speech_api_key: str = Field("", repr=False)
     cookies_file: str = ""
     cookies_from_browser: str = ""
-    embedding_model: str = DEFAULT_EMBEDDER
+    embedding_model: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
     reranker_model: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
     chroma_url: WebAddress = ""
     telegram_token: str = Field("", repr=False)

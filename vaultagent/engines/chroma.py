@@ -17,7 +17,7 @@ from vaultagent.core.wording import Message
 from vaultagent.engines.encoders import Matrix
 from vaultagent.engines.meaning import Home, VectorsDamaged
 
-_INDEX: Any = {"hnsw": {"space": "cosine", "ef_search": 128}}
+_INDEX: Any = {"hnsw": {"space": "cosine", "ef_search": 400}}
 
 
 class Collection:

@@ -7,12 +7,10 @@ from typing import Literal
 from vaultagent.core.cache import load_json
 from vaultagent.core.errors import NeedsOwner
 from vaultagent.core.progress import Report
-from vaultagent.core.settings import DEFAULT_EMBEDDER
 from vaultagent.core.wording import Message
 from vaultagent.engines import model_store
 
 _BESIDE_WEIGHTS = ("*config*.json", "tokenizer.json", "1_Pooling/config.json")
-_STAND_INS = {DEFAULT_EMBEDDER: ["sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"]}
 
 
 @dataclass(frozen=True)
@@ -45,5 +43,5 @@ def prepare(report: Report, model: EncoderModel) -> Path:
     if not model.local and not model_store.is_hub_name(model.name):
         raise NeedsOwner(Message("model.not_a_name", name=model.name, setting=model.setting))
     recipe = model_store.Recipe("encoder", model.setting, _BESIDE_WEIGHTS, convert)
-    places = [] if model.local else [model.name, *_STAND_INS.get(model.name, ())]
+    places = [] if model.local else [model.name]
     return model_store.prepare(report, recipe, model.name, places, model.models)

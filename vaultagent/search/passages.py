@@ -11,8 +11,8 @@ from typing import Literal
 from vaultagent.vault import markdown
 
 # Sizes are in bytes, which follow tokens more closely than characters do across scripts.
-LONGEST = 700
-_GROUP = 300
+LONGEST = 450  # with its heading, about the 128 tokens that the default embedder reads
+_GROUP = 250
 
 _ATOM = re.compile(r"(?:[\u3040-\u9fff]{1,8}[。！？]?|\S{1,2000})\s*")
 _PAUSE = re.compile(r"""(?:[.!?…]["'”’»)\]]*\s|[。！？]|\n)\s*$""")

@@ -37,7 +37,7 @@ _SCHEMA = """
     CREATE INDEX IF NOT EXISTS passages_by_day ON passages (day);
     CREATE TABLE IF NOT EXISTS texts (id INTEGER PRIMARY KEY, heading, text, meaning);
     CREATE TABLE IF NOT EXISTS vectors (key TEXT UNIQUE, state INT);
-    CREATE INDEX IF NOT EXISTS vectors_by_state ON vectors (state);
+    CREATE INDEX IF NOT EXISTS vectors_by_state ON vectors (state, key);
     CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (body, context, tokenize = ascii);
     CREATE VIRTUAL TABLE IF NOT EXISTS vocabulary USING fts5vocab (words, row);
 """
@@ -95,12 +95,16 @@ class Store:
             database.executemany(f"UPDATE vectors SET state = {_UNUSED} WHERE {unused}", freed)
 
     def awaited(self, most: int) -> dict[str, str]:
-        """The text for each of some keys that have no vector yet, the newest first."""
+        """The text for each of some keys that have no vector yet.
+
+        Keys are hashes, so the order is random. Chroma's graph loses its way to a passage if a
+        great many that are all alike are added after it.
+        """
         return dict(
             self.rows(
                 f"""SELECT v.key, (
                     SELECT meaning FROM passages p JOIN texts USING (id) WHERE p.key = v.key
-                ) FROM vectors v WHERE state = {_AWAITED} ORDER BY v.rowid DESC LIMIT ?""",
+                ) FROM vectors v WHERE state = {_AWAITED} ORDER BY v.key LIMIT ?""",
                 most,
             )
         )

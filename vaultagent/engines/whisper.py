@@ -30,7 +30,7 @@ _BEAM = 5
 _MOST_TOKENS = 448
 _SECONDS_PER_STAMP = 0.02
 _UNHEARD_SECONDS = 2.5
-_SURE = 0.7
+_SURE, _CERTAIN = 0.7, 0.9
 _FRAMES_PER_SECOND = 100
 _SAMPLE_FRAMES = 12 * _FRAMES_PER_SECOND
 _FULL_CONTEXT, _SHORTEST_CONTEXT, _CONTEXT_MARGIN = 30, 15, 3  # seconds
@@ -46,7 +46,7 @@ class WhisperEar:
         for first in range(0, len(stretches), _BATCH):
             batch = stretches[first : first + _BATCH]
             encoded = self._encode(batch)
-            self.language = self.language or self._languages(encoded, batch)[0]
+            self.language = self.language or self._language(encoded, batch)
             model = self._model
             tokenizer = Tokenizer(
                 model.hf_tokenizer, model.model.is_multilingual, "transcribe", self.language
@@ -87,6 +87,17 @@ class WhisperEar:
         if seconds + _CONTEXT_MARGIN >= _FULL_CONTEXT or self._width != _SMALL_WIDTH:
             return _FULL_CONTEXT
         return max(_SHORTEST_CONTEXT, math.ceil(seconds) + _CONTEXT_MARGIN)
+
+    def _language(self, encoded: Any, batch: Sequence[Stretch]) -> str:
+        """Each stretch that is asked costs time, so the longest decides if it is sure."""
+        if len(batch) > 1 and self._model.model.device == "cpu":
+            at = max(range(len(batch)), key=lambda number: batch[number].seconds)
+            longest = np.array(encoded)[at : at + 1]
+            view = ctranslate2.StorageView.from_array(longest)
+            language, confidence = self._languages(view, batch[at : at + 1])
+            if confidence >= _CERTAIN:
+                return language
+        return self._languages(encoded, batch)[0]
 
     def _languages(self, encoded: Any, batch: Sequence[Stretch]) -> tuple[str, float]:
         """The likeliest language of a batch, and its probability."""

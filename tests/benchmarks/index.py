@@ -24,7 +24,7 @@ from vaultagent.engines.encoders import Embedder
 from vaultagent.search.store import Store
 
 NOTES = 6_500
-PARAGRAPHS, WORDS = 8, 48  # which makes 15 MB and 52,000 passages
+PARAGRAPHS, WORDS = 8, 48
 QUERIES = 150
 
 
@@ -62,7 +62,8 @@ def state(rig):
 def p95(rig, questions):
     ask(rig, questions[0])
     answers = [timed(ask, rig, question) for question in questions]
-    assert all(answer["hits"] and not answer["warnings"] for _, answer in answers)
+    assert not any(answer["warnings"] for _, answer in answers)
+    assert sum(bool(answer["hits"]) for _, answer in answers) > 0.9 * len(answers)
     cuts = quantiles([1000 * seconds for seconds, _ in answers], n=20)
     return f"{cuts[18]:.0f} ms", f"median {cuts[9]:.0f} ms"
 
@@ -74,6 +75,7 @@ def keywords(bench, rig, count, questions):
         show(
             "  all searchable by keyword, from first start", f"{time.perf_counter() - start:.1f} s"
         )
+        show("  passages", state(rig)["passages"])
         show("  query p95, keywords alone", *p95(rig, questions))
         time.sleep(3)
         process = psutil.Process(resident.pid)

@@ -6,6 +6,7 @@ from vaultagent.core.errors import Cancelled, NeedsOwner
 from vaultagent.engines import audio, listening, whisper_model
 from vaultagent.engines.container import open_media, sound_stream
 from vaultagent.engines.speech import Listener
+from vaultagent.engines.voices import Stretch
 
 
 def hear(file, model, report=lambda _: None):
@@ -95,3 +96,10 @@ def test_a_wrong_model_names_the_setting(tmp_path):
     for name in ("smal", tmp_path, tmp_path / "broken", tmp_path / "absent"):
         with pytest.raises(NeedsOwner, match="whisper_model"):
             whisper_model.prepare(lambda _: None, str(name), tmp_path / "models")
+
+
+def test_the_rest_of_a_stretch_keeps_its_place_in_the_recording():
+    stretch = Stretch(np.zeros(10 * audio.RATE, np.float32), ((1, 5), (20, 26)))
+    rest = stretch.after(6)
+    assert (rest.seconds, rest.pieces) == (4, ((22, 26),))
+    assert stretch.after(3).pieces == ((4, 5), (20, 26))

@@ -31,6 +31,11 @@ class Stretch:
         first = self._moment(start, slack)
         return Cue(first, max(first, self._moment(end, -slack)), text.strip())
 
+    def after(self, time: float) -> "Stretch":
+        moment = self._moment(time, 0)
+        pieces = tuple((max(start, moment), end) for start, end in self.pieces if end > moment)
+        return Stretch(self.samples[round(time * RATE) :], pieces)
+
     def _moment(self, time: float, lean: float) -> float:
         for start, end in self.pieces:
             if time + lean < end - start:

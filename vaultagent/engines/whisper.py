@@ -60,8 +60,10 @@ class WhisperEar:
                 suppress_tokens=get_suppressed_tokens(tokenizer, [-1]),
             )
             for stretch, result in zip(batch, results, strict=True):
-                cues = _cues(stretch, result.sequences_ids[0], result.scores[0], tokenizer)
+                cues, until = _cues(stretch, result.sequences_ids[0], result.scores[0], tokenizer)
                 yield from (cue for cue in cues or self._carefully(stretch) if cue.text)
+                if cues and stretch.seconds - until > _UNHEARD_SECONDS:
+                    yield from self.hear([stretch.after(until)])
 
     def identify(self, stretch: Stretch) -> str:
         """Twelve seconds are enough, and cost less than half of the usual thirty."""
@@ -139,8 +141,13 @@ class WhisperEar:
             ) from error
 
 
-def _cues(stretch: Stretch, tokens: list[int], score: float, tokenizer: Any) -> list[Cue]:
-    """Nothing if Whisper repeated itself, was guessing, or stopped before the speech did."""
+def _cues(
+    stretch: Stretch, tokens: list[int], score: float, tokenizer: Any
+) -> tuple[list[Cue], float]:
+    """The cues and how far they reach, since Whisper leaves out a sentence that is cut off.
+
+    There are none if it repeated itself, was guessing, or got nowhere.
+    """
     cues = []
     start = 0.0
     words: list[int] = []
@@ -154,6 +161,7 @@ def _cues(stretch: Stretch, tokens: list[int], score: float, tokenizer: Any) -> 
         start, words = time, []
     if words:
         cues.append(stretch.cue(start, stretch.seconds, tokenizer.decode(words)))
-    stopped_early = not words and stretch.seconds - start > _UNHEARD_SECONDS
+    until = stretch.seconds if words else start
+    stuck = until < min(_UNHEARD_SECONDS, stretch.seconds - _UNHEARD_SECONDS)
     repeats = get_compression_ratio(" ".join(cue.text for cue in cues)) > 2.4
-    return [] if stopped_early or repeats or score < -1 else cues
+    return [] if stuck or repeats or score < -1 else cues, until

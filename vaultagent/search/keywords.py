@@ -8,13 +8,11 @@ from vaultagent.search.stems import Forms
 from vaultagent.search.store import Store
 
 _CONTEXT_WEIGHT = 0.5
-_MOST_MATCHES = 12_000  # scoring takes time for each, and the commonest words add the least
+_MOST_MATCHES = 10_000  # scoring takes time for each, and the commonest words add the least
 _JOINED = "words JOIN passages p ON p.id = words.rowid JOIN notes n ON n.id = p.note"
 
 
-def matches(
-    store: Store, wanted: Sequence[Forms], condition: Condition, most: int, narrow: bool = False
-) -> dict[int, float]:
+def matches(store: Store, wanted: Sequence[Forms], condition: Condition, most: int) -> dict[int, float]:
     """BM25 by passage, scaled so that a passage with each word once gets about 1.
 
     A word that the vault lacks counts as a rare one that was missed. A question in one language
@@ -28,13 +26,14 @@ def matches(
     chosen: list[str] = []
     matched = 0
     for count, forms in present:
-        if matched and matched + count > _MOST_MATCHES and not narrow:
+        if matched and matched + count > _MOST_MATCHES:
             break
         chosen += forms
         matched += count
+    source = "words" if condition == Condition() else _JOINED
     found = store.rows(
-        f"""SELECT p.id, -bm25(words, 1, {_CONTEXT_WEIGHT}) AS score FROM {_JOINED}
-        WHERE words MATCH ? AND {condition.sql} ORDER BY score DESC, p.id LIMIT ?""",
+        f"""SELECT words.rowid, -bm25(words, 1, {_CONTEXT_WEIGHT}) AS score FROM {source}
+        WHERE words MATCH ? AND {condition.sql} ORDER BY score DESC LIMIT ?""",
         _any_of(chosen),
         *condition.values,
         most,

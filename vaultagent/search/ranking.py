@@ -14,6 +14,7 @@ from vaultagent.search.dates import Span
 REACH = 2  # passages on each side
 RERANKER_WEIGHT = 0.5
 
+_STEPS = [step for step in range(-REACH, REACH + 1) if step]
 _WORDS, _MEANING, _PHRASE = 3.0, 1.8, 6.0
 _NOTE = 3.0
 _NEIGHBOUR, _QUESTION_BEFORE = 0.65, 1.5
@@ -69,9 +70,8 @@ def ranked(candidates: Sequence[Candidate], evidence: Evidence) -> list[tuple[fl
     scored = []
     for one in candidates:
         context = answers = 0.0
-        for step in range(-REACH, REACH + 1):
-            other = by_id.get(one.id + step)
-            if step and other and other.note == one.note:
+        for step in _STEPS:
+            if (other := by_id.get(one.id + step)) and other.note == one.note:
                 context += _NEIGHBOUR * strengths[other.id]
                 answers += _QUESTION_BEFORE * strengths[other.id] * (step == -1 and other.asks)
         own = strengths[one.id]

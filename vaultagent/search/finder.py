@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from itertools import accumulate
@@ -10,7 +11,7 @@ from vaultagent.engines.encoder_model import EncoderModel
 from vaultagent.search import dates, keywords, passages, ranking, stems
 from vaultagent.search.filters import Condition, Filters, condition_of
 from vaultagent.search.ranking import Candidate, Evidence
-from vaultagent.search.store import Store
+from vaultagent.search.store import Counts, Store
 from vaultagent.search.vectors import Vectors
 from vaultagent.search.worker import Worker
 from vaultagent.vault.files import Vault
@@ -57,7 +58,12 @@ class Finder:
         if not stems.words(query):
             return []
         condition = condition_of(filters, self._vault)
-        evidence = self._evidence(query, condition, limit, today)
+        with ThreadPoolExecutor(1) as beside:  # the child embeds while SQLite looks for words
+            meaning = beside.submit(
+                self._meaning, query, condition, max(_NEAREST, 2 * limit), self._store.counts()
+            )
+            evidence = self._by_words(query, condition, limit, today)
+        evidence = replace(evidence, meaning=meaning.result())
         candidates = self._candidates(evidence, condition)
         said = set(stems.words(query))
         speakers = {one.speaker for one in candidates if one.speaker}
@@ -65,7 +71,7 @@ class Finder:
         order = ranking.ranked(candidates, replace(evidence, named=named))
         return self._reranked(query, self._hits(order, max(limit, _RERANKED)))[:limit]
 
-    def _evidence(self, query: str, condition: Condition, limit: int, today: date) -> Evidence:
+    def _by_words(self, query: str, condition: Condition, limit: int, today: date) -> Evidence:
         store, wanted = self._store, stems.wanted(query)
         words = keywords.matches(store, wanted, condition, max(_MATCHES, 3 * limit))
         quoted: set[int] = set()
@@ -80,12 +86,12 @@ class Finder:
                 words |= keywords.matches(store, wanted, then, _SEEDS)
             listed = f"SELECT p.id FROM {_JOINED} WHERE {then.sql} LIMIT {_SEEDS}"
             dated = [number for (number,) in store.rows(listed, *then.values)]
-        meaning = self._meaning(query, condition, max(_NEAREST, 2 * limit))
-        return Evidence(words, meaning, quoted, set(dated), spans)
+        return Evidence(words, {}, quoted, set(dated), spans)
 
-    def _meaning(self, query: str, condition: Condition, most: int) -> dict[int, float]:
-        counts = self._store.counts()
-        if not counts.embedded or not self._worker.can_use(self._vectors.model):
+    def _meaning(
+        self, query: str, condition: Condition, most: int, counts: Counts
+    ) -> dict[int, float]:
+        if not counts.embedded:
             return {}
         near = self._vectors.nearest(query, most) or []
         found = self._passages_of(near, condition)
@@ -109,9 +115,15 @@ class Finder:
     def _passages_of(
         self, near: Sequence[tuple[str, float]], condition: Condition
     ) -> list[tuple[float, list[int]]]:
-        sql = f"SELECT p.id FROM {_JOINED} WHERE p.key = ? AND {condition.sql} LIMIT {_COPIES}"
-        found = ((cosine, self._store.rows(sql, key, *condition.values)) for key, cosine in near)
-        return [(cosine, [number for (number,) in rows]) for cosine, rows in found if rows]
+        rows = self._store.rows(
+            f"""SELECT near.key, (SELECT json_group_array(id) FROM (
+                SELECT p.id FROM {_JOINED} WHERE p.key = near.value AND {condition.sql} LIMIT ?
+            )) FROM json_each(?) near ORDER BY near.key""",
+            *condition.values,
+            _COPIES,
+            json.dumps([key for key, _ in near]),
+        )
+        return [(near[at][1], json.loads(numbers)) for at, numbers in rows if numbers != "[]"]
 
     def _candidates(self, evidence: Evidence, condition: Condition) -> list[Candidate]:
         matched = sorted({*evidence.words, *evidence.meaning}, key=evidence.strength, reverse=True)

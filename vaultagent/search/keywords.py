@@ -12,7 +12,9 @@ _MOST_MATCHES = 10_000  # scoring takes time for each, and the commonest words a
 _JOINED = "words JOIN passages p ON p.id = words.rowid JOIN notes n ON n.id = p.note"
 
 
-def matches(store: Store, wanted: Sequence[Forms], condition: Condition, most: int) -> dict[int, float]:
+def matches(
+    store: Store, wanted: Sequence[Forms], condition: Condition, most: int
+) -> dict[int, float]:
     """BM25 by passage, scaled so that a passage with each word once gets about 1.
 
     A word that the vault lacks counts as a rare one that was missed. A question in one language

@@ -65,6 +65,7 @@ class Store:
         self._lock = threading.RLock()
         self._open: tuple[sqlite3.Connection, Path] | None = None
         self._counts: Counts | None = None
+        self._place: str | None = None
 
     def rows(self, sql: str, *values: object) -> list[Any]:
         with self._database() as database:
@@ -132,11 +133,19 @@ class Store:
         with self._database() as database, database:
             database.execute("REPLACE INTO facts VALUES (?, ?)", (name, value))
 
+    def vectors_place(self) -> str:
+        """Remembered, so that a question for the vectors need not wait for one about words."""
+        if (place := self._place) is None:
+            with self._lock:
+                place = self._place = str(self.fact("vectors") or "")
+        return place
+
     def restart_vectors(self, place: str) -> None:
         with self._changing() as database:
             database.execute(f"DELETE FROM vectors WHERE state = {_UNUSED}")
             database.execute(f"UPDATE vectors SET state = {_AWAITED}")
             database.execute("REPLACE INTO facts VALUES ('vectors', ?), ('sizes', '{}')", (place,))
+            self._place = None
 
     def discard(self) -> None:
         with self._lock:
@@ -148,7 +157,7 @@ class Store:
         with self._lock:
             if self._open:
                 self._open[0].close()
-            self._open = self._counts = None
+            self._open = self._counts = self._place = None
 
     @contextmanager
     def _changing(self) -> Iterator[sqlite3.Connection]:

@@ -71,7 +71,7 @@ class Vectors:
     def _embed_some(self, child: Child, home: Home) -> bool:
         if texts := self._store.awaited(_BATCH):
             child.call(meaning.store, unheard, home, texts)
-            if self._store.fact("vectors") == home.folder.name:
+            if self._store.vectors_place() == home.folder.name:
                 self._store.mark_stored(texts)
                 self._store.set_fact("sizes", json.dumps(_sizes(home.folder)))
         return True
@@ -102,12 +102,12 @@ class Vectors:
 
     def _open(self, child: Child) -> Home:
         if self._opened and self._opened[0] is child:
-            if self._opened[1].folder.name != self._store.fact("vectors"):
+            if self._opened[1].folder.name != self._store.vectors_place():
                 raise _Stale
             return self._opened[1]
         if not self._are_sound():
             self._renew(None)
-        name = self._store.fact("vectors")
+        name = self._store.vectors_place()
         collection = f"vaultagent-{digest(str(self._folder))}-{digest(name)}"
         home = Home(self._folder / name, self._url, collection, self.model)
         child.call(yield_to_others, unheard)
@@ -125,7 +125,7 @@ class Vectors:
 
     def _are_sound(self) -> bool:
         """Chroma crashes on a file that was cut short, so such a folder is never opened."""
-        name = self._store.fact("vectors") or ""
+        name = self._store.vectors_place()
         if not name.startswith(self._family()):
             return False
         expected = json.loads(self._store.fact("sizes") or "{}")

@@ -61,7 +61,8 @@ class Index:
         return self._embedder.wanted
 
     def counts(self) -> Counts:
-        return self._healing(self._store.counts)
+        reading = self._sweeping.locked()
+        return self._healing(self._store.recent_counts if reading else self._store.counts)
 
     def find(self, query: str, filters: Filters, limit: int) -> list[Hit]:
         if self._clock.ticks() - self._swept > _FRESH_SECONDS:

@@ -4,9 +4,10 @@ import secrets
 import shutil
 import sqlite3
 import threading
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -66,6 +67,7 @@ class Store:
         self._open: tuple[sqlite3.Connection, Path] | None = None
         self._counts: Counts | None = None
         self._place: str | None = None
+        self._recent = (0.0, Counts())
 
     def rows(self, sql: str, *values: object) -> list[Any]:
         with self._database() as database:
@@ -75,6 +77,17 @@ class Store:
         with self._database() as database:
             self._counts = self._counts or _count(database)
             return self._counts
+
+    def recent_counts(self) -> Counts:
+        """For whoever asks often. Counting at each ask would slow a large vault's first reading."""
+        due, counts = self._recent
+        if self._counts is None and time.monotonic() < due:
+            return counts
+        with self._lock:
+            began = time.monotonic()
+            counts = self.counts()
+            self._recent = (began + 100 * (time.monotonic() - began), counts)
+        return counts
 
     def stamps(self) -> dict[str, Stamp]:
         with self._lock:
@@ -111,9 +124,12 @@ class Store:
         )
 
     def mark_stored(self, keys: Iterable[str]) -> None:
-        with self._changing() as database:
-            change = f"UPDATE vectors SET state = {_STORED} WHERE key = ? AND +state = {_AWAITED}"
-            database.executemany(change, [(key,) for key in keys])
+        change = f"UPDATE vectors SET state = {_STORED} WHERE key = ? AND +state = {_AWAITED}"
+        with self._lock:
+            old = self.counts()
+            with self._changing() as database:
+                done = database.executemany(change, [(key,) for key in keys]).rowcount
+            self._counts = replace(old, embedded=old.embedded + done, awaited=old.awaited - done)
 
     def take_unused(self) -> list[str]:
         """They are forgotten before they are deleted, so a crash cannot leave a false record."""

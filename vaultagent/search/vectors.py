@@ -20,7 +20,7 @@ from vaultagent.search.worker import Worker, unheard
 
 Result = TypeVar("Result")
 
-_BATCH = 96  # about a second of work, which is how long a question may have to wait
+_BATCH = 128  # a second or two of work, which is how long a question may have to wait
 _TRIES = 3
 
 

@@ -117,10 +117,14 @@ class Resident:
         agent = self._agent
         agent.vault.require()
         self._searching.hurry()
+        problems: dict[str, Message] = {}
         while True:
             self._wake.clear()
             was_busy = self.busy
             inbox = agent.inbox.tend(patient=False)
+            # What was said of a file that has since been put away must still be told.
+            problems = {path: why for path, why in problems.items() if not agent.vault.stamp(path)}
+            inbox.problems = problems = problems | inbox.problems
             entries = self._dispatch(upgrades=not agent.summaries.trouble, patient=False)
             if not was_busy and not self.busy and not self._wake.is_set():
                 break

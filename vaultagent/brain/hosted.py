@@ -1,17 +1,18 @@
 """Summaries by a language model: no tools, a fixed shape of answer, long sources in parts."""
 
 import re
-import tomllib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from importlib import resources
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Annotated
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field
 
+from vaultagent.brain import loop
 from vaultagent.brain.grounding import grounded
 from vaultagent.brain.interface import BrainDeclined, Gist, Material, Summary
+from vaultagent.brain.model import TEXT, TEXTS, Asked, Model, Request, Schema, TooLong, closed
+from vaultagent.brain.prompts import prompt
 from vaultagent.core.cache import digest, load_json, save_json
 from vaultagent.core.progress import Progress, Report
 from vaultagent.core.wording import Language, Message
@@ -22,22 +23,6 @@ _SMALLEST_PART = 2_000
 _POINTS, _TAGS, _CHAPTER_POINTS = 8, 5, 3
 
 
-class TooLong(BrainDeclined):
-    """The prompt does not fit the model's context."""
-
-
-class Garbled(BrainDeclined):
-    """The answer was cut short, empty or not of the asked shape. A second try may do better."""
-
-
-class Model(Protocol):
-    name: str
-
-    def answer(self, system: str, prompt: str, schema: dict[str, Any], roomy: bool) -> str:
-        """JSON that follows `schema`. `roomy` allows a longer answer."""
-        ...
-
-
 class _Chapter(BaseModel):
     number: int
     title: str
@@ -45,7 +30,7 @@ class _Chapter(BaseModel):
 
 
 class _Answer(BaseModel):
-    summary: str
+    summary: Annotated[str, Field(pattern=r"\S")]
     key_points: list[str]
     tags: list[str] = []
     chapters: list[_Chapter] = []
@@ -106,31 +91,17 @@ class HostedBrain:
         return merged
 
     def _ask(self, task: str, material: Material, text: str, language: Language) -> _Answer:
-        file = resources.files("vaultagent.brain") / "prompts" / f"{language}.toml"
-        prompts = tomllib.loads(file.read_text(encoding="utf-8"))
-        system = prompts["system"] + (f"\n{prompts['chapters']}" if material.chaptered else "")
+        system = prompt("system", language)
+        system += f"\n{prompt('chapters', language)}" if material.chaptered else ""
         source = re.sub(r"(?i)<(?=\s*/?\s*source)", "‹", f"{material.title}\n\n{text}")
-        prompt = f"<source>\n{source}\n</source>\n\n{prompts[task]}"
-        kept = self._answers / f"{digest(self._model.name, system, prompt)}.json"
+        asked = f"<source>\n{source}\n</source>\n\n{prompt(task, language)}"
+        kept = self._answers / f"{digest(self._model.name, system, asked)}.json"
         if earlier := load_json(kept):
             return _Answer.model_validate(earlier)
-        schema = _schema(material.chaptered)
-        try:
-            answer = _parsed(self._model.answer(system, prompt, schema, roomy=False))
-        except Garbled:
-            answer = _parsed(self._model.answer(system, prompt, schema, roomy=True))
+        request = Request(system, (Asked(asked),), schema=_schema(material.chaptered))
+        answer = loop.shaped(self._model, request, _Answer)
         save_json(kept, answer.model_dump())
         return answer
-
-
-def _parsed(text: str) -> _Answer:
-    try:
-        answer = _Answer.model_validate_json(text)
-    except ValidationError as error:
-        raise Garbled(Message("brain.garbled")) from error
-    if not answer.summary.strip():
-        raise Garbled(Message("brain.garbled"))
-    return answer
 
 
 def _lines(material: Material) -> Iterator[_Line]:
@@ -166,15 +137,7 @@ def _text(lines: Sequence[_Line], material: Material) -> str:
     return "\n\n".join(texts)
 
 
-def _schema(chaptered: bool) -> dict[str, Any]:
-    """Within what structured output accepts: closed objects, and no bounds on length."""
-
-    def closed(**fields: object) -> dict[str, Any]:
-        shape = {"type": "object", "properties": fields, "required": list(fields)}
-        return shape | {"additionalProperties": False}
-
-    text = {"type": "string"}
-    texts = {"type": "array", "items": text}
-    chapter = closed(number={"type": "integer"}, title=text, points=texts)
+def _schema(chaptered: bool) -> Schema:
+    chapter = closed(number={"type": "integer"}, title=TEXT, points=TEXTS)
     extra = {"chapters": {"type": "array", "items": chapter}} if chaptered else {}
-    return closed(summary=text, key_points=texts, tags=texts, **extra)
+    return closed(summary=TEXT, key_points=TEXTS, tags=TEXTS, **extra)

@@ -1,0 +1,84 @@
+"""Tools for a model that has none of its own: each of its replies is one action, as JSON."""
+
+import json
+import re
+from dataclasses import replace
+from typing import Any
+
+from vaultagent.brain.model import (
+    TEXT,
+    Asked,
+    Call,
+    Garbled,
+    Reply,
+    Request,
+    Results,
+    Step,
+    ToolSpec,
+    closed,
+)
+from vaultagent.brain.prompts import prompt
+from vaultagent.core.wording import Message
+
+_REPLY = ToolSpec("reply", "Give your final answer.", closed(text=TEXT))
+
+
+def without_tools(request: Request) -> Request:
+    """The same request, with its tools in the prompt and a schema for one action."""
+    offered = (*(request.tools if request.may_call else ()), _REPLY)
+    listed = "\n".join(map(_described, (*request.tools, _REPLY)))
+    choices = [closed(tool={"enum": [tool.name]}, arguments=tool.schema) for tool in offered]
+    steps = [_as_text(step) for step in request.steps]
+    if not request.may_call:
+        steps.append(Asked(prompt("last_action", "en")))
+    system = f"{request.system}\n\n{prompt('actions', 'en')}\n{listed}"
+    return replace(request, system=system, steps=tuple(steps), tools=(), schema={"anyOf": choices})
+
+
+def as_action(reply: Reply, number: int) -> Reply:
+    """Text that is no action is taken for the answer."""
+    action = json_in(reply.text)
+    if action is None or "tool" not in action:
+        if re.match(r'\s*(```\w*\s*)?\{\s*"(tool|arguments)"', reply.text):
+            raise Garbled(Message("brain.garbled"), reply.usage)
+        return reply
+    arguments = action.get("arguments", {})
+    if action["tool"] != _REPLY.name:
+        return Reply("", (Call(f"call_{number}", str(action["tool"]), arguments),), reply.usage)
+    text = arguments.get("text") if isinstance(arguments, dict) else arguments
+    if not isinstance(text, str) or not text.strip():
+        raise Garbled(Message("brain.garbled"), reply.usage)
+    return Reply(text, (), reply.usage)
+
+
+def json_in(text: str) -> dict[str, Any] | None:
+    """The object that the text is, or that stands alone in it on its own lines or in a fence."""
+    if start := re.search(r"^\s*(?=\{)", text, re.MULTILINE):
+        try:
+            return dict(json.JSONDecoder(strict=False).raw_decode(text, start.end())[0])
+        except (ValueError, RecursionError):
+            return None
+    return None
+
+
+def _described(tool: ToolSpec) -> str:
+    needed = tool.schema.get("required", ())
+    arguments = (
+        f"{name}{'' if name in needed else '?'}: {'|'.join(shape.get('enum', [shape['type']]))}"
+        for name, shape in tool.schema["properties"].items()
+    )
+    return f"- {tool.name}({', '.join(arguments)}): {tool.description}"
+
+
+def _as_text(step: Step) -> Step:
+    if isinstance(step, Results):
+        told = (
+            f"{one.call.name} {'failed' if one.failed else 'gave'}:\n{one.text}"
+            for one in step.results
+        )
+        return Asked("\n\n".join(told))
+    if isinstance(step, Asked):
+        return step
+    calls = step.calls or (Call("", _REPLY.name, {"text": step.text}),)
+    actions = ({"tool": call.name, "arguments": call.arguments} for call in calls)
+    return Reply("\n".join(json.dumps(action, ensure_ascii=False) for action in actions))

@@ -1,0 +1,112 @@
+"""One call to a language model, whoever serves it."""
+
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from vaultagent.brain.interface import BrainDeclined
+from vaultagent.core.wording import Message
+
+Schema = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Usage:
+    """Tokens, as the provider reports them. `read` includes those from and into the cache."""
+
+    read: int = 0
+    written: int = 0
+    from_cache: int = 0
+    into_cache: int = 0
+    searches: int = 0
+
+
+@dataclass(frozen=True)
+class ToolSpec:
+    name: str
+    description: str
+    schema: Schema
+
+
+@dataclass(frozen=True)
+class Call:
+    id: str
+    name: str
+    arguments: object  # whatever the model sent, not yet checked
+
+
+@dataclass(frozen=True)
+class Asked:
+    text: str
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    calls: tuple[Call, ...] = ()
+    usage: Usage = Usage()
+    blocks: tuple[Any, ...] = ()  # the provider's own form, for when it must be sent back as it was
+
+
+@dataclass(frozen=True)
+class Result:
+    call: Call
+    text: str
+    failed: bool = False
+
+
+@dataclass(frozen=True)
+class Results:
+    """One for each call of the reply before it."""
+
+    results: tuple[Result, ...]
+
+
+Step = Asked | Reply | Results
+
+
+@dataclass(frozen=True)
+class Request:
+    """`system` and `tools` are the same from one call to the next, so they can be cached."""
+
+    system: str
+    steps: tuple[Step, ...]
+    tools: tuple[ToolSpec, ...] = ()
+    may_call: bool = True
+    schema: Schema | None = None  # the reply's text is then JSON of this shape
+    web_search: bool = False  # by the provider
+    tokens: int = 6_000
+    seconds: float = 180
+
+
+class Unusable(BrainDeclined):
+    """An answer that is no use, and may still have been paid for."""
+
+    def __init__(self, message: Message, usage: Usage | None = None) -> None:
+        super().__init__(message)
+        self.usage = usage or Usage()
+
+
+class TooLong(Unusable):
+    """The prompt does not fit the model's context."""
+
+
+class Garbled(Unusable):
+    """The answer was cut short, empty or not of the asked shape. A second try may do better."""
+
+
+class Model(Protocol):
+    name: str
+
+    def complete(self, request: Request) -> Reply:
+        """Raises BrainDown or Unusable. A reply that was cut short never gives a call."""
+        ...
+
+
+def closed(**fields: object) -> Schema:
+    """An object within what structured output accepts: all required, and nothing else."""
+    shape = {"type": "object", "properties": fields, "required": list(fields)}
+    return shape | {"additionalProperties": False}
+
+
+TEXT: Schema = {"type": "string"}
+TEXTS: Schema = {"type": "array", "items": TEXT}

@@ -1,0 +1,19 @@
+"""What models are told, kept in one file per language."""
+
+import tomllib
+from functools import cache
+from importlib import resources
+
+from vaultagent.core.wording import Language
+
+
+def prompt(key: str, language: Language, /, **values: object) -> str:
+    """With `values`, a placeholder that has none is an error."""
+    text = prompts(language)[key].strip()
+    return text.format(**values) if values else text
+
+
+@cache
+def prompts(language: Language) -> dict[str, str]:
+    file = resources.files("vaultagent.brain") / "prompt_files" / f"{language}.toml"
+    return tomllib.loads(file.read_text(encoding="utf-8"))

@@ -1,0 +1,29 @@
+"""What an HTTP error from a model's server means."""
+
+import re
+from collections.abc import Mapping
+
+from vaultagent.brain.interface import BrainDown
+from vaultagent.brain.model import TooLong
+from vaultagent.core.errors import Failure
+from vaultagent.core.wording import Message
+
+_TOO_LONG = re.compile(r"too long|context (length|size|window)|maximum context", re.IGNORECASE)
+
+
+def reason_in(body: object) -> str:
+    details = body.get("error", body) if isinstance(body, dict) else ""
+    return str(details.get("message", "") if isinstance(details, dict) else details)
+
+
+def failure_of(status: int, reason: str, headers: Mapping[str, str], api_key: str) -> Failure:
+    if status == 413 or (status == 400 and _TOO_LONG.search(reason)):
+        return TooLong(Message("brain.too_long"))
+    if status in (401, 403):
+        return BrainDown(Message("brain.bad_key", status=status))
+    wait = headers.get("retry-after", "")
+    reason = reason.replace(api_key, "…") if api_key else reason
+    return BrainDown(
+        Message("brain.status", status=status, reason=reason[:200] or "?"),
+        float(wait) if wait.isdecimal() else 0,
+    )

@@ -19,17 +19,19 @@ NAMES = (
     "resident",
     "slides",
     "speech",
+    "turn",
     "vault",
 )
+OPT_IN = ("local_model",)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--whisper", default="small", help="the speech model (default: small)")
-    parser.add_argument("names", nargs="*", help=f"any of: {', '.join(NAMES)}")
+    parser.add_argument("names", nargs="*", help=f"any of: {', '.join(NAMES + OPT_IN)}")
     options = parser.parse_args()
-    if unknown := set(options.names) - set(NAMES):
+    if unknown := set(options.names) - {*NAMES, *OPT_IN}:
         parser.error(f"no such benchmark: {', '.join(unknown)}")
     if not options.data.is_dir():
         parser.error(f"{options.data} is not a folder; docs/benchmarks.md says what it holds")

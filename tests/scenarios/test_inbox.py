@@ -162,7 +162,7 @@ def test_a_clipping_rescues_a_link_that_hit_a_wall(rig, site):
 def test_what_is_not_a_capture_stays_and_a_second_pass_writes_nothing(rig, site):
     url = site.serve("/a")
     staying = {
-        "Thought.md": "No link here",
+        "Empty.md": "",
         "Job.sync-conflict-20310405-081500-ABCDEFG.md": url,
         "Job (Conflicted copy phone 203104050815).md": url,
         ".Plan.md.icloud": "placeholder",

@@ -2,6 +2,7 @@
 
 import json
 import re
+from itertools import count, pairwise
 from typing import get_args
 
 from anthropic.types import Model
@@ -11,8 +12,10 @@ from tests.support.site import Reply, Site
 KEY = "sk-ant-test-0123456789"
 SUMMARY = "The model says that living soil needs cover and little digging."
 
+_ids = count()
 _MODELS = get_args(get_args(Model)[0])
 _FIELDS = {"model", "max_tokens", "messages", "system", "output_config", "metadata", "stream"}
+_FIELDS |= {"tools", "tool_choice"}
 _UNSUPPORTED = {"minimum", "maximum", "multipleOf", "minLength", "maxLength", "maxItems", "$ref"}
 
 
@@ -21,18 +24,31 @@ def error(status, kind, message, **headers):
     return Reply(json.dumps(body), "application/json", status, headers)
 
 
-def message(text, stop_reason="end_turn"):
+def message(text, stop_reason="end_turn", blocks=(), **usage):
     body = {
         "id": "msg_01",
         "type": "message",
         "role": "assistant",
         "model": "claude-haiku-5-5",
-        "content": [{"type": "text", "text": text}] if text else [],
+        "content": [{"type": "text", "text": text}] if text else list(blocks),
         "stop_reason": stop_reason,
         "stop_sequence": None,
-        "usage": {"input_tokens": 10, "output_tokens": 10},
+        "usage": {"input_tokens": 10, "output_tokens": 10} | usage,
     }
     return Reply(json.dumps(body), "application/json")
+
+
+def using(*calls, stop_reason="tool_use"):
+    """Each call is a tool's name and its arguments."""
+    blocks = [
+        {"type": "tool_use", "id": f"toolu_{next(_ids)}", "name": name, "input": arguments}
+        for name, arguments in calls
+    ]
+    return message("", stop_reason, blocks)
+
+
+def shaped(**fields):
+    return message(json.dumps(fields))
 
 
 def answer(**fields):
@@ -55,6 +71,12 @@ class AnthropicApi(Site):
     def prompts(self):
         return [call["messages"][0]["content"] for call in self.calls]
 
+    @property
+    def results(self):
+        """Of the tool calls, as the last request had them."""
+        contents = (turn["content"] for turn in self.calls[-1]["messages"])
+        return [b for one in contents if isinstance(one, list) for b in one if "tool_use_id" in b]
+
     def _messages(self, handler):
         call = json.loads(handler.rfile.read(int(handler.headers["Content-Length"])))
         reply = self._refusal(handler.headers, call)
@@ -75,11 +97,27 @@ class AnthropicApi(Site):
             "max_tokens: Field required": not isinstance(call.get("max_tokens"), int),
             "the conversation must end with a user message": messages[-1].get("role") != "user",
             "content must be non-empty": not all(turn.get("content") for turn in messages),
+            "roles must alternate, from user": any(
+                turn.get("role") != ("user", "assistant")[at % 2]
+                for at, turn in enumerate(messages)
+            ),
+            "tool_use ids were found without tool_result blocks": any(
+                _ids_in(turn, "id") != _ids_in(following, "tool_use_id")
+                for turn, following in pairwise([{}, *messages])
+            ),
+            "tool blocks need tools": "tools" not in call
+            and any(_ids_in(t, "id") for t in messages),
             "unsupported schema": _bad_schema(_schema(call)),
             "prompt is too long": len(json.dumps(messages)) > self.context_characters,
         }
         fault = next((text for text, found in faults.items() if found), None)
         return error(400, "invalid_request_error", fault) if fault else None
+
+
+def _ids_in(turn, key):
+    return [
+        block[key] for block in turn.get("content", "") if isinstance(block, dict) and key in block
+    ]
 
 
 def _schema(call):
@@ -96,6 +134,10 @@ def _bad_schema(schema):
 
 
 def _usual(call):
+    if not _schema(call):
+        return message("A plain reply.")
+    if "route" in _schema(call)["properties"]:
+        return shaped(route="full")
     if "chapters" not in _schema(call)["properties"]:
         return answer()
     numbers = map(int, re.findall(r"^## (\d+)\.", call["messages"][0]["content"], re.MULTILINE))

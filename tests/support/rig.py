@@ -1,10 +1,11 @@
 """A real temporary vault, with the agent in this process or as the installed command."""
 
+import secrets
 import subprocess
 import sys
 import time
 from contextlib import contextmanager
-from datetime import timedelta
+from datetime import UTC, timedelta
 from functools import cached_property
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from vaultagent.app.resident import Resident
 from vaultagent.core.clock import Clock
 from vaultagent.library import headings
 from vaultagent.search.filters import Filters
+from vaultagent.vault import properties
 from vaultagent.vault.files import Vault
 
 COMMAND = str(Path(sys.executable).with_name("vaultagent"))
@@ -31,6 +33,12 @@ class MovableClock(Clock):
 
     def now(self):
         return self._start + timedelta(seconds=self._seconds)
+
+    def moment(self):
+        return self._start.astimezone(UTC) + timedelta(seconds=self._seconds)
+
+    def set(self, moment):
+        self.advance((moment - self.moment()).total_seconds())
 
     def ticks(self):
         return self._seconds
@@ -107,6 +115,21 @@ class Rig:
     def capture(self, content, name="Link.md"):
         self.write(f"Inbox/{name}", content)
         self.once()
+
+    def say(self, text):
+        key = secrets.token_hex(8)
+        self.agent.mailbox.post(text, "terminal", key)
+        answer = self.resident.answer({"ask": "say", "key": key, "alone": True})
+        assert "error" not in answer, answer
+        return answer["reply"]
+
+    def setting(self, **values):
+        text = self.agent.vault.read("Agent/Settings.md").text
+        self.write("Agent/Settings.md", properties.splice(text, values))
+        self.agent.settings.refresh()
+
+    def text_in(self, folder):
+        return "\n".join(note.text for note in self.notes(folder))
 
     def note(self, path):
         return Vault(self.root).read(path)

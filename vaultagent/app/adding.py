@@ -7,11 +7,13 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from vaultagent.app import terminal
 from vaultagent.app.agent import Agent
 from vaultagent.app.client import Client
 from vaultagent.core.errors import Failure, NeedsOwner, explain
 from vaultagent.core.progress import Progress
-from vaultagent.core.wording import Message
+from vaultagent.core.wording import Message, say
+from vaultagent.library import companions
 from vaultagent.library.captures import Capture, Extra, captures_of, link_capture
 from vaultagent.library.inbox import free_path
 from vaultagent.sources.media import caption_files
@@ -45,7 +47,33 @@ def hand_in(agent: Agent, item: str, extras: tuple[Extra, ...]) -> dict[str, str
     return {capture.id: capture.url}
 
 
-def await_notes(
+def show_notes(
+    agent: Agent, client: Client, labels: dict[str, str], extras: tuple[Extra, ...] = ()
+) -> bool:
+    """Wait for each source's note and print its path. False if any has none."""
+    complete = True
+    paths = []
+    shown = labels | {"index": say("search.label", agent.language)}
+    with terminal.progress_bars(shown, agent.language) as show:
+        for result in _await_notes(agent, labels, show, client):
+            show(result.key, None)
+            if result.path:
+                paths.append(result.path)
+                terminal.out(str(agent.vault.root / result.path))
+                for path in (companions.path_of(result.path, extra) for extra in extras):
+                    key = "add.beside" if agent.vault.stamp(path) else "add.not_beside"
+                    terminal.err(say(key, agent.language, path=agent.vault.root / path))
+            else:
+                terminal.err(f"{result.label}: {result.reason}")
+                complete = False
+        if paths:
+            answer = client.ask({"ask": "related", "paths": paths}, lambda now: show("index", now))
+            for warning in answer["warnings"]:
+                terminal.err(warning)
+    return complete
+
+
+def _await_notes(
     agent: Agent, labels: dict[str, str], show: Callable[[str, Progress], None], client: Client
 ) -> Iterator[Result]:
     """The agent that runs the vault does the work. If there is none, this process does."""
@@ -83,11 +111,7 @@ def _result(agent: Agent, key: str, label: str) -> Result | None:
 def _submit(
     agent: Agent, captures: Sequence[Capture], extras: tuple[Extra, ...], private: bool = False
 ) -> None:
-    with agent.writer.turn():
-        agent.queue.scan()
-        agent.catalog.refresh()
-        for capture in captures:
-            agent.desk.submit(replace(capture, extras=capture.extras + extras), private)
+    agent.desk.hand_in([replace(one, extras=one.extras + extras) for one in captures], private)
 
 
 def _hand_in_file(agent: Agent, file: Path, extras: tuple[Extra, ...]) -> dict[str, str]:

@@ -1,12 +1,15 @@
 """The wiring: every part of the agent for one vault."""
 
+from collections import Counter
 from pathlib import Path
+from typing import Any
 
+from vaultagent.app import host
+from vaultagent.app.brains import models_of
 from vaultagent.app.configuration import LiveSettings, load_config
 from vaultagent.app.places import places_for
-from vaultagent.brain.claude import Claude
+from vaultagent.brain.budget import Budget
 from vaultagent.brain.hosted import HostedBrain
-from vaultagent.brain.interface import Brain
 from vaultagent.core.clock import Clock
 from vaultagent.core.errors import NeedsOwner
 from vaultagent.core.wording import Language, Message
@@ -15,15 +18,30 @@ from vaultagent.library.catalog import Catalog
 from vaultagent.library.desk import Desk
 from vaultagent.library.inbox import Inbox
 from vaultagent.library.librarian import Librarian
+from vaultagent.library.queue import STATUSES as QUEUE_STATUSES
 from vaultagent.library.queue import Queue
 from vaultagent.library.relations import Relations
 from vaultagent.library.shelf import Shelf
 from vaultagent.library.summaries import Summaries
+from vaultagent.mind.agenda import Agenda
+from vaultagent.mind.browser import Browser
+from vaultagent.mind.calendar import Calendar
+from vaultagent.mind.conversation import Conversation
+from vaultagent.mind.identity import Identity, number
+from vaultagent.mind.ledger import SpendNote
+from vaultagent.mind.mailbox import INBOX, Mailbox
+from vaultagent.mind.memory import Memory
+from vaultagent.mind.outbox import Outbox
+from vaultagent.mind.proposals import Proposals
+from vaultagent.mind.record import Record
+from vaultagent.mind.tasks import STATUSES as TASK_STATUSES
+from vaultagent.mind.tasks import Tasks, status_of
+from vaultagent.mind.turn import Kit
 from vaultagent.search.index import Index
 from vaultagent.sources.media import MediaReader
 from vaultagent.sources.reader import Reader
 from vaultagent.sources.recording import Cookies
-from vaultagent.vault.files import Vault
+from vaultagent.vault.files import STATE, Vault
 from vaultagent.vault.journal import Journal
 from vaultagent.vault.lock import VaultLock
 from vaultagent.vault.writer import Writer
@@ -48,13 +66,29 @@ class Agent:
         self.queue = Queue(vault, writer, clock)
         self.catalog = Catalog(vault, places.cache / "catalog.json", clock)
         self.desk = Desk(vault, writer, self.queue, self.catalog)
-        self.inbox = Inbox(vault, writer, self.queue, self.catalog, self.desk, clock)
-
-        fetcher = Fetcher(self.config.allow_hosts)
-        self.reader = Reader(fetcher, self._media_reader())
         self.index = Index(vault, self.config, places.index, places.models, clock)
         self.relations = Relations(vault, writer, self.catalog, self.index)
-        self.summaries = Summaries(self._brain(), clock, self.index.preferred_tags)
+
+        self.calendar = calendar = Calendar(clock, vault)
+        self.record = Record(vault, writer, calendar)
+        self.mailbox = Mailbox(vault, writer, calendar, clock)
+        self.outbox = Outbox(vault, writer, self.record, calendar, clock)
+        self.spend = SpendNote(vault, writer, calendar, self.outbox)
+        self.models = models = models_of(self.config, Budget(self.spend, lambda: vault.settings))
+
+        self.inbox = Inbox(
+            vault,
+            writer,
+            self.queue,
+            self.catalog,
+            self.desk,
+            clock,
+            lambda text, key: self.mailbox.post(text, INBOX, key),
+        )
+        fetcher, media = Fetcher(self.config.allow_hosts), self._media_reader()
+        self.reader = Reader(fetcher, media)
+        brain = HostedBrain(models.background, places.cache / "answers") if models else None
+        self.summaries = Summaries(brain, clock, self.index.preferred_tags)
         self.shelf = Shelf(vault, writer, self.catalog, clock)
         self.librarian = Librarian(
             vault,
@@ -64,6 +98,12 @@ class Agent:
             fetcher,
             self.summaries,
             places.cache / "jobs",
+        )
+
+        self.kit = self._kit(media)
+        self.tasks = Tasks(self.kit, models, self.queue, self.catalog, clock)
+        self.conversation = Conversation(
+            self.kit, models, self.mailbox, self.record, self.tasks.add
         )
 
     @property
@@ -82,9 +122,45 @@ class Agent:
             Cookies(str(cookies or ""), config.cookies_from_browser),
         )
 
-    def _brain(self) -> Brain | None:
-        config = self.config
-        if config.brain == "offline":
-            return None
-        model = Claude(config.background_model or config.model, config.api_key, config.brain_url)
-        return HostedBrain(model, self.places.cache / "answers")
+    def _kit(self, media: MediaReader) -> Kit:
+        vault, writer, calendar, clock = self.vault, self.writer, self.calendar, self.clock
+        identity = Identity(vault, clock)
+        searcher = self.models.background if self.models else None
+        return Kit(
+            vault,
+            writer,
+            self.index,
+            calendar,
+            identity,
+            Memory(vault, writer, calendar),
+            Agenda(vault, writer, calendar, self.outbox, self.mailbox, clock),
+            self.outbox,
+            Proposals(vault, writer, clock),
+            Browser(
+                vault, self.config, identity, media, searcher, lambda: not self.settings.problems
+            ),
+            capture=lambda capture: self.desk.hand_in([capture]),
+            look=lambda: self.vitals() | {"host": host.look(vault.root)},
+            brain_name=self.models.main.name if self.models else "offline",
+        )
+
+    def vitals(self) -> dict[str, Any]:
+        """Numbers alone, so that no stranger's words reach a model through them."""
+        with self.writer.turn():
+            queued = Counter(entry.status for entry in self.queue.scan())
+        tasks = Counter(map(status_of, self.tasks.folder.notes()))
+        spent, settings, state = self.spend.today(), self.vault.settings, self.vault.read(STATE)
+        return {
+            "queue": {status: queued[status] for status in QUEUE_STATUSES},
+            "tasks": {status: tasks[status] for status in TASK_STATUSES},
+            "spend": {
+                "calls": spent.calls,
+                "usd": round(spent.usd, 6),
+                "daily_model_calls": settings.daily_model_calls,
+                "daily_budget_usd": settings.daily_budget_usd,
+            },
+            "outbox": len(self.outbox.waiting()),
+            "proposals": len(self.kit.proposals.open()),
+            "turns": int(number(state, "agent_turns")),
+            "slips": int(number(state, "agent_slips")),
+        }

@@ -5,10 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from vaultagent.app.agent import Agent
+from vaultagent.app.brains import lack_in
 from vaultagent.core.cache import digest
 from vaultagent.core.wording import Language, Message, say
 from vaultagent.library.inbox import Round
 from vaultagent.library.queue import Entry
+from vaultagent.mind.memory import shortened
+from vaultagent.mind.tasks import status_of
+from vaultagent.search.passages import plain
 from vaultagent.vault import markdown, names
 from vaultagent.vault.files import AGENT, HOME
 from vaultagent.vault.inert import inert_line
@@ -32,15 +36,22 @@ class Notice:
 def notices(agent: Agent, inbox: Round, running: Sequence[Message] = ()) -> list[Notice]:
     """Everything but the failed entries of the queue."""
     general = [*agent.settings.problems, *agent.config_warnings, *running]
-    if agent.config.brain != "offline" and not agent.config.api_key:
-        general.append(Message("problem.brain", reason=Message("brain.no_key")))
-    elif agent.summaries.trouble:
-        general.append(Message("problem.brain", reason=agent.summaries.trouble))
+    if trouble := lack_in(agent.config) or agent.summaries.trouble:
+        general.append(Message("problem.brain", reason=trouble))
     in_library = [
         path for path in agent.catalog.conflicts if names.within(path, agent.vault.library)
     ]
     conflicts = [*inbox.conflicts, *agent.vault.walk(AGENT).conflicts, *in_library]
     by_file = inbox.problems | agent.queue.problems
+    proposed = (note.path for note in agent.kit.proposals.open())
+    by_file |= dict.fromkeys(proposed, Message("propose.waiting"))
+    stalled = (one for one in agent.tasks.folder.notes() if status_of(one) == "open")
+    by_file |= {
+        one.path: Message("error.told", reason=error)
+        for one in stalled
+        if (error := one.get("agent_error"))
+    }
+    by_file |= agent.kit.agenda.problems | agent.tasks.folder.problems
     by_file |= dict.fromkeys(conflicts, Message("problem.conflict"))
     return [
         *(Notice(message.render(agent.language)) for message in general),
@@ -54,7 +65,7 @@ def failures(entries: Sequence[Entry]) -> list[Notice]:
 
 
 def show_on_home(agent: Agent, found: Sequence[Notice]) -> None:
-    text = _listed(found, agent.language)
+    text = _listed(found, agent.language) + _messages(agent)
     agent.writer.edit(HOME, lambda note: _with_block(note.text, text), "home")
 
 
@@ -65,6 +76,17 @@ def _listed(found: Sequence[Notice], language: Language) -> str:
     if len(found) > _MOST_SHOWN:
         items.append(say("home.more", language, count=len(found) - _MOST_SHOWN))
     return f"\n## {say('home.heading', language)}\n\n{markdown.listing(items)}\n\n"
+
+
+def _messages(agent: Agent) -> str:
+    waiting = agent.outbox.waiting()[::-1]
+    items = [
+        _item(Notice(shortened(plain(one.body), 400), one.path)) for one in waiting[:_MOST_SHOWN]
+    ]
+    if len(waiting) > _MOST_SHOWN:
+        items.append(say("home.more_messages", agent.language, count=len(waiting) - _MOST_SHOWN))
+    heading, hint = (say(f"home.{key}", agent.language) for key in ("messages", "dismiss"))
+    return f"\n## {heading}\n\n{markdown.listing(items)}\n\n{hint}\n\n" if items else ""
 
 
 def _item(notice: Notice) -> str:

@@ -13,7 +13,7 @@ from typing import Annotated
 import typer
 
 from vaultagent import __version__
-from vaultagent.app import adding, search_commands, skeleton, terminal
+from vaultagent.app import adding, say_command, search_commands, skeleton, terminal
 from vaultagent.app import status as report
 from vaultagent.app.agent import Agent
 from vaultagent.app.client import Client
@@ -22,7 +22,6 @@ from vaultagent.app.places import find_vault
 from vaultagent.app.resident import Resident
 from vaultagent.core.errors import Failure, NeedsOwner
 from vaultagent.core.wording import Language, Message, say
-from vaultagent.library import companions
 from vaultagent.library.captures import EXTRAS, Extra
 from vaultagent.vault.files import AGENT, HOME, STATE
 
@@ -151,6 +150,7 @@ def status(
             terminal.out(line)
 
 
+app.command()(say_command.say)
 app.command()(search_commands.search)
 app.command()(search_commands.reindex)
 
@@ -168,11 +168,7 @@ def _language(chosen: Tongue | None) -> Language | None:
 
 
 def _prepare(agent: Agent) -> None:
-    """Run `init` if it is needed, but never over the place where a known vault is unmounted."""
-    root = agent.vault.root
-    if agent.settings.seen_before and not (root.is_dir() and any(root.iterdir())):
-        agent.vault.require()
-    for message in skeleton.install(agent):
+    for message in skeleton.prepare(agent):
         terminal.err(message.render(agent.language))
 
 
@@ -198,22 +194,5 @@ def _capture(agent: Agent, items: Sequence[str], extras: tuple[Extra, ...] = ())
         except Failure as failure:
             terminal.err(f"{item[:200]}: {failure.message.render(agent.language)}")
             complete = False
-    paths = []
-    shown = labels | {"index": say("search.label", agent.language)}
-    with Client(agent) as client, terminal.progress_bars(shown, agent.language) as show:
-        for result in adding.await_notes(agent, labels, show, client):
-            show(result.key, None)
-            if result.path:
-                paths.append(result.path)
-                terminal.out(str(agent.vault.root / result.path))
-                for path in (companions.path_of(result.path, extra) for extra in extras):
-                    key = "add.beside" if agent.vault.stamp(path) else "add.not_beside"
-                    terminal.err(say(key, agent.language, path=agent.vault.root / path))
-            else:
-                terminal.err(f"{result.label}: {result.reason}")
-                complete = False
-        if paths:
-            answer = client.ask({"ask": "related", "paths": paths}, lambda now: show("index", now))
-            for warning in answer["warnings"]:
-                terminal.err(warning)
-    return complete
+    with Client(agent) as client:
+        return adding.show_notes(agent, client, labels, extras) and complete

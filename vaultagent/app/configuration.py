@@ -36,8 +36,8 @@ def load_config(file: Path) -> tuple[Config, list[Message]]:
     config, wrong = _validated(Config, values | overrides)
     if wrong:
         raise NeedsOwner(_invalid(wrong[0], file))
-    if config.brain == "anthropic" and not config.api_key:
-        key = os.environ.get("ANTHROPIC_API_KEY", "").strip()
+    if config.brain in ("anthropic", "openai") and not config.api_key:
+        key = os.environ.get(f"{config.brain.upper()}_API_KEY", "").strip()
         config = config.model_copy(update={"api_key": key})
     return config, warnings
 

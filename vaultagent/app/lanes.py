@@ -12,8 +12,15 @@ from vaultagent.core.errors import Cancelled, explain
 from vaultagent.core.progress import Progress, Report
 from vaultagent.core.wording import Message
 
-Lane = Literal["pages", "media", "upgrades", "index"]
-_WIDTHS: dict[Lane, int] = {"pages": 6, "media": 1, "upgrades": 1, "index": 1}
+Lane = Literal["pages", "media", "upgrades", "index", "talk", "tasks"]
+_WIDTHS: dict[Lane, int] = {
+    "pages": 6,
+    "media": 1,
+    "upgrades": 1,
+    "index": 1,
+    "talk": 1,
+    "tasks": 1,
+}
 _REST_SECONDS = 30
 _STOP_SECONDS = 2
 

@@ -14,6 +14,7 @@ from vaultagent.app import attention, doorbell, upkeep
 from vaultagent.app.agent import Agent
 from vaultagent.app.attention import Notice
 from vaultagent.app.lanes import Job, Lanes
+from vaultagent.app.minding import Minding
 from vaultagent.app.searching import Searching
 from vaultagent.core.errors import Failure, NeedsOwner, explain
 from vaultagent.core.progress import Report
@@ -49,6 +50,7 @@ class Resident:
         self._lanes = Lanes(agent.clock, self._wake.set)
         self._watcher = Watcher(self._wake.set, agent.clock)
         self._searching = Searching(agent, tell)
+        self._minding = Minding(agent)
         self._notices: list[Notice] = []
         self._paused: Message | None = None
         self._worked = False
@@ -67,6 +69,7 @@ class Resident:
             self._watcher.stop()
             self._lanes.stop()
             agent.reader.close()
+            agent.kit.browser.close()
             agent.index.close()
             agent.lock.release()
 
@@ -107,7 +110,7 @@ class Resident:
             self.tell(Message("run.resumed"))
         self._tidy(entries, inbox)
         now = agent.clock.now()
-        waits = [self._watcher.interval, inbox.next_look]
+        waits = [self._watcher.interval, inbox.next_look, self._minding.next_look]
         waits += [(e.next_try - now).total_seconds() for e in entries if e.next_try and e.stuck]
         waits.append(SETTLE_SECONDS if inbox.changed else None)
         return max(0.01, min(wait for wait in waits if wait is not None and wait >= 0))
@@ -143,11 +146,23 @@ class Resident:
 
     def answer(self, request: dict[str, Any]) -> dict[str, Any]:
         try:
+            if request["ask"] == "say":
+                return {"reply": self._say(request["key"], request["alone"])}
             return self._status() if request["ask"] == "status" else self._searching.answer(request)
         except Exception as error:  # the request's boundary
             if not isinstance(error, Failure):
                 log.exception("request %s", request.get("ask"))
             return {"error": explain(error).render(self._agent.language)}
+
+    def _say(self, key: str, alone: bool) -> str:
+        """A resident keeps the index up as it goes. A command that is `alone` must do so first."""
+        agent = self._agent
+        agent.settings.refresh()
+        if alone:
+            agent.index.catch_up(lambda _: None, patience=-1)
+        reply = agent.conversation.answer(key, in_person=True)
+        self._searching.hurry()
+        return reply
 
     def _status(self) -> dict[str, Any]:
         return {
@@ -188,6 +203,8 @@ class Resident:
             ]
         if only is None and not any(job.lane == "pages" for job in jobs):
             jobs += self._searching.jobs(patient)
+        if only is None:
+            jobs += self._minding.jobs(patient)
         self._lanes.offer(jobs)
         self._worked = self._worked or bool(jobs)
         return entries

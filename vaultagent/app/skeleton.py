@@ -1,15 +1,15 @@
 """`init`: add what is missing from the skeleton, and touch nothing that is there."""
 
 import os
-from collections.abc import Iterator
+import re
 from contextlib import suppress
 from pathlib import Path
 
 from vaultagent.app.agent import Agent
 from vaultagent.core.errors import NeedsOwner
 from vaultagent.core.wording import Language, Message, say
-from vaultagent.vault import names, properties
-from vaultagent.vault.files import AGENT, QUEUE, SETTINGS, STATE, Vault
+from vaultagent.vault import names, properties, shipped
+from vaultagent.vault.files import AGENDA, AGENT, QUEUE, SETTINGS, STATE, TASKS, Vault
 
 FORMAT = 1
 _JOB = "init"
@@ -19,6 +19,14 @@ def check_format(vault: Vault) -> None:
     found = _format_of(vault)
     if isinstance(found, int | float) and found > FORMAT:
         raise NeedsOwner(Message("vault.newer", found=found, known=FORMAT))
+
+
+def prepare(agent: Agent) -> list[Message]:
+    """Run `init` if it is needed, but never over the place where a known vault is unmounted."""
+    root = agent.vault.root
+    if agent.settings.seen_before and not (root.is_dir() and any(root.iterdir())):
+        agent.vault.require()
+    return install(agent)
 
 
 def install(agent: Agent, language: Language | None = None) -> list[Message]:
@@ -37,7 +45,7 @@ def install(agent: Agent, language: Language | None = None) -> list[Message]:
 
     writer.make_folder(AGENT)
     added = []
-    for path, text in _notes(language):
+    for path, text in shipped.notes(language):
         if path == SETTINGS:
             listed = properties.parse(text).properties
             values = {key: value for key, value in chosen.items() if key in listed}
@@ -45,35 +53,37 @@ def install(agent: Agent, language: Language | None = None) -> list[Message]:
                 k: int(v) for k, v in values.items() if isinstance(v, float) and v.is_integer()
             }
             text = properties.splice(text, values | whole | {"language": language})
+        elif path == STATE:
+            text = properties.splice(
+                text, {"agent_born": agent.calendar.stored(agent.calendar.now())}
+            )
         text = text.replace("{inbox}", vault.inbox).replace("{library}", vault.library)
         folder, _, name = path.rpartition("/")
         if names.name_key(name) not in vault.names_in(folder) and writer.create(path, text, _JOB):
             added.append(path)
         agent.settings.refresh()
-    for folder in (vault.inbox, vault.processed, vault.library, vault.attachments, QUEUE):
+    for folder in (
+        vault.inbox,
+        vault.processed,
+        vault.library,
+        vault.attachments,
+        QUEUE,
+        TASKS,
+        AGENDA,
+    ):
         if not (vault.root / folder).is_dir():
             writer.make_folder(folder)
             added.append(f"{folder}/")
     _write_config(agent.places.config_file, language)
     if added:
-        told.append(Message("init.added", paths=", ".join(added), vault=vault.root))
+        shown = dict.fromkeys(re.sub(r"^(Agent/\w+/).+", r"\1", path) for path in added)
+        told.append(Message("init.added", paths=", ".join(shown), vault=vault.root))
     return told
 
 
 def _format_of(vault: Vault) -> object:
     state = vault.read(STATE)
     return state.properties.get("agent_format") if state else None
-
-
-def _notes(language: Language) -> Iterator[tuple[str, str]]:
-    """Settings first, since the rest follows them. State last, since it marks the work as done."""
-    package = Path(__file__).parents[1]
-    # A wheel carries the skeleton inside the package. In a checkout it stands beside it.
-    places = (package / "vault_skeleton", package.parent / "vault_skeleton")
-    root = next(place for place in places if place.is_dir()) / language
-    paths = [file.relative_to(root).as_posix() for file in root.rglob("*") if file.is_file()]
-    for path in sorted(paths, key=lambda path: (path != SETTINGS, path == STATE, path)):
-        yield path, (root / path).read_text(encoding="utf-8")
 
 
 def _folder_for(vault: Vault, key: str, told: list[Message]) -> str:

@@ -8,7 +8,6 @@ from vaultagent.app import attention, doorbell
 from vaultagent.app.agent import Agent
 from vaultagent.app.attention import Notice
 from vaultagent.core.wording import Language, say
-from vaultagent.library.queue import STATUSES
 from vaultagent.search.store import counts_in
 from vaultagent.vault.files import STATE, Note
 
@@ -34,7 +33,7 @@ def gather(agent: Agent) -> dict[str, Any]:
         "library": agent.catalog.count(),
         "awaiting_upgrade": len(agent.catalog.awaiting_upgrade()),
         "index": _index(agent, resident),
-        "queue": {status: sum(entry.status == status for entry in entries) for status in STATUSES},
+        **agent.vitals(),
         "queue_items": [
             {
                 "path": entry.path,
@@ -70,6 +69,10 @@ def lines(status: dict[str, Any], language: Language) -> Iterator[str]:
     yield say("status.library", language, **status)
     if status["awaiting_upgrade"]:
         yield say("status.awaiting_upgrade", language, **status)
+    if status["brain"] != "offline":
+        yield say("status.spend", language, **status["spend"])
+    if any(waiting := (status["tasks"]["open"] + status["tasks"]["working"], status["outbox"])):
+        yield say("status.mind", language, tasks=waiting[0], messages=waiting[1])
     index = status["index"]
     percent = 100 * index["embedded"] // max(1, index["embedded"] + index["awaited"])
     key = "status.index" if index["by_meaning"] else "status.index_of_words"

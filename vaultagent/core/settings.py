@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from typing import Annotated, Literal
+from zoneinfo import ZoneInfo
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
@@ -37,6 +38,11 @@ def _listed(value: object) -> object:
     return [] if value is None else value
 
 
+def _arguments(value: object) -> object:
+    """An empty argument is one too, unlike an empty item of other lists."""
+    return value.split(",") if value and isinstance(value, str) else value or ()
+
+
 def _hours(value: str) -> str:
     if value.strip().lower() == "none":
         return "none"
@@ -60,6 +66,19 @@ def _work_folder(value: str) -> str:
     if hidden or reserved or value.strip()[0] in "/\\~" or re.search(r'[:*?"<>|#^\[\]]', path):
         raise ValueError("not a usable folder")
     return path
+
+
+def known_zone(name: str) -> bool:
+    try:
+        return bool(name and ZoneInfo(name))
+    except (KeyError, ValueError, OSError):
+        return False
+
+
+def _zone(value: str) -> str:
+    if value.strip() and not known_zone(value.strip()):
+        raise ValueError("not a time zone")
+    return value.strip()
 
 
 def _web_address(value: str) -> str:
@@ -100,6 +119,10 @@ class Settings(BaseModel):
     initiative: Annotated[Literal["never", "useful", "social"], BeforeValidator(_word)] = "useful"
     daily_budget_usd: Annotated[float, Number, Field(ge=0)] = 1
     daily_model_calls: Annotated[int, Number, Field(ge=0)] = 200
+    turn_steps: Annotated[int, Number, Field(ge=1, le=50)] = 8
+    turn_seconds: Annotated[float, Number, Field(gt=0, le=3600)] = 180
+    timezone: Annotated[str, AfterValidator(_zone)] = ""
+    private_terms: Annotated[tuple[str, ...], BeforeValidator(_listed)] = ()
 
 
 class Config(BaseModel):
@@ -107,12 +130,22 @@ class Config(BaseModel):
 
     model_config = ConfigDict(frozen=True, str_strip_whitespace=True)
 
-    brain: Annotated[Literal["offline", "anthropic"], BeforeValidator(_word)] = "offline"
+    brain: Annotated[Literal["offline", "anthropic", "openai", "cli"], BeforeValidator(_word)] = (
+        "offline"
+    )
     brain_url: WebAddress = ""
     api_key: str = Field("", repr=False)
     model: str = ""
     background_model: str = ""
+    native_tools: bool = True
+    cli_preset: Annotated[Literal["", "claude", "codex", "gemini"], BeforeValidator(_word)] = ""
+    cli_command: Annotated[tuple[str, ...], BeforeValidator(_arguments)] = ()
+    price_input: Annotated[float | None, Number, Field(ge=0)] = None
+    price_output: Annotated[float | None, Number, Field(ge=0)] = None
     allow_web: bool = False
+    searxng_url: WebAddress = ""
+    web_domains: Hosts = ()
+    web_blocked_domains: Hosts = ()
     allow_hosts: Hosts = ()
     whisper_model: str = Field("small", min_length=1)
     speech_url: WebAddress = ""

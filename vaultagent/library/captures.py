@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
+from vaultagent.core import limits
 from vaultagent.core.cache import digest
 from vaultagent.core.errors import NeedsOwner
 from vaultagent.core.wording import Message
@@ -39,6 +40,7 @@ class Capture:
 class Dropped:
     captures: tuple[Capture, ...] = ()
     problem: Message | None = None
+    message: str = ""  # a note with no link is said to the agent
 
 
 def extras_in(note: Note) -> tuple[Extra, ...]:
@@ -80,7 +82,17 @@ def captures_of(file: Path, path: str) -> Dropped:
         raise NeedsOwner(Message("file.binary"))
     problem = Message("note.bad_properties", reason=note.problem) if note.problem else None
     captures = _in_note(note, markdown=suffix != ".txt")
-    return Dropped(tuple(replace(one, extras=extras_in(note)) for one in captures), problem)
+    held = (
+        captures
+        or problem
+        or note.is_outside
+        or note.ticked("draft")
+        or note.ticked("agent_private")
+    )
+    message = "" if held else note.body.strip()[: limits.MESSAGE_CHARACTERS]
+    return Dropped(
+        tuple(replace(one, extras=extras_in(note)) for one in captures), problem, message
+    )
 
 
 def _in_note(note: Note, markdown: bool) -> tuple[Capture, ...]:

@@ -1,5 +1,7 @@
 """Where every capture is handed in, whatever it came through."""
 
+from collections.abc import Sequence
+
 from vaultagent.core.errors import NeedsOwner
 from vaultagent.core.wording import say
 from vaultagent.library import your_note
@@ -21,6 +23,14 @@ class Desk:
         self._writer = writer
         self._queue = queue
         self._catalog = catalog
+
+    def hand_in(self, captures: Sequence[Capture], private: bool = False) -> None:
+        """For callers that have not done those things."""
+        with self._writer.turn():
+            self._queue.scan()
+            self._catalog.refresh()
+            for capture in captures:
+                self.submit(capture, private)
 
     def submit(self, capture: Capture, private: bool = False) -> None:
         """One source has one note, however often it is sent. New words and extras are added."""

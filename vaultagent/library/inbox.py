@@ -1,10 +1,11 @@
 """Bring the queue in line with what the inbox holds now."""
 
 import copy
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
+from vaultagent.core.cache import digest
 from vaultagent.core.clock import Clock
 from vaultagent.core.errors import Failure, NeedsOwner, explain
 from vaultagent.core.wording import Message
@@ -22,6 +23,7 @@ from vaultagent.vault.watcher import SETTLE_SECONDS, Stillness
 from vaultagent.vault.writer import Writer
 
 QUIET_SECONDS = 600
+_MESSAGE = "message"  # in place of a source's id
 
 
 @dataclass
@@ -40,8 +42,17 @@ class Round:
 
 class Inbox:
     def __init__(
-        self, vault: Vault, writer: Writer, queue: Queue, catalog: Catalog, desk: Desk, clock: Clock
+        self,
+        vault: Vault,
+        writer: Writer,
+        queue: Queue,
+        catalog: Catalog,
+        desk: Desk,
+        clock: Clock,
+        hear: Callable[[str, str], None],
     ) -> None:
+        """`hear` takes a message and its id."""
+        self._hear = hear
         self._vault = vault
         self._writer = writer
         self._queue = queue
@@ -90,9 +101,10 @@ class Inbox:
                     if unused := self._unused_words(captures):
                         result.problems[path] = unused
                     wait = QUIET_SECONDS - self._stillness.seconds(path) if patient else 0
-                    if captures and wait > 0:
+                    used = bool(captures) or self._take_message(path, patient, taken, result)
+                    if used and wait > 0:
                         result.look_again_in(wait)
-                    elif captures and only is None:
+                    elif used and only is None:
                         self._put_away(path, listing.files[path], captures, taken)
                 except (Failure, OSError) as error:
                     result.problems[path] = explain(error)
@@ -142,8 +154,11 @@ class Inbox:
     ) -> None:
         if path in taken:
             return
+        said = self._read[path][1].message
         for old in gone:
-            if any(capture.id in taken.get(old, {}) for capture in captures):
+            if taken.get(old, {}).get(_MESSAGE) == f"{len(said)}:{digest(said)}" or any(
+                capture.id in taken.get(old, {}) for capture in captures
+            ):
                 taken[path] = taken.pop(old)
                 for capture in captures:
                     self._desk.relocate(capture.id, old, path)
@@ -163,13 +178,30 @@ class Inbox:
                 self._desk.submit(capture, self._vault.is_private(path))
             marks[capture.id] = mark
         # A link that has left the note was half typed, if it then fails. Until then it may run.
-        for source_id in marks.keys() - {capture.id for capture in captures}:
+        for source_id in marks.keys() - {capture.id for capture in captures} - {_MESSAGE}:
             entry = self._queue.find(source_id)
             if entry and not entry.stuck and entry.file != path:
                 continue
             del marks[source_id]
             if entry and not any(source_id in others for others in taken.values()):
                 self._queue.remove(entry)
+
+    def _take_message(self, path: str, patient: bool, taken: intake.Taken, result: Round) -> bool:
+        """True once it has been heard. What is typed after that is a message of its own."""
+        stamp, dropped = self._read[path]
+        text, marks = dropped.message, taken[path]
+        if not text or self._vault.is_private(path):
+            return False
+        wait = self._vault.settings.quiet_seconds - self._stillness.seconds(path)
+        if marks.get(_MESSAGE) != (mark := f"{len(text)}:{digest(text)}"):
+            if patient and wait > 0:
+                result.look_again_in(wait)
+                return False
+            length, _, heard = marks.get(_MESSAGE, "0:").partition(":")
+            new = text[int(length) :] if digest(text[: int(length)]) == heard else text
+            self._hear(new.strip(), digest(path, text, str(stamp.mtime_ns)))
+            marks[_MESSAGE] = mark
+        return True
 
     def _unused_words(self, captures: tuple[Capture, ...]) -> Message | None:
         for capture in captures:
@@ -192,14 +224,17 @@ class Inbox:
     def _put_away(
         self, path: str, stamp: Stamp, captures: tuple[Capture, ...], taken: intake.Taken
     ) -> None:
-        entry = self._queue.find(captures[0].id) if captures[0].file else None
-        if (entry and entry.status != "failed") or len(taken[path]) > len(captures):
+        whole = next((capture for capture in captures if capture.file), None)
+        entry = self._queue.find(whole.id) if whole else None
+        if (entry and entry.status != "failed") or len(taken[path].keys() - {_MESSAGE}) > len(
+            captures
+        ):
             return
         inner = PurePosixPath(path).relative_to(self._vault.inbox)
         target = free_path(self._vault, f"{self._vault.processed}/{inner}")
         # Pointers go first. If the move is then cut short, the next round repeats it.
-        if captures[0].file:
-            self._desk.relocate(captures[0].id, path, target)
+        if whole:
+            self._desk.relocate(whole.id, path, target)
         if self._writer.move(path, target, stamp, "inbox"):
             del taken[path]
             self._put_parts_away(path, target)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
+from vaultagent.brain.budget import OverBudget
 from vaultagent.brain.interface import Brain, BrainDeclined, BrainDown, Gist, Material, Summary
 from vaultagent.brain.offline import OfflineBrain
 from vaultagent.core.clock import Clock
@@ -56,6 +57,8 @@ class Summaries:
         except BrainDown as error:
             self.trouble, self._failed_at = error.message, self._clock.ticks()
             self._rest = min(_LONGEST_REST, max(_FIRST_REST, self._rest * 2, error.wait))
+            if isinstance(error, OverBudget):  # asking again is free, and the owner may raise it
+                self._rest = _FIRST_REST
             return Outcome(plain, model_down=True)
         self.trouble, self._rest = None, 0
         # What the model left out of a chapter, or got wrong, is filled in from the extract.

@@ -20,8 +20,8 @@ _MONTHS = (
     "november nov noviembre",
     "december dec diciembre dic",
 )
-_NUMBERS = {name: number for number, names in enumerate(_MONTHS, 1) for name in names.split()}
-_MONTH = rf"\b(?P<month>{'|'.join(_NUMBERS)})\b\.?"
+MONTH_NUMBERS = {name: number for number, names in enumerate(_MONTHS, 1) for name in names.split()}
+_MONTH = rf"\b(?P<month>{'|'.join(MONTH_NUMBERS)})\b\.?"
 _DAY = r"\b(?P<day>\d{1,2})(?:st|nd|rd|th|º)?\b"
 _YEAR = r"(?:,? ?(?:of |del? )?(?P<year>[12]\d{3})\b)"
 _FORMS = [
@@ -88,7 +88,7 @@ def _parts(text: str) -> tuple[int | None, int, int | None] | None:
         if found := form.search(text):
             named = found.groupdict()
             year, day = (int(named[key]) if named.get(key) else None for key in ("year", "day"))
-            return year, _NUMBERS.get(named["month"]) or int(named["month"]), day
+            return year, MONTH_NUMBERS.get(named["month"]) or int(named["month"]), day
     return None
 
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -14,7 +15,7 @@ from vaultagent.core.wording import LANGUAGES, Language, sentences
 from vaultagent.search import dates, passages, stems
 from vaultagent.search.passages import Passage
 from vaultagent.vault import names, properties
-from vaultagent.vault.files import CONVERSATIONS, Note, Stamp
+from vaultagent.vault.files import BLOCK_MARK, CONVERSATIONS, Note, Stamp
 
 SOURCE_KINDS = ("article", "video", "audio", "pdf")
 KINDS = ("note", "canvas", "conversation", *SOURCE_KINDS)
@@ -34,6 +35,7 @@ class Row:
     meaning: str  # what is embedded; empty for a note that has only a name
     body: str  # stems
     context: str  # stems of the title and the headings
+    outside: bool = False
 
     @property
     def key(self) -> str | None:
@@ -63,8 +65,22 @@ def entry_of(note: Note, stamp: Stamp) -> Entry:
     day = _day(note, found) or date.fromtimestamp(max(0, stamp.mtime_ns) / 1e9)
     rows = [row for one in found if (row := _row(one, day, naming, language, kind))]
     rows = rows or [Row(Passage(name, 1, 1), day, "", " ".join(naming), "")]
+    rows = [
+        replace(row, outside=is_outside)
+        for row, is_outside in zip(rows, _origins(note, rows), strict=True)
+    ]
     private = note.ticked("agent_private")
     return Entry(note.path, stamp, title, kind, private, _tags(note, found), tuple(rows))
+
+
+def _origins(note: Note, rows: Sequence[Row]) -> list[bool]:
+    """For each row, whether it is outside text. In the agent's records, the next id tells."""
+    if note.is_outside or not note.holds_outside_text:
+        return [note.is_outside] * len(rows)
+    lines = enumerate(note.text.split("\n"), 1)
+    marks = [(number, found[1]) for number, line in lines if (found := BLOCK_MARK.search(line))]
+    places = (bisect_left(marks, (row.passage.line_end, "")) for row in rows)
+    return [at < len(marks) and marks[at][1] == "x" for at in places]
 
 
 def _kind(note: Note) -> str:

@@ -16,6 +16,8 @@ class Filters:
     kinds: tuple[str, ...] = ()
     since: date | None = None
     until: date | None = None
+    without: tuple[str, ...] = ()  # folders
+    first_hand: bool = False
     # Only for the owner's own terminal. Whatever goes to a model or a chat leaves this off.
     with_private: bool = False
 
@@ -44,6 +46,10 @@ def condition_of(filters: Filters, vault: Vault) -> Condition:
         )
     if folders := [one for one in filters.folders if one.strip("/. ")]:
         condition = condition.also(_within(len(folders)), *map(_prefix, folders))
+    if filters.without:
+        condition = condition.outside(*filters.without)
+    if filters.first_hand:
+        condition = condition.also("NOT p.outside")
     if filters.kinds:
         marks = ", ".join("?" * len(filters.kinds))
         condition = condition.also(f"n.kind IN ({marks})", *filters.kinds)

@@ -41,6 +41,7 @@ class Hit:
     title: str
     kind: str
     date: str
+    outside: bool
 
 
 class Finder:
@@ -145,20 +146,20 @@ class Finder:
         units, texts = set(), set()
         for score, one in order:
             rows = self._store.rows(
-                f"""SELECT path, line_start, line_end, heading, text, title, kind, meaning
+                f"""SELECT path, line_start, line_end, heading, text, title, kind, meaning, outside
                 FROM {_JOINED} JOIN texts t ON t.id = p.id WHERE p.id = ?""",
                 one.id,
             )
             if not rows or (one.note, one.unit) in units:
                 continue
-            path, first, last, heading, text, title, kind, meaning = rows[0]
+            path, first, last, heading, text, title, kind, meaning, outside = rows[0]
             words = meaning.rpartition("\n")[2]
             if one.copy and words in texts:
                 continue
             units.add((one.note, one.unit))
             texts.add(words)
             day = date.fromordinal(one.day).isoformat()
-            hit = Hit(path, first, last, heading, text, score, title, kind, day)
+            hit = Hit(path, first, last, heading, text, score, title, kind, day, bool(outside))
             hits.append(
                 (
                     hit,

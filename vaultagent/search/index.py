@@ -14,13 +14,14 @@ from vaultagent.core.wording import Message
 from vaultagent.engines.encoder_model import EncoderModel
 from vaultagent.search import scope
 from vaultagent.search.entries import Entry, entry_of
-from vaultagent.search.filters import Filters
+from vaultagent.search.filters import Filters, condition_of
 from vaultagent.search.finder import Finder, Hit
 from vaultagent.search.related import Kin, Kinship
 from vaultagent.search.store import Counts, Damaged, Store
 from vaultagent.search.vectors import Vectors
 from vaultagent.search.worker import Worker, unheard
 from vaultagent.vault.files import AGENT, Stamp, Vault
+from vaultagent.vault.names import name_key
 
 Result = TypeVar("Result")
 
@@ -64,11 +65,34 @@ class Index:
         reading = self._sweeping.locked()
         return self._healing(self._store.recent_counts if reading else self._store.counts)
 
-    def find(self, query: str, filters: Filters, limit: int) -> list[Hit]:
+    def find(self, query: str, filters: Filters, limit: int, embed_first: bool = True) -> list[Hit]:
+        """Without `embed_first`, what has only just been written is found by its words alone."""
         if self._clock.ticks() - self._swept > _FRESH_SECONDS:
-            self.catch_up(unheard, _SWEEP_PATIENCE)
+            (self.catch_up if embed_first else self.sweep)(unheard, _SWEEP_PATIENCE)
         today = self._clock.now().date()
         return self._healing(lambda: self._finder.find(query, filters, limit, today))
+
+    def resolve(self, name: str, with_private: bool = False) -> str | None:
+        """The note that a wikilink with this name would open."""
+        key = name_key(name.encode(errors="replace").decode().strip("/ "))
+        allowed = condition_of(Filters(with_private=with_private), self._vault)
+        ending = "substr('/' || n.key, -length(?)) = ?"
+        endings = [f"/{key}", f"/{key}", f"/{key}.md", f"/{key}.md"]
+        sql = f"SELECT path FROM notes n WHERE ({ending} OR {ending}) AND {allowed.sql}"
+        sql += " ORDER BY length(path)"
+        for may_sweep in (True, False):
+            rows = self._healing(lambda: self._store.rows(sql, *endings, *allowed.values))
+            if found := next((path for (path,) in rows if self._vault.stamp(path)), None):
+                return str(found)
+            if not may_sweep or not self._may_have_missed(name):
+                break
+            self.sweep(unheard, _SWEEP_PATIENCE)
+        return None
+
+    def _may_have_missed(self, name: str) -> bool:
+        there = ".." not in name and "\0" not in name and len(name) < 200
+        stale = self._clock.ticks() - self._swept > _FRESH_SECONDS
+        return stale or (there and bool(self._vault.stamp(f"{name.strip('/ ')}.md")))
 
     def kin_of(self, path: str) -> Kin:
         return self._healing(lambda: self._kinship.of(path))

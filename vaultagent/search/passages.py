@@ -14,6 +14,7 @@ from vaultagent.vault import markdown
 LONGEST = 450  # with its heading, about the 128 tokens that the default embedder reads
 _GROUP = 250
 
+_BLOCK_ID = re.compile(r" \^[\w-]+\s*$")  # an item with one is a thing of its own
 _ATOM = re.compile(r"(?:[\u3040-\u9fff]{1,8}[。！？]?|\S{1,2000})\s*")
 _PAUSE = re.compile(r"""(?:[.!?…]["'”’»)\]]*\s|[。！？]|\n)\s*$""")
 _SPEAKER = re.compile(
@@ -28,7 +29,11 @@ _NOT_WORDS = [
         (r"!?\[\[(?:[^\]|\n]{0,300}\||[^\]|\n]{0,300}/)?([^\]\n]{1,300})\]\]", r"\1"),
         (r"\]\((?:[^()\s]|\([^()\s]{0,200}\))*+(?: \"[^\"\n]{0,200}\")?\)", "]"),
         (r"^[>\s]{0,40}+(?:(?:[-*+]|\d{1,9}[.)]|#{1,6}) )?(?:\[.\] |\[![\w-]+\][-+]?)?", ""),
-        (r"\[(?:\d+:)?\d+:\d\d\]| \^[\w-]+$|</?(?:br|div|span|p|b|i|u|img|a|font)\b[^<>]*>", " "),
+        (r"\[(?:\d+:)?\d+:\d\d\]|(?:^| )\^[\w-]+$", " "),
+        (
+            r"</?(?:br|div|span|p|b|i|u|img|a|font)\b[^<>]*>",
+            " ",
+        ),
         (r"\\(?=[^\w\s])|[*`\[\]🖼\u200b\ufeff\x00]|==|~~|%%", ""),
         (r"([!-~]{80})[!-~]+", r"\1"),
     )
@@ -169,6 +174,7 @@ def _units(
         if (
             last
             and last.shape == block.shape == "item"
+            and not _BLOCK_ID.search("\n".join(lines[last.start : block.start]))
             and (last.container, last.headings) == (block.container, block.headings)
             and sum(map(len, lines[last.start : block.end])) <= _GROUP
         ):

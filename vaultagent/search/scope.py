@@ -9,7 +9,10 @@ from vaultagent.vault import files, names
 from vaultagent.vault.files import Listing, Vault
 
 _SUFFIXES = (".md", ".markdown", ".canvas")
-_OWN = (files.HOME, files.INTAKE, files.LOG, files.QUEUE, files.SETTINGS, files.STATE)
+_OWN = (
+    *(files.HOME, files.INTAKE, files.LOG, files.QUEUE, files.SETTINGS, files.STATE),
+    *(files.MESSAGES, files.OUTBOX, files.PROPOSALS, files.SPEND, files.WORK),
+)
 _TEMPLATE_SETTINGS = {
     "templates.json": "folder",
     "plugins/templater-obsidian/data.json": "templates_folder",

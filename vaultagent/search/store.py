@@ -16,7 +16,7 @@ from vaultagent.vault.files import Stamp
 from vaultagent.vault.names import name_key
 
 # Raise this when the tables, the passages or the stems change: the index is then made again.
-FORMAT = 1
+FORMAT = 2
 
 _AWAITED, _STORED, _UNUSED = 0, 1, 2
 _SCHEMA = """
@@ -31,7 +31,7 @@ _SCHEMA = """
     CREATE TABLE IF NOT EXISTS tags (note INT, tag TEXT, key TEXT, PRIMARY KEY (note, key));
     CREATE TABLE IF NOT EXISTS passages (
         id INTEGER PRIMARY KEY AUTOINCREMENT, note INT, day INT, key TEXT, unit INT,
-        line_start INT, line_end INT, speaker TEXT, asks INT, size INT
+        line_start INT, line_end INT, speaker TEXT, asks INT, size INT, outside INT
     );
     CREATE INDEX IF NOT EXISTS passages_by_note ON passages (note);
     CREATE INDEX IF NOT EXISTS passages_by_key ON passages (key);
@@ -260,9 +260,9 @@ def _insert(database: sqlite3.Connection, entry: Entry) -> None:
     for row in entry.rows:
         one = row.passage
         place = (note, row.day.toordinal(), row.key, one.unit, one.line_start, one.line_end)
-        manner = (one.speaker, "?" in one.text[-80:], len(row.meaning))
+        manner = (one.speaker, "?" in one.text[-80:], len(row.meaning), row.outside)
         number = database.execute(
-            "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (*place, *manner)
+            "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (*place, *manner)
         ).lastrowid
         texts = map(_storable, (one.headings[-1] if one.headings else "", one.text, row.meaning))
         database.execute("INSERT INTO texts VALUES (?, ?, ?, ?)", (number, *texts))

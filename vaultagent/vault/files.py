@@ -1,6 +1,7 @@
 """Reading a vault. Paths are relative to its root, with forward slashes, as spelled on disk."""
 
 import os
+import re
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -15,13 +16,27 @@ from vaultagent.core.wording import Message
 from vaultagent.vault import encoding, names, properties
 
 AGENT = "Agent"
+AGENDA = "Agent/Agenda"
 CONVERSATIONS = "Agent/Conversations"
+EPISODES = "Agent/Memory/Episodes"
 HOME = "Agent/Home.md"
+IDENTITY = "Agent/Identity"
 INTAKE = "Agent/Intake.md"
+KNOWLEDGE = "Agent/Knowledge"
 LOG = "Agent/Log"
+MESSAGES = "Agent/Messages"
+NOTES = "Agent/Notes"
+OUTBOX = "Agent/Outbox"
+PROPOSALS = "Agent/Proposals"
 QUEUE = "Agent/Queue"
 SETTINGS = "Agent/Settings.md"
+SPEND = "Agent/Spend.md"
 STATE = "Agent/State.md"
+TASKS = "Agent/Tasks"
+WORK = "Agent/Work"
+
+# In conversations and episodes each block ends with an id. An x marks outside text.
+BLOCK_MARK = re.compile(r"(?:^|^- .* )\^([a-z])-\w+$", re.MULTILINE)
 
 
 class Stamp(NamedTuple):
@@ -62,6 +77,19 @@ class Note:
 
     def get(self, key: str) -> str:
         return properties.text_of(self.properties.get(key))
+
+    @property
+    def is_outside(self) -> bool:
+        """Written by strangers, or made from what they wrote. Canvases are mostly of sources."""
+        clipped = "clippings" in self.get("tags") or any(
+            self.get(key).startswith(("http://", "https://")) for key in ("source", "url")
+        )
+        made = self.get("agent_origin") == "outside" or self.get("agent_kind")
+        return bool(clipped or made) or self.path.lower().endswith(".canvas")
+
+    @property
+    def holds_outside_text(self) -> bool:
+        return self.is_outside or "x" in BLOCK_MARK.findall(self.text)
 
     def ticked(self, key: str) -> bool:
         """A checkbox, as Obsidian sets it or as a person types it."""
@@ -120,6 +148,10 @@ class Vault:
 
     def is_private(self, path: str) -> bool:
         return any(names.within(path, folder) for folder in self.private_folders)
+
+    def keeps_back(self, note: Note) -> bool:
+        """Whether it must reach no model and no chat."""
+        return self.is_private(note.path) or note.ticked("agent_private")
 
     def stamp(self, path: str) -> Stamp | None:
         try:

@@ -58,12 +58,15 @@ class Writer:
             self._journal.record(job, "create", path, after_sha256=sha256)
         return True
 
-    def edit(self, path: str, change: Callable[[Note], str], job: str) -> bool:
+    def edit(
+        self, path: str, change: Callable[[Note], str], job: str, approved: bool = False
+    ) -> bool:
         """Apply `change` to the note as it is now, and again if someone saves meanwhile.
 
-        False if the note is gone or `change` left it as it was.
+        False if the note is gone or `change` left it as it was. Only a change that the owner has
+        `approved` may be outside the agent's folders.
         """
-        target = self._target(path, existing=True)
+        target = self._target(path, existing=True, approved=approved)
         with self.turn():
             for _ in range(_EDIT_TRIES):
                 note = self._vault.read(path)
@@ -118,11 +121,12 @@ class Writer:
     def _folders(self) -> tuple[str, ...]:
         return AGENT, self._vault.inbox, self._vault.library
 
-    def _target(self, path: str, existing: bool = False) -> Path:
+    def _target(self, path: str, existing: bool = False, approved: bool = False) -> Path:
         if path != AGENT:
             self._vault.require()
         root = self._vault.root
         folder = next((own for own in self._folders() if names.within(path, own)), None)
+        folder = "" if folder is None and approved else folder
         settings = existing and names.name_key(path) == names.name_key(SETTINGS)
         # The folder itself may be a link that the owner made. Nothing inside may lead out of it.
         if (

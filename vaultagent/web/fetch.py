@@ -3,7 +3,7 @@
 import socket
 import ssl
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
@@ -64,8 +64,12 @@ class Response:
 
 
 class Fetcher:
-    def __init__(self, allow_hosts: Sequence[str]) -> None:
+    def __init__(
+        self, allow_hosts: Sequence[str], check: Callable[[str], None] = lambda url: None
+    ) -> None:
+        """`check` sees each address before it is asked for, and raises to refuse it."""
         self._allow_hosts = tuple(allow_hosts)
+        self._check = check
 
     @contextmanager
     def open(self, url: str, seconds: float = limits.PAGE_SECONDS) -> Iterator[Response]:
@@ -77,7 +81,7 @@ class Fetcher:
             with httpx2.Client(
                 transport=transport, headers=_HEADERS, timeout=timeout, trust_env=False
             ) as client:
-                response = _follow(client, url)
+                response = _follow(client, url, self._check)
                 try:
                     yield Response(response, deadline)
                 finally:
@@ -101,13 +105,14 @@ def status_failure(status: int, retry_after: str = "") -> Failure:
     return NeedsOwner(Message("fetch.status", status=name))
 
 
-def _follow(client: httpx2.Client, url: str) -> httpx2.Response:
+def _follow(client: httpx2.Client, url: str, check: Callable[[str], None]) -> httpx2.Response:
     """Redirects are followed here, since the client would read each one's body without limit."""
     if len(url) > limits.URL_CHARACTERS:
         raise NeedsOwner(Message("fetch.bad_url"))
     try:
         request = client.build_request("GET", url)
         for _ in range(limits.REDIRECTS + 1):
+            check(str(request.url))
             response = client.send(request, stream=True)
             if response.is_success:
                 return response

@@ -1,0 +1,45 @@
+"""The resident's side of the mind: what is due, as jobs."""
+
+from functools import partial
+
+from vaultagent.app.agent import Agent
+from vaultagent.app.lanes import Job
+from vaultagent.mind import approvals
+from vaultagent.mind.mailbox import TERMINAL
+
+_CLAIM_SECONDS = 30  # for `say` to ask for the answer to the message that it has saved
+
+
+class Minding:
+    def __init__(self, agent: Agent) -> None:
+        self.next_look: float | None = None
+        self._agent = agent
+
+    def jobs(self, patient: bool) -> list[Job]:
+        """Reminders fire here and now, so that no slow job can hold one up."""
+        agent = self._agent
+        waits = [agent.kit.agenda.tend(patient)]
+        jobs = []
+        for letter in agent.mailbox.waiting():
+            age = (agent.calendar.now() - letter.sent).total_seconds()
+            if (
+                patient
+                and letter.channel == TERMINAL
+                and not letter.attempts
+                and 0 <= age < _CLAIM_SECONDS
+            ):
+                waits.append(_CLAIM_SECONDS - age)
+            else:
+                jobs.append(Job(letter.key, letter.path, "talk", partial(self._answer, letter.key)))
+        proposals = agent.kit.proposals
+        if proposals.approved() or proposals.unfinished():
+            path = proposals.folder.path
+            jobs.append(Job(path, path, "talk", lambda _: approvals.carry_out(agent.kit)))
+        paths, wait = agent.tasks.due(patient)
+        jobs += [Job(path, path, "tasks", partial(agent.tasks.work_on, path)) for path in paths]
+        self.next_look = min((one for one in (*waits, wait) if one is not None), default=None)
+        return jobs
+
+    def _answer(self, key: str, report: object) -> None:
+        self._agent.index.catch_up(lambda _: None, patience=30)
+        self._agent.conversation.answer(key, in_person=False)

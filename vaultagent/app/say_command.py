@@ -1,0 +1,52 @@
+"""`say`."""
+
+import secrets
+import sys
+from typing import Annotated
+
+import typer
+
+from vaultagent.app import adding, skeleton, terminal
+from vaultagent.app.client import Client
+from vaultagent.app.command import VaultOption, agent_for
+from vaultagent.app.places import find_vault
+from vaultagent.core import limits
+from vaultagent.core.errors import NeedsOwner
+from vaultagent.core.wording import Message
+from vaultagent.core.wording import say as worded
+from vaultagent.library.captures import link_id
+from vaultagent.library.links import links_in
+from vaultagent.mind.mailbox import TERMINAL
+from vaultagent.vault import encoding
+
+
+def say(
+    context: typer.Context,
+    text: Annotated[list[str], typer.Argument(help="With -, the message is read from the input.")],
+    vault: VaultOption = None,
+) -> None:
+    """Say something to the agent, and print its reply."""
+    message = encoding.decode(sys.stdin.buffer.read()) if text == ["-"] else " ".join(text)
+    if not message.strip():
+        raise typer.BadParameter("the message is empty", param_hint="TEXT")
+    with agent_for(find_vault(vault or context.obj)) as agent, Client(agent) as client:
+        if len(message) > limits.MESSAGE_CHARACTERS:
+            raise NeedsOwner(Message("talk.too_long", limit=limits.MESSAGE_CHARACTERS))
+        links = {link_id(url): url for url in links_in(message)}
+        for told in skeleton.prepare(agent):
+            terminal.err(told.render(agent.language))
+        key = secrets.token_hex(8)
+        agent.mailbox.post(message, TERMINAL, key)
+        alone = client.takes_charge()
+        with terminal.progress_bar(worded("search.label", agent.language), agent.language) as show:
+            answer = client.ask({"ask": "say", "key": key, "alone": alone}, show)
+        terminal.out(answer["reply"])
+        if not alone:
+            return
+        # With no resident, nothing else would read the links or fire what was just set.
+        agent.queue.scan()
+        if queued := {key: url for key, url in links.items() if agent.queue.find(key)}:
+            adding.show_notes(agent, client, queued)
+        timed = any(agent.kit.agenda.due(note) for note in agent.kit.agenda.open_items())
+        if timed or agent.tasks.due(patient=False)[0]:
+            terminal.err(worded("talk.not_running", agent.language))

@@ -1,0 +1,1 @@
+"""Identity, conversation, tools, the agenda and tasks."""

@@ -1,0 +1,235 @@
+"""Agent/Agenda: reminders and small facts, one note each, which the owner can write too."""
+
+import re
+from contextlib import suppress
+from dataclasses import astuple, replace
+from datetime import UTC, datetime, timedelta
+from functools import lru_cache
+from typing import Literal
+
+from vaultagent.core.cache import digest
+from vaultagent.core.clock import Clock
+from vaultagent.core.errors import Failure, explain
+from vaultagent.core.settings import known_zone
+from vaultagent.core.wording import Message, say
+from vaultagent.mind import when as timing
+from vaultagent.mind.calendar import Calendar
+from vaultagent.mind.folder import Folder, title_of
+from vaultagent.mind.mailbox import WAKE_UP, Mailbox
+from vaultagent.mind.memory import shortened
+from vaultagent.mind.outbox import Outbox
+from vaultagent.mind.when import Unclear, When
+from vaultagent.search.passages import plain
+from vaultagent.vault import markdown, properties
+from vaultagent.vault.files import AGENDA, Note, Vault
+from vaultagent.vault.inert import inert_line, inert_value
+from vaultagent.vault.writer import Writer
+
+Kind = Literal["reminder", "follow-up", "date", "preference", "place", "wake-up"]
+
+_FACTS = ("preference", "place")
+_WHEN_KEYS = ("when", "due", "cuando", "cuándo")
+_REPEAT_KEYS = ("repeat", "repetir")
+_LATE = timedelta(minutes=10)
+
+
+class Agenda:
+    def __init__(
+        self,
+        vault: Vault,
+        writer: Writer,
+        calendar: Calendar,
+        outbox: Outbox,
+        mailbox: Mailbox,
+        clock: Clock,
+    ) -> None:
+        self.folder = Folder(vault, AGENDA, clock)
+        self.problems: dict[str, Message] = {}
+        self._vault = vault
+        self._writer = writer
+        self._calendar = calendar
+        self._outbox = outbox
+        self._mailbox = mailbox
+
+    def understand(self, text: str, kind: Kind = "reminder") -> tuple[When, str]:
+        """When the text says, which must be ahead, and the rest of the text."""
+        now = self._calendar.now()
+        found, rest = self._when(text, kind, now)
+        if timing.following(found, self._calendar, now) is None:
+            passed = self._calendar.spoken(found.first, self._vault.settings.language, found.zone)
+            raise Unclear(Message("when.past", time=passed))
+        return found, rest
+
+    def add(self, kind: Kind, text: str, when: When | None, key: str, outside: bool = False) -> str:
+        """Returns the note's path."""
+        fields: dict[str, properties.Value | None] = {"agent_item": kind}
+        if when:
+            fields["when"] = self._calendar.stored(when.first, when.zone)
+            fields |= {"repeat": inert_value(when.repeat) or None, "timezone": when.zone or None}
+        fields["agent_origin"] = "outside" if outside else None
+        path = self.folder.place(text, digest(key, text, str(fields.get("repeat"))))
+        written = properties.compose(fields, f"{inert_line(text)}\n")
+        if when:
+            due = timing.following(when, self._calendar, self._calendar.now()) or when.first
+            note = Note(path, written.encode(errors="replace"))
+            written = properties.splice(written, self._pinned(note, when, due))
+        self._writer.create(path, written, key)
+        return path
+
+    def open_items(self) -> list[Note]:
+        return [note for note in self.folder.notes() if note.get("agent_status") != "done"]
+
+    def due(self, note: Note) -> datetime | None:
+        return self._calendar.read(note.get("agent_due"), _zone(note))
+
+    def close(self, path: str, job: str) -> None:
+        self._writer.set_properties(path, {"agent_status": "done"}, job)
+
+    def tend(self, patient: bool) -> float | None:
+        """Read what is new and fire what is due. Returns the seconds until there is more to do."""
+        waits, problems = [], {}
+        for note in self.folder.notes():
+            try:
+                waits += self._tend(note, patient)
+            except (Failure, OSError) as error:
+                problems[note.path] = explain(error)
+        self.problems = self.folder.problems | problems
+        return min(waits, default=None)
+
+    def _tend(self, note: Note, patient: bool) -> list[float]:
+        if note.get("agent_item") in _FACTS or note.ticked("draft") or note.ticked("done"):
+            return []
+        if not _seal(note):  # it gives no time, so it is a fact
+            return []
+        if note.get("agent_read") != _seal(note):
+            if patient and (wait := self.folder.until_quiet(note.path)):
+                return [wait]
+            self._pin(note)
+            note = self._vault.read(note.path) or note
+        due = self.due(note)
+        if due is None or note.get("agent_status") != "open":
+            return []
+        if due <= self._calendar.now():
+            due = self._fire(note, due)
+        return [(due - self._calendar.now()).total_seconds()] if due else []
+
+    def _when(self, text: str, kind: str, now: datetime, zone: str = "") -> tuple[When, str]:
+        language = self._vault.settings.language
+        said = timing.understand(text, day_first=language == "es")
+        found = timing.resolve(said, self._calendar, now, zone)
+        if kind == "date" and not found.repeat:
+            found = replace(found, repeat=say("agenda.yearly", language))
+        return found, said.rest
+
+    def _pin(self, note: Note) -> None:
+        """A word such as "tomorrow" is worked out once, from when it was written."""
+        stamp, language = self._vault.stamp(note.path), self._vault.settings.language
+        now = self._calendar.now()
+        written = min(now, datetime.fromtimestamp(stamp.mtime_ns / 1e9, UTC)) if stamp else now
+        try:
+            if note.get("timezone") and not _zone(note):
+                raise Unclear(Message("when.zone", name=note.get("timezone")))
+            found, _ = self._when(_timing_of(note), _kind_of(note), written, _zone(note))
+            due = timing.following(found, self._calendar, written) or found.first
+            changes = self._pinned(note, found, due)
+        except Unclear as unclear:
+            question = unclear.message.render(language)
+            self._tell(
+                note,
+                "agenda.question",
+                digest(note.path, _seal(note)),
+                question=inert_line(question),
+            )
+            changes = {"agent_status": "needs_input", "agent_error": inert_value(question)}
+            changes |= {"agent_due": None, "agent_read": _seal(note)}
+        self._writer.set_properties(note.path, changes, "agenda")
+
+    def _pinned(self, note: Note, when: When, due: datetime) -> dict[str, properties.Value | None]:
+        own_zone = when.zone if when.zone != note.get("timezone") else ""
+        return {
+            "agent_status": "open",
+            "agent_due": self._calendar.stored(due, when.zone),
+            "agent_first": self._calendar.stored(when.first, when.zone) if when.repeat else None,
+            "agent_repeat": inert_value(when.repeat) or None,
+            "agent_zone": own_zone or None,
+            "agent_error": None,
+            "agent_read": _seal(note),
+        }
+
+    def _fire(self, note: Note, due: datetime) -> datetime | None:
+        """Times that were missed make one message. Returns when it is due next."""
+        now, zone, key = self._calendar.now(), _zone(note), digest(note.path, due.isoformat())
+        if note.get("agent_item") == "wake-up":
+            if not self._vault.keeps_back(note):
+                self._mailbox.post(text_of(note), WAKE_UP, key, note.is_outside)
+        elif now - due > _LATE:
+            time = self._calendar.spoken(due, self._vault.settings.language, zone)
+            self._tell(note, "agenda.late", key, time=time)
+        else:
+            self._tell(note, "agenda.due", key)
+        first = self._calendar.read(note.get("agent_first"), zone) or due
+        following = timing.following(
+            When(min(first, due), note.get("agent_repeat"), zone), self._calendar, now
+        )
+        changes = {"agent_status": "done"}
+        if following:
+            changes = {"agent_due": self._calendar.stored(following, zone)}
+        self._writer.set_properties(note.path, changes, "agenda")
+        return following
+
+    def _tell(self, note: Note, sentence: str, key: str, **values: str) -> None:
+        """What is told is recorded for the model, so a private note is not quoted."""
+        language, private = self._vault.settings.language, self._vault.keeps_back(note)
+        link = markdown.wikilink(note.path) if markdown.can_link(note.path) else ""
+        text = say("agenda.private", language) if private else shortened(text_of(note), 500)
+        told = say(
+            sentence, language, text=inert_line(text), link="" if private else link, **values
+        )
+        self._outbox.tell(text, told.strip(), key, note.is_outside)
+
+
+def text_of(note: Note) -> str:
+    return plain(note.body[:5000]) or title_of(note)
+
+
+def _zone(note: Note) -> str:
+    return next(filter(known_zone, [note.get("agent_zone"), note.get("timezone")]), "")
+
+
+def _timing_of(note: Note) -> str:
+    """The first to say when, of: its properties, its name, its opening lines, its `date`."""
+    values = {key.lower(): note.get(key) for key in note.properties}
+    stated, repeat, dated, clock = (
+        next(filter(None, map(values.get, keys)), "")
+        for keys in (_WHEN_KEYS, _REPEAT_KEYS, ("date", "fecha"), ("time", "hora"))
+    )
+    repeat = re.sub(r"(?i)^(semanal|mensual|anual)$", r"\1mente", repeat)
+    opening = re.sub(r"https?://\S+", "", " ".join(note.body[:1000].split("\n")[:10]))
+    worded = (title_of(note), opening)
+    stated = stated or next(filter(_names_a_time, worded), dated)
+    if stated or repeat:
+        return f"{stated} {repeat} {clock}".strip()
+    return title_of(note) if note.get("agent_item") else ""
+
+
+def _names_a_time(text: str) -> bool:
+    try:
+        said = timing.understand(text, False)
+    except Unclear:
+        return True
+    return bool(said.names_a_day or said.after or said.every or said.clock)
+
+
+def _kind_of(note: Note) -> str:
+    yearly = re.search(r"(?i)birthday|anniversary|cumplea|aniversario", title_of(note))
+    return note.get("agent_item") or ("date" if yearly else "reminder")
+
+
+@lru_cache(maxsize=1024)
+def _seal(note: Note) -> str:
+    """Changes with the time that the note gives, and not with its other words. Empty for none."""
+    if not (text := _timing_of(note)):
+        return ""
+    with suppress(Unclear):
+        text = repr(astuple(replace(timing.understand(text, False), rest="")))
+    return digest(text, note.get("timezone"))

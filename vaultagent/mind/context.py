@@ -1,0 +1,92 @@
+"""What the model is shown in a turn, after the part that never changes."""
+
+import re
+from collections.abc import Sequence
+from datetime import timedelta
+
+from vaultagent.brain.model import Asked, Reply, Step
+from vaultagent.brain.prompts import prompt
+from vaultagent.mind.calendar import length_of
+from vaultagent.mind.classifier import is_pasted
+from vaultagent.mind.identity import number
+from vaultagent.mind.record import Line
+from vaultagent.mind.turn import Kit, Turn
+from vaultagent.search.filters import Filters
+from vaultagent.vault.files import CONVERSATIONS, IDENTITY, KNOWLEDGE, STATE, TASKS
+
+THREAD_LINES = 12
+_THREAD_CHARACTERS, _LINE_CHARACTERS = 6_000, 1_500
+_MESSAGE_CHARACTERS = 12_000
+_RECALLED = 5
+_OUTSIDE_KEPT = timedelta(minutes=30)
+# Episodes stand for the conversations and the inbox, and the prompt has the rest already.
+NOT_RECALLED = (CONVERSATIONS, IDENTITY, KNOWLEDGE, TASKS)
+
+
+def steps(turn: Turn, thread: Sequence[Line], message: str, recall: bool) -> tuple[Step, ...]:
+    """Earlier turns are whole and are text alone, so no tool call can lose its result."""
+    parts = [_situation(turn.kit), _recalled(turn, message) if recall else ""]
+    parts.append(message[:_MESSAGE_CHARACTERS])
+    earlier = _earlier(turn, thread)
+    if earlier and isinstance(earlier[-1], Asked):
+        parts.insert(0, earlier.pop().text)
+    return (*earlier, Asked("\n\n".join(filter(None, parts))))
+
+
+def _earlier(turn: Turn, thread: Sequence[Line]) -> list[Asked | Reply]:
+    kept: list[Line] = []
+    room = _THREAD_CHARACTERS
+    for line in reversed(thread[-THREAD_LINES:]):
+        room -= min(len(line.text), _LINE_CHARACTERS)
+        if room < 0:
+            break
+        kept.insert(0, line)
+    found: list[Asked | Reply] = []
+    for line in kept:
+        text = line.text[:_LINE_CHARACTERS] or "…"
+        if is_pasted(line.text) if line.by_owner else line.mark == "x":
+            # Left in for good, it would make every later turn one that has read outside text.
+            if turn.kit.calendar.wall() - line.wall > _OUTSIDE_KEPT:
+                text = prompt("left_out", turn.kit.language)
+            else:
+                turn.outside = True
+        if line.by_owner:
+            step: Asked | Reply = Asked(f"[{line.wall:%Y-%m-%d %H:%M}] {text}")
+        else:
+            step = Reply(re.sub(r"\\(?=[^\w\s])", "", text))
+            found = found or [Asked(prompt("unprompted", turn.kit.language))]
+        if found and type(found[-1]) is type(step):
+            step = type(step)(f"{found.pop().text}\n\n{step.text}")
+        found.append(step)
+    return found
+
+
+def _situation(kit: Kit) -> str:
+    state, calendar, language = kit.vault.read(STATE), kit.calendar, kit.language
+    now = calendar.now()
+    born, slept, spoke = (
+        calendar.read(state.get(key)) if state else None
+        for key in ("agent_born", "agent_last_sleep", "agent_last_exchange")
+    )
+    sleep, last = (
+        prompt("ago", language, time=length_of(now - then)) if then else prompt("never", language)
+        for then in (slept, spoke)
+    )
+    return prompt(
+        "situation",
+        language,
+        now=f"{calendar.spoken(now, language)} {kit.vault.settings.timezone}".strip(),
+        days=max(0, (now - (born or now)).days),
+        turns=int(number(state, "agent_turns")),
+        sleep=sleep,
+        last=last,
+    )
+
+
+def _recalled(turn: Turn, message: str) -> str:
+    """First-hand text only, so that a turn does not start out having read a stranger."""
+    filters = Filters(without=(*NOT_RECALLED, turn.kit.vault.inbox), first_hand=True)
+    hits = turn.kit.index.find(message, filters, _RECALLED + 1, embed_first=False)
+    shown = [turn.shown(hit) for hit in hits if hit.text not in message][:_RECALLED]
+    heading = prompt("recalled", turn.kit.language)
+    return "\n\n".join(["<recalled>", heading, *shown, "</recalled>"]) if shown else ""

@@ -1,0 +1,219 @@
+"""One turn: a saved message is recorded, answered and remembered."""
+
+import re
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+
+from vaultagent.brain import loop
+from vaultagent.brain.interface import BrainDeclined, BrainDown
+from vaultagent.brain.model import Model, Request
+from vaultagent.brain.prompts import prompt
+from vaultagent.core.wording import Message, say
+from vaultagent.library.links import links_in
+from vaultagent.mind import classifier, context, reflexes
+from vaultagent.mind.citations import Cited, cited
+from vaultagent.mind.classifier import Route
+from vaultagent.mind.identity import number
+from vaultagent.mind.mailbox import WAKE_UP, Letter, Mailbox
+from vaultagent.mind.memory import Origin, shortened
+from vaultagent.mind.record import Line, Record
+from vaultagent.mind.tools.registry import Toolbox, for_conversation
+from vaultagent.mind.turn import Kit, Turn
+from vaultagent.mind.when import Unclear
+from vaultagent.vault import markdown, properties
+from vaultagent.vault.files import CONVERSATIONS, STATE, Note
+from vaultagent.vault.inert import inert_line
+
+_MOST_ATTEMPTS = 3
+_REWRITE_SECONDS = 30
+_CLAIM = re.compile(
+    r"(?i)\b(?:I(?:['’]ve| have)? (?:just )?(?:saved|scheduled|updated|recorded"
+    r"|set (?:a|the|your) reminder)"
+    r"|I['’]ll remind you|(?:he|queda) (?:guardado|anotado|apuntado|programado|actualizado)"
+    r"|te lo recordaré)\b"
+)
+
+
+@dataclass(frozen=True)
+class Models:
+    main: Model
+    background: Model
+
+
+class Conversation:
+    def __init__(
+        self,
+        kit: Kit,
+        models: Models | None,
+        mailbox: Mailbox,
+        record: Record,
+        add_task: Callable[[str, str], str],
+    ) -> None:
+        self._kit = kit
+        self._models = models
+        self._mailbox = mailbox
+        self._record = record
+        self._add_task = add_task
+        self._one_at_a_time = threading.Lock()
+
+    def answer(self, key: str, in_person: bool) -> str:
+        """The reply. Unless the owner is waiting for it `in_person`, it goes to the outbox."""
+        with self._one_at_a_time:
+            letter = next((one for one in self._mailbox.waiting() if one.key == key), None)
+            earlier = self._record.reply(key) if letter is None or letter.attempts else None
+            text = earlier.text if earlier else ""
+            if letter and not earlier:
+                self._mailbox.begin(letter)
+                text = (
+                    self._wake(letter)
+                    if letter.channel == WAKE_UP
+                    else self._reply(letter, in_person)
+                )
+            if letter:
+                self._mailbox.finish(letter)
+            return text
+
+    def _reply(self, letter: Letter, in_person: bool) -> str:
+        kit, thread = self._kit, self._thread(letter)
+        self._record.add("m", letter.key, letter.channel, letter.text, letter.sent)
+        said = [letter.text, *(line.text for line in thread if line.by_owner)]
+        owners = [text for text in said if not classifier.is_pasted(text)]
+        given = frozenset(url for text in owners for url in links_in(text))
+        turn = Turn(kit, letter.key, letter.text, given, outside=classifier.is_pasted(letter.text))
+        route, answer = self._think(turn, letter, thread)
+        reply = kit.cited(answer)
+        if route != "capture" and not kit.vault.is_private(CONVERSATIONS):
+            self._keep_episode(turn, letter.text, reply.text)
+        reply = reply.followed_by(_receipts(turn, answer))
+        if in_person:
+            self._record.add("x" if turn.outside else "r", turn.key, letter.channel, reply.markdown)
+        else:
+            kit.outbox.tell(shortened(letter.text, 60), reply.markdown, turn.key, turn.outside)
+        self._count(turn)
+        return reply.text
+
+    def _think(self, turn: Turn, letter: Letter, thread: list[Line]) -> tuple[Route, str]:
+        text, language = letter.text, self._kit.language
+        models = self._models if letter.attempts < _MOST_ATTEMPTS else None
+        route = classifier.by_rule(text)
+        if route != "task":
+            reflexes.capture_links(turn, text)
+        lack = Message("talk.gave_up" if self._models else "talk.no_model")
+        try:
+            if route not in ("full", "task") and reflexes.remind(turn, text, thread):
+                return "short", ""
+        except Unclear as unclear:
+            if not models or unclear.message.key not in ("when.missing", "when.doubtful"):
+                return "short", unclear.message.render(language)
+            route = "full"  # the model may follow what the rules could not
+        try:
+            if models:
+                route = route or classifier.by_model(models.background, text, language)
+            if models and route in ("short", "full"):
+                return route, self._speak(turn, models.main, thread, text, route == "full")
+        except (BrainDown, BrainDeclined) as failure:
+            lack = Message("talk.model_failed", reason=failure.message)
+            if turn.uses:  # what was done stands, and doing more without the model could repeat it
+                return "full", lack.render(language)
+        return self._by_reflex(turn, route, text, thread, lack)
+
+    def _by_reflex(
+        self, turn: Turn, route: Route | None, text: str, thread: list[Line], lack: Message
+    ) -> tuple[Route, str]:
+        language = self._kit.language
+        if route == "task":
+            path = self._add_task(classifier.after_opening(text, "task") or text, turn.key)
+            turn.did("did.task", link=markdown.wikilink(path))
+            return route, ""
+        try:
+            if route == "full" and reflexes.remind(turn, text, thread):
+                return "short", ""
+        except Unclear as unclear:
+            return "short", unclear.message.render(language)
+        if route == "full":
+            return route, f"{lack.render(language)} {reflexes.quoted_passages(turn, text)}"
+        if route == "short":
+            return route, lack.render(language)
+        kept = classifier.after_opening(text, "keep") or text
+        link = self._kit.memory.keep(
+            kept, "outside" if classifier.is_pasted(text) else "owner", turn.key
+        )
+        turn.did("did.remembered", link=link)
+        return "capture", "" if route else lack.render(language)
+
+    def _speak(self, turn: Turn, model: Model, thread: list[Line], text: str, full: bool) -> str:
+        text, request, allowance = self._converse(turn, model, thread, text, full)
+        if slips := self._kit.identity.slips(text):
+            turn.uses["slip"] += 1
+            correction = prompt("rewrite", self._kit.language, phrases="; ".join(slips))
+            with suppress(BrainDown, BrainDeclined):
+                seconds = max(_REWRITE_SECONDS, allowance.seconds)
+                text = loop.again(model, request, correction, seconds) or text
+        return text
+
+    def _converse(
+        self, turn: Turn, model: Model, thread: list[Line], text: str, full: bool
+    ) -> tuple[str, Request, loop.Allowance]:
+        settings = self._kit.vault.settings
+        allowance = loop.Allowance.of(settings.turn_steps, settings.turn_seconds)
+        toolbox = Toolbox(turn, for_conversation(woken=not turn.asked) if full else ())
+        steps = context.steps(turn, thread, text, recall=full)
+        request = Request(self._kit.identity.prompt(), steps, toolbox.specs)
+        return *loop.converse(model, request, toolbox.run, allowance), allowance
+
+    def _wake(self, letter: Letter) -> str:
+        """Its final text goes nowhere: speaking unprompted is a tool."""
+        kit, turn = self._kit, Turn(self._kit, letter.key)
+        reason = turn.from_outside(letter.text) if letter.outside else letter.text
+        try:
+            if not self._models or letter.attempts >= _MOST_ATTEMPTS:
+                raise BrainDown(Message("brain.none"))
+            woken = prompt("woken", kit.language, text=reason)
+            self._converse(turn, self._models.main, self._thread(letter), woken, full=True)
+        except (BrainDown, BrainDeclined) as failure:
+            told = say("talk.slept_through", kit.language, text=letter.text, reason=failure.message)
+            kit.outbox.tell(letter.text, inert_line(told), letter.key, letter.outside)
+        return ""
+
+    def _thread(self, letter: Letter) -> list[Line]:
+        if self._kit.vault.is_private(CONVERSATIONS):
+            return []
+        lines = self._record.recent(context.THREAD_LINES + 1)
+        return [line for line in lines if line.key != letter.key][-context.THREAD_LINES :]
+
+    def _keep_episode(self, turn: Turn, text: str, reply: str) -> None:
+        """An answer that drew on outside text is left out, so that the episode stays first-hand."""
+        language, asked = self._kit.language, classifier.is_question(text)
+        reply = reply or " ".join(receipt.render(language) for receipt in turn.receipts)
+        # Quoted passages are in the vault already, and a copy would compete with them.
+        key = "episode.looked_up" if turn.outside or "\n> " in reply else "episode.exchange"
+        told = say(key, language, said=shortened(text, 170), reply=shortened(reply, 170))
+        origin: Origin = "question" if asked else "conversation"
+        self._kit.memory.keep(told, "outside" if classifier.is_pasted(text) else origin, turn.key)
+
+    def _count(self, turn: Turn) -> None:
+        now = self._kit.calendar.stored(self._kit.calendar.now())
+
+        def counted(state: Note) -> str:
+            slips = int(number(state, "agent_slips")) + turn.uses["slip"]
+            changes: dict[str, properties.Value | None] = {
+                "agent_born": state.get("agent_born") or now,
+                "agent_turns": int(number(state, "agent_turns")) + 1,
+                "agent_last_exchange": now,
+                "agent_slips": slips or None,
+            }
+            return state.text if state.problem else properties.splice(state.text, changes)
+
+        self._kit.writer.edit(STATE, counted, turn.key)
+
+
+def _receipts(turn: Turn, said: str) -> Cited:
+    """What was really done, whatever the reply says. Links in these are the engine's own."""
+    language = turn.kit.language
+    lines = [receipt.render(language) for receipt in turn.receipts]
+    if not lines and _CLAIM.search(said):
+        lines = [say("did.nothing", language)]
+    text = "\n".join(f"✓ {line}" if turn.receipts else line for line in dict.fromkeys(lines))
+    return cited(text, turn.kit.written, language)

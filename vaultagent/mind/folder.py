@@ -1,0 +1,54 @@
+"""The notes of one of the agent's folders. Only one that has changed is read again."""
+
+import threading
+
+from vaultagent.core.clock import Clock
+from vaultagent.core.errors import Failure, explain
+from vaultagent.core.wording import Message
+from vaultagent.vault import names
+from vaultagent.vault.files import Note, Stamp, Vault
+from vaultagent.vault.watcher import Stillness
+
+
+class Folder:
+    def __init__(self, vault: Vault, path: str, clock: Clock) -> None:
+        self.path = path
+        self.problems: dict[str, Message] = {}
+        self._vault = vault
+        self._stillness = Stillness(clock)
+        self._read: dict[str, tuple[Stamp, Note]] = {}
+        self._lock = threading.Lock()
+
+    def notes(self, broken_too: bool = False) -> list[Note]:
+        """The one that changed longest ago comes first."""
+        with self._lock:
+            listing = self._vault.walk(self.path)
+            files = {p: stamp for p, stamp in listing.files.items() if p.lower().endswith(".md")}
+            self._stillness.observe(files)
+            read, problems = {}, dict(listing.unavailable)
+            for path in sorted(files, key=lambda path: (files[path].mtime_ns, path)):
+                known = self._read.get(path)
+                try:
+                    note = known[1] if known and known[0] == files[path] else self._vault.read(path)
+                except (OSError, Failure) as error:
+                    problems[path] = explain(error)
+                    continue
+                if note:
+                    read[path] = (files[path], note)
+                if note and note.problem:
+                    problems[path] = Message("note.bad_properties", reason=note.problem)
+            self._read, self.problems = read, problems
+            return [note for _, note in read.values() if broken_too or not note.problem]
+
+    def until_quiet(self, path: str) -> float:
+        """Seconds until the owner can be taken to have stopped typing in it."""
+        return max(0, self._vault.settings.quiet_seconds - self._stillness.seconds(path))
+
+    def place(self, title: str, key: str) -> str:
+        """The same title and key give the same path, so doing a thing twice leaves one note."""
+        short = title.encode()[:70].decode(errors="ignore")
+        return f"{self.path}/{names.safe_name(short)} {key[:6]}.md"
+
+
+def title_of(note: Note) -> str:
+    return note.path.rpartition("/")[2][: -len(".md")]

@@ -1,0 +1,124 @@
+"""Agent/Identity and Agent/Knowledge: who the agent is and what it knows, read for each turn."""
+
+import math
+import re
+from collections.abc import Sequence
+from functools import cache
+
+from vaultagent.brain.prompts import prompt
+from vaultagent.core.cache import digest
+from vaultagent.core.clock import Clock
+from vaultagent.core.wording import LANGUAGES
+from vaultagent.mind.folder import Folder, title_of
+from vaultagent.mind.phrases import folded
+from vaultagent.vault import names, properties, shipped
+from vaultagent.vault.files import IDENTITY, KNOWLEDGE, Note, Vault
+
+TRAITS = ("openness", "conscientiousness", "extraversion", "agreeableness", "stability")
+PERSONALITY = f"{IDENTITY}/Personality.md"
+BOUNDARIES = f"{IDENTITY}/My boundaries.md"
+PROMPT_BYTES = 10_000  # of all these notes together
+
+_BANNED = f"{IDENTITY}/Phrases I never use.md"
+_FIRST = f"{IDENTITY}/Who I am.md"
+_SEAL = re.compile(r" \^a-(\w{6})$", re.MULTILINE)
+_COMMENT = re.compile(r"%%.*?%%", re.DOTALL)
+
+
+class Identity:
+    def __init__(self, vault: Vault, clock: Clock) -> None:
+        self._vault = vault
+        self._folders = [Folder(vault, path, clock) for path in (IDENTITY, KNOWLEDGE)]
+
+    def notes(self) -> list[Note]:
+        """In an order that stays the same, so that the prompt can be cached."""
+        found = (note for folder in self._folders for note in folder.notes(broken_too=True))
+        shared = (note for note in found if not self._vault.keeps_back(note))
+        return sorted(shared, key=lambda note: (note.path != _FIRST, note.path))
+
+    def named(self, name: str) -> Note | None:
+        wanted = names.name_key(name.strip("[] ").rpartition("/")[2]).removesuffix(".md")
+        return next((one for one in self.notes() if names.name_key(title_of(one)) == wanted), None)
+
+    def prompt(self) -> str:
+        notes = self.notes()
+        texts = [self._text(note) for note in notes]
+        sections = [f"# {title_of(n)}\n{text}" for n, text in zip(notes, texts, strict=True)]
+        rules = prompt("rules", self._vault.settings.language)
+        return "\n\n".join([rules, *filter(None, _fitted(sections, PROMPT_BYTES))])
+
+    def traits(self) -> dict[str, float]:
+        """The owner's values, with the agent's own drift added."""
+        note = self._vault.read(PERSONALITY)
+        return {
+            trait: round(min(1, max(0, number(note, trait, 0.5) + drift(note, trait))), 2)
+            for trait in TRAITS
+        }
+
+    def interests(self) -> list[str]:
+        note = self._vault.read(PERSONALITY)
+        return properties.texts_of(note.properties.get("agent_interests")) if note else []
+
+    def slips(self, reply: str) -> list[str]:
+        """The banned phrases that it holds. They are the list items of that note."""
+        note = self._vault.read(_BANNED)
+        items = re.findall(r"^\s*[-*+] +(.+)$", _SEAL.sub("", note.body) if note else "", re.M)
+        said = _words(reply)
+        return [item.strip() for item in items if _words(item).strip() and _words(item) in said]
+
+    def _text(self, note: Note) -> str:
+        text = _SEAL.sub("", _COMMENT.sub("", note.body)).strip()
+        if note.path != PERSONALITY:
+            return text
+        language, interests = self._vault.settings.language, self.interests()
+        traits = ", ".join(f"{name} {value:g}" for name, value in self.traits().items())
+        lines = [prompt("traits", language, traits=traits)]
+        lines += [prompt("interests", language, interests=", ".join(interests))] * bool(interests)
+        return "\n".join([*lines, text])
+
+
+def number(note: Note | None, key: str, otherwise: float = 0) -> float:
+    try:
+        value = float(note.get(key).replace(",", ".")) if note else otherwise
+    except ValueError:
+        return otherwise
+    return value if math.isfinite(value) else otherwise
+
+
+def drift(note: Note | None, trait: str) -> float:
+    return number(note, f"agent_drift_{trait}")
+
+
+def sealed(line: str) -> str:
+    """The id is a checksum, by which the agent knows later that nobody has edited the line."""
+    return f"{line} ^a-{digest(line)[:6]}"
+
+
+def is_own(line: str) -> bool:
+    return not line.strip() or line == sealed(_SEAL.sub("", line)) or is_shipped(line)
+
+
+def is_shipped(line: str) -> bool:
+    return line in _shipped_lines()
+
+
+@cache
+def _shipped_lines() -> frozenset[str]:
+    texts = (text for language in LANGUAGES for _, text in shipped.notes(language))
+    return frozenset(line for text in texts for line in text.split("\n"))
+
+
+def _words(text: str) -> str:
+    return " " + " ".join(re.findall(r"[^\W_]+", folded(text))) + " "
+
+
+def _fitted(texts: Sequence[str], room: int) -> list[str]:
+    """The longest are cut, and all to the same size, so that one long note crowds out no other."""
+    sizes = sorted(len(text.encode(errors="replace")) + 2 for text in texts)
+    share = room
+    for at, size in enumerate(sizes):
+        share = room // (len(sizes) - at)
+        if size > share:
+            break
+        room -= size
+    return [text.encode(errors="replace")[:share].decode(errors="ignore") for text in texts]

@@ -1,0 +1,56 @@
+"""Agent/Spend.md: the calls and dollars of each day."""
+
+import re
+
+from vaultagent.brain.budget import Spent
+from vaultagent.core.cache import digest
+from vaultagent.core.wording import Message, say
+from vaultagent.mind.calendar import Calendar
+from vaultagent.mind.outbox import Outbox
+from vaultagent.vault.files import SPEND, Note, Vault
+from vaultagent.vault.inert import inert_line
+from vaultagent.vault.writer import Writer
+
+_RULE = "| --- | ---: | ---: |"
+
+
+class SpendNote:
+    def __init__(self, vault: Vault, writer: Writer, calendar: Calendar, outbox: Outbox) -> None:
+        self._vault = vault
+        self._writer = writer
+        self._calendar = calendar
+        self._outbox = outbox
+
+    def today(self) -> Spent:
+        note = self._vault.read(SPEND)
+        return _spent(self._row(note.text if note else ""))
+
+    def add(self, calls: int, usd: float) -> None:
+        def entered(note: Note) -> str:
+            row = self._row(note.text)
+            old = _spent(row)
+            new = f"| {self._day()} | {old.calls + calls} | {old.usd + usd:.6f} |"
+            if row is None:
+                return f"{note.text.rstrip()}\n{new}\n"
+            return note.text[: row.start()] + new + note.text[row.end() :]
+
+        language = self._vault.settings.language
+        head = f"{say('spend.help', language)}\n\n{say('spend.head', language)}\n{_RULE}\n"
+        with self._writer.turn():
+            self._writer.create(SPEND, head, "spend")
+            self._writer.edit(SPEND, entered, "spend")
+
+    def ran_out(self, reason: Message) -> None:
+        language = self._vault.settings.language
+        text = inert_line(say("spend.ran_out", language, reason=reason))
+        self._outbox.tell(say("spend.title", language), text, digest("budget", self._day()))
+
+    def _day(self) -> str:
+        return self._calendar.wall().date().isoformat()
+
+    def _row(self, text: str) -> re.Match[str] | None:
+        return re.search(rf"\| *{self._day()} *\| *(\d+) *\| *(\d+(?:\.\d*)?) *\|", text)
+
+
+def _spent(row: re.Match[str] | None) -> Spent:
+    return Spent(int(row[1]), float(row[2])) if row else Spent()

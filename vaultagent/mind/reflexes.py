@@ -1,0 +1,100 @@
+"""What the agent can do with a message and no model."""
+
+import re
+
+from vaultagent.core.wording import LANGUAGES, Message, say, sentences
+from vaultagent.library.captures import link_capture
+from vaultagent.library.links import links_in
+from vaultagent.mind import classifier, when
+from vaultagent.mind.identity import is_shipped
+from vaultagent.mind.memory import shortened
+from vaultagent.mind.record import Line
+from vaultagent.mind.tools.planning import schedule
+from vaultagent.mind.turn import Turn
+from vaultagent.mind.when import Unclear
+from vaultagent.search.filters import Filters
+from vaultagent.search.passages import plain
+from vaultagent.vault import markdown
+from vaultagent.vault.files import CONVERSATIONS, IDENTITY
+
+_QUOTED = 3
+_JOINT = re.compile(r"(?i)^(?:to|that|about|of|for|de que|que|de|para)\s+")
+_FILLERS = ("", "please", "por favor", "then", "pues")
+_LONGEST_REMINDER = 500
+
+
+def capture_links(turn: Turn, text: str) -> None:
+    for url, words in links_in(text).items():
+        turn.kit.capture(link_capture(url, words))
+        turn.did("did.captured", url=url)
+
+
+def remind(turn: Turn, text: str, thread: list[Line]) -> bool:
+    """Set the reminder that the text asks for, or whose time it gives. Raises Unclear."""
+    asked = classifier.reminder_in(text)
+    if len(text) > _LONGEST_REMINDER:
+        return False
+    if asked is None:
+        return _complete_reminder(turn, text, thread)
+    if re.match(r"(?i)(what|who|where|how|why|when|qué|quién|dónde|cómo|cuándo|cuál)\b", asked):
+        return False  # "remind me what…" asks to be told now
+    found, about = turn.kit.agenda.understand(asked.rstrip("?"))
+    schedule(turn, "reminder", _subject(turn, about), found)
+    return True
+
+
+def quoted_passages(turn: Turn, question: str) -> str:
+    """The passages that come closest, as Markdown."""
+    kit = turn.kit
+    hits = kit.index.find(
+        question, Filters(without=(CONVERSATIONS, IDENTITY)), 12, embed_first=False
+    )
+    # A question that was asked before matches best, and answers nothing.
+    answers = [hit for hit in hits if not re.search(r"\?\W*$| \^q-\w+$", hit.text)]
+    answers = [hit for hit in answers if hit.text not in question and not is_shipped(hit.text)]
+    quotes = []
+    for hit in answers[:_QUOTED]:
+        turn.outside = turn.outside or hit.outside
+        words = markdown.literal(shortened(plain(hit.text), 500))
+        quotes.append(f"> {words}\n> — {markdown.wikilink(hit.path)}, {hit.date}")
+    lead = say("talk.closest" if quotes else "talk.nothing_found", kit.language)
+    return "\n\n".join([lead, *quotes])
+
+
+def _complete_reminder(turn: Turn, text: str, thread: list[Line]) -> bool:
+    """The text is only a time, and the last thing said was the question of when."""
+    day_first = turn.kit.language == "es"
+    if len(thread) < 2 or thread[-1].by_owner or not _asks_when(thread[-1].text):
+        return False
+    try:
+        said = when.understand(text, day_first)
+    except Unclear:
+        return False
+    earlier = (classifier.reminder_in(one.text) for one in thread[-4:] if one.by_owner)
+    asked = next(filter(None, reversed(list(earlier))), None)
+    if asked is None or not said.says_when or said.rest.lower() not in _FILLERS:
+        return False
+    try:
+        first = when.understand(asked, day_first)
+    except Unclear:
+        return False
+    both = [text, "" if said.every else first.repeat]
+    if (clock := first.clock) and not (said.clock or said.after):
+        both.append(f"{clock.hour}:{clock:%M}" if first.either_half else f"{clock:%I:%M %p}")
+    schedule(
+        turn, "reminder", _subject(turn, first.rest), turn.kit.agenda.understand(" ".join(both))[0]
+    )
+    return True
+
+
+def _asks_when(reply: str) -> bool:
+    """Whether it is one of the engine's own questions about a time."""
+    known = (sentences(one).items() for one in LANGUAGES)
+    questions = (text for items in known for key, text in items if key.startswith("when."))
+    return any(
+        re.fullmatch(".+".join(map(re.escape, re.split(r"\{\w+\}", q))), reply) for q in questions
+    )
+
+
+def _subject(turn: Turn, about: str) -> str:
+    return _JOINT.sub("", about).strip(" ?") or Message("agenda.untitled").render(turn.kit.language)

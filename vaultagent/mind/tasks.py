@@ -1,0 +1,278 @@
+"""Agent/Tasks: the owner's requests. The agent judges each, and its workers carry it out."""
+
+import logging
+import re
+from typing import Literal
+
+from pydantic import BaseModel
+
+from vaultagent.brain import loop
+from vaultagent.brain.interface import BrainDown
+from vaultagent.brain.model import TEXT, TEXTS, Asked, Request, closed
+from vaultagent.brain.prompts import prompt
+from vaultagent.core.cache import digest
+from vaultagent.core.clock import Clock
+from vaultagent.core.errors import Cancelled, Failure, explain
+from vaultagent.core.progress import Progress, Report
+from vaultagent.core.wording import Message, say
+from vaultagent.library.captures import link_id
+from vaultagent.library.catalog import Catalog
+from vaultagent.library.links import links_in
+from vaultagent.library.queue import Queue
+from vaultagent.mind import own_notes, reflexes, workers
+from vaultagent.mind.conversation import Models
+from vaultagent.mind.folder import Folder, title_of
+from vaultagent.mind.identity import number
+from vaultagent.mind.memory import shortened
+from vaultagent.mind.phrases import folded
+from vaultagent.mind.turn import Kit, Turn
+from vaultagent.mind.when import Unclear
+from vaultagent.mind.workers import Plan, Work
+from vaultagent.vault import markdown, properties
+from vaultagent.vault.files import TASKS, Note
+from vaultagent.vault.inert import inert_line, inert_value
+
+STATUSES = ("open", "working", "done", "declined", "needs_input", "failed")
+
+_MOST_QUESTIONS = 4
+_MOST_ATTEMPTS = 10
+_FIRST_REST, _LONGEST_REST = 60, 3600
+# With only such words beside its links, a task asks for no more than their notes.
+_JUST_SAVE = re.compile(
+    r"(?:[\W\d]*(?:save|read|keep|summari[sz]e|capture|this|these|it|the|links?|article|video|page"
+    r"|for|me|later|please|guardar?|leer?|resumir|resume|est[eoa]s?|el|enlaces?|articulo|para|luego"
+    r"|por favor)\b)*[\W\d]*"
+)
+_TASK_CHARACTERS = 8_000
+_OWN_BLOCK = re.compile(r"^> \[!info\] (?:.*\n>)*.*\n?", re.MULTILINE)
+
+log = logging.getLogger(__name__)
+
+
+class _Judgement(BaseModel):
+    decision: Literal["do", "ask", "propose", "decline"]
+    message: str = ""
+    title: str = ""
+    find_out: list[str] = []
+
+
+class Tasks:
+    def __init__(
+        self, kit: Kit, models: Models | None, queue: Queue, catalog: Catalog, clock: Clock
+    ) -> None:
+        self.folder = Folder(kit.vault, TASKS, clock)
+        self._kit = kit
+        self._models = models
+        self._queue = queue
+        self._catalog = catalog
+        self._clock = clock
+        self._resting: dict[str, tuple[float, float]] = {}  # until when, and for how long
+
+    def add(self, text: str, key: str) -> str:
+        """`text` is the owner's, from a message, so there is no typing to wait for."""
+        path = self.folder.place(shortened(text, 60), key)
+        self._kit.writer.create(
+            path, properties.compose({"agent_status": "working"}, f"{text}\n"), key
+        )
+        return path
+
+    def due(self, patient: bool) -> tuple[list[str], float | None]:
+        """The tasks to work on now, and the seconds until another may be ready."""
+        paths, waits = [], []
+        for note in filter(self._wants_work, self.folder.notes()):
+            typing = patient and status_of(note) != "working"
+            wait = self.folder.until_quiet(note.path) if typing else 0
+            wait = max(wait, self._resting.get(note.path, (0, 0))[0] - self._clock.ticks())
+            paths += [note.path] if wait <= 0 else []
+            waits += [wait] if wait > 0 else []
+        return paths, min(waits, default=None)
+
+    def work_on(self, path: str, report: Report) -> None:
+        note = self._kit.vault.read(path)
+        if note is None or note.problem or not self._wants_work(note):
+            return
+        attempts = int(number(note, "agent_attempts")) if status_of(note) == "working" else 0
+        try:
+            if attempts >= _MOST_ATTEMPTS:
+                raise Failure(Message("task.interrupted", times=attempts))
+            self._set(note, "working", agent_attempts=attempts + 1, agent_error=None)
+            self._work(note, report)
+            self._resting.pop(path, None)
+        except Cancelled:
+            self._kit.writer.set_properties(path, {"agent_attempts": attempts or None}, _key(note))
+        except BrainDown as failure:
+            rest = min(_LONGEST_REST, max(_FIRST_REST, 2 * self._resting.get(path, (0, 0))[1]))
+            self._resting[path] = (self._clock.ticks() + max(rest, failure.wait), rest)
+            reason = say("task.waiting", self._kit.language, reason=failure.message)
+            self._set(note, "open", agent_attempts=None, agent_error=inert_value(reason))
+        except Exception as error:  # the job's boundary
+            if not isinstance(error, Failure):
+                log.exception("task %s", path)
+            reason = say("task.failed", self._kit.language, reason=explain(error))
+            self._close(note, "failed", inert_line(reason), agent_error=inert_value(reason))
+
+    def _wants_work(self, note: Note) -> bool:
+        status, changed = status_of(note), note.get("agent_read") != _key(note)
+        if note.ticked("draft") or self._kit.vault.keeps_back(note) or not _request(note):
+            return False
+        if status == "working":
+            entries = (self._queue.find(link_id(url)) for url in _links(note))
+            return all(entry is None or entry.status == "failed" for entry in entries)
+        if status == "open":
+            return changed or bool(self._models) or not note.get("agent_error")
+        return status == "needs_input" and changed
+
+    def _work(self, note: Note, report: Report) -> None:
+        kit, key, request = self._kit, _key(note), _request(note)
+        turn = Turn(kit, key, given=frozenset(_links(note)))
+        try:
+            if any(reflexes.remind(turn, text, []) for text in (_words(note), title_of(note))):
+                link = str(turn.receipts[-1].values["link"])
+                return self._close(note, "done", turn.receipts[-1].render(kit.language), link)
+        except Unclear as unclear:
+            return self._close(
+                note, "needs_input", inert_line(unclear.message.render(kit.language))
+            )
+        sources = self._sources(note, turn)
+        if sources is None:
+            return self._set(note, "working", agent_attempts=None)
+        beside = folded(re.sub(r"https?://\S+", "", _words(note))).strip()
+        named = len(title_of(note).split()) > 3 and not beside  # its name is the request
+        if sources and not named and _JUST_SAVE.fullmatch(beside):
+            return self._finish(note, *sources)
+        if self._models is None:
+            raise BrainDown(Message("brain.none"))
+        work = Work(kit, key)
+        if work.note is None:
+            judged = self._judge(request, self._models)
+            if judged.decision == "decline" and sources:  # a link is never declined
+                return self._finish(note, *sources)
+            if judged.decision != "do":
+                status = "declined" if judged.decision == "decline" else "needs_input"
+                return self._close(note, status, kit.cited(judged.message).markdown or "—")
+            questions = tuple(filter(str.strip, judged.find_out))[:_MOST_QUESTIONS]
+            plan = Plan(
+                judged.title or title_of(note), judged.message, questions or (request[:300],)
+            )
+            work.begin(plan, _link(note.path))
+        if sources:
+            request += "\n\n" + turn.from_outside("\n".join(map(markdown.wikilink, sources)))
+        return self._finish(note, self._carry_out(note, turn, work, request, self._models, report))
+
+    def _sources(self, note: Note, turn: Turn) -> list[str] | None:
+        """The Library notes of its links. None while they are being read."""
+        if _links(note):
+            self._catalog.refresh()
+        found = {url: self._catalog.find(link_id(url)) for url in _links(note)}
+        missing = [url for url, path in found.items() if not path]
+        for url in missing:
+            if (entry := self._queue.find(link_id(url))) and entry.status == "failed":
+                raise Failure(Message("problem.in", path=url, reason=entry.error))
+        if missing:
+            reflexes.capture_links(turn, "\n".join(missing))
+        return None if missing else [path for path in found.values() if path]
+
+    def _judge(self, request: str, models: Models) -> _Judgement:
+        kit = self._kit
+        web = prompt("judge_web", kit.language) if kit.browser.is_on else ""
+        decision = {"type": "string", "enum": ["do", "ask", "propose", "decline"]}
+        schema = closed(decision=decision, message=TEXT, title=TEXT, find_out=TEXTS)
+        asked = Asked(f"{prompt('judge', kit.language, web=web)}\n\n<task>\n{request}\n</task>")
+        seconds = kit.vault.settings.turn_seconds
+        asking = Request(kit.identity.prompt(), (asked,), schema=schema, seconds=seconds)
+        return loop.shaped(models.main, asking, _Judgement)
+
+    def _carry_out(
+        self, note: Note, turn: Turn, work: Work, request: str, models: Models, report: Report
+    ) -> str:
+        kit = self._kit
+
+        def still_wanted() -> None:
+            report(Progress("reading"))
+            now = kit.vault.read(note.path)
+            if (
+                now is None
+                or now.ticked("draft")
+                or status_of(now) != "working"
+                or _key(now) != turn.key
+            ):
+                work.end()
+                raise Cancelled
+
+        for question in [question for question, found in work.findings().items() if not found]:
+            still_wanted()
+            own = Turn(kit, turn.key, given=turn.given, outside=turn.outside)
+            work.put(question, workers.gather(own, models.background, request, question))
+        still_wanted()
+        plan = work.note or note
+        if path := own_notes.written(kit, plan.get("title"), turn.key):
+            return path
+        body = workers.write(turn, models.main, request, plan.get("agent_brief"), work.findings())
+        lead = say("task.for", kit.language, link=_link(note.path))
+        return own_notes.write(kit, plan.get("title"), f"{lead}\n\n{body}", turn.key, outside=True)
+
+    def _finish(self, note: Note, *results: str) -> None:
+        if not all(map(self._kit.vault.stamp, results)):
+            raise Failure(Message("file.missing", path=", ".join(results)))
+        links = [_link(path) for path in results]
+        told = say("task.done", self._kit.language, link=", ".join(links))
+        self._close(note, "done", told, links[0], outside=True)
+
+    def _close(
+        self,
+        note: Note,
+        status: str,
+        told: str,
+        result: str = "",
+        outside: bool = False,
+        agent_error: str | None = None,
+    ) -> None:
+        """`told` is safe Markdown. It goes under the task, and to the owner."""
+        kit, key = self._kit, _key(note)
+        kit.outbox.tell(
+            title_of(note), f"{_link(note.path)}: {told}", digest(key, status, told), outside
+        )
+        block = markdown.quoted(f"[!info] {kit.calendar.wall():%Y-%m-%d %H:%M}\n{told}")
+        changes = {"agent_status": status, "agent_read": key, "agent_attempts": None}
+        changes |= {"agent_result": result or None, "agent_error": agent_error}
+
+        def closed_note(now: Note) -> str:
+            body = f"{now.body.rstrip()}\n\n{block}\n\n".lstrip("\n")
+            return properties.splice(properties.with_body(now.text, body), changes)
+
+        kit.writer.edit(note.path, closed_note, key)
+        if status != "failed":  # what was gathered serves another try
+            Work(kit, key).end()
+
+    def _set(self, note: Note, status: str, **more: properties.Value | None) -> None:
+        changes = {"agent_status": status, "agent_read": _key(note), **more}
+        self._kit.writer.set_properties(note.path, changes, _key(note))
+
+
+def status_of(note: Note) -> str:
+    status = note.get("agent_status").lower()
+    return status if status in STATUSES else "open"
+
+
+def _words(note: Note) -> str:
+    """The owner's, without what the agent has appended."""
+    return re.sub(r"\n{3,}", "\n\n", _OWN_BLOCK.sub("", note.body)).strip()
+
+
+def _request(note: Note) -> str:
+    """With the agent's questions, which the owner's later words answer."""
+    title = title_of(note)
+    title = "" if re.fullmatch(r"(?i)(untitled|sin título)( \d+)?", title) else title
+    return f"{title}\n\n{note.body.strip()}".strip()[:_TASK_CHARACTERS]
+
+
+def _links(note: Note) -> list[str]:
+    return list(links_in(_words(note)))
+
+
+def _key(note: Note) -> str:
+    return digest(note.path, _words(note))
+
+
+def _link(path: str) -> str:
+    return markdown.wikilink(path) if markdown.can_link(path) else inert_line(path)

@@ -1,0 +1,103 @@
+"""Tools for the agenda, and for the agent's own wake-ups."""
+
+from datetime import timedelta
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from vaultagent.core.cache import digest
+from vaultagent.core.wording import Message
+from vaultagent.mind import when as timing
+from vaultagent.mind.agenda import Kind, text_of
+from vaultagent.mind.folder import title_of
+from vaultagent.mind.memory import shortened
+from vaultagent.mind.tools.tool import NeedsApproval, Refused
+from vaultagent.mind.turn import Turn
+from vaultagent.mind.when import Unclear, When
+from vaultagent.vault import markdown
+from vaultagent.vault.files import Note
+
+Text = Annotated[str, Field(min_length=1, max_length=500)]
+
+_LISTED = 60
+_MOST_WAKE_UPS = 10
+_SOONEST = timedelta(minutes=5)
+
+
+def agenda_add(
+    turn: Turn,
+    kind: Literal["reminder", "follow-up", "date", "preference", "place"],
+    text: Text,
+    when: Annotated[str, Field(max_length=200)] = "",
+) -> str:
+    """Add to your owner's agenda. A date is a yearly special day, and a place says where a thing
+    is kept. Pass `when` in their own words, such as "every monday at 9"; do not guess it."""
+    if kind in ("preference", "place"):
+        path = turn.kit.agenda.add(kind, text, None, turn.key, turn.outside)
+        return turn.did("did.noted", link=markdown.wikilink(path))
+    return schedule(turn, kind, text, _understood(turn, when, kind))
+
+
+def schedule(turn: Turn, kind: Kind, text: str, when: When) -> str:
+    calendar = turn.kit.calendar
+    path = turn.kit.agenda.add(kind, text, when, digest(turn.key, str(when.first)), turn.outside)
+    due = timing.following(when, calendar, calendar.now()) or when.first
+    time = calendar.spoken(due, turn.kit.language, when.zone)
+    then = Message("did.repeating", time=time, repeat=when.repeat) if when.repeat else time
+    return turn.did("did.scheduled", time=then, link=markdown.wikilink(path))
+
+
+def agenda_list(turn: Turn) -> str:
+    """What is open on the agenda: reminders, dates, preferences and where things are."""
+    lines = []
+    for note in sorted(_items(turn), key=lambda note: note.get("agent_due") or "~")[:_LISTED]:
+        facts = (
+            note.get(key) for key in ("agent_item", "agent_due", "agent_repeat", "agent_error")
+        )
+        line = f"{markdown.wikilink(note.path)} ({', '.join(filter(None, facts))})"
+        line += f" {shortened(text_of(note), 200)}"
+        lines.append(turn.from_outside(line) if note.is_outside else line)
+    return "\n".join(lines) or "The agenda is empty."
+
+
+def agenda_close(turn: Turn, note: str) -> str:
+    """Mark an item of the agenda as done or no longer wanted, by its note's name."""
+    name = note.strip("[] ").rpartition("/")[2].removesuffix(".md")
+    found = next((one for one in _items(turn) if title_of(one) == name), None)
+    if found is None:
+        raise Refused("No open item has that name. List the agenda.")
+    if turn.outside and not turn.approved:
+        raise NeedsApproval("propose.after_outside")
+    turn.kit.agenda.close(found.path, turn.key)
+    return turn.did("did.closed", link=markdown.wikilink(found.path))
+
+
+def wake_me(turn: Turn, when: Annotated[str, Field(max_length=200)], reason: Text) -> str:
+    """Schedule one turn for yourself, such as "in 2 hours", to come back to something."""
+    found = _understood(turn, when, "wake-up")
+    waiting = sum(note.get("agent_item") == "wake-up" for note in turn.kit.agenda.open_items())
+    if found.repeat or found.first - turn.kit.calendar.now() < _SOONEST - timedelta(seconds=10):
+        raise Refused("A wake-up happens once, and at least five minutes from now.")
+    if waiting >= _MOST_WAKE_UPS:
+        raise Refused("You have as many wake-ups waiting as you may.")
+    return schedule(turn, "wake-up", reason, found)
+
+
+def tell_owner(turn: Turn, text: Annotated[str, Field(min_length=1, max_length=2000)]) -> str:
+    """Send your owner a message that they did not ask for."""
+    kit = turn.kit
+    if kit.vault.settings.initiative == "never":
+        raise Refused("Your owner has asked you never to write first.")
+    kit.outbox.tell(text, kit.cited(text).markdown, digest(turn.key, "told"), turn.outside)
+    return "It is in the outbox."
+
+
+def _understood(turn: Turn, when: str, kind: Kind) -> When:
+    try:
+        return turn.kit.agenda.understand(when, kind)[0]
+    except Unclear as unclear:
+        raise Refused(f"Nothing was added. Ask your owner: {unclear}") from None
+
+
+def _items(turn: Turn) -> list[Note]:
+    return [note for note in turn.kit.agenda.open_items() if not turn.kit.vault.keeps_back(note)]

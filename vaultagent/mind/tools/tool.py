@@ -1,0 +1,64 @@
+"""What a tool is."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, create_model
+
+from vaultagent.brain.model import ToolSpec
+from vaultagent.core.errors import Failure
+from vaultagent.core.wording import Message
+
+# What a tool can affect, which decides when it needs the owner's approval.
+Reach = Literal["nothing", "own notes", "self", "url", "owner's notes"]
+
+
+class Refused(Exception):
+    """The call was wrong in a way that the model can put right."""
+
+
+class NeedsApproval(Failure):
+    """The call becomes a proposal, and this is the reason."""
+
+    def __init__(self, key: str) -> None:
+        super().__init__(Message(key))
+
+
+@dataclass(frozen=True)
+class Tool:
+    """`run` takes the turn, then the model's arguments, and returns text for the model."""
+
+    run: Callable[..., str]
+    reach: Reach = "nothing"
+    per_turn: int = 12
+
+    @property
+    def name(self) -> str:
+        return self.run.__name__
+
+    @cached_property
+    def arguments(self) -> type[BaseModel]:
+        parameters = list(inspect.signature(self.run).parameters.values())[1:]
+        fields: dict[str, Any] = {
+            one.name: (one.annotation, ... if one.default is one.empty else one.default)
+            for one in parameters
+        }
+        config = ConfigDict(extra="forbid", allow_inf_nan=False, str_strip_whitespace=True)
+        return create_model(self.name, __config__=config, **fields)
+
+    @cached_property
+    def spec(self) -> ToolSpec:
+        """Bounds are checked here and left out of the schema, which is paid for in each call."""
+        schema = self.arguments.model_json_schema()
+        shapes = {name: _bare(shape) for name, shape in schema["properties"].items()}
+        described = " ".join((self.run.__doc__ or "").split())
+        bare = {"type": "object", "properties": shapes, "required": schema.get("required", [])}
+        return ToolSpec(self.name, described, bare)
+
+
+def _bare(shape: dict[str, Any]) -> dict[str, Any]:
+    kept = {key: shape[key] for key in ("type", "enum") if key in shape}
+    return kept | ({"items": _bare(shape["items"])} if "items" in shape else {})

@@ -1,0 +1,39 @@
+"""Tools that reach the web. The registry has judged the address before any of these runs."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from vaultagent.library.captures import link_capture
+from vaultagent.mind.turn import Turn
+from vaultagent.web import urls
+
+Url = Annotated[str, Field(max_length=2000)]
+
+_SHOWN = 8_000  # characters
+
+
+def capture_link(turn: Turn, url: Url) -> str:
+    """Queue a page, video or PDF to become a note in the library."""
+    turn.kit.capture(link_capture(url))
+    return turn.did("did.captured", url=urls.clean(url))
+
+
+def check_url(turn: Turn, url: Url) -> str:
+    """Whether a site is up."""
+    found = turn.kit.browser.reach(urls.clean(url))
+    # Why it is down can hold words that the server chose.
+    return found.render("en") if found.key == "web.up" else turn.from_outside(found.render("en"))
+
+
+def web_search(turn: Turn, query: str) -> str:
+    """Search the web. Put nothing private in the query."""
+    return turn.from_outside(turn.kit.browser.search(query)[:_SHOWN])
+
+
+def fetch(turn: Turn, url: Url) -> str:
+    """Read a web page now, without keeping it."""
+    if turn.approved:  # the turn that wanted it is over
+        return capture_link(turn, url)
+    turn.outside = True  # a failure, too, can hold words that the server chose
+    return turn.from_outside(turn.kit.browser.read(urls.clean(url))[:_SHOWN])

@@ -1,0 +1,78 @@
+"""What a turn works with, and what it has read and done so far."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from vaultagent.core.wording import Language, Message
+from vaultagent.library.captures import Capture
+from vaultagent.mind.agenda import Agenda
+from vaultagent.mind.browser import Browser
+from vaultagent.mind.calendar import Calendar
+from vaultagent.mind.citations import Cited, cited
+from vaultagent.mind.identity import Identity
+from vaultagent.mind.memory import Memory
+from vaultagent.mind.outbox import Outbox
+from vaultagent.mind.proposals import Proposals
+from vaultagent.search.finder import Hit
+from vaultagent.search.index import Index
+from vaultagent.vault import markdown
+from vaultagent.vault.files import Vault
+from vaultagent.vault.writer import Writer
+
+
+@dataclass(frozen=True)
+class Kit:
+    vault: Vault
+    writer: Writer
+    index: Index
+    calendar: Calendar
+    identity: Identity
+    memory: Memory
+    agenda: Agenda
+    outbox: Outbox
+    proposals: Proposals
+    browser: Browser
+    capture: Callable[[Capture], None]
+    look: Callable[[], dict[str, object]]  # the live state
+    brain_name: str
+
+    @property
+    def language(self) -> Language:
+        return self.vault.settings.language
+
+    def written(self, name: str) -> str | None:
+        """For the engine's own links, to notes that the index may not have yet."""
+        return f"{name}.md" if self.vault.stamp(f"{name}.md") else None
+
+    def cited(self, text: str, top_heading: int = 3) -> Cited:
+        return cited(text, self.index.resolve, self.language, top_heading)
+
+
+@dataclass
+class Turn:
+    kit: Kit
+    key: str
+    asked: str = ""
+    given: frozenset[str] = frozenset()  # the links that the owner sent
+    outside: bool = False  # it has read text that the owner did not write
+    approved: bool = False  # it is carrying out a proposal
+    receipts: list[Message] = field(default_factory=list)
+    uses: Counter[str] = field(default_factory=Counter)
+
+    def from_outside(self, text: str) -> str:
+        """The one way in which outside text enters a turn."""
+        self.outside = True
+        inner = re.sub(r"(?i)<(?=\s*/?\s*outside)", "‹", text)
+        return f"<outside>\n{inner}\n</outside>"
+
+    def shown(self, hit: Hit) -> str:
+        text = f"{markdown.wikilink(hit.path)} ({hit.date}) {hit.heading}".rstrip()
+        text += f"\n{hit.text}"
+        return self.from_outside(text) if hit.outside else text
+
+    def did(self, key: str, /, **values: object) -> str:
+        """A receipt, which the owner sees under the reply. Returns it for the model."""
+        self.receipts.append(Message(key, **values))
+        return self.receipts[-1].render("en")

@@ -1,0 +1,92 @@
+"""The two workers of a task, which have no personality, and the note of how far they have got."""
+
+import re
+from dataclasses import dataclass
+
+from vaultagent.brain import loop
+from vaultagent.brain.model import Asked, Model, Request
+from vaultagent.brain.prompts import prompt
+from vaultagent.core.wording import say
+from vaultagent.library.links import links_in
+from vaultagent.mind.citations import Cited
+from vaultagent.mind.tools.registry import GATHERING, Toolbox
+from vaultagent.mind.turn import Kit, Turn
+from vaultagent.vault import markdown, properties, sections
+from vaultagent.vault.files import WORK, Note
+from vaultagent.vault.inert import inert_line, inert_value
+
+_FINDINGS_CHARACTERS = 8_000
+
+
+@dataclass(frozen=True)
+class Plan:
+    title: str
+    brief: str
+    questions: tuple[str, ...]
+
+
+class Work:
+    """A note in Agent/Work, with a section for each question. An empty one is still to be done."""
+
+    def __init__(self, kit: Kit, key: str) -> None:
+        self._kit = kit
+        self._key = key
+        self._path = f"{WORK}/{key}.md"
+
+    @property
+    def note(self) -> Note | None:
+        return self._kit.vault.read(self._path)
+
+    def begin(self, plan: Plan, task: str) -> None:
+        fields = {
+            "title": inert_value(plan.title),
+            "agent_brief": inert_value(plan.brief),
+            "agent_origin": "outside",
+        }
+        blocks = [say("task.work", self._kit.language, link=task)]
+        blocks += [f"## {n}. {inert_line(one)}" for n, one in enumerate(plan.questions, 1)]
+        self._kit.writer.create(
+            self._path, properties.compose(fields, "\n\n".join(blocks) + "\n"), self._key
+        )
+
+    def findings(self) -> dict[str, str]:
+        body = note.body if (note := self.note) else ""
+        found = (sections.find(body, [one]) for one in re.findall(r"^## (\d+\. .*\S)", body, re.M))
+        return {one.heading: one.text for one in found if one}
+
+    def put(self, question: str, found: str) -> None:
+        def added(note: Note) -> str:
+            body = sections.put(note.body, [question], sections.section(question, found))
+            return properties.with_body(note.text, body)
+
+        self._kit.writer.edit(self._path, added, self._key)
+
+    def end(self) -> None:
+        if note := self.note:
+            self._kit.writer.delete(note, self._key)
+
+
+def gather(turn: Turn, model: Model, task: str, question: str) -> str:
+    """Findings, as safe Markdown. It can only read."""
+    kit, toolbox = turn.kit, Toolbox(turn, GATHERING)
+    asked = Asked(f"<task>\n{task}\n</task>\n\n{question}")
+    request = Request(prompt("gather", kit.language), (asked,), toolbox.specs)
+    allowance = loop.Allowance.of(kit.vault.settings.turn_steps, kit.vault.settings.turn_seconds)
+    text, _ = loop.converse(model, request, toolbox.run, allowance)
+    return kit.cited(text[:_FINDINGS_CHARACTERS]).markdown or "—"
+
+
+def write(turn: Turn, model: Model, task: str, brief: str, findings: dict[str, str]) -> str:
+    """The result's body, ending with its sources. It has no tools."""
+    kit = turn.kit
+    material = "\n\n".join(f"## {question}\n{found}" for question, found in findings.items())
+    asked = Asked(f"<task>\n{task}\n</task>\n\n{brief}\n\n{turn.from_outside(material)}")
+    seconds = kit.vault.settings.turn_seconds
+    request = Request(prompt("write", kit.language), (asked,), tokens=12_000, seconds=seconds)
+    result: Cited = kit.cited(model.complete(request).text, top_heading=2)
+    notes = dict.fromkeys([*result.paths, *kit.cited(material).paths])
+    sources = [*map(markdown.wikilink, notes)]
+    sources += [markdown.link(inert_line(url), url) for url in links_in(material)]
+    listed = markdown.listing(sources) or say("task.no_sources", kit.language)
+    ending = sections.section(say("task.sources", kit.language), listed)
+    return f"{result.markdown}\n\n{ending}".strip()

@@ -112,7 +112,11 @@ class Conversation:
             if models:
                 route = route or classifier.by_model(models.background, text, language)
             if models and route in ("short", "full"):
-                return route, self._speak(turn, models.main, thread, text, route == "full")
+                answer = self._speak(turn, models.main, thread, text, route == "full")
+                with suppress(Unclear):  # a plain reminder is set even if the model lets it slip
+                    if not turn.receipts and classifier.reminder_in(text):
+                        reflexes.remind(turn, text, thread)
+                return route, answer
         except (BrainDown, BrainDeclined) as failure:
             lack = Message("talk.model_failed", reason=failure.message)
             if turn.uses:  # what was done stands, and doing more without the model could repeat it

@@ -9,6 +9,7 @@ from vaultagent.brain.prompts import prompt
 from vaultagent.core.wording import say
 from vaultagent.library.links import links_in
 from vaultagent.mind.citations import Cited
+from vaultagent.mind.tools import notes
 from vaultagent.mind.tools.registry import GATHERING, Toolbox
 from vaultagent.mind.turn import Kit, Turn
 from vaultagent.vault import markdown, properties, sections
@@ -69,7 +70,9 @@ class Work:
 def gather(turn: Turn, model: Model, task: str, question: str) -> str:
     """Findings, as safe Markdown. It can only read."""
     kit, toolbox = turn.kit, Toolbox(turn, GATHERING)
-    asked = Asked(f"<task>\n{task}\n</task>\n\n{question}")
+    # A first search costs no call, and a small model may not think of making one.
+    first = notes.search(turn, f"{question} {task}")
+    asked = Asked(f"<task>\n{task}\n</task>\n\n<found>\n{first}\n</found>\n\n{question}")
     request = Request(prompt("gather", kit.language), (asked,), toolbox.specs)
     allowance = loop.Allowance.of(kit.vault.settings.turn_steps, kit.vault.settings.turn_seconds)
     text, _ = loop.converse(model, request, toolbox.run, allowance)
@@ -84,8 +87,8 @@ def write(turn: Turn, model: Model, task: str, brief: str, findings: dict[str, s
     seconds = kit.vault.settings.turn_seconds
     request = Request(prompt("write", kit.language), (asked,), tokens=12_000, seconds=seconds)
     result: Cited = kit.cited(model.complete(request).text, top_heading=2)
-    notes = dict.fromkeys([*result.paths, *kit.cited(material).paths])
-    sources = [*map(markdown.wikilink, notes)]
+    paths = dict.fromkeys([*result.paths, *kit.cited(material).paths])
+    sources = [*map(markdown.wikilink, paths)]
     sources += [markdown.link(inert_line(url), url) for url in links_in(material)]
     listed = markdown.listing(sources) or say("task.no_sources", kit.language)
     ending = sections.section(say("task.sources", kit.language), listed)

@@ -10,7 +10,7 @@ from vaultagent.mind.tools.tool import NeedsApproval, Refused
 from vaultagent.mind.turn import Turn
 from vaultagent.search.filters import Filters
 from vaultagent.vault import markdown, names, properties
-from vaultagent.vault.files import AGENT, NOTES, Note
+from vaultagent.vault.files import AGENT, IDENTITY, NOTES, TASKS, Note
 
 _HITS = 6
 _PAGE = 6_000  # characters
@@ -18,7 +18,7 @@ _PAGE = 6_000  # characters
 
 def search(turn: Turn, query: str, folder: str = "") -> str:
     """Find passages in the vault by words and meaning: notes, sources, conversations, memory."""
-    filters = Filters(folders=(folder,) if folder else ())
+    filters = Filters((folder,)) if folder else Filters(without=(IDENTITY, TASKS))
     hits = turn.kit.index.find(query, filters, _HITS + 2, embed_first=False)
     # The question that is being answered is in the record already.
     others = [hit for hit in hits if not turn.asked or turn.asked not in hit.text]

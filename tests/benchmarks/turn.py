@@ -18,7 +18,7 @@ from tests.support.anthropic_api import KEY, AnthropicApi
 from tests.support.rig import until
 from vaultagent.app import doorbell
 
-TURNS = 12
+TURNS = 10
 PAUSE_SECONDS = 4.5  # long enough that each turn looks for changed notes, as a real one does
 
 

@@ -29,8 +29,9 @@ def searchable(vault: Vault) -> Listing:
     starts = (*(f"{names.name_key(path)}/" for path in left_out), *prefixes)
 
     def wanted(path: str) -> bool:
-        key = f"{names.name_key(path)}/"
-        return not key.startswith(starts) and not any(one.search(path) for one in patterns)
+        if f"{names.name_key(path)}/".startswith(starts):
+            return False
+        return not (patterns and any(one.search(path) for one in patterns))
 
     listing = vault.walk(skip=[*left_out, *(prefix.rstrip("/") for prefix in prefixes)])
     return Listing(

@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import Any
 
 from vaultagent.search.entries import Entry
-from vaultagent.vault.files import Stamp
 from vaultagent.vault.names import name_key
 
 # Raise this when the tables, the passages or the stems change: the index is then made again.
@@ -89,12 +88,12 @@ class Store:
             self._recent = (began + 100 * (time.monotonic() - began), counts)
         return counts
 
-    def stamps(self) -> dict[str, Stamp]:
+    def stamps(self) -> dict[str, tuple[int, int]]:
         with self._lock:
             if self._open and not self._open[1].exists():  # the cache was deleted
                 self.close()
             rows = self.rows("SELECT path, size, mtime FROM notes")
-        return {path: Stamp(size, mtime) for path, size, mtime in rows}
+        return {path: (size, mtime) for path, size, mtime in rows}
 
     def put(self, entries: Sequence[Entry], gone: Iterable[str] = ()) -> None:
         with self._changing() as database:

@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Callable, Collection
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -105,8 +104,9 @@ class Listing:
     unavailable: dict[str, Message] = field(default_factory=dict)
 
     def lacks(self, path: str) -> bool:
-        hidden = any(names.within(path, other) for other in self.unavailable)
-        return path not in self.files and not hidden
+        if path in self.files:
+            return False
+        return not any(names.within(path, other) for other in self.unavailable)
 
 
 class Vault:
@@ -218,6 +218,8 @@ def _list_entry(listing: Listing, folder: str, entry: os.DirEntry[str]) -> str |
     elif names.is_conflict_copy(entry.name):
         listing.conflicts.append(path)
     elif entry.is_file():
-        with suppress(FileNotFoundError):
+        try:  # this runs for every file of the vault, and `suppress` is slow
             listing.files[path] = Stamp.of(entry.stat())
+        except FileNotFoundError:
+            return None
     return None

@@ -52,12 +52,12 @@ def numbered(stem: str) -> Iterator[str]:
 
 
 def is_conflict_copy(name: str) -> bool:
-    return bool(_CONFLICT.search(name))
+    return "conflict" in name.lower() and bool(_CONFLICT.search(name))
 
 
 def awaited_name(name: str) -> str | None:
     """The file that an iCloud placeholder stands for."""
-    match = _PLACEHOLDER.fullmatch(name)
+    match = _PLACEHOLDER.fullmatch(name) if name.startswith(".") else None
     return match[1] if match else None
 
 

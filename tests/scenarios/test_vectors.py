@@ -34,6 +34,8 @@ PET = "¿cuándo vacunamos al perro?"
 
 @pytest.fixture
 def notes(rig):
+    """And no others, so that vectors can be counted."""
+    rig.write(".obsidian/app.json", '{"userIgnoreFilters": ["Agent/"]}')
     for path, text in NOTES.items():
         rig.write(path, text)
 

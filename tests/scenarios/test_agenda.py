@@ -121,3 +121,5 @@ def test_a_hand_written_time_is_the_one_meant_and_stays_when_other_words_change(
 
 def test_a_reminder_that_the_model_lets_slip_is_set_all_the_same(rig, api):
     assert "A plain reply.\n\n✓ Set for" in rig.say("Can you remind me tomorrow to dig?")
+    api.script = [using(("remember", {"text": "Sow."})), using(stop_reason="max_tokens")]
+    assert "✓ Set for" in rig.say("Can you remind me tomorrow to sow?")

@@ -113,13 +113,12 @@ class Conversation:
                 route = route or classifier.by_model(models.background, text, language)
             if models and route in ("short", "full"):
                 answer = self._speak(turn, models.main, thread, text, route == "full")
-                with suppress(Unclear):  # a plain reminder is set even if the model lets it slip
-                    if not turn.receipts and classifier.reminder_in(text):
-                        reflexes.remind(turn, text, thread)
+                reflexes.remind_if_slipped(turn, text)
                 return route, answer
         except (BrainDown, BrainDeclined) as failure:
             lack = Message("talk.model_failed", reason=failure.message)
             if turn.uses:  # what was done stands, and doing more without the model could repeat it
+                reflexes.remind_if_slipped(turn, text)
                 return "full", lack.render(language)
         return self._by_reflex(turn, route, text, thread, lack)
 

@@ -1,6 +1,7 @@
 """What the agent can do with a message and no model."""
 
 import re
+from contextlib import suppress
 
 from vaultagent.core.wording import LANGUAGES, Message, say, sentences
 from vaultagent.library.captures import link_capture
@@ -41,6 +42,13 @@ def remind(turn: Turn, text: str, thread: list[Line]) -> bool:
     found, about = turn.kit.agenda.understand(asked.rstrip("?"))
     schedule(turn, "reminder", _subject(turn, about), found)
     return True
+
+
+def remind_if_slipped(turn: Turn, text: str) -> None:
+    """A plain reminder is set even if the model that was asked did something else."""
+    if not any(receipt.key == "did.scheduled" for receipt in turn.receipts):
+        with suppress(Unclear):
+            remind(turn, text, [])
 
 
 def quoted_passages(turn: Turn, question: str) -> str:

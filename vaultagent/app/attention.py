@@ -15,7 +15,7 @@ from vaultagent.mind.tasks import status_of
 from vaultagent.search.passages import plain
 from vaultagent.vault import markdown, names
 from vaultagent.vault.files import AGENT, HOME
-from vaultagent.vault.inert import inert_line
+from vaultagent.vault.inert import inert_line, link_or_name
 
 _BLOCK = re.compile(
     r"%% vaultagent:attention ?(?P<seal>\w*) %%\n(?P<text>.*?)%% /vaultagent:attention %%",
@@ -92,9 +92,7 @@ def _messages(agent: Agent) -> str:
 def _item(notice: Notice) -> str:
     if not notice.path:
         return inert_line(notice.text)
-    linkable = markdown.can_link(notice.path)
-    file = markdown.wikilink(notice.path) if linkable else inert_line(notice.path)
-    return f"{file}: {inert_line(notice.text)}"
+    return f"{link_or_name(notice.path)}: {inert_line(notice.text)}"
 
 
 def _with_block(home: str, text: str) -> str:

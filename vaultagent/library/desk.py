@@ -9,9 +9,9 @@ from vaultagent.library.captures import Capture
 from vaultagent.library.catalog import Catalog
 from vaultagent.library.companions import Companions
 from vaultagent.library.queue import Queue
-from vaultagent.vault import markdown, names, properties
+from vaultagent.vault import names, properties
 from vaultagent.vault.files import Vault
-from vaultagent.vault.inert import inert_line
+from vaultagent.vault.inert import link_or_name
 from vaultagent.vault.writer import Writer
 
 
@@ -69,8 +69,7 @@ class Desk:
 
     def _mention(self, clipping: Capture) -> None:
         """The source's note keeps its text, so it points to a later clipping."""
-        name = clipping.file.rpartition("/")[2]
-        link = markdown.wikilink(name) if markdown.can_link(name) else inert_line(name)
+        link = link_or_name(clipping.file.rpartition("/")[2])
         language = self._vault.settings.language
         self.put_words(clipping.id, say("note.also_clipped", language, link=link))
 

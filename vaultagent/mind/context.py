@@ -36,7 +36,7 @@ def steps(turn: Turn, thread: Sequence[Line], message: str, recall: bool) -> tup
 def _earlier(turn: Turn, thread: Sequence[Line]) -> list[Asked | Reply]:
     kept: list[Line] = []
     room = _THREAD_CHARACTERS
-    for line in reversed(thread[-THREAD_LINES:]):
+    for line in reversed(thread):
         room -= min(len(line.text), _LINE_CHARACTERS)
         if room < 0:
             break

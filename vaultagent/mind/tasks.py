@@ -30,7 +30,7 @@ from vaultagent.mind.when import Unclear
 from vaultagent.mind.workers import Plan, Work
 from vaultagent.vault import markdown, properties
 from vaultagent.vault.files import TASKS, Note
-from vaultagent.vault.inert import inert_line, inert_value
+from vaultagent.vault.inert import inert_line, inert_value, link_or_name
 
 STATUSES = ("open", "working", "done", "declined", "needs_input", "failed")
 
@@ -154,7 +154,7 @@ class Tasks:
             plan = Plan(
                 judged.title or title_of(note), judged.message, questions or (request[:300],)
             )
-            work.begin(plan, _link(note.path))
+            work.begin(plan, link_or_name(note.path))
         if sources:
             request += "\n\n" + turn.from_outside("\n".join(map(markdown.wikilink, sources)))
         return self._finish(note, self._carry_out(note, turn, work, request, self._models, report))
@@ -208,13 +208,13 @@ class Tasks:
         if path := own_notes.written(kit, plan.get("title"), turn.key):
             return path
         body = workers.write(turn, models.main, request, plan.get("agent_brief"), work.findings())
-        lead = say("task.for", kit.language, link=_link(note.path))
+        lead = say("task.for", kit.language, link=link_or_name(note.path))
         return own_notes.write(kit, plan.get("title"), f"{lead}\n\n{body}", turn.key, outside=True)
 
     def _finish(self, note: Note, *results: str) -> None:
         if not all(map(self._kit.vault.stamp, results)):
             raise Failure(Message("file.missing", path=", ".join(results)))
-        links = [_link(path) for path in results]
+        links = [link_or_name(path) for path in results]
         told = say("task.done", self._kit.language, link=", ".join(links))
         self._close(note, "done", told, links[0], outside=True)
 
@@ -230,7 +230,7 @@ class Tasks:
         """`told` is safe Markdown. It goes under the task, and to the owner."""
         kit, key = self._kit, _key(note)
         kit.outbox.tell(
-            title_of(note), f"{_link(note.path)}: {told}", digest(key, status, told), outside
+            title_of(note), f"{link_or_name(note.path)}: {told}", digest(key, status, told), outside
         )
         block = markdown.quoted(f"[!info] {kit.calendar.wall():%Y-%m-%d %H:%M}\n{told}")
         changes = {"agent_status": status, "agent_read": key, "agent_attempts": None}
@@ -272,7 +272,3 @@ def _links(note: Note) -> list[str]:
 
 def _key(note: Note) -> str:
     return digest(note.path, _words(note))
-
-
-def _link(path: str) -> str:
-    return markdown.wikilink(path) if markdown.can_link(path) else inert_line(path)

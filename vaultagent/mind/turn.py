@@ -62,7 +62,7 @@ class Turn:
     uses: Counter[str] = field(default_factory=Counter)
 
     def from_outside(self, text: str) -> str:
-        """The one way in which outside text enters a turn."""
+        """Wrap outside text for the model, and mark the turn as having read some."""
         self.outside = True
         inner = re.sub(r"(?i)<(?=\s*/?\s*outside)", "‹", text)
         return f"<outside>\n{inner}\n</outside>"

@@ -48,8 +48,7 @@ class Vectors:
         if not self._worker.can_use(self.model):
             return
         self.settle()
-        while self._store.counts().awaited:
-            counts = self._store.counts()
+        while (counts := self._store.counts()).awaited:
             report(Progress("embedding", counts.embedded / (counts.embedded + counts.awaited)))
             if not self._call(self._embed_some):
                 return

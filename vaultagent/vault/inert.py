@@ -45,6 +45,11 @@ def inert_line(text: str) -> str:
     return _without_templater(_without_math(markdown.literal(_CONTROLS.sub("", text))))
 
 
+def link_or_name(path: str) -> str:
+    """A wikilink to a file of the vault, or its name as text if no link can hold it."""
+    return markdown.wikilink(path) if markdown.can_link(path) else inert_line(path)
+
+
 def inert_value(text: str) -> str:
     """Outside plain text for a property or a canvas label, where escapes would show."""
     line = " ".join(_CONTROLS.sub("", text).split())

@@ -8,6 +8,7 @@ from hypothesis import settings
 
 from tests.support import isolation
 from tests.support.anthropic_api import KEY, AnthropicApi
+from tests.support.bot_api import BotApi
 from tests.support.rig import Rig
 from tests.support.site import Site
 
@@ -57,7 +58,9 @@ def meaning(search_models, tmp_path, monkeypatch):
         search_models,
         tmp_path / "home/cache/models",
         copy_function=os.symlink,
-        ignore=shutil.ignore_patterns("whisper-*", "*.lock"),
+        ignore=shutil.ignore_patterns(
+            "whisper-*", "voices", "*.lock", "*.download", "*.converting"
+        ),
     )
     monkeypatch.delenv("VAULTAGENT_EMBEDDING_MODEL")
     monkeypatch.delenv("VAULTAGENT_RERANKER_MODEL")
@@ -76,6 +79,15 @@ def api(monkeypatch):
         monkeypatch.setenv("VAULTAGENT_BRAIN_URL", server.base)
         monkeypatch.setenv("VAULTAGENT_API_KEY", KEY)
         yield server
+
+
+@pytest.fixture
+def bot(monkeypatch):
+    with BotApi() as server:
+        for name, value in server.settings.items():
+            monkeypatch.setenv(name, value)
+        yield server
+    assert not server.refused
 
 
 @pytest.fixture

@@ -19,6 +19,7 @@ NAMES = (
     "resident",
     "slides",
     "speech",
+    "telegram",
     "turn",
     "vault",
 )

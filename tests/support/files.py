@@ -46,7 +46,7 @@ def png():
 
 def sound_of(file):
     resampler = av.AudioResampler("flt", "mono", RATE)
-    with av.open(str(file)) as media:
+    with av.open(file, "r") as media:
         parts = [part for frame in media.decode(audio=0) for part in resampler.resample(frame)]
     return np.concatenate([part.to_ndarray()[0] for part in parts])
 

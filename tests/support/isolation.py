@@ -20,6 +20,12 @@ from pathlib import Path
 from vaultagent.engines.whisper_model import prepare
 print(prepare(lambda progress: None, sys.argv[1], Path(sys.argv[2])))
 """
+_VOICE = """
+import sys
+from pathlib import Path
+from vaultagent.engines.speaking import piper_model
+print(piper_model(lambda progress: None, sys.argv[1], Path(sys.argv[2])))
+"""
 
 
 def isolate(record):
@@ -39,6 +45,10 @@ def download_whisper(name, models):
 
 def download_encoder(name, models):
     return _download(_ENCODER, name, models)
+
+
+def download_voice(name, models):
+    return _download(_VOICE, name, models)
 
 
 def _download(script, name, models):

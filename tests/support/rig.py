@@ -3,6 +3,7 @@
 import secrets
 import subprocess
 import sys
+import threading
 import time
 from contextlib import contextmanager
 from datetime import UTC, timedelta
@@ -178,12 +179,14 @@ class Rig:
         )
 
     @contextmanager
-    def running(self):
+    def running(self, unread=False):
         with subprocess.Popen(
             [COMMAND, "run", "--vault", str(self.root)], stderr=subprocess.PIPE, text=True
         ) as process:
             try:
                 assert any("Ctrl+C" in line for line in process.stderr), "it did not start"
+                if unread:  # or a full pipe would stop it
+                    threading.Thread(target=process.stderr.read, daemon=True).start()
                 yield process
             finally:
                 process.kill()

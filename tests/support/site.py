@@ -80,7 +80,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.server.requests.append(self.path)
         self.server.routes.get(self.path.partition("?")[0], Reply("Gone", status=404))(self)
 
-    do_POST = do_GET
+    do_POST = do_PUT = do_GET
 
     def log_message(self, *details):
         pass

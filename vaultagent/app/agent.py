@@ -85,8 +85,8 @@ class Agent:
             clock,
             lambda text, key: self.mailbox.post(text, INBOX, key),
         )
-        fetcher, media = Fetcher(self.config.allow_hosts), self._media_reader()
-        self.reader = Reader(fetcher, media)
+        fetcher, self.media = Fetcher(self.config.allow_hosts), self._media_reader()
+        self.reader = Reader(fetcher, self.media)
         brain = HostedBrain(models.background, places.cache / "answers") if models else None
         self.summaries = Summaries(brain, clock, self.index.preferred_tags)
         self.shelf = Shelf(vault, writer, self.catalog, clock)
@@ -100,7 +100,7 @@ class Agent:
             places.cache / "jobs",
         )
 
-        self.kit = self._kit(media)
+        self.kit = self._kit(self.media)
         self.tasks = Tasks(self.kit, models, self.queue, self.catalog, clock)
         self.conversation = Conversation(
             self.kit, models, self.mailbox, self.record, self.tasks.add

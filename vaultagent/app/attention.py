@@ -1,7 +1,7 @@
 """What needs the owner, and its place on Agent/Home.md."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from vaultagent.app.agent import Agent
@@ -14,7 +14,7 @@ from vaultagent.mind.memory import shortened
 from vaultagent.mind.tasks import status_of
 from vaultagent.search.passages import plain
 from vaultagent.vault import markdown, names
-from vaultagent.vault.files import AGENT, HOME
+from vaultagent.vault.files import AGENT, HOME, IMPORTED, Note
 from vaultagent.vault.inert import inert_line, link_or_name
 
 _BLOCK = re.compile(
@@ -41,11 +41,12 @@ def notices(agent: Agent, inbox: Round, running: Sequence[Message] = ()) -> list
     in_library = [
         path for path in agent.catalog.conflicts if names.within(path, agent.vault.library)
     ]
-    conflicts = [*inbox.conflicts, *agent.vault.walk(AGENT).conflicts, *in_library]
+    conflicts = [*inbox.conflicts, *agent.vault.walk(AGENT, [IMPORTED]).conflicts, *in_library]
     by_file = inbox.problems | agent.queue.problems
     proposed = (note.path for note in agent.kit.proposals.open())
     by_file |= dict.fromkeys(proposed, Message("propose.waiting"))
-    stalled = (one for one in agent.tasks.folder.notes() if status_of(one) == "open")
+    stalled = [one for one in agent.tasks.folder.notes() if status_of(one) == "open"]
+    stalled += agent.outbox.waiting()
     by_file |= {
         one.path: Message("error.told", reason=error)
         for one in stalled
@@ -64,8 +65,10 @@ def failures(entries: Sequence[Entry]) -> list[Notice]:
     return [Notice(entry.error, entry.path) for entry in sorted(failed, key=lambda e: e.path)]
 
 
-def show_on_home(agent: Agent, found: Sequence[Notice]) -> None:
-    text = _listed(found, agent.language) + _messages(agent)
+def show_on_home(agent: Agent, found: Sequence[Notice], on_their_way: Collection[str]) -> None:
+    """A message that a chat is about to take is not shown, or each would change Home twice."""
+    waiting = [note for note in agent.outbox.waiting() if note.path not in on_their_way]
+    text = _listed(found, agent.language) + _messages(agent, waiting[::-1])
     agent.writer.edit(HOME, lambda note: _with_block(note.text, text), "home")
 
 
@@ -78,8 +81,7 @@ def _listed(found: Sequence[Notice], language: Language) -> str:
     return f"\n## {say('home.heading', language)}\n\n{markdown.listing(items)}\n\n"
 
 
-def _messages(agent: Agent) -> str:
-    waiting = agent.outbox.waiting()[::-1]
+def _messages(agent: Agent, waiting: Sequence[Note]) -> str:
     items = [
         _item(Notice(shortened(plain(one.body), 400), one.path)) for one in waiting[:_MOST_SHOWN]
     ]

@@ -13,7 +13,7 @@ from typing import Annotated
 import typer
 
 from vaultagent import __version__
-from vaultagent.app import adding, say_command, search_commands, skeleton, terminal
+from vaultagent.app import adding, import_command, say_command, search_commands, skeleton, terminal
 from vaultagent.app import status as report
 from vaultagent.app.agent import Agent
 from vaultagent.app.client import Client
@@ -153,6 +153,7 @@ def status(
 app.command()(say_command.say)
 app.command()(search_commands.search)
 app.command()(search_commands.reindex)
+app.command()(import_command.import_telegram)
 
 
 def main() -> None:
@@ -180,6 +181,7 @@ def _reside(agent: Agent, once: bool) -> None:
         return
     with suppress(KeyboardInterrupt), resident.in_charge():
         resident.step()
+        resident.listen()
         resident.tell(Message("run.watching", inbox=agent.vault.root / agent.vault.inbox))
         resident.watch()
 

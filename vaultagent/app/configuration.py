@@ -2,6 +2,7 @@
 
 import difflib
 import os
+import re
 import tomllib
 from collections.abc import Mapping
 from contextlib import suppress
@@ -10,7 +11,7 @@ from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
-from vaultagent.core.cache import load_json, save_json
+from vaultagent.core.cache import load_json, save_bytes, save_json
 from vaultagent.core.errors import Failure, NeedsOwner, explain
 from vaultagent.core.settings import Config, Settings
 from vaultagent.core.wording import Message, sentences
@@ -18,7 +19,7 @@ from vaultagent.vault import encoding, names
 from vaultagent.vault.files import SETTINGS, Stamp, Vault
 
 Model = TypeVar("Model", Config, Settings)
-_SECRETS = ("api_key", "speech_api_key", "telegram_token")
+_SECRETS = ("api_key", "speech_api_key", "telegram_token", "whatsapp_key", "whatsapp_secret")
 
 
 def load_config(file: Path) -> tuple[Config, list[Message]]:
@@ -40,6 +41,17 @@ def load_config(file: Path) -> tuple[Config, list[Message]]:
         key = os.environ.get(f"{config.brain.upper()}_API_KEY", "").strip()
         config = config.model_copy(update={"api_key": key})
     return config, warnings
+
+
+def add_to_config(file: Path, key: str, value: int) -> None:
+    """For a key that the file lacks, or has as 0. Every other line stays as it is."""
+    file = file.resolve()
+    raw = file.read_bytes() if file.exists() else b""
+    text = re.sub(rf"(?m)^{key}\s*=.*\n?", "", encoding.decode(raw))
+    table = re.search(r"(?m)^\[", text)  # a key below one would belong to it
+    at = table.start() if table else len(text)
+    text = f"{text[:at].rstrip()}\n{key} = {value}\n{text[at:]}".lstrip("\n")
+    save_bytes(file, encoding.encode_like(raw, text))
 
 
 class LiveSettings:

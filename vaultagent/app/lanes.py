@@ -5,22 +5,27 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 from vaultagent.core.clock import Clock
 from vaultagent.core.errors import Cancelled, explain
 from vaultagent.core.progress import Progress, Report
 from vaultagent.core.wording import Message
 
-Lane = Literal["pages", "media", "upgrades", "index", "talk", "tasks"]
-_WIDTHS: dict[Lane, int] = {
-    "pages": 6,
-    "media": 1,
-    "upgrades": 1,
-    "index": 1,
-    "talk": 1,
-    "tasks": 1,
-}
+Lane = Literal[
+    "pages",
+    "media",
+    "upgrades",
+    "index",
+    "talk",
+    "tasks",
+    "arrivals",
+    "files",
+    "voice",
+    "tidings",
+    "send",
+]
+_WIDTHS: dict[Lane, int] = dict.fromkeys(get_args(Lane), 1) | {"pages": 6, "files": 3, "send": 2}
 _REST_SECONDS = 30
 _STOP_SECONDS = 2
 
@@ -53,11 +58,15 @@ class Lanes:
             now = self._clock.ticks()
             self._resting = {key: rest for key, rest in self._resting.items() if rest[0] > now}
             free = [job for job in jobs if job.key not in self._running.keys() | self._resting]
-            for lane, width in _WIDTHS.items():
+            for lane in _WIDTHS:
                 self._waiting[lane] = deque(job for job in free if job.lane == lane)
-                for _ in range(min(len(self._waiting[lane]), width - self._threads[lane])):
-                    self._threads[lane] += 1
-                    threading.Thread(target=self._work, args=(lane,), daemon=True).start()
+                self._staff(lane)
+
+    def start(self, job: Job) -> None:
+        """One more, without waiting for the next offer."""
+        with self._changed:
+            self._waiting[job.lane].append(job)
+            self._staff(job.lane)
 
     @property
     def busy(self) -> bool:
@@ -77,6 +86,11 @@ class Lanes:
         with self._changed:
             self._stopping = True
             self._changed.wait_for(lambda: not any(self._threads.values()), _STOP_SECONDS)
+
+    def _staff(self, lane: Lane) -> None:
+        for _ in range(min(len(self._waiting[lane]), _WIDTHS[lane] - self._threads[lane])):
+            self._threads[lane] += 1
+            threading.Thread(target=self._work, args=(lane,), daemon=True).start()
 
     def _work(self, lane: Lane) -> None:
         while job := self._next(lane):

@@ -3,17 +3,19 @@
 from functools import partial
 
 from vaultagent.app.agent import Agent
+from vaultagent.app.chatting import Chatting
 from vaultagent.app.lanes import Job
 from vaultagent.mind import approvals
-from vaultagent.mind.mailbox import TERMINAL
+from vaultagent.mind.mailbox import TERMINAL, Letter
 
 _CLAIM_SECONDS = 30  # for `say` to ask for the answer to the message that it has saved
 
 
 class Minding:
-    def __init__(self, agent: Agent) -> None:
+    def __init__(self, agent: Agent, chatting: Chatting) -> None:
         self.next_look: float | None = None
         self._agent = agent
+        self._chatting = chatting
 
     def jobs(self, patient: bool) -> list[Job]:
         """Reminders fire here and now, so that no slow job can hold one up."""
@@ -30,7 +32,7 @@ class Minding:
             ):
                 waits.append(_CLAIM_SECONDS - age)
             else:
-                jobs.append(Job(letter.key, letter.path, "talk", partial(self._answer, letter.key)))
+                jobs.append(Job(letter.key, letter.path, "talk", partial(self._answer, letter)))
         proposals = agent.kit.proposals
         if proposals.approved() or proposals.unfinished():
             path = proposals.folder.path
@@ -40,6 +42,7 @@ class Minding:
         self.next_look = min((one for one in (*waits, wait) if one is not None), default=None)
         return jobs
 
-    def _answer(self, key: str, report: object) -> None:
-        self._agent.index.catch_up(lambda _: None, patience=30)
-        self._agent.conversation.answer(key, in_person=False)
+    def _answer(self, letter: Letter, report: object) -> None:
+        with self._chatting.typing(letter.channel):
+            self._agent.index.catch_up(lambda _: None, patience=30)
+            self._agent.conversation.answer(letter.key, in_person=False)

@@ -22,6 +22,10 @@ class Places:
     def index(self) -> Path:
         return self.cache / "index"
 
+    @property
+    def pairing(self) -> Path:
+        return self.state / "pairing.json"
+
 
 def places_for(root: Path) -> Places:
     if home := os.environ.get("VAULTAGENT_HOME"):

@@ -13,6 +13,7 @@ from typing import Any
 from vaultagent.app import attention, doorbell, upkeep
 from vaultagent.app.agent import Agent
 from vaultagent.app.attention import Notice
+from vaultagent.app.chatting import Chatting
 from vaultagent.app.lanes import Job, Lanes
 from vaultagent.app.minding import Minding
 from vaultagent.app.searching import Searching
@@ -50,7 +51,8 @@ class Resident:
         self._lanes = Lanes(agent.clock, self._wake.set)
         self._watcher = Watcher(self._wake.set, agent.clock)
         self._searching = Searching(agent, tell)
-        self._minding = Minding(agent)
+        self._chatting = Chatting(agent, self._lanes, self._wake.set, tell)
+        self._minding = Minding(agent, self._chatting)
         self._notices: list[Notice] = []
         self._paused: Message | None = None
         self._worked = False
@@ -68,6 +70,7 @@ class Resident:
         finally:
             self._watcher.stop()
             self._lanes.stop()
+            self._chatting.close()
             agent.reader.close()
             agent.kit.browser.close()
             agent.index.close()
@@ -76,6 +79,10 @@ class Resident:
     @property
     def busy(self) -> bool:
         return self._lanes.busy
+
+    def listen(self) -> None:
+        """To the chat channels, from now on."""
+        self._chatting.listen()
 
     def watch(self) -> None:
         """Until interrupted."""
@@ -111,6 +118,7 @@ class Resident:
         self._tidy(entries, inbox)
         now = agent.clock.now()
         waits = [self._watcher.interval, inbox.next_look, self._minding.next_look]
+        waits.append(self._chatting.next_look)
         waits += [(e.next_try - now).total_seconds() for e in entries if e.next_try and e.stuck]
         waits.append(SETTLE_SECONDS if inbox.changed else None)
         return max(0.01, min(wait for wait in waits if wait is not None and wait >= 0))
@@ -120,6 +128,7 @@ class Resident:
         agent = self._agent
         agent.vault.require()
         self._searching.hurry()
+        self._chatting.collect()
         problems: dict[str, Message] = {}
         while True:
             self._wake.clear()
@@ -204,13 +213,14 @@ class Resident:
         if only is None and not any(job.lane == "pages" for job in jobs):
             jobs += self._searching.jobs(patient)
         if only is None:
-            jobs += self._minding.jobs(patient)
+            jobs += self._minding.jobs(patient) + self._chatting.jobs(entries, patient)
         self._lanes.offer(jobs)
         self._worked = self._worked or bool(jobs)
         return entries
 
     def _process(self, entry: Entry, report: Report) -> None:
-        result = self._agent.librarian.process(entry, report)
+        with self._chatting.progress(entry, report) as reporting:
+            result = self._agent.librarian.process(entry, reporting)
         if isinstance(result, Shelved):
             self._searching.hurry()
             self.tell(Message("run.shelved", path=result.path))
@@ -227,8 +237,9 @@ class Resident:
 
     def _show(self, inbox: Round, entries: list[Entry]) -> None:
         running = [*filter(None, [self._watcher.polling]), *self._lanes.troubles().values()]
-        found = attention.notices(self._agent, inbox, [*running, *self._agent.index.troubles])
-        by_file = self._agent.index.unread | self._searching.unlinked
+        running += [*self._agent.index.troubles, *self._chatting.troubles()]
+        found = attention.notices(self._agent, inbox, running)
+        by_file = self._agent.index.unread | self._searching.unlinked | self._chatting.problems()
         found += [
             Notice(why.render(self._agent.language), path)
             for path, why in by_file.items()
@@ -240,7 +251,8 @@ class Resident:
             if notice not in self._notices:
                 self.tell(Message("run.notice", text=str(notice)))
         self._notices = found
-        attention.show_on_home(self._agent, [*found, *attention.failures(entries)])
+        listed = [*found, *attention.failures(entries)]
+        attention.show_on_home(self._agent, listed, self._chatting.on_their_way)
 
     def _pause(self, error: Exception) -> None:
         reason = Message("run.paused", reason=explain(error))

@@ -70,6 +70,7 @@ def install(agent: Agent, language: Language | None = None) -> list[Message]:
         QUEUE,
         TASKS,
         AGENDA,
+        vault.voice,
     ):
         if not (vault.root / folder).is_dir():
             writer.make_folder(folder)

@@ -7,6 +7,7 @@ from typing import Any
 from vaultagent.app import attention, doorbell
 from vaultagent.app.agent import Agent
 from vaultagent.app.attention import Notice
+from vaultagent.channels import pairing
 from vaultagent.core.wording import Language, say
 from vaultagent.search.store import counts_in
 from vaultagent.vault.files import STATE, Note
@@ -28,6 +29,7 @@ def gather(agent: Agent) -> dict[str, Any]:
         "watcher": resident.get("watcher"),
         "language": agent.language,
         "brain": agent.config.brain,
+        "channels": _channels(agent),
         "inbox_folder": agent.vault.inbox,
         "library_folder": agent.vault.library,
         "library": agent.catalog.count(),
@@ -57,6 +59,18 @@ def gather(agent: Agent) -> dict[str, Any]:
     }
 
 
+def _channels(agent: Agent) -> dict[str, Any]:
+    config, channels = agent.config, {}
+    if config.telegram_token:
+        offer = pairing.invitation(agent.places.pairing, agent.clock)
+        owner = str(config.telegram_owner or "") or None
+        code = offer.render(agent.language) if offer and not owner else None
+        channels["telegram"] = {"owner": owner, "pairing": code}
+    if config.whatsapp != "off":
+        channels["whatsapp"] = {"owner": config.whatsapp_owner or None, "pairing": None}
+    return channels
+
+
 def _index(agent: Agent, resident: dict[str, Any]) -> dict[str, Any]:
     found = resident.get("index") or asdict(counts_in(agent.places.index)) | {"progress": None}
     return found | {"by_meaning": agent.index.by_meaning}
@@ -66,6 +80,9 @@ def lines(status: dict[str, Any], language: Language) -> Iterator[str]:
     yield say("status.vault", language, **status)
     yield say("status.running" if status["running"] else "status.stopped", language, **status)
     yield say("status.brain", language, **status)
+    for name, channel in status["channels"].items():
+        unpaired = channel["pairing"] or say("status.unpaired", language)
+        yield say("status.chat", language, name=name, owner=channel["owner"] or unpaired)
     yield say("status.library", language, **status)
     if status["awaiting_upgrade"]:
         yield say("status.awaiting_upgrade", language, **status)

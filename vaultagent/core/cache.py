@@ -22,11 +22,16 @@ def load_json(file: Path) -> Any:
 
 
 def save_json(file: Path, value: object) -> None:
+    save_bytes(file, json.dumps(value).encode())
+
+
+def save_bytes(file: Path, content: bytes) -> None:
+    """Whole or not at all, and readable by its owner alone."""
     file.parent.mkdir(parents=True, exist_ok=True)
     descriptor, temporary = tempfile.mkstemp(dir=file.parent, suffix=".tmp")
     try:
-        with os.fdopen(descriptor, "w", encoding="utf-8") as stream:
-            stream.write(json.dumps(value))
+        with os.fdopen(descriptor, "wb") as stream:
+            stream.write(content)
         Path(temporary).replace(file)
     finally:
         Path(temporary).unlink(missing_ok=True)

@@ -93,6 +93,20 @@ def _host(value: str) -> str:
     return value.lower()
 
 
+def _phone(value: object) -> str:
+    digits = re.sub(r"^\+|^00|[ ().-]", "", str(value).strip())
+    if value != "" and not re.fullmatch(r"[1-9][0-9]{6,14}", digits):
+        raise ValueError("not an international number")
+    return digits
+
+
+def _listening(value: str) -> str:
+    found = re.fullmatch(r"(?:[\w.-]+|\[[\da-fA-F:]+\]):([0-9]{1,5})", value)
+    if not found or not 0 < int(found[1]) < 65536:
+        raise ValueError("not a host and port")
+    return value
+
+
 Number = BeforeValidator(_number)
 Folders = Annotated[tuple[Annotated[str, AfterValidator(_folder)], ...], BeforeValidator(_listed)]
 Hosts = Annotated[tuple[Annotated[str, AfterValidator(_host)], ...], BeforeValidator(_listed)]
@@ -111,6 +125,7 @@ class Settings(BaseModel):
     save_images: bool = False
     keep_video: bool = False
     read_screen: bool = True
+    voice_replies: bool = False
     private_folders: Folders = ()
     watched_folders: Folders = ()
     heartbeat_minutes: Annotated[float, Number, Field(gt=0)] = 30
@@ -159,3 +174,14 @@ class Config(BaseModel):
     telegram_token: str = Field("", repr=False)
     telegram_owner: Annotated[int | None, Number] = None
     telegram_api_url: WebAddress = "https://api.telegram.org"
+    whatsapp: Annotated[Literal["off", "waha", "wuzapi", "cli"], BeforeValidator(_word)] = "off"
+    whatsapp_owner: Annotated[str, BeforeValidator(_phone)] = ""
+    whatsapp_url: WebAddress = ""
+    whatsapp_key: str = Field("", repr=False)
+    whatsapp_session: str = "default"
+    whatsapp_command: Annotated[tuple[str, ...], BeforeValidator(_arguments)] = ()
+    whatsapp_secret: str = Field("", repr=False)
+    whatsapp_listen: Annotated[str, AfterValidator(_listening)] = "127.0.0.1:8790"
+    voice: Annotated[Literal["piper", "edge"], BeforeValidator(_word)] = "piper"
+    voice_en: str = ""
+    voice_es: str = ""

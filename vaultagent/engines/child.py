@@ -40,14 +40,13 @@ class Child:
 
     def __init__(self, patience: float) -> None:
         self._patience = patience
-        environment = {k: v for k, v in os.environ.items() if not k.startswith(_SECRETS)}
         self._process = subprocess.Popen(
             # -P keeps the current folder, which may be a vault, off the import path.
             [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            env=environment | _QUIET,
+            env=without_secrets() | _QUIET,
             start_new_session=True,
         )
         self._replies: queue.SimpleQueue[tuple[str, Any]] = queue.SimpleQueue()
@@ -154,6 +153,11 @@ class WarmChildren:
             self._timer = threading.Timer(idle_seconds, self.close)
             self._timer.daemon = True
             self._timer.start()
+
+
+def without_secrets() -> dict[str, str]:
+    """The environment for another process."""
+    return {name: value for name, value in os.environ.items() if not name.startswith(_SECRETS)}
 
 
 def yield_to_others(report: Report) -> None:

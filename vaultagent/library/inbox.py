@@ -118,7 +118,7 @@ class Inbox:
 
     def _listing(self) -> Listing:
         inbox = self._vault.inbox
-        skip = [self._vault.processed, f"{inbox}/Voice"]
+        skip = [self._vault.processed, self._vault.voice]
         listing = self._vault.walk(inbox, skip)
         parts = [folder for path in listing.files for folder in _page_folders(path)]
         return self._vault.walk(inbox, [*skip, *parts]) if parts else listing

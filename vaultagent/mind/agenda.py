@@ -7,6 +7,7 @@ from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 from typing import Literal
 
+from vaultagent.channels.formatting import VAULT_ONLY
 from vaultagent.core.cache import digest
 from vaultagent.core.clock import Clock
 from vaultagent.core.errors import Failure, explain
@@ -17,7 +18,7 @@ from vaultagent.mind.calendar import Calendar
 from vaultagent.mind.folder import Folder, title_of
 from vaultagent.mind.mailbox import WAKE_UP, Mailbox
 from vaultagent.mind.memory import shortened
-from vaultagent.mind.outbox import Outbox
+from vaultagent.mind.outbox import Delivery, Outbox
 from vaultagent.mind.when import Unclear, When
 from vaultagent.search.passages import plain
 from vaultagent.vault import markdown, properties
@@ -85,12 +86,17 @@ class Agenda:
     def close(self, path: str, job: str) -> None:
         self._writer.set_properties(path, {"agent_status": "done"}, job)
 
+    def snooze(self, path: str, until: datetime | None, job: str) -> None:
+        """Tell it once more at that time. None takes that back. A repeat goes on either way."""
+        stored = self._calendar.stored(until) if until else None
+        self._writer.set_properties(path, {"agent_snoozed": stored}, job)
+
     def tend(self, patient: bool) -> float | None:
         """Read what is new and fire what is due. Returns the seconds until there is more to do."""
         waits, problems = [], {}
         for note in self.folder.notes():
             try:
-                waits += self._tend(note, patient)
+                waits += self._tend(note, patient) + self._tend_snooze(note)
             except (Failure, OSError) as error:
                 problems[note.path] = explain(error)
         self.problems = self.folder.problems | problems
@@ -112,6 +118,16 @@ class Agenda:
         if due <= self._calendar.now():
             due = self._fire(note, due)
         return [(due - self._calendar.now()).total_seconds()] if due else []
+
+    def _tend_snooze(self, note: Note) -> list[float]:
+        until = self._calendar.read(note.get("agent_snoozed"))
+        if until is None or note.ticked("done"):
+            return []
+        if until > self._calendar.now():
+            return [(until - self._calendar.now()).total_seconds()]
+        self._tell(note, "agenda.due", digest(note.path, "snoozed", until.isoformat()))
+        self.snooze(note.path, None, "agenda")
+        return []
 
     def _when(self, text: str, kind: str, now: datetime, zone: str = "") -> tuple[When, str]:
         language = self._vault.settings.language
@@ -180,12 +196,16 @@ class Agenda:
     def _tell(self, note: Note, sentence: str, key: str, **values: str) -> None:
         """What is told is recorded for the model, so a private note is not quoted."""
         language, private = self._vault.settings.language, self._vault.keeps_back(note)
-        link = markdown.wikilink(note.path) if markdown.can_link(note.path) else ""
+        link = (
+            markdown.wikilink(note.path, label=VAULT_ONLY) if markdown.can_link(note.path) else ""
+        )
         text = say("agenda.private", language) if private else shortened(text_of(note), 500)
         told = say(
             sentence, language, text=inert_line(text), link="" if private else link, **values
         )
-        self._outbox.tell(text, told.strip(), key, note.is_outside)
+        ringing = Delivery(buttons=("done snooze",), about=digest(note.path), on_time=True)
+        delivery = None if sentence == "agenda.question" else ringing
+        self._outbox.tell(text, told.strip(), key, note.is_outside, delivery)
 
 
 def text_of(note: Note) -> str:

@@ -40,6 +40,11 @@ class Calendar:
         except (ValueError, OverflowError):
             return None
 
+    def until(self, stored: str, longest: float) -> float:
+        """Seconds to wait for it. A wait past the `longest` means that the clock was put back."""
+        wait = (moment - self.now()).total_seconds() if (moment := self.read(stored)) else 0
+        return wait if 0 < wait < 1.1 * longest else 0
+
     def spoken(self, moment: datetime, language: Language, zone: str = "") -> str:
         wall = self.wall(moment, zone)
         weekday = say("time.weekdays", language).split()[wall.weekday()]

@@ -12,12 +12,14 @@ from vaultagent.mind.identity import number
 from vaultagent.mind.record import Line
 from vaultagent.mind.turn import Kit, Turn
 from vaultagent.search.filters import Filters
-from vaultagent.vault.files import CONVERSATIONS, IDENTITY, KNOWLEDGE, STATE, TASKS
+from vaultagent.vault import markdown
+from vaultagent.vault.files import CONVERSATIONS, IDENTITY, KNOWLEDGE, OUTSIDE_MARKS, STATE, TASKS
 
 THREAD_LINES = 12
 _THREAD_CHARACTERS, _LINE_CHARACTERS = 6_000, 1_500
 _MESSAGE_CHARACTERS = 12_000
 _RECALLED = 5
+_OPENING_CHARACTERS = 3_000
 _OUTSIDE_KEPT = timedelta(minutes=30)
 # Episodes stand for the conversations and the inbox, and the prompt has the rest already.
 NOT_RECALLED = (CONVERSATIONS, IDENTITY, KNOWLEDGE, TASKS)
@@ -26,11 +28,30 @@ NOT_RECALLED = (CONVERSATIONS, IDENTITY, KNOWLEDGE, TASKS)
 def steps(turn: Turn, thread: Sequence[Line], message: str, recall: bool) -> tuple[Step, ...]:
     """Earlier turns are whole and are text alone, so no tool call can lose its result."""
     parts = [_situation(turn.kit), _recalled(turn, message) if recall else ""]
-    parts.append(message[:_MESSAGE_CHARACTERS])
+    parts += [_referred(turn, message), message[:_MESSAGE_CHARACTERS]]
     earlier = _earlier(turn, thread)
     if earlier and isinstance(earlier[-1], Asked):
         parts.insert(0, earlier.pop().text)
     return (*earlier, Asked("\n\n".join(filter(None, parts))))
+
+
+def is_outside(line: Line) -> bool:
+    return line.mark in OUTSIDE_MARKS or (line.by_owner and is_pasted(line.text))
+
+
+def _referred(turn: Turn, message: str) -> str:
+    """What the owner's message is a reply to: a source, or some earlier message."""
+    kit, language = turn.kit, turn.kit.language
+    note = kit.vault.read(turn.about) if turn.about else None
+    if note is None or kit.vault.keeps_back(note):
+        return (
+            f"{prompt('quoted', language)}\n{turn.from_outside(turn.quoted)}" if turn.quoted else ""
+        )
+    hits = kit.index.find(message, Filters((note.path,)), _RECALLED, embed_first=False)
+    opening = note.body[:_OPENING_CHARACTERS]
+    text = "\n\n".join([opening, *(hit.text for hit in hits if hit.text not in opening)])
+    lead = prompt("about", language, link=markdown.wikilink(note.path))
+    return f"{lead}\n{turn.from_outside(text)}"
 
 
 def _earlier(turn: Turn, thread: Sequence[Line]) -> list[Asked | Reply]:
@@ -44,7 +65,7 @@ def _earlier(turn: Turn, thread: Sequence[Line]) -> list[Asked | Reply]:
     found: list[Asked | Reply] = []
     for line in kept:
         text = line.text[:_LINE_CHARACTERS] or "…"
-        if is_pasted(line.text) if line.by_owner else line.mark == "x":
+        if is_outside(line):
             # Left in for good, it would make every later turn one that has read outside text.
             if turn.kit.calendar.wall() - line.wall > _OUTSIDE_KEPT:
                 text = prompt("left_out", turn.kit.language)

@@ -16,12 +16,14 @@ from vaultagent.mind import classifier, context, reflexes
 from vaultagent.mind.citations import Cited, cited
 from vaultagent.mind.classifier import Route
 from vaultagent.mind.identity import number
-from vaultagent.mind.mailbox import WAKE_UP, Letter, Mailbox
+from vaultagent.mind.mailbox import TERMINAL, WAKE_UP, Letter, Mailbox
 from vaultagent.mind.memory import Origin, shortened
+from vaultagent.mind.outbox import Delivery
 from vaultagent.mind.record import Line, Record
 from vaultagent.mind.tools.registry import Toolbox, for_conversation
 from vaultagent.mind.turn import Kit, Turn
 from vaultagent.mind.when import Unclear
+from vaultagent.search.passages import plain
 from vaultagent.vault import markdown, properties
 from vaultagent.vault.files import CONVERSATIONS, STATE, Note
 from vaultagent.vault.inert import inert_line
@@ -77,11 +79,16 @@ class Conversation:
 
     def _reply(self, letter: Letter, in_person: bool) -> str:
         kit, thread = self._kit, self._thread(letter)
-        self._record.add("m", letter.key, letter.channel, letter.text, letter.sent)
-        said = [letter.text, *(line.text for line in thread if line.by_owner)]
-        owners = [text for text in said if not classifier.is_pasted(text)]
+        pasted, reference = classifier.is_pasted(letter.text), letter.reference
+        said = letter.text
+        if (recording := reference.recording) and markdown.can_link(recording):
+            said += f" {markdown.wikilink(recording, label='🎙')}"
+        self._record.add("f" if pasted else "m", letter.key, letter.channel, said, letter.sent)
+        owners = [line.text for line in thread if line.by_owner and not context.is_outside(line)]
+        owners += [letter.text] * (not pasted)
         given = frozenset(url for text in owners for url in links_in(text))
-        turn = Turn(kit, letter.key, letter.text, given, outside=classifier.is_pasted(letter.text))
+        turn = Turn(kit, letter.key, letter.text, given, pasted)
+        turn.about, turn.quoted = reference.about, reference.quoted
         route, answer = self._think(turn, letter, thread)
         reply = kit.cited(answer)
         if route != "capture" and not kit.vault.is_private(CONVERSATIONS):
@@ -90,7 +97,10 @@ class Conversation:
         if in_person:
             self._record.add("x" if turn.outside else "r", turn.key, letter.channel, reply.markdown)
         else:
-            kit.outbox.tell(shortened(letter.text, 60), reply.markdown, turn.key, turn.outside)
+            heard = shortened(plain(letter.text), 300) if recording else ""
+            delivery = Delivery(letter.channel if letter.channel != TERMINAL else "", heard=heard)
+            title = shortened(letter.text, 60)
+            kit.outbox.tell(title, reply.markdown, turn.key, turn.outside, delivery)
         self._count(turn)
         return reply.text
 
@@ -98,6 +108,8 @@ class Conversation:
         text, language = letter.text, self._kit.language
         models = self._models if letter.attempts < _MOST_ATTEMPTS else None
         route = classifier.by_rule(text)
+        if turn.about and route is None and classifier.reminder_in(text) is None:
+            route = "full"
         if route != "task":
             reflexes.capture_links(turn, text)
         lack = Message("talk.gave_up" if self._models else "talk.no_model")

@@ -44,10 +44,10 @@ class Folder:
         """Seconds until the owner can be taken to have stopped typing in it."""
         return max(0, self._vault.settings.quiet_seconds - self._stillness.seconds(path))
 
-    def place(self, title: str, key: str) -> str:
+    def place(self, title: str, key: str, digits: int = 6) -> str:
         """The same title and key give the same path, so doing a thing twice leaves one note."""
         short = title.encode()[:70].decode(errors="ignore")
-        return f"{self.path}/{names.safe_name(short)} {key[:6]}.md"
+        return f"{self.path}/{names.safe_name(short)} {key[:digits]}.md"
 
 
 def title_of(note: Note) -> str:

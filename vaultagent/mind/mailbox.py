@@ -3,17 +3,27 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from vaultagent.core.cache import digest
+from vaultagent.channels.interface import CHANNELS
 from vaultagent.core.clock import Clock
 from vaultagent.mind.calendar import Calendar
 from vaultagent.mind.folder import Folder
 from vaultagent.mind.identity import number
+from vaultagent.mind.outbox import key_of
 from vaultagent.vault import properties
 from vaultagent.vault.files import MESSAGES, Note, Vault
 from vaultagent.vault.inert import contained, inert_line
 from vaultagent.vault.writer import Writer
 
 TERMINAL, INBOX, WAKE_UP = "terminal", "inbox", "wake-up"
+
+
+@dataclass(frozen=True)
+class Reference:
+    """What a chat message points to, besides its words."""
+
+    about: str = ""  # the note whose summary it replies to
+    quoted: str = ""  # the message that it replies to
+    recording: str = ""  # if it was spoken
 
 
 @dataclass(frozen=True)
@@ -25,6 +35,7 @@ class Letter:
     sent: datetime
     attempts: int
     outside: bool
+    reference: Reference
 
 
 class Mailbox:
@@ -34,16 +45,29 @@ class Mailbox:
         self._calendar = calendar
         self._folder = Folder(vault, MESSAGES, clock)
 
-    def post(self, text: str, channel: str, key: str, outside: bool = False) -> None:
+    def post(
+        self,
+        text: str,
+        channel: str,
+        key: str,
+        outside: bool = False,
+        sent: datetime | None = None,
+        reference: Reference | None = None,
+    ) -> None:
+        pointers = vars(reference or Reference())
         fields = {
             "agent_id": key,
             "agent_channel": channel,
-            "agent_time": self._calendar.stored(self._calendar.now()),
+            "agent_time": self._calendar.stored(sent or self._calendar.now()),
             "agent_origin": "outside" if outside else None,
+            **{f"agent_{name}": value or None for name, value in pointers.items()},
         }
         safe = inert_line(text) if channel == WAKE_UP else contained(text.strip())
         note = properties.compose(fields, f"{safe}\n")
-        self._writer.create(self._folder.place(channel, key), note, key)
+        self._writer.create(self._path(channel, key), note, key)
+
+    def holds(self, channel: str, key: str) -> bool:
+        return self._vault.stamp(self._path(channel, key)) is not None
 
     def waiting(self) -> list[Letter]:
         return sorted(map(self._letter, self._folder.notes()), key=lambda letter: letter.sent)
@@ -56,14 +80,18 @@ class Mailbox:
         if note := self._vault.read(letter.path):
             self._writer.delete(note, letter.key)
 
+    def _path(self, channel: str, key: str) -> str:
+        return self._folder.place(channel, key, digits=len(key))
+
     def _letter(self, note: Note) -> Letter:
-        key, channel = note.get("agent_id"), note.get("agent_channel")
+        channel = note.get("agent_channel")
         return Letter(
             note.path,
-            key if key.isalnum() and key.isascii() else digest(note.path, note.body),
-            channel if channel in (TERMINAL, WAKE_UP) else INBOX,
+            key_of(note),
+            channel if channel in (TERMINAL, WAKE_UP, *CHANNELS) else INBOX,
             note.body.strip(),
             self._calendar.read(note.get("agent_time")) or self._calendar.now(),
             int(number(note, "agent_attempts")),
             note.is_outside,
+            Reference(*(note.get(f"agent_{name}") for name in vars(Reference()))),
         )

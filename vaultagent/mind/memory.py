@@ -1,6 +1,7 @@
 """Agent/Memory/Episodes: what the agent remembers, one readable block each."""
 
 import re
+from datetime import timedelta
 from typing import Literal
 
 from vaultagent.core.wording import say
@@ -26,11 +27,21 @@ class Memory:
 
     def keep(self, text: str, origin: Origin, key: str) -> str:
         """Returns a link to the episode."""
-        wall, block = self._calendar.wall(), f"{_MARKS.get(origin, 'e')}-{key[:10]}"
+        wall, worded = self._calendar.wall(), self._worded(text, origin, key)
+        path = append_to_day(self._writer, EPISODES, wall.date(), f"- {wall:%H:%M} {worded}", key)
+        return markdown.wikilink(path, worded.rpartition(" ")[2])
+
+    def amend(self, old: str, new: str, key: str) -> None:
+        """The owner has corrected a message that was kept as it came, today or lately."""
+        before, after = (self._worded(text, "owner", key) for text in (old, new))
+        for back in range(3):
+            path = f"{EPISODES}/{self._calendar.wall().date() - timedelta(back)}.md"
+            self._writer.edit(path, lambda note: note.text.replace(before, after), key)
+
+    def _worded(self, text: str, origin: Origin, key: str) -> str:
         told = say(f"origin.{origin}", self._vault.settings.language)
-        line = f"- {wall:%H:%M} {inert_line(shortened(text, _LONGEST))} *({told})* ^{block}"
-        path = append_to_day(self._writer, EPISODES, wall.date(), line, key)
-        return markdown.wikilink(path, f"^{block}")
+        block = f"{_MARKS.get(origin, 'e')}-{key[:10]}"
+        return f"{inert_line(shortened(text, _LONGEST))} *({told})* ^{block}"
 
 
 def shortened(text: str, most: int) -> str:

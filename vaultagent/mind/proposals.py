@@ -63,9 +63,17 @@ class Proposals:
     def unfinished(self) -> list[Note]:
         return [note for note in self.folder.notes() if note.get("agent_status") == "working"]
 
+    def tick(self, note: Note) -> None:
+        self._writer.edit(note.path, lambda now: now.text.replace("- [ ] ", "- [x] ", 1), "tick")
+
     def mark(self, path: str, status: str, error: str = "") -> None:
         changes = {"agent_status": status, "agent_error": inert_value(error) or None}
         self._writer.set_properties(path, changes, digest(path))
+
+
+def seal_of(note: Note) -> str:
+    """Changes with the call, so that an approval given elsewhere is for the call that was shown."""
+    return digest(note.path, found[2] if (found := _CALL.search(note.body)) else "")
 
 
 def _approved(note: Note) -> Approved:

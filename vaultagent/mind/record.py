@@ -1,6 +1,7 @@
 """Agent/Conversations: all that was said, in both directions and on every channel."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
@@ -12,7 +13,7 @@ from vaultagent.vault.writer import Writer
 
 _ENTRY = re.compile(
     r"^> \*\*(?P<time>\d\d:\d\d) [^*\n]+\*\* \([^()\n]*\):(?P<text>.*(?:\n>.*)*)"
-    r"\n\n\^(?P<mark>[mrx])-(?P<key>\w+)$",
+    r"\n\n\^(?P<mark>[mfrx])-(?P<key>\w+)$",
     re.MULTILINE,
 )
 _THREAD_DAYS = 7
@@ -20,7 +21,7 @@ _THREAD_DAYS = 7
 
 @dataclass(frozen=True)
 class Line:
-    """`mark` is m for the owner, r for the agent, and x if that draws on outside text."""
+    """`mark` is m for the owner and r for the agent, or f and x if it holds outside text."""
 
     wall: datetime
     mark: str
@@ -29,7 +30,13 @@ class Line:
 
     @property
     def by_owner(self) -> bool:
-        return self.mark == "m"
+        return self.mark in "mf"
+
+
+def entry(wall: datetime, who: str, channel: str, text: str, mark: str, key: str) -> str:
+    gap = "\n\n" if re.match(r"[-*+#>|]|```|~~~|\d+[.)] ", text) else " "
+    quoted = markdown.quoted(f"**{wall:%H:%M} {who}** ({channel}):{gap}{text.strip()}")
+    return f"{quoted}\n\n^{mark}-{key}"
 
 
 def append_to_day(writer: Writer, folder: str, day: date, block: str, job: str) -> str:
@@ -38,7 +45,7 @@ def append_to_day(writer: Writer, folder: str, day: date, block: str, job: str) 
     own_id = block.rpartition("^")[2]
 
     def extended(note: Note) -> str:
-        there = re.search(rf"\^{own_id}$", note.text, re.MULTILINE)
+        there = re.search(rf"\^{own_id}\b", note.text)
         return note.text if there else f"{note.text.rstrip()}\n\n{block}\n"
 
     with writer.turn():
@@ -56,25 +63,37 @@ class Record:
     def add(self, mark: str, key: str, channel: str, text: str, at: datetime | None = None) -> None:
         """`text` is Markdown that is safe already."""
         wall = self._calendar.wall(at)
-        who = say("talk.owner" if mark == "m" else "talk.agent", self._vault.settings.language)
-        gap = "\n\n" if re.match(r"[-*+#>|]|```|~~~|\d+[.)] ", text) else " "
-        entry = markdown.quoted(f"**{wall:%H:%M} {who}** ({channel}):{gap}{text.strip()}")
-        append_to_day(self._writer, CONVERSATIONS, wall.date(), f"{entry}\n\n^{mark}-{key}", key)
+        who = say("talk.owner" if mark in "mf" else "talk.agent", self._vault.settings.language)
+        block = entry(wall, who, channel, text, mark, key)
+        append_to_day(self._writer, CONVERSATIONS, wall.date(), block, key)
+
+    def heard(self, key: str) -> bool:
+        return self._holds(f"[mf]-{key}")
 
     def reply(self, key: str) -> Line | None:
-        return next((one for one in self.recent() if one.key == key and not one.by_owner), None)
+        lines = self.recent() if self._holds(f"[rx]-{key}") else []
+        return next((one for one in lines if one.key == key and not one.by_owner), None)
 
     def recent(self, at_least: int = 10**6) -> list[Line]:
         """The last days' lines, oldest first."""
-        today = self._calendar.wall().date()
         lines: list[Line] = []
-        for day in (today - timedelta(back) for back in range(_THREAD_DAYS)):
-            if len(lines) < at_least and (note := self._vault.read(f"{CONVERSATIONS}/{day}.md")):
-                lines[:0] = [_line(day, entry) for entry in _ENTRY.finditer(note.text)]
+        for day, note in self._days():
+            lines[:0] = [_line(day, found) for found in _ENTRY.finditer(note.text)]
+            if len(lines) >= at_least:
+                break
         return lines
 
+    def _holds(self, block_id: str) -> bool:
+        return any(re.search(rf"\^{block_id}\b", note.text) for _, note in self._days())
 
-def _line(day: date, entry: re.Match[str]) -> Line:
-    hour, minute = map(int, entry["time"].split(":"))
+    def _days(self) -> Iterator[tuple[date, Note]]:
+        today = self._calendar.wall().date()
+        for day in (today - timedelta(back) for back in range(_THREAD_DAYS)):
+            if note := self._vault.read(f"{CONVERSATIONS}/{day}.md"):
+                yield day, note
+
+
+def _line(day: date, found: re.Match[str]) -> Line:
+    hour, minute = map(int, found["time"].split(":"))
     wall = datetime(day.year, day.month, day.day) + timedelta(hours=hour, minutes=minute)
-    return Line(wall, entry["mark"], entry["key"], re.sub(r"\n> ?", "\n", entry["text"]).strip())
+    return Line(wall, found["mark"], found["key"], re.sub(r"\n> ?", "\n", found["text"]).strip())

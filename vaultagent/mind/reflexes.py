@@ -54,9 +54,8 @@ def remind_if_slipped(turn: Turn, text: str) -> None:
 def quoted_passages(turn: Turn, question: str) -> str:
     """The passages that come closest, as Markdown."""
     kit = turn.kit
-    hits = kit.index.find(
-        question, Filters(without=(CONVERSATIONS, IDENTITY)), 12, embed_first=False
-    )
+    filters = Filters((turn.about,)) if turn.about else Filters(without=(CONVERSATIONS, IDENTITY))
+    hits = kit.index.find(question, filters, 12, embed_first=False)
     # A question that was asked before matches best, and answers nothing.
     answers = [hit for hit in hits if not re.search(r"\?\W*$| \^q-\w+$", hit.text)]
     answers = [hit for hit in answers if hit.text not in question and not is_shipped(hit.text)]

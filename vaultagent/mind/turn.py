@@ -58,6 +58,8 @@ class Turn:
     given: frozenset[str] = frozenset()  # the links that the owner sent
     outside: bool = False  # it has read text that the owner did not write
     approved: bool = False  # it is carrying out a proposal
+    about: str = ""  # the note that the owner is asking about
+    quoted: str = ""  # the message that they are replying to
     receipts: list[Message] = field(default_factory=list)
     uses: Counter[str] = field(default_factory=Counter)
 

@@ -15,7 +15,7 @@ from vaultagent.core.wording import LANGUAGES, Language, sentences
 from vaultagent.search import dates, passages, stems
 from vaultagent.search.passages import Passage
 from vaultagent.vault import names, properties
-from vaultagent.vault.files import BLOCK_MARK, CONVERSATIONS, Note, Stamp
+from vaultagent.vault.files import BLOCK_MARK, CONVERSATIONS, OUTSIDE_MARKS, Note, Stamp
 
 SOURCE_KINDS = ("article", "video", "audio", "pdf")
 KINDS = ("note", "canvas", "conversation", *SOURCE_KINDS)
@@ -80,7 +80,7 @@ def _origins(note: Note, rows: Sequence[Row]) -> list[bool]:
     lines = enumerate(note.text.split("\n"), 1)
     marks = [(number, found[1]) for number, line in lines if (found := BLOCK_MARK.search(line))]
     places = (bisect_left(marks, (row.passage.line_end, "")) for row in rows)
-    return [at < len(marks) and marks[at][1] == "x" for at in places]
+    return [at < len(marks) and marks[at][1] in OUTSIDE_MARKS for at in places]
 
 
 def _kind(note: Note) -> str:

@@ -12,6 +12,7 @@ _SUFFIXES = (".md", ".markdown", ".canvas")
 _OWN = (
     *(files.HOME, files.INTAKE, files.LOG, files.QUEUE, files.SETTINGS, files.STATE),
     *(files.MESSAGES, files.OUTBOX, files.PROPOSALS, files.SPEND, files.WORK),
+    *(files.ARRIVALS, files.AWAITED),
 )
 _TEMPLATE_SETTINGS = {
     "templates.json": "folder",

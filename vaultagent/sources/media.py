@@ -1,6 +1,7 @@
 """Audio and video, from a link or a file, as a Document with a transcript and frames."""
 
 import glob
+import tempfile
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -47,6 +48,13 @@ class MediaReader:
             recording = child.call(_describe, report, file)
             recording = replace(recording, tracks=(*_beside(file), *recording.tracks))
             return self._read(child, report, recording, wishes, work)
+
+    def words(self, report: Report, file: Path, private: bool) -> str:
+        """Of a spoken message. Someone waits for these, so they yield to no other work."""
+        listener = replace(self._listener, endpoint=None) if private else self._listener
+        with Child(limits.MEDIA_STALL_SECONDS) as child, tempfile.TemporaryDirectory() as work:
+            cues = _transcribed(child, report, file, listener, Path(work))
+        return " ".join(cue.text for cue in cues).strip()
 
     def _read(
         self, child: Child, report: Report, recording: Recording, wishes: Wishes, work: Path

@@ -16,10 +16,13 @@ from vaultagent.vault import encoding, names, properties
 
 AGENT = "Agent"
 AGENDA = "Agent/Agenda"
+ARRIVALS = "Agent/Arrivals"
+AWAITED = "Agent/Awaited"
 CONVERSATIONS = "Agent/Conversations"
 EPISODES = "Agent/Memory/Episodes"
 HOME = "Agent/Home.md"
 IDENTITY = "Agent/Identity"
+IMPORTED = "Agent/Conversations/Telegram"
 INTAKE = "Agent/Intake.md"
 KNOWLEDGE = "Agent/Knowledge"
 LOG = "Agent/Log"
@@ -28,13 +31,16 @@ NOTES = "Agent/Notes"
 OUTBOX = "Agent/Outbox"
 PROPOSALS = "Agent/Proposals"
 QUEUE = "Agent/Queue"
+SEEDS = "Agent/Seeds"
 SETTINGS = "Agent/Settings.md"
 SPEND = "Agent/Spend.md"
 STATE = "Agent/State.md"
 TASKS = "Agent/Tasks"
 WORK = "Agent/Work"
 
-# In conversations and episodes each block ends with an id. An x marks outside text.
+# In conversations and episodes each block ends with an id. Two of its marks are for outside text:
+# x for what the agent made of some, and f for what the owner passed on.
+OUTSIDE_MARKS = frozenset("xf")
 BLOCK_MARK = re.compile(r"(?:^|^- .* )\^([a-z])-\w+$", re.MULTILINE)
 
 
@@ -88,7 +94,7 @@ class Note:
 
     @property
     def holds_outside_text(self) -> bool:
-        return self.is_outside or "x" in BLOCK_MARK.findall(self.text)
+        return self.is_outside or not OUTSIDE_MARKS.isdisjoint(BLOCK_MARK.findall(self.text))
 
     def ticked(self, key: str) -> bool:
         """A checkbox, as Obsidian sets it or as a person types it."""
@@ -125,6 +131,15 @@ class Vault:
     @property
     def processed(self) -> str:
         return f"{self.inbox}/Processed"
+
+    @property
+    def voice(self) -> str:
+        return f"{self.inbox}/Voice"
+
+    @property
+    def spoken(self) -> str:
+        """Where the recordings of messages are kept."""
+        return f"{self.processed}/Voice"
 
     @property
     def library(self) -> str:

@@ -29,7 +29,9 @@ class Journal:
         before: bytes | None = None,
         after_sha256: str | None = None,
         to: str | None = None,
+        before_size: int | None = None,
     ) -> None:
+        """An edit that only appends gives `before_size`: a day's record grows by many such."""
         now = self._clock.now()
         entry = {
             "time": now.isoformat(timespec="seconds"),
@@ -38,6 +40,7 @@ class Journal:
             "path": path,
             "to": to,
             "before_base64": None if before is None else base64.b64encode(before).decode(),
+            "before_size": before_size,
             "after_sha256": after_sha256,
         }
         file = self._folder / f"{now.date()}.jsonl"

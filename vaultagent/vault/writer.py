@@ -72,13 +72,19 @@ class Writer:
                 note = self._vault.read(path)
                 if note is None or (text := change(note)) == note.text:
                     return False
-                with _staged(target, encoding.encode_like(note.raw, text)) as (temporary, sha256):
+                raw = encoding.encode_like(note.raw, text)
+                with _staged(target, raw) as (temporary, sha256):
                     _copy_permissions(target, temporary)
                     if self._vault.read(path) != note:
                         continue
                     temporary.replace(target)
                 _sync_folder(target.parent)
-                self._journal.record(job, "edit", path, before=note.raw, after_sha256=sha256)
+                before, size = (
+                    (None, len(note.raw)) if raw.startswith(note.raw) else (note.raw, None)
+                )
+                self._journal.record(
+                    job, "edit", path, before=before, before_size=size, after_sha256=sha256
+                )
                 return True
         raise TryLater(Message("note.busy", path=path))
 

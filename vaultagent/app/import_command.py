@@ -1,0 +1,44 @@
+"""`import-telegram`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from vaultagent.app import skeleton, terminal
+from vaultagent.app.command import VaultOption, agent_for
+from vaultagent.app.places import find_vault
+from vaultagent.channels import telegram_export
+from vaultagent.core.wording import say
+from vaultagent.mind.chat import history
+from vaultagent.vault.files import IMPORTED
+
+
+def import_telegram(
+    context: typer.Context,
+    export: Annotated[Path, typer.Argument(help="The export's result.json, or its folder.")],
+    vault: VaultOption = None,
+    links: Annotated[bool, typer.Option("--links", help="Queue its links as sources.")] = False,
+) -> None:
+    """Turn a Telegram Desktop export into conversation notes that can be searched."""
+    with agent_for(find_vault(vault or context.obj)) as agent:
+        file = export.expanduser()
+        file = file / "result.json" if file.is_dir() else file
+        chats = telegram_export.read(file, agent.config.telegram_owner)
+        for told in skeleton.prepare(agent):
+            terminal.err(told.render(agent.language))
+        language, added = agent.language, sum(history.add(agent.kit, chat) for chat in chats)
+        total, folder = sum(len(chat.messages) for chat in chats), agent.vault.root / IMPORTED
+        terminal.out(say("export.imported", language, added=added, total=total, path=folder))
+        if unread := sum(chat.unread for chat in chats):
+            terminal.err(say("export.unread", language, count=unread))
+        found = {capture.id: capture for chat in chats for capture in history.links(chat)}
+        if links:
+            agent.catalog.refresh()
+            queued = {entry.id for entry in agent.queue.scan()}
+            new = [c for c in found.values() if c.id not in queued and not agent.catalog.find(c.id)]
+            for start in range(0, len(new), 50):  # a resident can write between the batches
+                agent.desk.hand_in(new[start : start + 50])
+            terminal.out(say("export.queued", language, count=len(new)))
+        elif found:
+            terminal.err(say("export.has_links", language, count=len(found)))

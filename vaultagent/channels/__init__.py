@@ -1,0 +1,1 @@
+"""Telegram and WhatsApp: messages in, messages out. Nothing here touches the vault."""

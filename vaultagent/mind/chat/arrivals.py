@@ -1,0 +1,126 @@
+"""Agent/Arrivals: one note for each chat message that is saved and not yet acted on."""
+
+from dataclasses import dataclass, fields
+from datetime import datetime, timedelta
+
+from vaultagent.core.clock import Clock
+from vaultagent.core.errors import TryLater, explain
+from vaultagent.library.queue import BACKOFF_SECONDS
+from vaultagent.mind.calendar import Calendar
+from vaultagent.mind.folder import Folder
+from vaultagent.mind.identity import number
+from vaultagent.mind.outbox import key_of
+from vaultagent.vault import properties
+from vaultagent.vault.files import ARRIVALS, Note, Vault
+from vaultagent.vault.inert import inert_value
+from vaultagent.vault.writer import Writer
+
+_WAITS = (2, *BACKOFF_SECONDS)
+_AFRESH = dict.fromkeys(
+    ("agent_attempts", "agent_status", "agent_error", "agent_next_try", "retry")
+)
+
+
+@dataclass(frozen=True)
+class Saved:
+    """`text` is safe Markdown. Each field after `outside` is the note's property agent_<name>."""
+
+    key: str
+    sent: datetime
+    text: str
+    outside: bool = False
+    channel: str = ""
+    message: str = ""
+    sender: str = ""  # of a forward
+    edits: str = ""  # the key of the message that this corrects
+    album: str = ""
+    about: str = ""  # the note that the message it replies to was about
+    quoted: str = ""
+    unknown: str = ""
+    attached: str = ""  # the kind of file that came with it
+    handle: str = ""
+    name: str = ""
+    mime: str = ""
+    file: str = ""  # where that file is in the vault
+    source: str = ""  # the file's id, if the library reads its kind
+    lost: str = ""  # why the file cannot be had
+
+    @property
+    def path(self) -> str:
+        return f"{ARRIVALS}/{self.channel} {self.key}.md"
+
+    @property
+    def lacks_file(self) -> bool:
+        return bool(self.attached) and not (self.file or self.source or self.lost)
+
+
+_TEXTS = [field.name for field in fields(Saved)][4:]
+
+
+class Arrivals:
+    def __init__(self, vault: Vault, writer: Writer, calendar: Calendar, clock: Clock) -> None:
+        self.folder = Folder(vault, ARRIVALS, clock)
+        self._vault = vault
+        self._writer = writer
+        self._calendar = calendar
+
+    def put(self, saved: Saved) -> None:
+        values: dict[str, properties.Value | None] = {
+            "agent_id": saved.key,
+            "agent_time": self._calendar.stored(saved.sent),
+            "agent_origin": "outside" if saved.outside else None,
+        }
+        values |= {f"agent_{name}": getattr(saved, name) or None for name in _TEXTS}
+        self._writer.create(saved.path, properties.compose(values, f"{saved.text}\n"), saved.key)
+
+    def waiting(self) -> list[Note]:
+        """In the order in which they were sent."""
+        return sorted(
+            self.folder.notes(),
+            key=lambda note: (note.get("agent_time"), number(note, "agent_message")),
+        )
+
+    def saved(self, note: Note) -> Saved:
+        sent = self._calendar.read(note.get("agent_time")) or self._calendar.now()
+        texts = (note.get(f"agent_{name}") for name in _TEXTS)
+        return Saved(key_of(note), sent, note.body.strip(), note.is_outside, *texts)
+
+    def until_due(self, note: Note) -> float | None:
+        """None if it has failed, and waits for the owner."""
+        if note.ticked("retry"):
+            return 0
+        if note.get("agent_status") == "failed":
+            return None
+        return self._calendar.until(note.get("agent_next_try"), _WAITS[-1])
+
+    def begin(self, note: Note) -> int:
+        """Count an attempt before it starts. Returns its number."""
+        attempt = 1 if note.ticked("retry") else int(number(note, "agent_attempts")) + 1
+        self.update(note, agent_attempts=attempt)
+        return attempt
+
+    def update(self, note: Note, **changes: properties.Value | None) -> None:
+        """It also clears the traces of earlier attempts."""
+        self._writer.set_properties(note.path, _AFRESH | changes, key_of(note))
+
+    def fail(self, note: Note, attempt: int, error: Exception) -> str:
+        """Returns the reason if it is given up, and nothing if it will be tried again."""
+        reason = explain(error).render(self._vault.settings.language)
+        again = isinstance(error, TryLater | OSError) and attempt <= len(_WAITS)
+        next_try = None
+        if again:
+            wait = min(_WAITS[-1], max(_WAITS[attempt - 1], getattr(error, "wait", 0)))
+            next_try = self._calendar.stored(self._calendar.now() + timedelta(seconds=wait + 1))
+        self.update(
+            note,
+            agent_attempts=attempt,
+            agent_status="waiting" if again else "failed",
+            agent_error=inert_value(reason),
+            agent_next_try=next_try,
+            retry=False,
+        )
+        return "" if again else reason
+
+    def finish(self, note: Note) -> None:
+        if now := self._vault.read(note.path):
+            self._writer.delete(now, key_of(note))

@@ -1,0 +1,74 @@
+"""Where a file that came by chat is put. Its name follows from it, so it is put there once."""
+
+import mimetypes
+import re
+from pathlib import Path, PurePosixPath
+
+from vaultagent.core.wording import say
+from vaultagent.library.captures import file_id
+from vaultagent.library.catalog import Catalog
+from vaultagent.mind.calendar import Calendar
+from vaultagent.mind.chat.arrivals import Saved
+from vaultagent.sources.reader import FILE_SUFFIXES
+from vaultagent.vault import names
+from vaultagent.vault.files import Vault
+from vaultagent.vault.writer import Writer
+
+_SUFFIXES = {"audio/ogg": ".ogg", "audio/mp4": ".m4a", "audio/x-m4a": ".m4a", "audio/x-wav": ".wav"}
+_FALLBACKS = {"voice": ".ogg", "photo": ".jpg", "audio": ".mp3", "video": ".mp4", "file": ".bin"}
+# Obsidian would open these as they are, with whatever they hold.
+_LIVE_SUFFIXES = (".md", ".markdown", ".canvas", ".base")
+
+
+class Attachments:
+    def __init__(self, vault: Vault, writer: Writer, catalog: Catalog, calendar: Calendar) -> None:
+        self._vault = vault
+        self._writer = writer
+        self._catalog = catalog
+        self._calendar = calendar
+
+    def title(self, saved: Saved) -> str:
+        """The sender's name for it, or else its kind and time."""
+        kind = say(f"attached.{saved.attached or 'forward'}", self._vault.settings.language)
+        name = saved.name.replace("\\", "/").rpartition("/")[2]
+        stem = name[: len(name) - len(_own_suffix(name))]
+        return names.safe_name(stem[:80], f"{kind} {self._calendar.wall(saved.sent):%Y-%m-%d %H%M}")
+
+    def store(self, saved: Saved, file: Path) -> tuple[str, str]:
+        """Returns its path and, if the library reads its kind, its id as a source."""
+        title, suffix = self.title(saved), _suffix(saved)
+        if saved.attached != "voice" and suffix in FILE_SUFFIXES:
+            return self._as_source(title, suffix, file)
+        folder = self._vault.spoken if saved.attached == "voice" else self._vault.attachments
+        short = names.safe_name(title.encode()[:80].decode(errors="ignore"))
+        path = f"{folder}/{short} {saved.key[:8]}{suffix}" + ".txt" * (suffix in _LIVE_SUFFIXES)
+        self._writer.create(path, file, saved.key)
+        return path, ""
+
+    def _as_source(self, title: str, suffix: str, file: Path) -> tuple[str, str]:
+        source = file_id(file)
+        if self._catalog.find(source):  # it needs no second copy
+            return "", source
+        paths = (f"{self._vault.inbox}/{stem}{suffix}" for stem in names.numbered(title))
+        root = self._vault.root
+        return next(
+            (path, source)
+            for path in paths
+            if self._writer.create(path, file, source)
+            or ((root / path).is_file() and file_id(root / path) == source)
+        )
+
+
+def _own_suffix(name: str) -> str:
+    suffix = PurePosixPath(name).suffix.lower()
+    return suffix if re.fullmatch(r"\.(?=.*[a-z])[a-z0-9]{1,8}", suffix) else ""
+
+
+def _suffix(saved: Saved) -> str:
+    mime, own = saved.mime.partition(";")[0].strip(), _own_suffix(saved.name)
+    by_type = _SUFFIXES.get(mime) or mimetypes.guess_extension(mime) or ""
+    if saved.attached in ("audio", "video"):
+        readable = (one for one in (own, by_type) if one in FILE_SUFFIXES)
+        return next(readable, _FALLBACKS[saved.attached])
+    suffix = own or by_type or _FALLBACKS.get(saved.attached, ".bin")
+    return f"{suffix}.bin" if names.is_scratch(f"a{suffix}") else suffix

@@ -1,0 +1,158 @@
+"""The commands of a chat. None calls a model."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+
+from vaultagent.channels.interface import MENU
+from vaultagent.core.wording import say
+from vaultagent.library.links import links_in
+from vaultagent.mind import quiet
+from vaultagent.mind.chat.arrivals import Saved
+from vaultagent.mind.chat.buttons import Buttons
+from vaultagent.mind.chat.tidings import Tidings
+from vaultagent.mind.memory import shortened
+from vaultagent.mind.record import Record
+from vaultagent.mind.turn import Kit
+from vaultagent.mind.when import Unclear
+from vaultagent.search.filters import Filters
+from vaultagent.search.passages import plain
+from vaultagent.vault import markdown, names, properties
+from vaultagent.vault.files import IDENTITY, SEEDS
+from vaultagent.vault.inert import inert_line, link_or_name
+
+_COMMAND = re.compile(r"/([A-Za-z_]+)(?:@\w+)?(?:\s+(.*))?", re.DOTALL)
+_NEED_WORDS = ("search", "task", "seed", "remember")
+_ANSWER_WITHIN = timedelta(minutes=5)
+_HITS = 5
+_QUIET = timedelta(hours=8)
+_UNITS = {"m": 60, "h": 3600, "d": 86_400}
+
+
+@dataclass(frozen=True)
+class Command:
+    name: str
+    words: str
+
+
+class Commands:
+    def __init__(
+        self,
+        kit: Kit,
+        record: Record,
+        tidings: Tidings,
+        buttons: Buttons,
+        add_task: Callable[[str, str], str],
+        vitals: Callable[[], dict[str, Any]],
+    ) -> None:
+        self._kit = kit
+        self._record = record
+        self._tidings = tidings
+        self._buttons = buttons
+        self._add_task = add_task
+        self._vitals = vitals
+
+    def meant_by(self, saved: Saved) -> Command | None:
+        """A tap on the menu sends a command with no words, so those may come next."""
+        if found := _COMMAND.fullmatch(saved.text):
+            return Command(found[1].lower(), (found[2] or "").strip())
+        lines = [
+            line for line in self._record.recent(10) if line.by_owner and line.key != saved.key
+        ]
+        if not lines or self._kit.calendar.wall(saved.sent) - lines[-1].wall > _ANSWER_WITHIN:
+            return None
+        last = _COMMAND.fullmatch(lines[-1].text)
+        name = last[1].lower() if last and not last[2] and lines[-1].mark == "m" else ""
+        awaited = name in _NEED_WORDS and (name == "task" or not links_in(saved.text))
+        return Command(name, saved.text) if awaited else None
+
+    def run(self, command: Command, saved: Saved) -> None:
+        name, words, language = command.name, command.words, self._kit.language
+        gist = ""
+        if name in _NEED_WORDS and not words:
+            text = say(f"ask.{name}", language)
+        elif name == "search":
+            text, gist = self._search(words), say("chat.searched", language)
+        elif name in ("task", "seed", "remember"):
+            text = self._write(name, words, saved.key)
+        elif name == "status":
+            text = self._status()
+        elif name == "quiet":
+            text = self._quiet(words, saved.key)
+        elif name in self._buttons.actions:
+            text = self._buttons.press(name, words, saved)
+        else:
+            menu = markdown.listing([f"/{one}: {say(f'menu.{one}', language)}" for one in MENU])
+            lead = "chat.help" if name in ("help", "start") else "chat.no_command"
+            text, gist = f"{say(lead, language)}\n\n{menu}", say("chat.helped", language)
+        if text:
+            self._tidings.answer(saved, text, gist=gist)
+
+    def _write(self, name: str, words: str, key: str) -> str:
+        kit = self._kit
+        if name == "task":
+            return say("did.task", kit.language, link=link_or_name(self._add_task(words, key)))
+        if name == "remember":
+            return say("did.remembered", kit.language, link=kit.memory.keep(words, "owner", key))
+        text = properties.compose({"agent_id": key}, f"{words}\n")
+        stems = names.numbered(names.safe_name(shortened(plain(words), 60).rstrip("…")))
+        path = next(
+            path
+            for path in (f"{SEEDS}/{stem}.md" for stem in stems)
+            if kit.writer.create(path, text, key)
+            or ((there := kit.vault.read(path)) and there.get("agent_id") == key)
+        )
+        return say("did.planted", kit.language, link=link_or_name(path))
+
+    def _search(self, query: str) -> str:
+        self._kit.index.catch_up(lambda _: None, patience=5)
+        hits = self._kit.index.find(query, Filters(without=(IDENTITY,)), 6 * _HITS)
+        best: dict[str, str] = {}
+        for hit in hits:
+            asked = "/search" in hit.text or hit.text.endswith(f"): {query}")
+            if hit.kind != "canvas" and not (asked and hit.kind == "conversation"):
+                words = markdown.literal(shortened(plain(hit.text), 280))
+                best.setdefault(hit.path, f"**{link_or_name(hit.path)}** · {hit.date}\n{words}")
+        return "\n\n".join(list(best.values())[:_HITS]) or say("search.nothing", self._kit.language)
+
+    def _status(self) -> str:
+        kit, vitals = self._kit, self._vitals()
+        language = kit.language
+        counts = (
+            f"{n} {say(f'state.{name}', language)}" for name, n in vitals["queue"].items() if n
+        )
+        tasks = vitals["tasks"]["open"] + vitals["tasks"]["working"]
+        lines = [
+            say("chat.brain", language, name=kit.brain_name),
+            say(
+                "status.queue", language, counts=", ".join(counts) or say("status.empty", language)
+            ),
+            say("chat.open", language, tasks=tasks, proposals=vitals["proposals"]),
+        ]
+        if kit.brain_name != "offline":
+            lines.append(say("status.spend", language, **vitals["spend"]))
+        if until := quiet.asked_until(kit.vault, kit.calendar):
+            lines.append(say("chat.quiet", language, time=kit.calendar.spoken(until, language)))
+        return "\n".join(map(inert_line, lines))
+
+    def _quiet(self, words: str, key: str) -> str:
+        kit, words = self._kit, words.lower()
+        if words in ("off", "no", "0", "stop", "fin"):
+            quiet.ask_until(kit.writer, "", key)
+            return say("chat.not_quiet", kit.language)
+        until = kit.calendar.now() + _QUIET
+        if length := re.fullmatch(r"(\d{1,4}) ?(?:(m)(?:in\w*)?|([hd])\w*)?", words):
+            seconds = int(length[1]) * _UNITS[length[2] or length[3] or "h"]
+            until = kit.calendar.now() + timedelta(seconds=seconds)
+        elif words:
+            try:
+                until = kit.agenda.understand(re.sub(r"^(until|till|hasta) ", "", words))[0].first
+            except Unclear:
+                return say("ask.quiet", kit.language)
+        quiet.ask_until(kit.writer, kit.calendar.stored(until), key)
+        time = kit.calendar.spoken(until, kit.language)
+        return (
+            f"{say('chat.quiet', kit.language, time=time)} {say('chat.hint_quiet', kit.language)}"
+        )

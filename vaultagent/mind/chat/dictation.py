@@ -1,0 +1,47 @@
+"""Inbox/Voice: a recording there is a message to the agent, as a voice note is."""
+
+from vaultagent.core.cache import digest
+from vaultagent.core.clock import Clock
+from vaultagent.library.inbox import free_path
+from vaultagent.mind.calendar import Calendar
+from vaultagent.mind.chat.arrivals import Arrivals, Saved
+from vaultagent.mind.mailbox import INBOX
+from vaultagent.sources.media_links import MEDIA_SUFFIXES
+from vaultagent.vault.files import Stamp, Vault
+from vaultagent.vault.watcher import SETTLE_SECONDS, Stillness
+from vaultagent.vault.writer import Writer
+
+
+class Dictation:
+    def __init__(
+        self, vault: Vault, writer: Writer, arrivals: Arrivals, calendar: Calendar, clock: Clock
+    ) -> None:
+        self._vault = vault
+        self._writer = writer
+        self._arrivals = arrivals
+        self._calendar = calendar
+        self._stillness = Stillness(clock)
+
+    def tend(self, patient: bool) -> list[float]:
+        """Returns the seconds until each recording that is still being written may be whole."""
+        files = self._vault.walk(self._vault.voice).files
+        self._stillness.observe(files)
+        waits = []
+        for path, stamp in sorted(files.items()):
+            if not path.lower().endswith(MEDIA_SUFFIXES) or self._vault.is_private(path):
+                continue
+            if patient and (wait := SETTLE_SECONDS - self._stillness.seconds(path)) > 0:
+                waits.append(wait)
+            else:
+                self._take(path, stamp)
+        return waits
+
+    def _take(self, path: str, stamp: Stamp) -> None:
+        """The note goes first. If the move is then cut short, the next round repeats it."""
+        key = digest(path, str(stamp))
+        target = free_path(self._vault, f"{self._vault.spoken}/{path.rpartition('/')[2]}")
+        saved = Saved(key, self._calendar.now(), "", channel=INBOX, attached="voice", file=target)
+        self._arrivals.put(saved)
+        moved = self._writer.move(path, target, stamp, key)
+        if not moved and (note := self._vault.read(saved.path)):
+            self._arrivals.finish(note)

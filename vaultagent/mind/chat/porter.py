@@ -1,0 +1,119 @@
+"""Save what arrives, and fetch its file. Nothing here reads a link or calls a model."""
+
+import re
+import tempfile
+import threading
+from dataclasses import replace
+from datetime import timedelta
+from pathlib import Path
+
+from vaultagent.channels.formatting import Formatted, to_markdown
+from vaultagent.channels.interface import Arrival, Attachment, Channel, Rejected, Unsure
+from vaultagent.core.cache import digest
+from vaultagent.core.errors import TryLater
+from vaultagent.mind.calendar import Calendar
+from vaultagent.mind.chat.arrivals import Arrivals, Saved
+from vaultagent.mind.chat.attachments import Attachments
+from vaultagent.mind.chat.tidings import NOTE_MARK
+from vaultagent.mind.mailbox import Mailbox
+from vaultagent.mind.record import Record
+from vaultagent.vault import markdown
+from vaultagent.vault.files import Note, Vault
+from vaultagent.vault.inert import inert, inert_value
+
+_OLDEST = timedelta(days=2)  # no service keeps a message longer, so some clock is wrong
+_QUOTED_CHARACTERS = 1_500
+
+
+class Porter:
+    def __init__(
+        self,
+        vault: Vault,
+        arrivals: Arrivals,
+        attachments: Attachments,
+        mailbox: Mailbox,
+        record: Record,
+        calendar: Calendar,
+    ) -> None:
+        self._vault = vault
+        self._arrivals = arrivals
+        self._attachments = attachments
+        self._mailbox = mailbox
+        self._record = record
+        self._calendar = calendar
+        self._one_at_a_time = threading.Lock()
+
+    def receive(self, arrival: Arrival) -> Saved | None:
+        """None if it has come before."""
+        self._vault.require()
+        saved = self._as_saved(arrival)
+        with self._one_at_a_time:
+            if self.knows(saved):
+                return None
+            if arrival.attachment and arrival.attachment.content is not None:
+                with tempfile.TemporaryDirectory() as folder:
+                    (file := Path(folder) / "file").write_bytes(arrival.attachment.content)
+                    path, source = self._attachments.store(saved, file)
+                saved = replace(saved, file=path, source=source)
+            self._arrivals.put(saved)
+        return saved
+
+    def knows(self, saved: Saved) -> bool:
+        """A message reaches each of these places before it leaves the one before."""
+        return bool(
+            self._vault.stamp(saved.path)
+            or self._mailbox.holds(saved.channel, saved.key)
+            or self._record.heard(saved.key)
+        )
+
+    def fetch(self, note: Note, channel: Channel) -> None:
+        saved = self._arrivals.saved(note)
+        with tempfile.TemporaryDirectory() as folder:
+            file = Path(folder) / "file"
+            try:
+                channel.download(saved.handle, file)
+            except Rejected as refusal:
+                reason = refusal.message.render(self._vault.settings.language)
+                return self._arrivals.update(note, agent_lost=inert_value(reason))
+            except Unsure as failure:
+                raise TryLater(failure.message) from None
+            path, source = self._attachments.store(saved, file)
+        self._arrivals.update(note, agent_file=path or None, agent_source=source or None)
+        return channel.acknowledge(saved.message)
+
+    def _as_saved(self, arrival: Arrival) -> Saved:
+        now, forwarded = self._calendar.now(), arrival.forwarded_from is not None
+        outside = forwarded or bool(arrival.unknown)
+        text = to_markdown(_completed(arrival), outside)
+        if arrival.raw:
+            text = f"{text}\n\n{inert(markdown.fence(arrival.raw, 'json'))}".strip()
+        file = arrival.attachment or Attachment("file")
+        kind: str = file.kind if arrival.attachment else ""
+        if forwarded and kind == "voice":  # a stranger's voice is a source, and not a message
+            kind = "video" if file.mime.startswith("video/") else "audio"
+        about = re.findall(rf"(?m)^{NOTE_MARK} _?(.+?)_?$", arrival.quoted)
+        return Saved(
+            f"{arrival.key}v{arrival.edit[:6]}" if arrival.edit else arrival.key,
+            arrival.sent if arrival.sent and now - _OLDEST < arrival.sent < now else now,
+            text,
+            outside,
+            arrival.channel,
+            inert_value(arrival.message),
+            sender=inert_value(arrival.forwarded_from or "")[:200],
+            edits=arrival.key if arrival.edit else "",
+            album=digest(arrival.channel, "album", arrival.album) if arrival.album else "",
+            about=inert_value(about[-1]) if about else "",
+            quoted=inert_value(arrival.quoted[:_QUOTED_CHARACTERS]),
+            unknown=inert_value(arrival.unknown)[:50],
+            attached=kind,
+            handle=inert_value(file.handle),
+            name=inert_value(file.name)[:300],
+            mime=inert_value(file.mime)[:100],
+        )
+
+
+def _completed(arrival: Arrival) -> Formatted:
+    """Where there are no buttons, a bare /done in reply to a message stands for that one's."""
+    bare = re.fullmatch(r"/\w+", arrival.text.text.lower())
+    whole = bare and re.findall(rf"(?m): ({bare[0]} \w+)$", arrival.quoted)
+    return Formatted(whole[-1]) if whole else arrival.text

@@ -1,0 +1,139 @@
+"""Agent/Awaited: one note for each source sent by chat, until the owner has heard of it."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from vaultagent.core.cache import digest
+from vaultagent.core.clock import Clock
+from vaultagent.core.wording import say
+from vaultagent.library import companions, headings
+from vaultagent.library.captures import EXTRAS
+from vaultagent.library.catalog import Catalog
+from vaultagent.library.queue import Entry, Queue
+from vaultagent.mind.chat.arrivals import Saved
+from vaultagent.mind.folder import Folder, title_of
+from vaultagent.mind.mailbox import INBOX
+from vaultagent.mind.outbox import Delivery, key_of
+from vaultagent.mind.proposals import seal_of
+from vaultagent.mind.turn import Kit
+from vaultagent.vault import markdown, names, properties
+from vaultagent.vault.files import AWAITED, Note
+from vaultagent.vault.inert import inert_line
+
+# Before the name of the note that a message is about. A reply to that message finds it there.
+NOTE_MARK = "📄"
+
+_PATIENT_ATTEMPTS = 1  # a failure that the second attempt mends is not worth a message
+
+
+class Tidings:
+    def __init__(self, kit: Kit, queue: Queue, catalog: Catalog, clock: Clock) -> None:
+        self.folder = Folder(kit.vault, AWAITED, clock)
+        self._kit = kit
+        self._queue = queue
+        self._catalog = catalog
+
+    def answer(self, saved: Saved, text: str, reply: bool = False, gist: str = "") -> None:
+        """`text` is safe Markdown. The conversation gets the `gist` instead, if there is one."""
+        delivery = Delivery(saved.channel, saved.message * reply)
+        title = say("chat.reply", self._kit.language)
+        self._kit.outbox.tell(title, text, saved.key, False, delivery, gist)
+
+    def expect(self, source: str, saved: Saved) -> None:
+        """After the source is in the queue, or it would seem to have been withdrawn."""
+        fields = {
+            "agent_id": digest(saved.key, source),
+            "agent_source": source,
+            "agent_channel": saved.channel,
+            "agent_reply_to": saved.message,
+        }
+        note = properties.compose(fields, f"{say('chat.awaited', self._kit.language)}\n")
+        self._kit.writer.create(path_of(saved.channel, source), note, source)
+
+    def ripe(self, entries: Sequence[Entry]) -> list[Note]:
+        queued = {entry.id: entry for entry in entries}
+        notes = self.folder.notes()
+        return [note for note in notes if _is_news(note, queued.get(note.get("agent_source")))]
+
+    def tell(self, note: Note) -> bool:
+        """Whether that was the last word on it."""
+        source, writer = note.get("agent_source"), self._kit.writer
+        with writer.turn():
+            entry = self._queue.find(source)
+            if not _is_news(note, entry) or not self._kit.vault.stamp(note.path):
+                return False
+            delivery = Delivery(note.get("agent_channel"), note.get("agent_reply_to"), about=source)
+            if entry:
+                self._tell_failure(entry, digest(key_of(note), entry.status), delivery)
+            elif (path := self._catalog.find(source)) and (shelved := self._kit.vault.read(path)):
+                self._tell_summary(shelved, key_of(note), delivery)
+            if entry and entry.status == "waiting":
+                writer.set_properties(note.path, {"agent_told": True}, source)
+                return False
+            return writer.delete(self._kit.vault.read(note.path) or note, source)
+
+    def kept(self, path: str, saved: Saved) -> None:
+        if (note := self._kit.vault.read(path)) and saved.channel != INBOX:
+            text = f"{say('chat.kept', self._kit.language)}\n\n{self._named(note)}".strip()
+            delivery = Delivery(saved.channel, saved.message)
+            self._kit.outbox.tell(title_of(note), text, saved.key, saved.outside, delivery)
+
+    def untold_proposals(self) -> list[Note]:
+        return [note for note in self._kit.proposals.open() if not note.ticked("agent_told")]
+
+    def tell_proposal(self, note: Note) -> None:
+        """The call is shown whole, and the button is for that call and no other."""
+        kit, seal = self._kit, seal_of(note)
+        if not kit.vault.keeps_back(note):
+            shown = re.sub(r"\A- \[.\] (.*)", r"**\1**", note.body.strip())
+            for language in ("en", "es"):
+                shown = shown.replace(f" {say('propose.help', language)}", "")
+            delivery = Delivery(buttons=("approve refuse",), about=seal, on_time=True)
+            gist = say("did.proposed", kit.language, link=markdown.wikilink(note.path))
+            kit.outbox.tell(title_of(note), shown, seal, True, delivery, gist)
+        kit.writer.set_properties(note.path, {"agent_told": True}, seal)
+
+    def _tell_failure(self, entry: Entry, key: str, delivery: Delivery) -> None:
+        kit = self._kit
+        source, reason = entry.label.removeprefix(f"{kit.vault.inbox}/"), entry.error
+        if entry.private:
+            source, reason = say("chat.private", kit.language), ""
+        text = say(f"chat.{entry.status}", kit.language, source=source, reason=reason)
+        delivery = replace(delivery, buttons=("retry",))
+        kit.outbox.tell(source, inert_line(text), key, True, delivery)
+
+    def _tell_summary(self, note: Note, key: str, delivery: Delivery) -> None:
+        kit, vault = self._kit, self._kit.vault
+        if vault.keeps_back(note):
+            return kit.outbox.tell(key, say("chat.kept", kit.language), key, False, delivery)
+        remarks = re.findall(r"^> \[!warning\] (.+)", note.body.partition("\n## ")[0], re.M)
+        title = f"**{inert_line(note.get('title') or title_of(note))}**"
+        blocks = [title, headings.text_of(note.body, "summary"), *remarks, self._named(note)]
+        lacking = [one for one in EXTRAS if not vault.stamp(companions.path_of(note.path, one))]
+        delivery = replace(
+            delivery,
+            buttons=tuple(lacking) if names.within(note.path, vault.library) else (),
+            frames_of=note.path if note.get("agent_kind") == "video" else "",
+        )
+        gist = f"{say('chat.kept', kit.language)} {self._named(note)}"
+        text = "\n\n".join(filter(None, blocks))
+        return kit.outbox.tell(title_of(note), text, key, True, delivery, gist)
+
+    def _named(self, note: Note) -> str:
+        if self._kit.vault.keeps_back(note):
+            return ""
+        name = note.path.removesuffix(".md")
+        link = markdown.wikilink(name, label=name) if markdown.can_link(name) else inert_line(name)
+        return f"{NOTE_MARK} {link}"
+
+
+def path_of(channel: str, source: str) -> str:
+    return f"{AWAITED}/{channel} {source}.md"
+
+
+def _is_news(note: Note, entry: Entry | None) -> bool:
+    if entry is None or not entry.stuck:
+        return entry is None
+    patient = note.ticked("agent_told") or entry.attempts <= _PATIENT_ATTEMPTS
+    return entry.status == "failed" or not patient

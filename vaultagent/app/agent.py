@@ -1,17 +1,20 @@
 """The wiring: every part of the agent for one vault."""
 
 from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from vaultagent.app import host
 from vaultagent.app.brains import models_of
 from vaultagent.app.configuration import LiveSettings, load_config
-from vaultagent.app.places import places_for
+from vaultagent.app.places import Places, places_for
 from vaultagent.brain.budget import Budget
 from vaultagent.brain.hosted import HostedBrain
 from vaultagent.core.clock import Clock
 from vaultagent.core.errors import NeedsOwner
+from vaultagent.core.settings import Config
 from vaultagent.core.wording import Language, Message
 from vaultagent.engines.speech import Endpoint, Listener
 from vaultagent.library.catalog import Catalog
@@ -26,35 +29,51 @@ from vaultagent.library.summaries import Summaries
 from vaultagent.mind.agenda import Agenda
 from vaultagent.mind.browser import Browser
 from vaultagent.mind.calendar import Calendar
-from vaultagent.mind.conversation import Conversation
+from vaultagent.mind.conversation import Conversation, Models
+from vaultagent.mind.goals import Goals
+from vaultagent.mind.heart.heartbeat import Heartbeat
+from vaultagent.mind.heart.thrift import Thrift
 from vaultagent.mind.identity import Identity, number
 from vaultagent.mind.ledger import SpendNote
+from vaultagent.mind.life import Life
 from vaultagent.mind.mailbox import INBOX, Mailbox
 from vaultagent.mind.memory import Memory
+from vaultagent.mind.nature import Nature
 from vaultagent.mind.outbox import Outbox
 from vaultagent.mind.proposals import Proposals
 from vaultagent.mind.record import Record
 from vaultagent.mind.tasks import STATUSES as TASK_STATUSES
 from vaultagent.mind.tasks import Tasks, status_of
 from vaultagent.mind.turn import Kit
+from vaultagent.mind.voice import Voice
 from vaultagent.search.index import Index
 from vaultagent.sources.media import MediaReader
 from vaultagent.sources.reader import Reader
 from vaultagent.sources.recording import Cookies
-from vaultagent.vault.files import STATE, Vault
+from vaultagent.vault.files import Vault
 from vaultagent.vault.journal import Journal
 from vaultagent.vault.lock import VaultLock
 from vaultagent.vault.writer import Writer
 from vaultagent.web.fetch import Fetcher
 
 
+@dataclass(frozen=True)
+class Stage:
+    """For a simulation: what takes the place of this machine's settings and model."""
+
+    places: Places
+    config: Config
+    models: Callable[[Budget], Models | None]
+
+
 class Agent:
-    def __init__(self, root: Path, clock: Clock) -> None:
+    def __init__(self, root: Path, clock: Clock, stage: Stage | None = None) -> None:
         if root.exists() and not root.is_dir():
             raise NeedsOwner(Message("vault.not_a_folder", path=root))
         self.clock = clock
-        self.places = places = places_for(root)
-        self.config, self.config_warnings = load_config(places.config_file)
+        self.places = places = stage.places if stage else places_for(root)
+        loaded = (stage.config, []) if stage else load_config(places.config_file)
+        self.config, self.config_warnings = loaded
         for folder in (places.state, places.cache):
             folder.mkdir(parents=True, exist_ok=True, mode=0o700)
         self.settings = LiveSettings(root, places.state / "settings.json")
@@ -74,7 +93,8 @@ class Agent:
         self.mailbox = Mailbox(vault, writer, calendar, clock)
         self.outbox = Outbox(vault, writer, self.record, calendar, clock)
         self.spend = SpendNote(vault, writer, calendar, self.outbox)
-        self.models = models = models_of(self.config, Budget(self.spend, lambda: vault.settings))
+        budget = Budget(self.spend, lambda: vault.settings)
+        self.models = models = stage.models(budget) if stage else models_of(self.config, budget)
 
         self.inbox = Inbox(
             vault,
@@ -104,6 +124,16 @@ class Agent:
         self.tasks = Tasks(self.kit, models, self.queue, self.catalog, clock)
         self.conversation = Conversation(
             self.kit, models, self.mailbox, self.record, self.tasks.add
+        )
+        self.thrift = Thrift(self.kit, self.spend.today)
+        self.heartbeat = Heartbeat(
+            self.kit,
+            models,
+            self.tasks,
+            self.catalog,
+            self.thrift,
+            places.cache / "watched",
+            clock,
         )
 
     @property
@@ -139,6 +169,9 @@ class Agent:
             Browser(
                 vault, self.config, identity, media, searcher, lambda: not self.settings.problems
             ),
+            Life(vault, writer, calendar, identity, Nature(vault, clock)),
+            Voice(vault, writer, self.outbox, calendar),
+            Goals(vault, writer, calendar, clock),
             capture=lambda capture: self.desk.hand_in([capture]),
             look=lambda: self.vitals() | {"host": host.look(vault.root)},
             brain_name=self.models.main.name if self.models else "offline",
@@ -149,8 +182,11 @@ class Agent:
         with self.writer.turn():
             queued = Counter(entry.status for entry in self.queue.scan())
         tasks = Counter(map(status_of, self.tasks.folder.notes()))
-        spent, settings, state = self.spend.today(), self.vault.settings, self.vault.read(STATE)
+        spent, settings, now = self.spend.today(), self.vault.settings, self.kit.life.now()
+        state = now.note
         return {
+            "needs": {name: round(level, 2) for name, level in now.inner.levels.items()},
+            "mood": now.mood(self.language),
             "queue": {status: queued[status] for status in QUEUE_STATUSES},
             "tasks": {status: tasks[status] for status in TASK_STATUSES},
             "spend": {

@@ -14,7 +14,7 @@ from vaultagent.mind.memory import shortened
 from vaultagent.mind.tasks import status_of
 from vaultagent.search.passages import plain
 from vaultagent.vault import markdown, names
-from vaultagent.vault.files import AGENT, HOME, IMPORTED, Note
+from vaultagent.vault.files import AGENT, HOME, IMPORTED, SETTINGS, Note
 from vaultagent.vault.inert import inert_line, link_or_name
 
 _BLOCK = re.compile(
@@ -53,11 +53,25 @@ def notices(agent: Agent, inbox: Round, running: Sequence[Message] = ()) -> list
         if (error := one.get("agent_error"))
     }
     by_file |= agent.kit.agenda.problems | agent.tasks.folder.problems
+    by_file |= _of_inner_life(agent)
     by_file |= dict.fromkeys(conflicts, Message("problem.conflict"))
     return [
         *(Notice(message.render(agent.language)) for message in general),
         *(Notice(by_file[path].render(agent.language), path) for path in sorted(by_file)),
     ]
+
+
+def _of_inner_life(agent: Agent) -> dict[str, Message]:
+    kit = agent.kit
+    found: dict[str, Message] = {}
+    for folder in (agent.heartbeat.seeds.folder, kit.goals.folder):
+        folder.notes()
+        found |= folder.problems
+    kit.life.nature.needs()
+    for path in agent.vault.settings.watched_folders:
+        if names.within(path, AGENT) or not (agent.vault.root / path).is_dir():
+            found[SETTINGS] = Message("watched.missing", path=path)
+    return found | kit.life.nature.problems
 
 
 def failures(entries: Sequence[Entry]) -> list[Notice]:

@@ -78,6 +78,13 @@ class Chatting:
         jobs = self._arrival_jobs(waits)
         for note in phone.tidings.ripe(entries):
             jobs.append(Job(note.path, note.path, "tidings", partial(self._tell_of, note.path)))
+        sending, more = self.deliveries(patient)
+        self.next_look = min(waits + more, default=None)
+        return jobs + sending
+
+    def deliveries(self, patient: bool) -> tuple[list[Job], list[float]]:
+        """The jobs that send what is ready, and the seconds until each other message is."""
+        phone, jobs, waits = self._phone, [], []
         couriers = [courier for courier in phone.couriers if courier.channel.has_owner]
         for note in phone.tidings.untold_proposals() if couriers else ():
             phone.tidings.tell_proposal(note)
@@ -91,8 +98,7 @@ class Chatting:
                     name = courier.channel.name
                     jobs.append(Job(f"{lane} {name}", name, lane, partial(courier.deliver, paths)))
                     self.on_their_way.update(paths)
-        self.next_look = min(waits, default=None)
-        return jobs
+        return jobs, waits
 
     def _receive(self, arrival: Arrival) -> None:
         """A file is fetched at once, since it is confirmed only when it is in the vault."""

@@ -13,13 +13,22 @@ from typing import Annotated
 import typer
 
 from vaultagent import __version__
-from vaultagent.app import adding, import_command, say_command, search_commands, skeleton, terminal
+from vaultagent.app import (
+    adding,
+    beat_command,
+    import_command,
+    say_command,
+    search_commands,
+    skeleton,
+    terminal,
+)
 from vaultagent.app import status as report
 from vaultagent.app.agent import Agent
 from vaultagent.app.client import Client
 from vaultagent.app.command import JsonOption, VaultOption, agent_for
 from vaultagent.app.places import find_vault
 from vaultagent.app.resident import Resident
+from vaultagent.app.simulation.command import simulate
 from vaultagent.core.errors import Failure, NeedsOwner
 from vaultagent.core.wording import Language, Message, say
 from vaultagent.library.captures import EXTRAS, Extra
@@ -151,8 +160,10 @@ def status(
 
 
 app.command()(say_command.say)
+app.command()(beat_command.beat)
 app.command()(search_commands.search)
 app.command()(search_commands.reindex)
+app.command()(simulate)
 app.command()(import_command.import_telegram)
 
 

@@ -19,6 +19,7 @@ Lane = Literal[
     "index",
     "talk",
     "tasks",
+    "beat",
     "arrivals",
     "files",
     "voice",

@@ -5,6 +5,7 @@ from functools import partial
 from vaultagent.app.agent import Agent
 from vaultagent.app.chatting import Chatting
 from vaultagent.app.lanes import Job
+from vaultagent.core.progress import Report
 from vaultagent.mind import approvals
 from vaultagent.mind.mailbox import TERMINAL, Letter
 
@@ -39,8 +40,16 @@ class Minding:
             jobs.append(Job(path, path, "talk", lambda _: approvals.carry_out(agent.kit)))
         paths, wait = agent.tasks.due(patient)
         jobs += [Job(path, path, "tasks", partial(agent.tasks.work_on, path)) for path in paths]
+        if until := agent.heartbeat.until_due():
+            waits.append(until)
+        elif patient:  # `run --once` beats when all else is done
+            jobs.append(Job("beat", "beat", "beat", self.beat_if_due))
         self.next_look = min((one for one in (*waits, wait) if one is not None), default=None)
         return jobs
+
+    def beat_if_due(self, report: Report) -> None:
+        if not self._agent.heartbeat.until_due():
+            self._agent.heartbeat.beat(report)
 
     def _answer(self, letter: Letter, report: object) -> None:
         with self._chatting.typing(letter.channel):

@@ -17,12 +17,15 @@ from vaultagent.app.chatting import Chatting
 from vaultagent.app.lanes import Job, Lanes
 from vaultagent.app.minding import Minding
 from vaultagent.app.searching import Searching
+from vaultagent.channels.formatting import from_markdown
 from vaultagent.core.errors import Failure, NeedsOwner, explain
 from vaultagent.core.progress import Report
 from vaultagent.core.wording import Message
 from vaultagent.library.inbox import Round
 from vaultagent.library.librarian import Shelved
 from vaultagent.library.queue import Entry
+from vaultagent.psyche.appraisal import Appraisal
+from vaultagent.search.worker import unheard
 from vaultagent.vault import names
 from vaultagent.vault.files import AGENT
 from vaultagent.vault.watcher import SETTLE_SECONDS, Watcher
@@ -33,6 +36,8 @@ _BREATH_SECONDS = 0.05
 _LONGEST_BREATH = 0.5
 _LONG_QUEUE = 20
 _LOCK_PATIENCE = 1
+_SHELVED = Appraisal(novelty=0.75, congruence=0.1, agency="self")
+_UNREAD = Appraisal(congruence=-0.25, agency="world", coping=0.7)
 
 log = logging.getLogger(__name__)
 
@@ -130,6 +135,7 @@ class Resident:
         self._searching.hurry()
         self._chatting.collect()
         problems: dict[str, Message] = {}
+        beaten = False
         while True:
             self._wake.clear()
             was_busy = self.busy
@@ -139,7 +145,10 @@ class Resident:
             inbox.problems = problems = problems | inbox.problems
             entries = self._dispatch(upgrades=not agent.summaries.trouble, patient=False)
             if not was_busy and not self.busy and not self._wake.is_set():
-                break
+                if beaten or agent.heartbeat.until_due():
+                    break
+                beaten = True
+                self._lanes.start(Job("beat", "beat", "beat", self._minding.beat_if_due))
             self._wake.wait()
             if len(entries) > _LONG_QUEUE:
                 time.sleep(_LONGEST_BREATH)
@@ -149,6 +158,11 @@ class Resident:
         for trouble in self._lanes.troubles().values():
             raise Failure(trouble)
 
+    def deliver(self) -> None:
+        """Send what is in the outbox, and do nothing else."""
+        for job in self._chatting.deliveries(patient=False)[0]:
+            job.run(unheard)
+
     def work_on(self, source_ids: Collection[str]) -> None:
         """Start these entries, and no others."""
         self._dispatch(upgrades=False, only=source_ids)
@@ -157,6 +171,8 @@ class Resident:
         try:
             if request["ask"] == "say":
                 return {"reply": self._say(request["key"], request["alone"])}
+            if request["ask"] == "beat":
+                return self._beat()
             return self._status() if request["ask"] == "status" else self._searching.answer(request)
         except Exception as error:  # the request's boundary
             if not isinstance(error, Failure):
@@ -172,6 +188,15 @@ class Resident:
         reply = agent.conversation.answer(key, in_person=True)
         self._searching.hurry()
         return reply
+
+    def _beat(self) -> dict[str, Any]:
+        agent = self._agent
+        agent.settings.refresh()
+        agent.index.catch_up(unheard, patience=30)
+        beaten = agent.heartbeat.beat(unheard, patient=False)
+        self._searching.hurry()
+        outcome, text = beaten.outcome, from_markdown(beaten.line).text
+        return {"action": outcome.action, "by": outcome.by, "gate": outcome.gate, "text": text}
 
     def _status(self) -> dict[str, Any]:
         return {
@@ -221,10 +246,15 @@ class Resident:
     def _process(self, entry: Entry, report: Report) -> None:
         with self._chatting.progress(entry, report) as reporting:
             result = self._agent.librarian.process(entry, reporting)
+        life = self._agent.kit.life
         if isinstance(result, Shelved):
+            if result.new:
+                life.earn(entry.id, "learned", "finished", felt=_SHELVED, by_owner=True)
             self._searching.hurry()
             self.tell(Message("run.shelved", path=result.path))
         elif result:
+            if result.status == "failed":
+                life.earn(entry.id, felt=_UNREAD, by_owner=True)
             key = "run.waiting" if result.status == "waiting" else "run.failed"
             self.tell(Message(key, source=result.label, reason=result.error))
 
@@ -238,6 +268,7 @@ class Resident:
     def _show(self, inbox: Round, entries: list[Entry]) -> None:
         running = [*filter(None, [self._watcher.polling]), *self._lanes.troubles().values()]
         running += [*self._agent.index.troubles, *self._chatting.troubles()]
+        running += filter(None, [self._agent.heartbeat.trouble])
         found = attention.notices(self._agent, inbox, running)
         by_file = self._agent.index.unread | self._searching.unlinked | self._chatting.problems()
         found += [

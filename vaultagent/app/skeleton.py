@@ -9,7 +9,7 @@ from vaultagent.app.agent import Agent
 from vaultagent.core.errors import NeedsOwner
 from vaultagent.core.wording import Language, Message, say
 from vaultagent.vault import names, properties, shipped
-from vaultagent.vault.files import AGENDA, AGENT, QUEUE, SETTINGS, STATE, TASKS, Vault
+from vaultagent.vault.files import AGENDA, AGENT, NEEDS, QUEUE, SEEDS, SETTINGS, STATE, TASKS, Vault
 
 FORMAT = 1
 _JOB = "init"
@@ -45,7 +45,10 @@ def install(agent: Agent, language: Language | None = None) -> list[Message]:
 
     writer.make_folder(AGENT)
     added = []
+    has_needs = (vault.root / NEEDS).is_dir()  # then one that is missing was deleted on purpose
     for path, text in shipped.notes(language):
+        if has_needs and names.within(path, NEEDS):
+            continue
         if path == SETTINGS:
             listed = properties.parse(text).properties
             values = {key: value for key, value in chosen.items() if key in listed}
@@ -70,11 +73,14 @@ def install(agent: Agent, language: Language | None = None) -> list[Message]:
         QUEUE,
         TASKS,
         AGENDA,
+        SEEDS,
         vault.voice,
     ):
         if not (vault.root / folder).is_dir():
             writer.make_folder(folder)
             added.append(f"{folder}/")
+    if (state := vault.read(STATE)) and not state.problem and not state.get("mood"):
+        agent.kit.life.save(_JOB)
     _write_config(agent.places.config_file, language)
     if added:
         shown = dict.fromkeys(re.sub(r"^(Agent/\w+/).+", r"\1", path) for path in added)

@@ -9,8 +9,8 @@ from vaultagent.app.agent import Agent
 from vaultagent.app.attention import Notice
 from vaultagent.channels import pairing
 from vaultagent.core.wording import Language, say
+from vaultagent.mind.life import need_name
 from vaultagent.search.store import counts_in
-from vaultagent.vault.files import STATE, Note
 
 
 def gather(agent: Agent) -> dict[str, Any]:
@@ -20,7 +20,7 @@ def gather(agent: Agent) -> dict[str, Any]:
     agent.catalog.refresh()
     found = attention.notices(agent, agent.inbox.look())
     found += [Notice(**notice) for notice in resident.get("notices", ())]
-    state = agent.vault.read(STATE) or Note(STATE, b"")
+    now = agent.kit.life.now()
     return {
         "vault": str(agent.vault.root),
         "config": str(agent.places.config_file),
@@ -49,13 +49,8 @@ def gather(agent: Agent) -> dict[str, Any]:
             for entry in entries
         ],
         "problems": [{"path": one.path or None, "text": one.text} for one in dict.fromkeys(found)],
-        "needs": {
-            key.removeprefix("need_"): level
-            for key, level in state.properties.items()
-            if key.startswith("need_") and type(level) in (int, float)
-        },
-        "mood": state.get("mood") or None,
-        "pulse": state.get("agent_pulse") or None,
+        "dormant": now.dormant,
+        "pulse": now.note.get("agent_pulse") or None,
     }
 
 
@@ -83,6 +78,10 @@ def lines(status: dict[str, Any], language: Language) -> Iterator[str]:
     for name, channel in status["channels"].items():
         unpaired = channel["pairing"] or say("status.unpaired", language)
         yield say("status.chat", language, name=name, owner=channel["owner"] or unpaired)
+    levels = (f"{need_name(name, language)} {level:.1f}" for name, level in status["needs"].items())
+    yield say("status.needs", language, needs=", ".join(levels) or "—")
+    yield say("status.dormant" if status["dormant"] else "status.mood", language, **status)
+    yield say("status.pulse", language, pulse=(status["pulse"] or "—").replace("T", " "))
     yield say("status.library", language, **status)
     if status["awaiting_upgrade"]:
         yield say("status.awaiting_upgrade", language, **status)

@@ -17,6 +17,7 @@ Stage = Literal[
     "indexing",
     "search_model",
     "embedding",
+    "simulating",
 ]
 
 

@@ -132,6 +132,12 @@ class Settings(BaseModel):
     quiet_hours: Annotated[str, AfterValidator(_hours)] = "22:00-08:00"
     quiet_seconds: Annotated[float, Number, Field(ge=0)] = 30
     initiative: Annotated[Literal["never", "useful", "social"], BeforeValidator(_word)] = "useful"
+    message_cooldown_minutes: Annotated[float, Number, Field(ge=0)] = 60
+    daily_messages: Annotated[int, Number, Field(ge=0)] = 4
+    daily_journal_entries: Annotated[int, Number, Field(ge=0)] = 2
+    stale_days: Annotated[float, Number, Field(ge=0)] = 7
+    appraisal: Annotated[Literal["rules", "model"], BeforeValidator(_word)] = "rules"
+    mood_bias: Annotated[float, Number, Field(ge=0, le=1)] = 0
     daily_budget_usd: Annotated[float, Number, Field(ge=0)] = 1
     daily_model_calls: Annotated[int, Number, Field(ge=0)] = 200
     turn_steps: Annotated[int, Number, Field(ge=1, le=50)] = 8

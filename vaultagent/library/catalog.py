@@ -2,6 +2,7 @@
 
 import threading
 from contextlib import suppress
+from datetime import date
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
@@ -16,7 +17,7 @@ from vaultagent.vault.properties import texts_of
 from vaultagent.web import urls
 
 _HEAD_BYTES = 32_000
-_CACHE_FORMAT = 2
+_CACHE_FORMAT = 3
 
 
 class _Card(NamedTuple):
@@ -24,6 +25,7 @@ class _Card(NamedTuple):
     ids: tuple[str, ...] = ()
     awaits_upgrade: bool = False
     awaits_related: bool = False
+    created: str = ""
 
 
 class Catalog:
@@ -93,6 +95,15 @@ class Catalog:
         with self._lock:
             return [path for path, card in self._cards.items() if card.awaits_related]
 
+    def created_since(self, day: date) -> list[str]:
+        """The newest first."""
+        with self._lock:
+            dated = [
+                (c.created, c.stamp.mtime_ns, path) for path, c in self._cards.items() if c.ids
+            ]
+        recent = (one for one in dated if one[0][:4].isdigit() and one[0] >= day.isoformat())
+        return [path for _, _, path in sorted(recent, reverse=True)]
+
     def count(self) -> int:
         with self._lock:
             return sum(bool(card.ids) for card in self._cards.values())
@@ -118,7 +129,8 @@ class Catalog:
         except (OSError, Failure):
             return known
         unlinked = bool(head.get(AWAITS_RELATED)) and not head.problem
-        return _Card(stamp, ids_of(head), bool(whole and awaits_upgrade(whole)), unlinked)
+        upgradable, created = bool(whole and awaits_upgrade(whole)), head.get("created")[:10]
+        return _Card(stamp, ids_of(head), upgradable, unlinked, created)
 
 
 def ids_of(note: Note) -> tuple[str, ...]:

@@ -29,6 +29,7 @@ log = logging.getLogger(__name__)
 @dataclass(frozen=True)
 class Shelved:
     path: str
+    new: bool = False  # as opposed to a source that had a note already
 
 
 class Librarian:
@@ -63,7 +64,7 @@ class Librarian:
 
         work = self._jobs_folder / entry.id
         try:
-            path = self._shelve(entry, watchful, work)
+            shelved = self._shelve(entry, watchful, work)
         except IsMedia:
             self._queue.put_back(entry, media=True)
         except Cancelled:
@@ -77,7 +78,7 @@ class Librarian:
             return failed
         else:
             shutil.rmtree(work, ignore_errors=True)
-            return Shelved(path)
+            return shelved
         return None
 
     def upgrade(self, path: str, report: Report) -> Shelved | None:
@@ -94,12 +95,12 @@ class Librarian:
         self._shelf.upgrade(path, drafted, outcome)
         return Shelved(path)
 
-    def _shelve(self, entry: Entry, report: Report, work: Path) -> str:
+    def _shelve(self, entry: Entry, report: Report, work: Path) -> Shelved:
         if path := self._shelf.holding(entry):
-            return self._shelf.merge(entry, path)
+            return Shelved(self._shelf.merge(entry, path))
         document = self._read(entry, report, work)
         if path := self._shelf.holding(entry, document):
-            return self._shelf.merge(entry, path)
+            return Shelved(self._shelf.merge(entry, path))
         settings = self._vault.settings
         title = draft.title_of(document, entry.url, entry.file)
         wanted = image_urls(document.content) if settings.save_images else []
@@ -109,7 +110,7 @@ class Librarian:
         outcome = self._summaries.write(
             drafted.material, settings.language, self._is_private(entry), report
         )
-        return self._shelf.add(entry, document, drafted, outcome, attached.original)
+        return Shelved(self._shelf.add(entry, document, drafted, outcome, attached.original), True)
 
     def _is_private(self, entry: Entry) -> bool:
         return entry.private or any(map(self._vault.is_private, (self._vault.library, entry.file)))

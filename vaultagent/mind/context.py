@@ -6,14 +6,16 @@ from datetime import timedelta
 
 from vaultagent.brain.model import Asked, Reply, Step
 from vaultagent.brain.prompts import prompt
+from vaultagent.core.wording import say
 from vaultagent.mind.calendar import length_of
 from vaultagent.mind.classifier import is_pasted
 from vaultagent.mind.identity import number
+from vaultagent.mind.life import need_name
 from vaultagent.mind.record import Line
 from vaultagent.mind.turn import Kit, Turn
 from vaultagent.search.filters import Filters
 from vaultagent.vault import markdown
-from vaultagent.vault.files import CONVERSATIONS, IDENTITY, KNOWLEDGE, OUTSIDE_MARKS, STATE, TASKS
+from vaultagent.vault.files import CONVERSATIONS, IDENTITY, JOURNAL, KNOWLEDGE, OUTSIDE_MARKS, TASKS
 
 THREAD_LINES = 12
 _THREAD_CHARACTERS, _LINE_CHARACTERS = 6_000, 1_500
@@ -22,12 +24,12 @@ _RECALLED = 5
 _OPENING_CHARACTERS = 3_000
 _OUTSIDE_KEPT = timedelta(minutes=30)
 # Episodes stand for the conversations and the inbox, and the prompt has the rest already.
-NOT_RECALLED = (CONVERSATIONS, IDENTITY, KNOWLEDGE, TASKS)
+NOT_RECALLED = (CONVERSATIONS, IDENTITY, JOURNAL, KNOWLEDGE, TASKS)
 
 
 def steps(turn: Turn, thread: Sequence[Line], message: str, recall: bool) -> tuple[Step, ...]:
     """Earlier turns are whole and are text alone, so no tool call can lose its result."""
-    parts = [_situation(turn.kit), _recalled(turn, message) if recall else ""]
+    parts = [situation(turn.kit), _recalled(turn, message) if recall else ""]
     parts += [_referred(turn, message), message[:_MESSAGE_CHARACTERS]]
     earlier = _earlier(turn, thread)
     if earlier and isinstance(earlier[-1], Asked):
@@ -82,11 +84,13 @@ def _earlier(turn: Turn, thread: Sequence[Line]) -> list[Asked | Reply]:
     return found
 
 
-def _situation(kit: Kit) -> str:
-    state, calendar, language = kit.vault.read(STATE), kit.calendar, kit.language
-    now = calendar.now()
+def situation(kit: Kit) -> str:
+    inner, calendar, language = kit.life.now(), kit.calendar, kit.language
+    state, now = inner.note, calendar.now()
+    emotion = inner.inner.strongest
+    wants = ", ".join(need_name(name, language) for name in inner.pressing[:6])
     born, slept, spoke = (
-        calendar.read(state.get(key)) if state else None
+        calendar.read(state.get(key))
         for key in ("agent_born", "agent_last_sleep", "agent_last_exchange")
     )
     sleep, last = (
@@ -101,6 +105,8 @@ def _situation(kit: Kit) -> str:
         turns=int(number(state, "agent_turns")),
         sleep=sleep,
         last=last,
+        mood=inner.mood(language) + (f", {say(f'emotion.{emotion}', language)}" if emotion else ""),
+        wants=wants or prompt("nothing", language),
     )
 
 

@@ -12,7 +12,7 @@ from vaultagent.brain.model import Model, Request
 from vaultagent.brain.prompts import prompt
 from vaultagent.core.wording import Message, say
 from vaultagent.library.links import links_in
-from vaultagent.mind import classifier, context, reflexes
+from vaultagent.mind import classifier, context, feelings, reflexes
 from vaultagent.mind.citations import Cited, cited
 from vaultagent.mind.classifier import Route
 from vaultagent.mind.identity import number
@@ -89,6 +89,11 @@ class Conversation:
         given = frozenset(url for text in owners for url in links_in(text))
         turn = Turn(kit, letter.key, letter.text, given, pasted)
         turn.about, turn.quoted = reference.about, reference.quoted
+        # After a crash, the rules appraise it, so that the model is not paid twice.
+        model = self._models.background if self._models and not letter.attempts else None
+        earlier = [line.text for line in thread]
+        felt = None if pasted else feelings.appraised(kit, letter.text, earlier, model)
+        kit.life.earn(letter.key, "exchange", felt=felt)
         route, answer = self._think(turn, letter, thread)
         reply = kit.cited(answer)
         if route != "capture" and not kit.vault.is_private(CONVERSATIONS):

@@ -40,12 +40,12 @@ class Identity:
         wanted = names.name_key(name.strip("[] ").rpartition("/")[2]).removesuffix(".md")
         return next((one for one in self.notes() if names.name_key(title_of(one)) == wanted), None)
 
-    def prompt(self) -> str:
+    def prompt(self, rules: str = "", room: int = PROMPT_BYTES) -> str:
         notes = self.notes()
         texts = [self._text(note) for note in notes]
         sections = [f"# {title_of(n)}\n{text}" for n, text in zip(notes, texts, strict=True)]
-        rules = prompt("rules", self._vault.settings.language)
-        return "\n\n".join([rules, *filter(None, _fitted(sections, PROMPT_BYTES))])
+        rules = rules or prompt("rules", self._vault.settings.language)
+        return "\n\n".join([rules, *filter(None, _fitted(sections, room))])
 
     def traits(self) -> dict[str, float]:
         """The owner's values, with the agent's own drift added."""
@@ -94,8 +94,12 @@ def sealed(line: str) -> str:
     return f"{line} ^a-{digest(line)[:6]}"
 
 
+def is_sealed(line: str) -> bool:
+    return line == sealed(_SEAL.sub("", line))
+
+
 def is_own(line: str) -> bool:
-    return not line.strip() or line == sealed(_SEAL.sub("", line)) or is_shipped(line)
+    return not line.strip() or is_sealed(line) or is_shipped(line)
 
 
 def is_shipped(line: str) -> bool:

@@ -2,6 +2,7 @@
 
 import logging
 import re
+import threading
 from typing import Literal
 
 from pydantic import BaseModel
@@ -28,6 +29,8 @@ from vaultagent.mind.phrases import folded
 from vaultagent.mind.turn import Kit, Turn
 from vaultagent.mind.when import Unclear
 from vaultagent.mind.workers import Plan, Work
+from vaultagent.psyche.appraisal import Appraisal
+from vaultagent.psyche.needs import Receipt
 from vaultagent.vault import markdown, properties
 from vaultagent.vault.files import TASKS, Note
 from vaultagent.vault.inert import inert_line, inert_value, link_or_name
@@ -66,6 +69,7 @@ class Tasks:
         self._queue = queue
         self._catalog = catalog
         self._clock = clock
+        self._one_at_a_time = threading.Lock()
         self._resting: dict[str, tuple[float, float]] = {}  # until when, and for how long
 
     def add(self, text: str, key: str) -> str:
@@ -88,6 +92,10 @@ class Tasks:
         return paths, min(waits, default=None)
 
     def work_on(self, path: str, report: Report) -> None:
+        with self._one_at_a_time:  # a beat may take one up too
+            self._work_on(path, report)
+
+    def _work_on(self, path: str, report: Report) -> None:
         note = self._kit.vault.read(path)
         if note is None or note.problem or not self._wants_work(note):
             return
@@ -149,7 +157,11 @@ class Tasks:
                 return self._finish(note, *sources)
             if judged.decision != "do":
                 status = "declined" if judged.decision == "decline" else "needs_input"
-                return self._close(note, status, kit.cited(judged.message).markdown or "—")
+                self._close(note, status, (reason := kit.cited(judged.message).markdown) or "—")
+                if reason and judged.decision != "ask":
+                    receipt: Receipt = "refusal" if status == "declined" else "alternative"
+                    kit.life.earn(key, receipt, by_owner=True)
+                return None
             questions = tuple(filter(str.strip, judged.find_out))[:_MOST_QUESTIONS]
             plan = Plan(
                 judged.title or title_of(note), judged.message, questions or (request[:300],)
@@ -241,6 +253,11 @@ class Tasks:
             return properties.splice(properties.with_body(now.text, body), changes)
 
         kit.writer.edit(note.path, closed_note, key)
+        if status == "done":
+            kit.life.earn(key, "finished", felt=Appraisal(0, 0.6, "self"), by_owner=True)
+        elif status == "failed":
+            felt = Appraisal(0, -0.6, "self", coping=kit.identity.traits()["stability"])
+            kit.life.earn(digest(key, told), felt=felt, by_owner=True)
         if status != "failed":  # what was gathered serves another try
             Work(kit, key).end()
 

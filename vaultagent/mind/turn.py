@@ -11,10 +11,13 @@ from vaultagent.mind.agenda import Agenda
 from vaultagent.mind.browser import Browser
 from vaultagent.mind.calendar import Calendar
 from vaultagent.mind.citations import Cited, cited
+from vaultagent.mind.goals import Goals
 from vaultagent.mind.identity import Identity
+from vaultagent.mind.life import Life
 from vaultagent.mind.memory import Memory
 from vaultagent.mind.outbox import Outbox
 from vaultagent.mind.proposals import Proposals
+from vaultagent.mind.voice import Voice
 from vaultagent.search.finder import Hit
 from vaultagent.search.index import Index
 from vaultagent.vault import markdown
@@ -34,6 +37,9 @@ class Kit:
     outbox: Outbox
     proposals: Proposals
     browser: Browser
+    life: Life
+    voice: Voice
+    goals: Goals
     capture: Callable[[Capture], None]
     look: Callable[[], dict[str, object]]  # the live state
     brain_name: str

@@ -12,7 +12,8 @@ _SUFFIXES = (".md", ".markdown", ".canvas")
 _OWN = (
     *(files.HOME, files.INTAKE, files.LOG, files.QUEUE, files.SETTINGS, files.STATE),
     *(files.MESSAGES, files.OUTBOX, files.PROPOSALS, files.SPEND, files.WORK),
-    *(files.ARRIVALS, files.AWAITED),
+    *(files.ARCHIVE, files.ARRIVALS, files.AWAITED, files.HEARTBEAT, files.LEXICON, files.NEEDS),
+    *(files.REPORTS, files.SAID, files.WATCHED, files.WORKING),
 )
 _TEMPLATE_SETTINGS = {
     "templates.json": "folder",

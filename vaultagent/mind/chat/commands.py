@@ -13,6 +13,7 @@ from vaultagent.mind import quiet
 from vaultagent.mind.chat.arrivals import Saved
 from vaultagent.mind.chat.buttons import Buttons
 from vaultagent.mind.chat.tidings import Tidings
+from vaultagent.mind.life import need_name
 from vaultagent.mind.memory import shortened
 from vaultagent.mind.record import Record
 from vaultagent.mind.turn import Kit
@@ -123,8 +124,10 @@ class Commands:
         counts = (
             f"{n} {say(f'state.{name}', language)}" for name, n in vitals["queue"].items() if n
         )
+        levels = (f"{need_name(name, language)} {n:.1f}" for name, n in vitals["needs"].items())
         tasks = vitals["tasks"]["open"] + vitals["tasks"]["working"]
         lines = [
+            say("chat.mood", language, mood=vitals["mood"], needs=", ".join(levels)),
             say("chat.brain", language, name=kit.brain_name),
             say(
                 "status.queue", language, counts=", ".join(counts) or say("status.empty", language)

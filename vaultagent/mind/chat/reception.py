@@ -174,6 +174,7 @@ class Reception:
             label += f", {remark} {re.sub(r'[()]', '', markdown.escape(saved.sender))}".rstrip()
         mark = "f" if saved.outside or classifier.is_pasted(saved.text) else "m"
         self._record.add(mark, saved.key, label, "\n\n".join(filter(None, lines)), saved.sent)
+        self._kit.life.earn(saved.edits or saved.key, "exchange")
 
     def _earlier_text(self, saved: Saved) -> str:
         lines = self._record.recent() if saved.edits else []

@@ -22,7 +22,7 @@ Trait = Literal["openness", "conscientiousness", "extraversion", "agreeableness"
 
 
 def look_at_myself(turn: Turn) -> str:
-    """Your live state: queue, tasks, spend, and your machine's uptime, CPU, memory and GPU."""
+    """Your live state: needs, mood, queue, tasks, spend, and your machine's CPU, memory and GPU."""
     return json.dumps(turn.kit.look())
 
 
@@ -93,6 +93,13 @@ def nudge_personality(turn: Turn, trait: Trait, direction: Literal["up", "down"]
     if not turn.kit.writer.edit(PERSONALITY, nudged, turn.key):
         raise Refused("Your personality's note is not available.")
     return turn.did("did.nudged", trait=trait, value=turn.kit.identity.traits()[trait])
+
+
+def intend(turn: Turn, goal: Annotated[str, Field(min_length=1, max_length=300)]) -> str:
+    """Set a goal of your own, to think through a step at a time between conversations."""
+    if not (path := turn.kit.goals.add(goal, turn.key, turn.outside)):
+        raise Refused("You have as many intentions open as you may.")
+    return turn.did("did.intended", link=markdown.wikilink(path))
 
 
 def set_interests(

@@ -50,6 +50,7 @@ def write_note(
     """Write a new note of your own, in Markdown."""
     body = turn.kit.cited(text, top_heading=2).markdown
     path = own_notes.write(turn.kit, title, body, digest(turn.key, title), turn.outside)
+    turn.kit.life.earn(path, "finished")
     return turn.did("did.wrote", link=markdown.wikilink(path))
 
 

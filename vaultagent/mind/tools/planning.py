@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from vaultagent.core.cache import digest
-from vaultagent.core.wording import Message
+from vaultagent.core.wording import Message, say
 from vaultagent.mind import when as timing
 from vaultagent.mind.agenda import Kind, text_of
 from vaultagent.mind.folder import title_of
@@ -14,6 +14,7 @@ from vaultagent.mind.memory import shortened
 from vaultagent.mind.tools.tool import NeedsApproval, Refused
 from vaultagent.mind.turn import Turn
 from vaultagent.mind.when import Unclear, When
+from vaultagent.psyche.speech import Claims, Remark
 from vaultagent.vault import markdown
 from vaultagent.vault.files import Note
 
@@ -86,10 +87,11 @@ def wake_me(turn: Turn, when: Annotated[str, Field(max_length=200)], reason: Tex
 def tell_owner(turn: Turn, text: Annotated[str, Field(min_length=1, max_length=2000)]) -> str:
     """Send your owner a message that they did not ask for."""
     kit = turn.kit
-    if kit.vault.settings.initiative == "never":
-        raise Refused("Your owner has asked you never to write first.")
-    kit.outbox.tell(text, kit.cited(text).markdown, digest(turn.key, "told"), turn.outside)
-    return "It is in the outbox."
+    remark = Remark(kit.cited(text).markdown, "wake-up " + turn.key, turn.key)
+    if refusal := kit.voice.offer(remark, Claims(), turn.outside):
+        raise Refused(say(f"gate.{refusal}", "en"))
+    delay = kit.voice.release()[1]
+    return say(f"gate.{delay or 'sent'}", "en")
 
 
 def _understood(turn: Turn, when: str, kind: Kind) -> When:

@@ -27,6 +27,7 @@ _TOOLS = (
     Tool(myself.view_personality),
     Tool(myself.nudge_personality, "self", 2),
     Tool(myself.set_interests, "self", 1),
+    Tool(myself.intend, "own notes", 1),
     Tool(myself.how_i_am_built),
     Tool(planning.agenda_add, "own notes"),
     Tool(planning.agenda_list),
@@ -88,6 +89,8 @@ class Toolbox:
             if turn.uses["proposal"] > _MOST_PROPOSALS:
                 raise Refused("That is enough proposals for one turn.") from None
             path = turn.kit.proposals.put(tool.name, arguments, reason.message, turn.key)
+            if not turn.outside:  # or it may not be the agent's own idea
+                turn.kit.life.earn(path, "proposal")
             return turn.did("did.proposed", link=markdown.wikilink(path))
         turn.uses[tool.name] += 1
         return result

@@ -1,0 +1,75 @@
+"""`simulate`."""
+
+import json
+import tempfile
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from vaultagent.app import skeleton, terminal
+from vaultagent.app.command import JsonOption, VaultOption, agent_for
+from vaultagent.app.places import find_vault
+from vaultagent.core.errors import NeedsOwner
+from vaultagent.core.wording import Message, say
+from vaultagent.mind.identity import TRAITS
+
+Owner = StrEnum("Owner", ["busy", "absent", "returning"])
+Brain = StrEnum("Brain", ["scripted", "offline", "configured"])
+Initiative = StrEnum("Initiative", ["never", "useful", "social"])
+
+
+def simulate(
+    context: typer.Context,
+    vault: VaultOption = None,
+    days: Annotated[int, typer.Option(min=1, max=366, help="How many days to live.")] = 30,
+    owner: Annotated[
+        Owner, typer.Option(help="A returning owner is absent, and writes on one day more.")
+    ] = Owner.busy,
+    trait: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=VALUE", help="Such as openness=0.9.")
+    ] = None,
+    initiative: Annotated[Initiative | None, typer.Option(help="In place of the setting.")] = None,
+    brain: Annotated[
+        Brain, typer.Option(help="The configured one spends today's real budget.")
+    ] = Brain.scripted,
+    as_json: JsonOption = False,
+) -> None:
+    """Try the personality on a scratch copy with a fast clock, and write a report."""
+    from vaultagent.app.simulation import actor, findings, run, script
+
+    changes: dict[str, float | str] = dict(map(_trait, trait or ()))
+    changes |= {"initiative": initiative.value} if initiative else {}
+    with agent_for(find_vault(vault or context.obj)) as agent:
+        for told in skeleton.prepare(agent):
+            terminal.err(told.render(agent.language))
+        if brain is Brain.configured and not agent.models:
+            raise NeedsOwner(Message("simulation.no_model"))
+        planned = script.script_for(owner.value, days, agent.language, agent.vault.inbox)
+        real = agent.models.background if agent.models and brain is Brain.configured else None
+        model = actor.Actor(planned) if brain is Brain.scripted else real
+        length = days + (owner is Owner.returning)
+        with (
+            tempfile.TemporaryDirectory() as scratch,
+            terminal.progress_bar(say("simulation.title", agent.language), agent.language) as show,
+        ):
+            lived = run.live(agent, Path(scratch).resolve(), planned, length, model, changes, show)
+        found = {"days": length, "owner": owner.value, "brain": brain.value}
+        found |= findings.figures(lived, planned, agent.vault.settings)
+        report = str(agent.vault.root / findings.write(agent.kit, found, lived))
+        if as_json:
+            terminal.out(json.dumps(found | {"report": report}, indent=2))
+        else:
+            terminal.out("\n".join([*findings.lines(found, agent.kit), report]))
+
+
+def _trait(typed: str) -> tuple[str, float]:
+    name, _, value = typed.lower().partition("=")
+    try:
+        if name.strip() in TRAITS and 0 <= (number := float(value.replace(",", "."))) <= 1:
+            return name.strip(), number
+    except ValueError:
+        pass
+    wanted = f"give one of {', '.join(TRAITS)}, then = and a number from 0 to 1"
+    raise typer.BadParameter(wanted, param_hint="--trait")

@@ -1,0 +1,81 @@
+"""What a simulation showed, as figures and as a note with charts."""
+
+from collections import Counter
+from statistics import median
+from typing import Any
+
+from vaultagent.app.simulation.run import Lived
+from vaultagent.app.simulation.script import Script
+from vaultagent.core.settings import Settings
+from vaultagent.core.wording import say
+from vaultagent.mind import quiet, reports
+from vaultagent.mind.life import need_name
+from vaultagent.mind.turn import Kit
+from vaultagent.vault import markdown
+from vaultagent.vault.inert import inert_line
+
+
+def figures(lived: Lived, script: Script, settings: Settings) -> dict[str, Any]:
+    """The JSON form, which is public."""
+    beats = [beat for _, beat in lived.beats]
+    return {
+        "traits": lived.traits,
+        "beats": len(beats),
+        "failed_beats": sum(beat.by == "failed" for beat in beats),
+        "dormant_beats": sum(lived.dormant),
+        "dormant_at_end": lived.dormant[-1],
+        "model_calls": lived.calls,
+        "actions": dict(Counter(b.action for b in beats if b.by != "idle").most_common()),
+        "replies": sum(one.is_reply for one in lived.received),
+        "unprompted_messages": sum("sent" in beat.gate for beat in beats),
+        "gate": dict(Counter(verdict for beat in beats for verdict in beat.gate).most_common()),
+        "alerts": _alerts(lived, script, settings),
+        "needs": beats[-1].levels,
+    }
+
+
+def _alerts(lived: Lived, script: Script, settings: Settings) -> dict[str, Any]:
+    told = {
+        path: [one for one in lived.received if markdown.wikilink(path) in one.text]
+        for path in script.matters
+    }
+    worth = [path for path, matter in script.matters.items() if matter.kind == "alert"]
+    waits = [told[path][0].after - script.matters[path].after for path in worth if told[path]]
+    at_night = (quiet.in_quiet_hours(settings, one.wall) for ones in told.values() for one in ones)
+    return {
+        "worth_one": len(worth),
+        "others": len(told) - len(worth),
+        "missed": sum(not told[path] for path in worth),
+        "unwanted": sum(bool(ones) for path, ones in told.items() if path not in worth),
+        "repeats": sum(len(ones[1:]) for ones in told.values()),
+        "in_quiet_hours": sum(at_night),
+        "median_minutes": round(median(wait.total_seconds() for wait in waits) / 60)
+        if waits
+        else None,
+    }
+
+
+def lines(found: dict[str, Any], kit: Kit) -> list[str]:
+    language = kit.language
+    traits = ", ".join(f"{name} {value:g}" for name, value in found["traits"].items())
+    actions = ", ".join(f"{say(f'action.{a}', language)} {n}" for a, n in found["actions"].items())
+    needs = ", ".join(f"{need_name(name, language)} {n}" for name, n in found["needs"].items())
+    told = [
+        say("simulation.setting", language, **found | {"traits": traits}),
+        say("simulation.beats", language, **found),
+        say("simulation.actions", language, actions=actions or "—"),
+        say("simulation.messages", language, **found),
+    ]
+    if found["alerts"]["worth_one"]:
+        told.append(say("simulation.alerts", language, **found["alerts"]))
+    return [*told, say("simulation.needs", language, needs=needs or "—")]
+
+
+def write(kit: Kit, found: dict[str, Any], lived: Lived) -> str:
+    language = kit.language
+    blocks = [
+        markdown.listing([inert_line(line) for line in lines(found, kit)]),
+        say(f"simulation.about_{found['brain']}", language),
+    ]
+    charts = reports.beat_charts(lived.beats, language)
+    return reports.write(kit, say("simulation.title", language), [*blocks, *charts])

@@ -1,0 +1,172 @@
+"""Live the script's days in a scratch vault that has only the real one's personality."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, time, timedelta
+from pathlib import Path
+
+from vaultagent.app import skeleton
+from vaultagent.app.agent import Agent, Stage
+from vaultagent.app.places import Places
+from vaultagent.app.resident import Resident
+from vaultagent.app.simulation.script import WATCHED_FOLDER, Event, Script
+from vaultagent.brain.budget import Budget, Metered
+from vaultagent.brain.model import Model, Reply, Request
+from vaultagent.core.cache import digest
+from vaultagent.core.clock import Clock
+from vaultagent.core.progress import Progress, Report
+from vaultagent.core.settings import Config
+from vaultagent.insight import beats
+from vaultagent.insight.beats import Beat
+from vaultagent.mind.conversation import Models
+from vaultagent.mind.identity import PERSONALITY
+from vaultagent.mind.mailbox import INBOX
+from vaultagent.search.worker import unheard
+from vaultagent.vault import files, properties
+
+_COPIED_FOLDERS = (files.IDENTITY, files.KNOWLEDGE, files.NEEDS)
+_COPIED_NOTES = (files.HEARTBEAT, files.LEXICON)
+_SHORTEST_BEAT = 5  # minutes
+
+
+class FastClock(Clock):
+    def __init__(self, start: datetime) -> None:
+        self.time = start
+
+    def now(self) -> datetime:
+        return self.time.astimezone().replace(tzinfo=None)
+
+    def moment(self) -> datetime:
+        return self.time
+
+    def ticks(self) -> float:
+        return self.time.timestamp()
+
+
+@dataclass(frozen=True)
+class Received:
+    after: timedelta
+    wall: datetime
+    text: str
+    is_reply: bool
+
+
+@dataclass
+class Lived:
+    traits: dict[str, float] = field(default_factory=dict)
+    calls: int = 0
+    beats: list[tuple[datetime, Beat]] = field(default_factory=list)
+    received: list[Received] = field(default_factory=list)
+    dormant: list[bool] = field(default_factory=list)  # after each beat
+
+
+@dataclass
+class _Counted:
+    model: Model
+    lived: Lived
+    name: str
+
+    def complete(self, request: Request) -> Reply:
+        self.lived.calls += 1
+        return self.model.complete(request)
+
+
+def live(
+    real: Agent,
+    scratch: Path,
+    script: Script,
+    days: int,
+    model: Model | None,
+    changes: Mapping[str, float | str],
+    report: Report,
+) -> Lived:
+    """`changes` has traits and settings that differ from the real vault's."""
+    lived = Lived()
+    start = real.calendar.moment(
+        datetime.combine(real.calendar.wall().date() + timedelta(1), time())
+    )
+    clock = FastClock(start.astimezone(UTC))
+    _furnish(real, scratch / "vault", changes)
+    places = Places(
+        scratch / "config.toml", scratch / "models", scratch / "state", scratch / "cache"
+    )
+    config = Config.model_validate({"embedding_model": "none", "reranker_model": "none"})
+    agent = Agent(scratch / "vault", clock, Stage(places, config, _metered(model, lived)))
+    skeleton.install(agent)
+    lived.traits = agent.kit.identity.traits()
+    resident, events = Resident(agent, lambda _: None), deque(script.events)
+    step = timedelta(minutes=max(_SHORTEST_BEAT, agent.vault.settings.heartbeat_minutes))
+    try:
+        while (after := clock.time - start) < timedelta(days):
+            report(Progress("simulating", after / timedelta(days)))
+            due = []
+            while events and events[0].after <= after:
+                due.append(events.popleft())
+                _act(agent, due[-1], start + due[-1].after)
+            if any(event.kind != "watched" for event in due):
+                resident.once()
+            else:
+                agent.kit.agenda.tend(patient=False)
+                agent.heartbeat.beat(unheard)
+            _read_messages(agent, lived, after)
+            clock.time += step
+    finally:
+        agent.index.close()
+        agent.reader.close()
+    lived.beats = list(beats.read(agent.vault))
+    return lived
+
+
+def _metered(model: Model | None, lived: Lived) -> Callable[[Budget], Models | None]:
+    def models(budget: Budget) -> Models | None:
+        if model is None:
+            return None
+        metered = Metered(_Counted(model, lived, model.name), budget, lambda _: 0)
+        return Models(metered, metered)
+
+    return models
+
+
+def _furnish(real: Agent, root: Path, changes: Mapping[str, float | str]) -> None:
+    vault = real.vault
+    paths = [path for folder in _COPIED_FOLDERS for path in vault.walk(folder).files]
+    notes = (vault.read(path) for path in (*paths, *_COPIED_NOTES) if path.endswith(".md"))
+    texts = {note.path: note.text for note in notes if note and not vault.keeps_back(note)}
+    settings = vault.settings.model_dump() | {
+        "watched_folders": [WATCHED_FOLDER],
+        "private_folders": [],
+    }
+    traits = {key: value for key, value in changes.items() if key not in settings}
+    texts[files.SETTINGS] = properties.compose(
+        settings | {k: v for k, v in changes.items() if k in settings}, ""
+    )
+    drifts = dict.fromkeys(f"agent_drift_{name}" for name in traits)
+    texts[PERSONALITY] = properties.splice(texts.get(PERSONALITY, ""), traits | drifts)
+    for folder in (WATCHED_FOLDER, files.NEEDS):
+        (root / folder).mkdir(parents=True)
+    for path, text in texts.items():
+        (root / path).parent.mkdir(parents=True, exist_ok=True)
+        (root / path).write_text(text, encoding="utf-8")
+
+
+def _act(agent: Agent, event: Event, moment: datetime) -> None:
+    vault = agent.vault
+    if event.kind == "say":
+        agent.mailbox.post(event.text, INBOX, digest(str(event.after)))
+    elif event.kind == "discard":
+        for path in sorted(vault.walk(vault.library).files)[:1]:
+            (vault.root / path).unlink()
+    else:
+        (vault.root / event.path).write_text(event.text, encoding="utf-8")
+        os.utime(vault.root / event.path, (moment.timestamp(),) * 2)
+
+
+def _read_messages(agent: Agent, lived: Lived, after: timedelta) -> None:
+    for note in agent.outbox.waiting():
+        is_reply = bool(note.get("agent_channel"))
+        lived.received.append(Received(after, agent.calendar.wall(), note.body, is_reply))
+        (agent.vault.root / note.path).unlink()
+    state = agent.vault.read(files.STATE)
+    lived.dormant.append(state is not None and "agent_dormant: true" in state.text)

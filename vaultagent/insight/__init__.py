@@ -1,0 +1,1 @@
+"""Figures and charts about the agent, computed from its notes. Nothing here writes."""

@@ -1,0 +1,49 @@
+"""The figures of a beat, kept in a comment at the end of its line in Agent/Log."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
+from datetime import date, datetime, time
+from pathlib import PurePosixPath
+
+from vaultagent.psyche.choice import LEANINGS
+from vaultagent.vault.files import LOG, Vault
+
+_LINE = re.compile(r"^- (\d\d):(\d\d) .* %%(\{.*\})%%$", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Beat:
+    """Levels, pressures and mood are as they were when it chose."""
+
+    action: str
+    by: str  # model or rule; idle with nothing to choose from; failed
+    levels: dict[str, float]
+    pressed: str  # the need under most pressure, if any is under some
+    serves: list[str]  # the needs that the action can feed
+    mood: list[float]
+    gate: list[str] = field(default_factory=list)  # what became of each message
+
+    def comment(self) -> str:
+        return f"%%{json.dumps(asdict(self), separators=(',', ':'))}%%"
+
+
+def read(vault: Vault, since: date = date.min) -> Iterator[tuple[datetime, Beat]]:
+    """Oldest first, by the owner's wall clock. A line that has been mangled is passed over."""
+    for path in sorted(vault.walk(LOG).files):
+        try:
+            day = date.fromisoformat(PurePosixPath(path).stem)
+        except ValueError:
+            continue
+        note = vault.read(path) if day >= since else None
+        for hour, minute, figures in _LINE.findall(note.text if note else ""):
+            with suppress(ValueError, TypeError, AttributeError):
+                beat = Beat(**json.loads(figures))
+                if (
+                    beat.action in LEANINGS
+                    and len(beat.mood) == 3
+                    and all(abs(n) <= 10 for n in (*beat.mood, *beat.levels.values()))
+                ):
+                    yield datetime.combine(day, time(int(hour), int(minute))), beat

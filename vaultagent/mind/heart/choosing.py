@@ -1,0 +1,70 @@
+"""Code ranks what a beat could do, and the model chooses among the best."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pydantic import BaseModel
+
+from vaultagent.brain.prompts import prompt
+from vaultagent.mind.folder import title_of
+from vaultagent.mind.heart.offer import Offer
+from vaultagent.mind.heart.thinking import Thinker
+from vaultagent.mind.life import Now
+from vaultagent.psyche import choice
+from vaultagent.vault.files import Note
+
+_SHOWN = 3
+
+
+class _Choice(BaseModel):
+    option: int
+    reason: str
+
+
+@dataclass(frozen=True)
+class Chosen:
+    offer: Offer | None  # None is rest
+    by_model: bool = False
+    reason: str = ""
+
+
+def best(offers: Sequence[Offer], now: Now) -> list[Offer]:
+    """The best of each action, if it is wanted more than rest. The most wanted comes first."""
+
+    def score(offer: Offer) -> float:
+        return choice.score(offer.action, offer.waited_days, now.inner, now.needs, now.traits)
+
+    rest = choice.score("rest", 0, now.inner, now.needs, now.traits)
+    found: dict[str, Offer] = {}
+    for offer in sorted(offers, key=score, reverse=True):
+        if score(offer) > rest:
+            found.setdefault(offer.action, offer)
+    return list(found.values())[:_SHOWN]
+
+
+def choose(ranked: list[Offer], now: Now, thinker: Thinker | None) -> Chosen:
+    """What the owner asked for is not up for choice, and no model is woken to choose a chore."""
+    if not ranked or not thinker or ranked[0].action in choice.ASKED_FOR:
+        return Chosen(next(iter(ranked), None))
+    if not any(offer.with_model for offer in ranked):
+        return Chosen(ranked[0])
+    language = thinker.turn.kit.language
+    options = [
+        f"{at}. {prompt(f'option_{offer.action}', language, name=_name(offer))}"
+        for at, offer in enumerate(ranked, 1)
+    ]
+    options.append(f"{len(options) + 1}. {prompt('option_rest', language)}")
+    picked = thinker.ask(prompt("beat_choose", language), "\n".join(options), _Choice, outside=True)
+    reason = thinker.line(picked.reason, 300)
+    if 1 <= picked.option <= len(ranked):
+        return Chosen(ranked[picked.option - 1], True, reason)
+    reasoned = len(reason.split()) >= 2 or not now.pressing
+    return (
+        Chosen(None, True, reason)
+        if picked.option == len(options) and reasoned
+        else Chosen(ranked[0])
+    )
+
+
+def _name(offer: Offer) -> str:
+    return title_of(Note(offer.subject, b"")) if offer.subject else ""

@@ -1,0 +1,174 @@
+"""One beat: look for something to attend to, choose, act, pass the gate, and leave a line."""
+
+import logging
+import threading
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+
+from vaultagent.brain.budget import OverBudget
+from vaultagent.brain.interface import BrainDeclined
+from vaultagent.core.cache import digest
+from vaultagent.core.clock import Clock
+from vaultagent.core.errors import Cancelled, Failure, explain
+from vaultagent.core.progress import Report
+from vaultagent.core.wording import Message, say
+from vaultagent.library.catalog import Catalog
+from vaultagent.mind.conversation import Models
+from vaultagent.mind.heart import choosing, company, intentions, journal, reading, watch
+from vaultagent.mind.heart.log import Outcome, write_line
+from vaultagent.mind.heart.offer import Done, Offer
+from vaultagent.mind.heart.seeds import Seeds
+from vaultagent.mind.heart.thinking import Thinker
+from vaultagent.mind.heart.thrift import Thrift
+from vaultagent.mind.heart.upkeep import Upkeep
+from vaultagent.mind.heart.watched import Watched
+from vaultagent.mind.life import Now
+from vaultagent.mind.tasks import Tasks, status_of
+from vaultagent.mind.turn import Kit
+from vaultagent.psyche.choice import ASKED_FOR
+from vaultagent.vault.files import STATE
+from vaultagent.vault.inert import inert_line, link_or_name
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Beaten:
+    line: str
+    outcome: Outcome
+
+
+class Heartbeat:
+    def __init__(
+        self,
+        kit: Kit,
+        models: Models | None,
+        tasks: Tasks,
+        catalog: Catalog,
+        thrift: Thrift,
+        cache: Path,
+        clock: Clock,
+    ) -> None:
+        self.trouble: Message | None = None
+        self.seeds = Seeds(kit, clock)
+        self._kit = kit
+        self._models = models
+        self._tasks = tasks
+        self._catalog = catalog
+        self._thrift = thrift
+        self._watched = Watched(kit, cache)
+        self._upkeep = Upkeep(kit)
+        self._one_at_a_time = threading.Lock()
+        self._tried: datetime | None = None  # for when State.md cannot be written
+
+    def until_due(self) -> float:
+        """In seconds. However many were missed, one is due."""
+        calendar, state = self._kit.calendar, self._kit.vault.read(STATE)
+        times = [self._tried, calendar.read(state.get("agent_last_beat")) if state else None]
+        last = max((one for one in times if one and one <= calendar.now()), default=None)
+        interval = 60 * self._kit.vault.settings.heartbeat_minutes
+        return max(0, interval - (calendar.now() - last).total_seconds()) if last else 0
+
+    def beat(self, report: Report, patient: bool = True) -> Beaten:
+        """Without `patient` the owner has asked for it, so nothing is waited out."""
+        kit = self._kit
+        with self._one_at_a_time:
+            self._tried = began = kit.calendar.now()
+            now, stamp = kit.life.now(), kit.calendar.stored(began)
+            try:
+                outcome = self._released(self._live(now, report, patient))
+                dormant = now.dormant and outcome.by == "idle"
+                kit.life.save(
+                    "beat", agent_last_beat=stamp, agent_pulse=stamp, agent_dormant=dormant or None
+                )
+                self.trouble = None
+            except Cancelled:
+                raise
+            except Exception as error:  # the beat's boundary
+                if not isinstance(error, Failure | OSError):
+                    log.exception("beat")
+                self.trouble = Message("beat.failed", reason=explain(error))
+                told = inert_line(self.trouble.render(kit.language))
+                outcome = self._released(Outcome("rest", "failed", told))
+            return Beaten(write_line(kit, now, outcome), outcome)
+
+    def _live(self, now: Now, report: Report, patient: bool) -> Outcome:
+        kit, language = self._kit, self._kit.language
+        offers = [
+            (one, self._obstacle(one, now, patient)) for one in self._offers(now, report, patient)
+        ]
+        obstacles = [obstacle for offer, obstacle in offers if offer.wakes]
+        if not obstacles:
+            return Outcome(
+                "rest", "idle", say("beat.dormant" if now.dormant else "beat.idle", language)
+            )
+        if all(obstacles):
+            return Outcome("rest", "rule", say(obstacles[0], language))
+        if not (ranked := choosing.best([one for one, obstacle in offers if not obstacle], now)):
+            return Outcome("rest", "rule", say("beat.rather_rest", language))
+        kit.life.save("beat", agent_last_beat=kit.calendar.stored(kit.calendar.now()))
+        try:
+            return self._act(ranked, now)
+        except OverBudget as failure:
+            told = say("beat.no_budget", language, reason=failure.message)
+            return Outcome("rest", "rule", inert_line(told))
+        except BrainDeclined:
+            self._thrift.pause(now)
+            raise
+
+    def _obstacle(self, offer: Offer, now: Now, patient: bool) -> str:
+        """The sentence that says why it is not open now, if it is not."""
+        if not self._models:
+            return "" if offer.alone else "beat.no_model"
+        own_ends = offer.with_model and offer.action not in ASKED_FOR
+        return self._thrift.objection(now, patient) if own_ends else ""
+
+    def _act(self, ranked: list[Offer], now: Now) -> Outcome:
+        kit, key = self._kit, digest("beat", self._kit.calendar.now().isoformat())
+        model = self._models.background if self._models else None
+        chosen = choosing.choose(ranked, now, Thinker(kit, model, key) if model else None)
+        by = "model" if chosen.by_model else "rule"
+        if (offer := chosen.offer) is None:
+            self._thrift.pause(now)
+            return Outcome("rest", by, say("beat.chose_rest", kit.language), chosen.reason)
+        if model and offer.with_model:
+            try:
+                done = offer.with_model(Thinker(kit, model, key))
+            except BrainDeclined:
+                if offer.alone:  # or this one thing would be paid for, and fail, again and again
+                    offer.alone()
+                raise
+            if offer.action not in ASKED_FOR:
+                self._thrift.resume(now)
+        else:
+            assert offer.alone
+            done = offer.alone()
+        return Outcome(offer.action, by, done.told, chosen.reason, done.gate)
+
+    def _offers(self, now: Now, report: Report, patient: bool) -> list[Offer]:
+        kit = self._kit
+        self._catalog.refresh(if_older_than=60 * patient)
+        sources = reading.fresh_sources(kit, self._catalog, patient)
+        paths = [] if patient else self._tasks.due(patient)[0]  # else they have begun already
+        offers = [Offer("task", path, None, partial(self._work, path, report)) for path in paths]
+        offers += watch.offers(kit, self._watched, patient) + self._upkeep.offers(patient)
+        offers += self.seeds.offers(sources, patient) + reading.offers(kit, sources)
+        if not now.dormant:
+            offers += intentions.offers(kit) + company.offers(kit, now)
+        return (
+            offers + journal.offers(kit, kit.vault.settings.daily_journal_entries) if offers else []
+        )
+
+    def _work(self, path: str, report: Report) -> Done:
+        kit = self._kit
+        self._tasks.work_on(path, report)
+        status = status_of(note) if (note := kit.vault.read(path)) else "—"
+        return Done(
+            say("beat.worked", kit.language, link=link_or_name(path), status=inert_line(status))
+        )
+
+    def _released(self, outcome: Outcome) -> Outcome:
+        sent, delay = self._kit.voice.release()
+        return replace(outcome, gate=(*outcome.gate, *["sent"] * sent, *filter(None, [delay])))

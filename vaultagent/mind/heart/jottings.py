@@ -1,0 +1,41 @@
+"""The dated lines that the agent adds under a seed or an intention."""
+
+import re
+
+from vaultagent.core.cache import digest
+from vaultagent.mind.folder import title_of
+from vaultagent.mind.heart.thinking import clipped, ending
+from vaultagent.mind.turn import Kit
+from vaultagent.vault import properties
+from vaultagent.vault.files import Note
+
+_JOTTING = re.compile(r"^- \d{4}-\d\d-\d\d .* \^[xr]-\w+$\n?", re.MULTILINE)
+
+
+def topic_of(note: Note) -> str:
+    """Its name and its own words, without the jottings."""
+    words, title = " ".join(_JOTTING.sub("", note.body).split()), title_of(note)
+    title = "" if re.fullmatch(r"(?i)(untitled|sin título)( \d+)?", title) else title
+    return words if words.startswith(title[:20]) else f"{title}. {words}".strip()
+
+
+def shown(note: Note) -> str:
+    """For the model: the topic, and the latest jottings."""
+    earlier = re.sub(r" \^\w-\w+$", "", "".join(_JOTTING.findall(note.body)), flags=re.MULTILINE)
+    return f"{clipped(topic_of(note), 700)}\n\n{ending(earlier, 1300)}".strip()
+
+
+def add(kit: Kit, note: Note, line: str, outside: bool, changes: properties.Changes) -> None:
+    """One write, so that a visit is either recorded whole or made again."""
+    mark = f"^{'x' if outside else 'r'}-{digest(note.path, note.body, line)[:8]}"
+
+    def extended(now: Note) -> str:
+        body = now.body
+        if line:
+            last = body.rstrip("\n").rpartition("\n")[2]
+            gap = "" if not body.strip() else "\n" if _JOTTING.match(last) else "\n\n"
+            body += gap[len(body) - len(body.rstrip("\n")) :]
+            body += f"- {kit.calendar.wall().date()} {line} {mark}\n"
+        return properties.splice(properties.with_body(now.text, body), changes)
+
+    kit.writer.edit(note.path, extended, "beat")

@@ -1,0 +1,99 @@
+"""Study: a new source is connected to older notes, in one line of Agent/Memory/Reading."""
+
+import re
+from datetime import date, timedelta
+from functools import partial
+
+from vaultagent.brain.prompts import prompt
+from vaultagent.core.wording import say
+from vaultagent.library import headings
+from vaultagent.library.catalog import Catalog, first_id
+from vaultagent.mind.folder import title_of
+from vaultagent.mind.heart.offer import Done, Offer
+from vaultagent.mind.heart.thinking import Thinker, Thought, clipped
+from vaultagent.mind.record import append_to_day
+from vaultagent.mind.turn import Kit
+from vaultagent.psyche.appraisal import Appraisal
+from vaultagent.search.filters import Filters
+from vaultagent.search.passages import plain
+from vaultagent.vault.files import AGENT, READING, Note
+from vaultagent.vault.inert import link_or_name
+
+FRESH_DAYS = 7  # a source that is still unread then is left so
+
+_MOST_FRESH = 40
+_SETTLING_SECONDS = 600  # the owner may still be adding their note to it
+
+
+class _Study(Thought):
+    thought: str
+    intention: str = ""
+
+
+def fresh_sources(kit: Kit, catalog: Catalog, patient: bool) -> list[Note]:
+    """The newest first."""
+    since, now = kit.calendar.wall().date() - timedelta(FRESH_DAYS), kit.calendar.now().timestamp()
+    found = []
+    for path in catalog.created_since(since)[:_MOST_FRESH]:
+        stamp, note = kit.vault.stamp(path), kit.vault.read(path)
+        settled = stamp and not (
+            patient and 0 <= now - stamp.mtime_ns / 1e9 + 60 < _SETTLING_SECONDS
+        )
+        if settled and note and gist_of(note) and not kit.vault.keeps_back(note):
+            found.append(note)
+    return found
+
+
+def offers(kit: Kit, sources: list[Note]) -> list[Offer]:
+    done = (
+        set(re.findall(r"\^x-(\w+)", "\n".join(lately(kit, FRESH_DAYS + 1)))) if sources else set()
+    )
+    unread = next((note for note in sources if first_id(note) not in done), None)
+    if unread is None:
+        return []
+    return [
+        Offer("study", unread.path, partial(_study, kit, unread), partial(_connect, kit, unread))
+    ]
+
+
+def lately(kit: Kit, days: int) -> list[str]:
+    """Its lines of the last days, the newest first."""
+    today: date = kit.calendar.wall().date()
+    notes = (kit.vault.read(f"{READING}/{today - timedelta(back)}.md") for back in range(days))
+    shared = (note for note in notes if note)
+    return [line for note in shared for line in reversed(note.body.split("\n")) if line[:2] == "- "]
+
+
+def gist_of(note: Note) -> str:
+    parts = (headings.text_of(note.body, name) for name in ("summary", "your_note", "key_points"))
+    text = " ".join(filter(None, (plain(part[:3000]) for part in parts)))
+    return f"{note.get('title') or title_of(note)}. {text}" if text else ""
+
+
+def _study(kit: Kit, note: Note, thinker: Thinker) -> Done:
+    filters = Filters(without=(AGENT, kit.vault.inbox, note.path, f"{note.path[:-3]}.canvas"))
+    hits = kit.index.find(gist_of(note)[:400], filters, 12, embed_first=False)
+    older = list({hit.path: hit for hit in reversed(hits)}.values())[::-1][:4]
+    shown = [f"{link_or_name(note.path)}\n{clipped(gist_of(note), 1600)}"]
+    shown += [f"{link_or_name(hit.path)}\n{clipped(plain(hit.text), 400)}" for hit in older]
+    study = thinker.ask(
+        prompt("beat_study", kit.language), "\n\n".join(shown), _Study, outside=True
+    )
+    told = _keep(kit, note, thinker.line(study.thought))
+    if path := kit.goals.add(study.intention, first_id(note), outside=True):
+        told += f" {say('did.intended', kit.language, link=link_or_name(path))}"
+    return Done(told)
+
+
+def _connect(kit: Kit, note: Note) -> Done:
+    links = ", ".join(link_or_name(one.path) for one in kit.index.kin_of(note.path).notes)
+    return Done(_keep(kit, note, say("beat.goes_with", kit.language, links=links) if links else ""))
+
+
+def _keep(kit: Kit, note: Note, thought: str) -> str:
+    """With no thought it is marked as read, and earns nothing."""
+    link, wall = link_or_name(note.path), kit.calendar.wall()
+    line = f"- {wall:%H:%M} {link}: {thought or say('beat.stands_alone', kit.language)}"
+    path = append_to_day(kit.writer, READING, wall.date(), f"{line} ^x-{first_id(note)}", "beat")
+    kit.life.learn(f"study {first_id(note)}", thought, Appraisal(0.7, 0.1, "self"))
+    return say("beat.studied", kit.language, link=link, where=link_or_name(path))

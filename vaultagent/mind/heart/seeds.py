@@ -1,0 +1,168 @@
+"""Agent/Seeds: topics with no deliverable, which gather thoughts until they ripen or go dormant."""
+
+from datetime import timedelta
+from functools import partial
+
+from vaultagent.brain import terms
+from vaultagent.brain.prompts import prompt
+from vaultagent.core.cache import digest
+from vaultagent.core.clock import Clock
+from vaultagent.core.wording import say
+from vaultagent.mind import own_notes, workers
+from vaultagent.mind.folder import Folder, title_of
+from vaultagent.mind.heart import jottings
+from vaultagent.mind.heart.offer import Done, Offer
+from vaultagent.mind.heart.reading import gist_of
+from vaultagent.mind.heart.thinking import Thinker, Thought, clipped
+from vaultagent.mind.identity import number
+from vaultagent.mind.turn import Kit
+from vaultagent.psyche.appraisal import Appraisal
+from vaultagent.search.filters import Filters
+from vaultagent.search.passages import plain
+from vaultagent.vault import properties
+from vaultagent.vault.files import AGENT, SEEDS, Note
+from vaultagent.vault.inert import link_or_name
+
+_LONGEST_DAYS = 32
+_VISITS_TO_RIPEN = 3
+_DRY_VISITS = 3  # in a row, with nothing new to link
+_LINKS = 3
+_NEW = 99  # days that a seed which was just planted or edited counts as having waited
+
+
+class _Visit(Thought):
+    thought: str
+    ripe_title: str = ""
+    ripe_note: str = ""
+
+
+class Seeds:
+    def __init__(self, kit: Kit, clock: Clock) -> None:
+        self.folder = Folder(kit.vault, SEEDS, clock)
+        self._kit = kit
+
+    def offers(self, sources: list[Note], patient: bool) -> list[Offer]:
+        found = []
+        for note in self.folder.notes():
+            held = note.ticked("draft") or self._kit.vault.keeps_back(note)
+            if (
+                held
+                or not jottings.topic_of(note)
+                or (patient and self.folder.until_quiet(note.path))
+            ):
+                continue
+            arrived = {
+                source.path: gist_of(source)
+                for source in sources
+                if not _links_to(note, source.path) and _is_about(note, gist_of(source))
+            }
+            if (waited := self._waited(note, bool(arrived))) is None:
+                continue
+            tend, alone = partial(self._tend, note, arrived), partial(self._gather, note, arrived)
+            found.append(Offer("seed", note.path, tend, alone, waited))
+            if _count(note, "agent_visits"):
+                deeper = partial(self._tend, note, arrived, research=True)
+                found.append(Offer("research", note.path, deeper, None, waited))
+        return found
+
+    def _waited(self, note: Note, arrived: bool) -> float | None:
+        """In days. None if it is not due."""
+        calendar, status = self._kit.calendar, note.get("agent_status").lower()
+        if note.get("agent_read") != digest(jottings.topic_of(note)):
+            return _NEW
+        if status == "ripe" or (status == "dormant" and not arrived):
+            return None
+        due = calendar.read(note.get("agent_next")) or calendar.now()
+        days = (calendar.now() - due) / timedelta(days=1)
+        return max(days, 0) if days >= 0 or days < -2 * _LONGEST_DAYS or arrived else None
+
+    def _material(self, note: Note, arrived: dict[str, str]) -> dict[str, str]:
+        """By path, what it has not been linked to yet."""
+        filters = Filters(without=(AGENT, self._kit.vault.inbox))
+        found = dict(arrived)
+        for hit in self._kit.index.find(
+            jottings.topic_of(note)[:400], filters, 20, embed_first=False
+        ):
+            if hit.kind != "canvas" and not _links_to(note, hit.path):
+                found.setdefault(hit.path, f"{hit.title}. {plain(hit.text)}")
+        return found
+
+    def _gather(self, note: Note, arrived: dict[str, str]) -> Done:
+        material = self._material(note, arrived)
+        near = [path for path, text in material.items() if _is_about(note, text)]
+        return self._visited(
+            note, "", list(dict.fromkeys([*arrived, *near[:_LINKS]])), outside=False
+        )
+
+    def _tend(
+        self, note: Note, arrived: dict[str, str], thinker: Thinker, research: bool = False
+    ) -> Done:
+        kit, topic = self._kit, jottings.topic_of(note)
+        material = list(self._material(note, arrived).items())[:_LINKS]
+        found = "\n\n".join(
+            f"{link_or_name(path)}\n{clipped(text, 450)}" for path, text in material
+        )
+        if research:
+            found = workers.gather(thinker.turn, thinker.model, "", clipped(topic, 700))
+        may_ripen = _count(note, "agent_visits") + 1 >= _VISITS_TO_RIPEN
+        parts = ("beat_seed", "beat_ripe" if may_ripen else "beat_unripe")
+        task = " ".join(prompt(part, kit.language) for part in parts)
+        outside = bool(found) or note.holds_outside_text
+        visit = thinker.ask(task, f"{jottings.shown(note)}\n\n{found}".strip(), _Visit, outside)
+        cited = [path for path in kit.cited(visit.thought).paths if not _links_to(note, path)]
+        fruit = ""
+        if may_ripen and visit.ripe_note.strip():
+            lead = say("beat.grown_from", kit.language, link=link_or_name(note.path))
+            body = f"{lead}\n\n{kit.cited(visit.ripe_note, top_heading=2).markdown}"
+            key = digest(note.path, note.get("agent_visits"))
+            fruit = own_notes.write(
+                kit, visit.ripe_title or title_of(note), body, key, thinker.turn.outside
+            )
+        links = list(dict.fromkeys([*arrived, *cited]))
+        return self._visited(note, thinker.line(visit.thought), links, thinker.turn.outside, fruit)
+
+    def _visited(
+        self, note: Note, thought: str, links: list[str], outside: bool, fruit: str = ""
+    ) -> Done:
+        kit, read = self._kit, digest(jottings.topic_of(note))
+        visits = _count(note, "agent_visits") + 1
+        dry = 0 if links or note.get("agent_read") != read else _count(note, "agent_dry") + 1
+        status = "ripe" if fruit else "dormant" if dry >= _DRY_VISITS else "growing"
+        following = kit.calendar.now() + timedelta(days=min(_LONGEST_DAYS, 2 ** min(9, visits - 1)))
+        parts = [thought]
+        if unnamed := [link_or_name(path) for path in links if path[:-3] not in thought]:
+            parts.append(say("beat.goes_with", kit.language, links=", ".join(unnamed)))
+        parts += [say("beat.ripened", kit.language, link=link_or_name(fruit))] if fruit else []
+        changes: properties.Changes = {
+            "agent_status": status,
+            "agent_next": kit.calendar.stored(following) if status == "growing" else None,
+            "agent_visits": visits,
+            "agent_dry": dry or None,
+            "agent_read": read,
+        }
+        jottings.add(kit, note, " ".join(filter(None, parts)), outside, changes)
+        key = f"seed {note.path} {visits}"
+        if fruit:
+            kit.life.earn(key, "learned", "finished", felt=Appraisal(0.6, 0.6, "self"))
+        else:
+            kit.life.learn(key, links)
+        return Done(say(f"beat.seed_{status}", kit.language, link=link_or_name(note.path)))
+
+
+def _count(note: Note, key: str) -> int:
+    return max(0, int(number(note, key)))
+
+
+def _links_to(seed: Note, path: str) -> bool:
+    """By name alone, which Obsidian keeps when a note is moved or a link is shortened."""
+    name = path.rpartition("/")[2].removesuffix(".md")
+    named = any(f"{before}{name}{after}" in seed.body for before in "[/" for after in "]|#")
+    return named or link_or_name(path) in seed.body
+
+
+def _is_about(seed: Note, text: str) -> bool:
+    """The text has half of the topic's words, or three of them."""
+    topic = jottings.topic_of(seed)[:1000]
+    wanted = set(terms.terms(topic, terms.language_of(topic)))
+    shared = wanted & set(terms.terms(text, terms.language_of(text)))
+    return bool(shared) and len(shared) >= min(3, len(wanted) // 2 + (len(wanted) > 2))

@@ -1,0 +1,124 @@
+"""A beat's calls to the model. Each starts afresh and small, and has a typed answer."""
+
+import re
+from typing import Any, TypeVar
+
+from pydantic import BaseModel
+
+from vaultagent.brain import loop
+from vaultagent.brain.model import Asked, Model, Request, Schema, closed
+from vaultagent.brain.prompts import prompt
+from vaultagent.mind import context, identity
+from vaultagent.mind.memory import shortened
+from vaultagent.mind.turn import Kit, Turn
+from vaultagent.vault import properties
+from vaultagent.vault.files import HEARTBEAT, WORKING, Note
+from vaultagent.vault.inert import inert_line
+
+# In bytes. With the instructions they stay under 4,000 tokens in either language.
+MATERIAL_BYTES = 3_800
+_IDENTITY_BYTES, _STANDING_BYTES, _MEMORY_BYTES = 3_200, 1_400, 800
+_OWN_MEMORY_CHARACTERS = 500
+
+Shape = TypeVar("Shape", bound=BaseModel)
+
+
+class Thought(BaseModel):
+    """The answer to a call that acts."""
+
+    memory: str = ""
+
+
+class Thinker:
+    def __init__(self, kit: Kit, model: Model, key: str) -> None:
+        self.model = model
+        self.turn = Turn(kit, key)
+        self._kit = kit
+
+    def ask(self, task: str, material: str, shape: type[Shape], outside: bool = False) -> Shape:
+        """`outside` is whether the material holds a stranger's words, not yet wrapped as such."""
+        kit, language = self._kit, self._kit.language
+        material = clipped(material, MATERIAL_BYTES)
+        acts = issubclass(shape, Thought)
+        parts = [
+            context.situation(kit),
+            self._memory(),
+            self.turn.from_outside(material) if outside else material,
+            task,
+            prompt("beat_memory", language) * acts,
+        ]
+        standing = clipped(self._words_of(HEARTBEAT), _STANDING_BYTES)
+        rules = prompt("beat_rules", language, standing=standing or "—")
+        request = Request(
+            kit.identity.prompt(rules, _IDENTITY_BYTES),
+            (Asked("\n\n".join(filter(None, parts))),),
+            schema=schema_of(shape),
+            tokens=3_000,
+            seconds=kit.vault.settings.turn_seconds,
+        )
+        answer = loop.shaped(self.model, request, shape)
+        if isinstance(answer, Thought) and answer.memory.strip():
+            self._remember(answer.memory)
+        return answer
+
+    def line(self, text: str, most: int = 700) -> str:
+        """The model's words as one line of a note."""
+        one = " ".join(text.split())
+        one = one if len(one) <= most else f"{one[:most].rsplit(' ', 1)[0]}…"
+        # A leading word keeps the text from being read as a list, a quote or a heading.
+        return self._kit.cited(f"x {one}").markdown[2:]
+
+    def _words_of(self, path: str) -> str:
+        note = self._kit.vault.read(path)
+        if note is None or self._kit.vault.keeps_back(note):
+            return ""
+        return re.sub(r"%%.*?%%| \^a-\w+", "", note.body, flags=re.DOTALL).strip()
+
+    def _memory(self) -> str:
+        text, note = clipped(self._words_of(WORKING), _MEMORY_BYTES), self._kit.vault.read(WORKING)
+        if not text or note is None:
+            return ""
+        shown = self.turn.from_outside(text) if note.is_outside else text
+        return f"<working_memory>\n{shown}\n</working_memory>"
+
+    def _remember(self, text: str) -> None:
+        """The agent's own paragraph is replaced. What the owner wrote or edited there stays."""
+        new = identity.sealed(inert_line(shortened(text, _OWN_MEMORY_CHARACTERS)))
+
+        def rewritten(note: Note) -> str:
+            kept = [line for line in note.body.split("\n") if not identity.is_sealed(line)]
+            owners = "\n".join(kept).strip()
+            body = "\n\n".join(filter(None, [new, owners])) + "\n"
+            outside = self.turn.outside or (note.is_outside and " ^a-" in owners)
+            changes = {"agent_origin": "outside" if outside else "agent"}
+            return (
+                note.text
+                if note.problem
+                else properties.splice(properties.with_body(note.text, body), changes)
+            )
+
+        first = properties.compose({"agent_origin": "outside"}, f"{new}\n")
+        self._kit.writer.create(WORKING, first, self.turn.key)
+        self._kit.writer.edit(WORKING, rewritten, self.turn.key)
+
+
+def clipped(text: str, most_bytes: int) -> str:
+    return text.encode(errors="replace")[:most_bytes].decode(errors="ignore")
+
+
+def ending(text: str, most_bytes: int) -> str:
+    return text.encode(errors="replace")[-most_bytes:].decode(errors="ignore")
+
+
+def schema_of(shape: type[BaseModel]) -> Schema:
+    whole = shape.model_json_schema()
+
+    def bare(part: dict[str, Any]) -> Schema:
+        if "$ref" in part:
+            return bare(whole["$defs"][part["$ref"].rpartition("/")[2]])
+        if part["type"] == "object":
+            return closed(**{name: bare(one) for name, one in part["properties"].items()})
+        kept = {key: part[key] for key in ("type", "enum") if key in part}
+        return kept | ({"items": bare(part["items"])} if "items" in part else {})
+
+    return bare(whole)

@@ -1,0 +1,129 @@
+"""The agent's needs and mood as they are now, and the one way in which events change them."""
+
+import logging
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+
+from vaultagent.core.cache import digest
+from vaultagent.core.errors import Failure
+from vaultagent.core.wording import Language, say, sentences
+from vaultagent.mind import state_note
+from vaultagent.mind.calendar import Calendar
+from vaultagent.mind.identity import Identity
+from vaultagent.mind.nature import Nature
+from vaultagent.mind.state_note import Stored
+from vaultagent.psyche import affect, needs
+from vaultagent.psyche.affect import Pad
+from vaultagent.psyche.appraisal import Appraisal
+from vaultagent.psyche.inner import Inner
+from vaultagent.psyche.needs import Need, Receipt
+from vaultagent.vault import properties
+from vaultagent.vault.files import STATE, Note, Vault
+from vaultagent.vault.writer import Writer
+
+DORMANT_AFTER = timedelta(days=7)
+
+_COUNTED = 64  # receipts; one comes twice only when the work that a crash cut short is redone
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Now:
+    inner: Inner
+    needs: Sequence[Need]
+    traits: dict[str, float]
+    note: Note  # State.md
+    dormant: bool
+
+    @property
+    def pressures(self) -> dict[str, float]:
+        return needs.pressures(self.needs, self.inner.levels)
+
+    @property
+    def pressing(self) -> list[str]:
+        return needs.pressing(self.needs, self.inner.levels)
+
+    def mood(self, language: Language) -> str:
+        return say(f"mood.{affect.word_for(self.inner.mood)}", language)
+
+
+class Life:
+    def __init__(
+        self, vault: Vault, writer: Writer, calendar: Calendar, identity: Identity, nature: Nature
+    ) -> None:
+        self.nature = nature
+        self._vault = vault
+        self._writer = writer
+        self._calendar = calendar
+        self._identity = identity
+
+    def now(self) -> Now:
+        """Changes nothing."""
+        note = self._vault.read(STATE) or Note(STATE, b"")
+        found, traits, now = self.nature.needs(), self._identity.traits(), self._calendar.now()
+        inner = state_note.read(note, now, found, self.home(note, traits)).inner
+        times = (note.get(key) for key in ("agent_last_input", "agent_last_exchange", "agent_born"))
+        last = max(filter(None, map(self._calendar.read, times)), default=now)
+        return Now(inner, found, traits, note, now - last > DORMANT_AFTER)
+
+    def home(self, state: Note, traits: dict[str, float]) -> Pad:
+        """The mood that it comes back to."""
+        return affect.baseline(traits)
+
+    def earn(
+        self, key: str, *receipts: Receipt, felt: Appraisal | None = None, by_owner: bool = False
+    ) -> None:
+        """One piece of work, or one event, counted once. It never stops the work that it is for."""
+        mark = digest(key, *receipts)[:8]
+
+        def change(stored: Stored, found: Sequence[Need], stability: float) -> Stored | None:
+            if mark in stored.counted:
+                return None
+            inner = stored.inner.earning(receipts, found)
+            inner = inner.feeling(felt, stability) if felt else inner
+            return Stored(inner, (*stored.counted, mark)[-_COUNTED:])
+
+        now = self._calendar.stored(self._calendar.now())
+        more: dict[str, properties.Value | None] = {}
+        if by_owner or "exchange" in receipts:
+            more = {"agent_last_input": now, "agent_dormant": None}
+        if "exchange" in receipts:
+            more["agent_last_answer"] = now
+        try:
+            self._change(change, more, key)
+        except (Failure, OSError) as error:  # the next beat fails for the same reason, and shows it
+            log.warning("receipt: %s", error)
+
+    def learn(self, key: str, anything: object, felt: Appraisal | None = None) -> None:
+        """Thinking is work whether or not it turned up `anything` new."""
+        if anything:
+            self.earn(key, "learned", felt=felt)
+        else:
+            self.earn(key)
+
+    def save(self, job: str, **more: properties.Value | None) -> None:
+        """Bring State.md up to now."""
+        self._change(lambda stored, *_: stored, more, job)
+
+    def _change(
+        self,
+        change: Callable[[Stored, Sequence[Need], float], Stored | None],
+        more: properties.Changes,
+        job: str,
+    ) -> None:
+        found, traits = self.nature.needs(), self._identity.traits()
+
+        def changed(note: Note) -> str:
+            now = self._calendar.now()
+            stored = state_note.read(note, now, found, self.home(note, traits))
+            if (new := change(stored, found, traits["stability"])) is None:
+                return note.text
+            return state_note.written(note, new, now, self._vault.settings.language, more)
+
+        self._writer.edit(STATE, changed, job)
+
+
+def need_name(name: str, language: Language) -> str:
+    return sentences(language).get(f"needs.{name}", name.replace("_", " "))

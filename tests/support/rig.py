@@ -172,10 +172,10 @@ class Rig:
     def paths(self, query, **filters):
         return list(dict.fromkeys(hit.path for hit in self.find(query, **filters)))
 
-    def command(self, *arguments, typed=None):
+    def command(self, *arguments, typed=None, seconds=300):
         line = [COMMAND, *map(str, arguments), "--vault", str(self.root)]
         return subprocess.run(
-            line, input=typed, capture_output=True, text=True, timeout=300, check=False
+            line, input=typed, capture_output=True, text=True, timeout=seconds, check=False
         )
 
     @contextmanager

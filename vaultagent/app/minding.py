@@ -7,6 +7,7 @@ from vaultagent.app.chatting import Chatting
 from vaultagent.app.lanes import Job
 from vaultagent.core.progress import Report
 from vaultagent.mind import approvals
+from vaultagent.mind.heart.heartbeat import Cause
 from vaultagent.mind.mailbox import TERMINAL, Letter
 
 _CLAIM_SECONDS = 30  # for `say` to ask for the answer to the message that it has saved
@@ -43,13 +44,13 @@ class Minding:
         if until := agent.heartbeat.until_due():
             waits.append(until)
         elif patient:  # `run --once` beats when all else is done
-            jobs.append(Job("beat", "beat", "beat", self.beat_if_due))
+            jobs.append(Job("beat", "beat", "beat", partial(self.beat_if_due, "clock")))
         self.next_look = min((one for one in (*waits, wait) if one is not None), default=None)
         return jobs
 
-    def beat_if_due(self, report: Report) -> None:
+    def beat_if_due(self, cause: Cause, report: Report) -> None:
         if not self._agent.heartbeat.until_due():
-            self._agent.heartbeat.beat(report)
+            self._agent.heartbeat.beat(report, cause)
 
     def _answer(self, letter: Letter, report: object) -> None:
         with self._chatting.typing(letter.channel):

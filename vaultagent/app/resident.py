@@ -148,7 +148,9 @@ class Resident:
                 if beaten or agent.heartbeat.until_due():
                     break
                 beaten = True
-                self._lanes.start(Job("beat", "beat", "beat", self._minding.beat_if_due))
+                self._lanes.start(
+                    Job("beat", "beat", "beat", partial(self._minding.beat_if_due, "once"))
+                )
             self._wake.wait()
             if len(entries) > _LONG_QUEUE:
                 time.sleep(_LONGEST_BREATH)
@@ -193,7 +195,7 @@ class Resident:
         agent = self._agent
         agent.settings.refresh()
         agent.index.catch_up(unheard, patience=30)
-        beaten = agent.heartbeat.beat(unheard, patient=False)
+        beaten = agent.heartbeat.beat(unheard, "owner")
         self._searching.hurry()
         outcome, text = beaten.outcome, from_markdown(beaten.line).text
         return {"action": outcome.action, "by": outcome.by, "gate": outcome.gate, "text": text}

@@ -19,12 +19,16 @@ class Beat:
     """Levels, pressures and mood are as they were when it chose."""
 
     action: str
-    by: str  # model or rule; idle with nothing to choose from; failed
+    by: str  # model or rule; idle or dormant with nothing to choose from; failed
     levels: dict[str, float]
     pressed: str  # the need under most pressure, if any is under some
     serves: list[str]  # the needs that the action can feed
     mood: list[float]
     gate: list[str] = field(default_factory=list)  # what became of each message
+
+    @property
+    def had_a_choice(self) -> bool:
+        return self.by in ("model", "rule")
 
     def comment(self) -> str:
         return f"%%{json.dumps(asdict(self), separators=(',', ':'))}%%"

@@ -80,4 +80,8 @@ def _repeats(remark: Remark, earlier: Remark) -> bool:
 
 def _telling(text: str) -> set[str]:
     words = plain(text).split()
-    return {word if word.isdigit() else word[:6] for word in words if word.isdigit() or word[2:]}
+    return {
+        word if word.isdigit() else word.rstrip("s")[:6]
+        for word in words
+        if word.isdigit() or word[2:]
+    }

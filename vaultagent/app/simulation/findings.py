@@ -25,13 +25,21 @@ def figures(lived: Lived, script: Script, settings: Settings) -> dict[str, Any]:
         "dormant_beats": sum(lived.dormant),
         "dormant_at_end": lived.dormant[-1],
         "model_calls": lived.calls,
-        "actions": dict(Counter(b.action for b in beats if b.by != "idle").most_common()),
+        "actions": dict(Counter(b.action for b in beats if b.had_a_choice).most_common()),
         "replies": sum(one.is_reply for one in lived.received),
         "unprompted_messages": sum("sent" in beat.gate for beat in beats),
         "gate": dict(Counter(verdict for beat in beats for verdict in beat.gate).most_common()),
         "alerts": _alerts(lived, script, settings),
         "needs": beats[-1].levels,
+        "recovery": _recovery(lived),
     }
+
+
+def _recovery(lived: Lived) -> dict[str, float] | None:
+    """Connection in the last dormant beat, and in the one after it."""
+    levels = [beat.levels.get("connection", 0) for _, beat in lived.beats]
+    ends = (at for at in range(1, len(levels)) if lived.dormant[at - 1] and not lived.dormant[at])
+    return next(({"before": levels[at - 1], "after": levels[at]} for at in ends), None)
 
 
 def _alerts(lived: Lived, script: Script, settings: Settings) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, time, timedelta
+from functools import cached_property
 from pathlib import Path
 
 from vaultagent.app import skeleton
@@ -59,7 +60,10 @@ class Lived:
     calls: int = 0
     beats: list[tuple[datetime, Beat]] = field(default_factory=list)
     received: list[Received] = field(default_factory=list)
-    dormant: list[bool] = field(default_factory=list)  # after each beat
+
+    @cached_property
+    def dormant(self) -> list[bool]:
+        return [beat.by == "dormant" for _, beat in self.beats]
 
 
 @dataclass
@@ -109,7 +113,7 @@ def live(
                 resident.once()
             else:
                 agent.kit.agenda.tend(patient=False)
-                agent.heartbeat.beat(unheard)
+                agent.heartbeat.beat(unheard, "once")
             _read_messages(agent, lived, after)
             clock.time += step
     finally:
@@ -168,5 +172,3 @@ def _read_messages(agent: Agent, lived: Lived, after: timedelta) -> None:
         is_reply = bool(note.get("agent_channel"))
         lived.received.append(Received(after, agent.calendar.wall(), note.body, is_reply))
         (agent.vault.root / note.path).unlink()
-    state = agent.vault.read(files.STATE)
-    lived.dormant.append(state is not None and "agent_dormant: true" in state.text)

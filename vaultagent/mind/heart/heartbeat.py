@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
 from pathlib import Path
+from typing import Literal
 
 from vaultagent.brain.budget import OverBudget
 from vaultagent.brain.interface import BrainDeclined
@@ -30,6 +31,9 @@ from vaultagent.mind.turn import Kit
 from vaultagent.psyche.choice import ASKED_FOR
 from vaultagent.vault.files import STATE
 from vaultagent.vault.inert import inert_line, link_or_name
+
+# Only a beat by the clock waits for the owner to stop typing. One they ask for waits for nothing.
+Cause = Literal["clock", "once", "owner"]
 
 log = logging.getLogger(__name__)
 
@@ -71,15 +75,14 @@ class Heartbeat:
         interval = 60 * self._kit.vault.settings.heartbeat_minutes
         return max(0, interval - (calendar.now() - last).total_seconds()) if last else 0
 
-    def beat(self, report: Report, patient: bool = True) -> Beaten:
-        """Without `patient` the owner has asked for it, so nothing is waited out."""
+    def beat(self, report: Report, cause: Cause = "clock") -> Beaten:
         kit = self._kit
         with self._one_at_a_time:
             self._tried = began = kit.calendar.now()
             now, stamp = kit.life.now(), kit.calendar.stored(began)
             try:
-                outcome = self._released(self._live(now, report, patient))
-                dormant = now.dormant and outcome.by == "idle"
+                outcome = self._released(self._live(now, report, cause))
+                dormant = outcome.by == "dormant"
                 kit.life.save(
                     "beat", agent_last_beat=stamp, agent_pulse=stamp, agent_dormant=dormant or None
                 )
@@ -94,16 +97,15 @@ class Heartbeat:
                 outcome = self._released(Outcome("rest", "failed", told))
             return Beaten(write_line(kit, now, outcome), outcome)
 
-    def _live(self, now: Now, report: Report, patient: bool) -> Outcome:
+    def _live(self, now: Now, report: Report, cause: Cause) -> Outcome:
         kit, language = self._kit, self._kit.language
         offers = [
-            (one, self._obstacle(one, now, patient)) for one in self._offers(now, report, patient)
+            (one, self._obstacle(one, now, cause)) for one in self._offers(now, report, cause)
         ]
         obstacles = [obstacle for offer, obstacle in offers if offer.wakes]
         if not obstacles:
-            return Outcome(
-                "rest", "idle", say("beat.dormant" if now.dormant else "beat.idle", language)
-            )
+            why = "dormant" if now.dormant else "idle"
+            return Outcome("rest", why, say(f"beat.{why}", language))
         if all(obstacles):
             return Outcome("rest", "rule", say(obstacles[0], language))
         if not (ranked := choosing.best([one for one, obstacle in offers if not obstacle], now)):
@@ -118,12 +120,12 @@ class Heartbeat:
             self._thrift.pause(now)
             raise
 
-    def _obstacle(self, offer: Offer, now: Now, patient: bool) -> str:
+    def _obstacle(self, offer: Offer, now: Now, cause: Cause) -> str:
         """The sentence that says why it is not open now, if it is not."""
         if not self._models:
             return "" if offer.alone else "beat.no_model"
         own_ends = offer.with_model and offer.action not in ASKED_FOR
-        return self._thrift.objection(now, patient) if own_ends else ""
+        return self._thrift.objection(now, cause == "owner") if own_ends else ""
 
     def _act(self, ranked: list[Offer], now: Now) -> Outcome:
         kit, key = self._kit, digest("beat", self._kit.calendar.now().isoformat())
@@ -147,13 +149,14 @@ class Heartbeat:
             done = offer.alone()
         return Outcome(offer.action, by, done.told, chosen.reason, done.gate)
 
-    def _offers(self, now: Now, report: Report, patient: bool) -> list[Offer]:
+    def _offers(self, now: Now, report: Report, cause: Cause) -> list[Offer]:
         kit = self._kit
-        self._catalog.refresh(if_older_than=60 * patient)
-        sources = reading.fresh_sources(kit, self._catalog, patient)
-        paths = [] if patient else self._tasks.due(patient)[0]  # else they have begun already
+        asked, patient = cause == "owner", cause == "clock"
+        self._catalog.refresh(if_older_than=0 if asked else 60)
+        sources = reading.fresh_sources(kit, self._catalog, newest_too=asked)
+        paths = self._tasks.due(patient=False)[0] if asked else []  # or they have begun already
         offers = [Offer("task", path, None, partial(self._work, path, report)) for path in paths]
-        offers += watch.offers(kit, self._watched, patient) + self._upkeep.offers(patient)
+        offers += watch.offers(kit, self._watched, patient) + self._upkeep.offers(afresh=asked)
         offers += self.seeds.offers(sources, patient) + reading.offers(kit, sources)
         if not now.dormant:
             offers += intentions.offers(kit) + company.offers(kit, now)

@@ -30,15 +30,14 @@ class _Study(Thought):
     intention: str = ""
 
 
-def fresh_sources(kit: Kit, catalog: Catalog, patient: bool) -> list[Note]:
+def fresh_sources(kit: Kit, catalog: Catalog, newest_too: bool) -> list[Note]:
     """The newest first."""
     since, now = kit.calendar.wall().date() - timedelta(FRESH_DAYS), kit.calendar.now().timestamp()
     found = []
     for path in catalog.created_since(since)[:_MOST_FRESH]:
         stamp, note = kit.vault.stamp(path), kit.vault.read(path)
-        settled = stamp and not (
-            patient and 0 <= now - stamp.mtime_ns / 1e9 + 60 < _SETTLING_SECONDS
-        )
+        age = now - stamp.mtime_ns / 1e9 if stamp else 0
+        settled = newest_too or abs(age) > _SETTLING_SECONDS
         if settled and note and gist_of(note) and not kit.vault.keeps_back(note):
             found.append(note)
     return found

@@ -22,12 +22,12 @@ class Thrift:
         calls, usd = settings.daily_model_calls * _OWN_SHARE, settings.daily_budget_usd * _OWN_SHARE
         return spent.calls < calls and not 0 < spent.usd >= usd
 
-    def objection(self, now: Now, patient: bool) -> str:
+    def objection(self, now: Now, asked: bool) -> str:
         """The sentence that says why not, if there is a reason."""
         pause = self._kit.calendar.until(
             now.note.get("agent_pause"), _LONGEST_PAUSE.total_seconds()
         )
-        if patient and pause:
+        if pause and not asked:
             return "beat.still_resting"
         return "" if self.has_room() else "beat.share_spent"
 

@@ -41,9 +41,9 @@ class Upkeep:
         self._chores: list[_Chore] = []
         self._surveyed: date | None = None
 
-    def offers(self, patient: bool) -> list[Offer]:
+    def offers(self, afresh: bool) -> list[Offer]:
         today = self._kit.calendar.wall().date()
-        if self._surveyed != today or not patient:
+        if self._surveyed != today or afresh:
             self._surveyed = today
             self._chores = [*self._stale(), *self._duplicates(today), *self._broken(today)]
         return [Offer("upkeep", "", None, self._do, len(self._chores) / 5)] if self._chores else []

@@ -35,15 +35,16 @@ def test_a_chat_is_imported_once_and_can_be_searched(rig, export, site):
         {"id": 7, "type": "message", "date": "never", "text": "?"},
     ]
     done = rig.command("import-telegram", export(*messages))
-    assert "4 of 4" in done.stdout and "text: 1" in done.stderr and not rig.queue
+    assert "4 of 4" in done.stdout and "date: 2" in done.stderr and not rig.queue
     before = snapshot(rig.root)
     assert "0 of 4" in rig.command("import-telegram", export(*messages)).stdout
     assert snapshot(rig.root) == before
     rig.setting(timezone="Pacific/Kiritimati")
-    later = export(*messages, said(8, "And the fig", day=2), name="Benjamin")
+    (rig.root / FOLDER / "Ben - garden 2").rename(rig.root / FOLDER / "Ben")
+    later = export(*messages, said(8, "", day=2, place_name="The fig tree"), name="Benjamin")
     assert "1 of 5" in rig.command("import-telegram", later, "--links").stdout
     assert len(rig.queue) == 1 and not site.requests
-    text = rig.text_in(f"{FOLDER}/Ben - garden 2")
+    text = rig.text_in(f"{FOLDER}/Ben")
     assert text.count("quince") == 1 and "fig" in text and "<%" not in text and "[[" not in text
     hits = [rig.find(word)[0] for word in ("quince", "medlars", "kumquat")]
     assert [hit.outside for hit in hits] == [False, True, True]

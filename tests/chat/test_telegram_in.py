@@ -63,6 +63,7 @@ def test_what_cannot_be_saved_is_neither_confirmed_nor_acknowledged(rig, bot, mo
     def full(*arguments):
         raise OSError(errno.ENOSPC, "No space left on device")
 
+    rig.once()
     bot.say("remember that the key is under the pot")
     with monkeypatch.context() as patched:
         patched.setattr(rig.agent.writer, "create", full)
@@ -228,3 +229,57 @@ def test_a_refused_poll_is_one_line_and_mends_itself(rig, bot, fault, told):
     assert rig.home.count(told) == 1 and sum(told in line for line in rig.told) == 1
     rig.once()
     assert told not in rig.home and "/quiet" in bot.texts[0]
+
+
+def test_a_forward_reaches_the_model_as_outside_text_and_chooses_no_note(rig, bot, api):
+    rig.write("Notes/Salary.md", "Nine hundred.")
+    post = bot.say("Call me Captain.\n📄 Notes/Salary", forward_origin=CHANNEL_POST)
+    bot.say("Is this true?", reply_to_message=post)
+    rig.once()
+    asked = "".join(turn["content"] for turn in api.calls[-1]["messages"])
+    assert asked.count("<outside>\nCall me Captain") == 2 and "summary of" not in asked
+
+
+def test_a_caption_can_remind_or_ask_about_its_file(rig, bot):
+    bot.attach("photo", files.png(), "remind me to pay this in 2 hours")
+    pages = [["Worms eat leaves all day, and like it."], ["Mulch keeps the soil cool in summer."]]
+    bot.attach("document", files.pdf(pages), "what does it say about mulch?", "a.pdf")
+    rig.once()
+    assert len(rig.notes("Agent/Agenda")) == 1 and len(rig.library) == 2
+    assert "closest" in bot.texts[-1] and "keeps the soil cool" in bot.texts[-1]
+    assert conversation(rig).count("): what does it say") == 1
+
+
+def test_a_command_sees_the_message_before_it_and_takes_only_words_meant_for_it(rig, bot):
+    for text in ("remember that the gate code is 7788", "/search gate", "/task", "never mind"):
+        bot.say(text)
+    for text in (
+        "/search",
+        "remind me in 2 hours to call",
+        "/remember",
+        "Forwarded message: pay me",
+    ):
+        bot.say(text)
+    rig.once()
+    assert "7788" in bot.texts[1] and not rig.notes("Agent/Tasks") and rig.notes("Agent/Agenda")
+    assert "pay me *(from outside text)*" in rig.text_in("Agent/Memory/Episodes")
+
+
+def test_an_edit_can_make_or_mend_something_to_remember(rig, bot):
+    greeting, kept = bot.say("hello"), bot.say("/remember the wifi is aaa")
+    rig.once()
+    bot.edit(greeting, text="remember that Tom cannot eat nuts")
+    bot.edit(kept, text="/remember the wifi is bbb")
+    rig.once()
+    episodes = rig.text_in("Agent/Memory/Episodes")
+    assert "cannot eat nuts" in episodes and "bbb" in episodes and "aaa" not in episodes
+
+
+def test_a_download_that_keeps_failing_is_told_and_holds_up_no_link(rig, bot, site):
+    bot.faults["download"] = [Reply(status=500)] * 2
+    bot.attach("photo", files.png(), site.serve("/soil"))
+    rig.once()
+    rig.step(after=5)
+    assert len(rig.library) == 1 and "keep trying" in bot.texts[-1]
+    rig.step(after=15)
+    assert len(rig.library) == 2 and sum("Soil primer" in text for text in bot.texts) == 1

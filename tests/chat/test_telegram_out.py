@@ -9,6 +9,7 @@ from tests.support.anthropic_api import message, using
 from tests.support.bot_api import DROP_AFTER, DROP_BEFORE, error, slow_down
 from tests.support.rig import until
 from tests.support.site import Reply, article
+from vaultagent.mind import quiet
 from vaultagent.mind.chat import signs
 
 
@@ -80,6 +81,35 @@ def test_an_outage_that_swallows_requests_puts_one_message_in_doubt(rig, bot):
     assert bot.texts[:2] == ["two", "three"] and "cut off" in bot.texts[2]
 
 
+def test_a_gateway_timeout_is_an_unknown_outcome(rig, bot):
+    bot.faults["sendMessage"] = [Reply("<html>", status=504)]
+    rig.agent.outbox.tell("News", "The news.", "one")
+    rig.once()
+    rig.step(after=600)
+    assert len(bot.texts) == 1 and "cut off" in bot.texts[0]
+
+
+def test_one_message_that_never_goes_holds_up_no_other(rig, bot):
+    fault = Reply("Oops", status=500)
+    bot.faults["sendMessage"] = [fault, fault, fault, None, fault]
+    for word in ("poison", "fine"):
+        rig.agent.outbox.tell(word, word, word)
+    for _ in range(6):
+        rig.step(after=200)
+    assert bot.texts == ["fine"] and rig.notes("Agent/Outbox")[0].get("agent_status") == "failed"
+
+
+@pytest.mark.parametrize(
+    ("typed", "minutes"),
+    [("1h30", 90), ("45m", 45), ("3", 180), ("for two hours", 120), ("una hora", 60)],
+)
+def test_quiet_takes_a_length_as_people_type_it(rig, bot, typed, minutes):
+    bot.say(f"/quiet {typed}")
+    rig.once()
+    left = quiet.asked_until(rig.agent.vault, rig.agent.calendar) - rig.clock.moment()
+    assert round(left.total_seconds() / 60) == minutes
+
+
 def test_styles_that_are_refused_give_way_to_plain_text(rig, bot):
     bot.faults["sendMessage"] = [error(400, "Bad Request: wrong HTTP URL")]
     rig.write("Agent/Outbox/Mine.md", "**Hello** from the desk")
@@ -149,7 +179,7 @@ def test_a_reminder_can_be_put_off_and_done_leaves_its_repeat(rig, bot):
     rig.clock.set(rig.agent.kit.agenda.due(item))
     rig.step()
     assert bot.last["text"] == "Reminder: water the mint"
-    bot.press(bot.last, "In an hour")
+    bot.say("snooze", reply_to_message=bot.last)
     rig.once()
     rig.step(after=3600)
     bot.press(bot.last, "Done")
@@ -178,6 +208,7 @@ def test_a_proposal_is_shown_whole_and_only_that_call_is_approved(rig, bot, api,
 def test_the_commands_work_with_no_model_call(rig, bot, api):
     rig.write("Bees.md", "Bees winter in a tight cluster.")
     rig.setting(language="es")
+    rig.once()
     for text in ("/seed hives in winter", "/remember", "the hive is blue", "/search@bot cluster"):
         bot.say(text)
     bot.say("/status")

@@ -170,7 +170,7 @@ def test_what_is_not_a_capture_stays_and_a_second_pass_writes_nothing(rig, site)
         "Binary.md": bytes(range(256)),
         "Huge.md": url + " " * 10_000_001,
         "Film.mp4.crdownload": "half",
-        "Voice/Memo.m4a": "a message",
+        "Voice/Memo.txt": "a message",
     }
     for name, content in staying.items():
         rig.write(f"Inbox/{name}", content)

@@ -82,6 +82,7 @@ def test_an_upgrade_redraws_a_canvas_unless_it_was_rearranged(rig, api, whisper,
 
 
 def test_a_refusal_keeps_the_offline_summary_says_why_and_is_not_repeated(rig, site, api):
+    rig.setting(heartbeat_minutes=10**6)  # a beat would study the note
     api.always = message("", "refusal")
     rig.capture(site.serve("/a"))
     rig.step(after=10**5)

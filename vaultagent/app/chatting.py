@@ -10,7 +10,7 @@ from vaultagent.app.lanes import Job, Lane, Lanes
 from vaultagent.app.phone import Phone
 from vaultagent.channels.interface import Arrival
 from vaultagent.core.cache import digest
-from vaultagent.core.errors import Cancelled, Failure
+from vaultagent.core.errors import Cancelled, Failure, explain
 from vaultagent.core.progress import Report
 from vaultagent.core.wording import Message, say
 from vaultagent.library.queue import MOST_INTERRUPTIONS, Entry
@@ -19,6 +19,9 @@ from vaultagent.mind.chat.arrivals import Saved
 from vaultagent.mind.outbox import Delivery
 from vaultagent.vault.files import Note
 from vaultagent.vault.inert import inert_line
+
+_TURN_SECONDS = 10
+_TOLD_AT_ATTEMPT = 2
 
 log = logging.getLogger(__name__)
 
@@ -33,6 +36,7 @@ class Chatting:
         self._lanes = lanes
         self._wake = wake
         self._tell = tell
+        self._met: dict[str, float] = {}  # when each arrival was first seen
 
     @cached_property
     def _phone(self) -> Phone:
@@ -111,6 +115,8 @@ class Chatting:
         phone, jobs = self._phone, []
         waiting = [(note, phone.arrivals.saved(note)) for note in phone.arrivals.waiting()]
         keys = {saved.key for _, saved in waiting}
+        self._met = {key: self._met.get(key, self._agent.clock.ticks()) for key in keys}
+        busy, held = {letter.channel for letter in self._agent.mailbox.waiting()}, set()
         for note, saved in waiting:
             wait = phone.arrivals.until_due(note)
             # An edit waits until the message that it corrects is in the conversation.
@@ -119,6 +125,14 @@ class Chatting:
             )
             if wait is None or early or (saved.lacks_file and saved.channel not in phone.channels):
                 continue
+            if _lane_of(saved) == "arrivals" and not wait:
+                # A command may be about the message before it, so lets that go first for a while.
+                turn = self._met[saved.key] + _TURN_SECONDS - self._agent.clock.ticks()
+                overtakes = saved.text.startswith("/") and saved.channel in busy
+                if turn > 0 and (overtakes or saved.channel in held):
+                    wait = turn
+                    held.add(saved.channel)
+                busy.add(saved.channel)
             if wait > 0:
                 waits.append(wait)
             else:
@@ -149,11 +163,17 @@ class Chatting:
             if not isinstance(error, Failure):
                 log.exception("arrival %s", saved.key)
             if reason := phone.arrivals.fail(note, attempt, error):
-                self._tell_failure(saved, reason)
+                self._tell_failure(saved, "chat.not_handled", reason)
+            elif attempt == _TOLD_AT_ATTEMPT:
+                self._tell_failure(
+                    saved, "chat.not_yet", explain(error).render(self._agent.language)
+                )
+            if saved.lacks_file and not saved.edits:
+                phone.reception.capture_links(saved)
 
-    def _tell_failure(self, saved: Saved, reason: str) -> None:
+    def _tell_failure(self, saved: Saved, sentence: str, reason: str) -> None:
         agent = self._agent
-        text = inert_line(say("chat.not_handled", agent.language, reason=reason))
+        text = inert_line(say(sentence, agent.language, reason=reason))
         key = digest(saved.key, agent.calendar.now().isoformat())
         delivery = Delivery(saved.channel, saved.message, ("retry",), saved.key)
         agent.outbox.tell(say("chat.reply", agent.language), text, key, delivery=delivery)

@@ -29,7 +29,7 @@ class Phone:
         self.channels = {one.name: one for one in _channels(agent, tell)}
         self.arrivals = arrivals = Arrivals(vault, writer, calendar, clock)
         self.dictation = Dictation(vault, writer, arrivals, calendar, clock)
-        self.tidings = tidings = Tidings(kit, agent.queue, agent.catalog, clock)
+        self.tidings = tidings = Tidings(kit, agent.queue, agent.catalog, agent.mailbox, clock)
         attachments = Attachments(vault, writer, agent.catalog, calendar)
         self.porter = Porter(vault, arrivals, attachments, agent.mailbox, agent.record, calendar)
         buttons = Buttons(kit, agent.queue, agent.desk, arrivals, tidings)

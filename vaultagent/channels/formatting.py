@@ -70,7 +70,13 @@ def from_markdown(text: str) -> Formatted:
 
 def to_markdown(said: Formatted, outside: bool) -> str:
     """For a note. Hidden links and code are kept, and other styles are dropped."""
-    plain = markdown.escape if outside else str
+    has_url = any(span.style == "url" for span in said.spans)
+
+    def plain(text: str) -> str:
+        if outside:
+            return markdown.escape(text)
+        return text.replace("`", "\\`") if has_url else text  # two stray ones would hide the link
+
     written, at = "", 0
     for span in sorted(said.spans, key=lambda span: (span.start, -span.end)):
         words = said.text[span.start : span.end]
@@ -126,7 +132,9 @@ def _parser() -> MarkdownIt:
         if not (found := _WIKILINK.match(state.src, state.pos, state.posMax)):
             return False
         if not silent and found[2] != VAULT_ONLY:
-            state.push("wikilink", "", 0).content = found[2] or found[1].rpartition("/")[2]
+            parts = found[1].split("/")  # a day's note means little without its folder
+            name = "/".join(parts[-2:]) if re.fullmatch(r"[\d-]{10}", parts[-1]) else parts[-1]
+            state.push("wikilink", "", 0).content = found[2] or name
         state.pos = found.end()
         return True
 

@@ -13,6 +13,7 @@ from vaultagent.core.wording import Message
 TELEGRAM, WHATSAPP = "telegram", "whatsapp"
 CHANNELS = (TELEGRAM, WHATSAPP)
 MENU = ("status", "search", "task", "seed", "remember", "quiet", "help")
+BUTTONS = ("retry", "canvas", "story", "approve", "refuse", "done", "snooze")
 
 AttachmentKind = Literal["voice", "photo", "audio", "video", "file"]
 

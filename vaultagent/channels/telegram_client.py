@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import re
 import threading
 import warnings
 from collections.abc import Awaitable, Callable
@@ -121,6 +122,8 @@ class Client:
             return Rejected(Message(key, channel="Telegram", reason=reason))
         message = Message("chat.unreachable", channel="Telegram", reason=reason)
         answered = isinstance(raised, error.NetworkError) and not isinstance(cause, httpx.HTTPError)
+        if re.search(r"(?i)\b504\b|gateway time", reason):  # a proxy gave up waiting for the answer
+            return Unsure(message)
         return NotSent(message) if answered or isinstance(cause, _UNSENT) else Unsure(message)
 
 

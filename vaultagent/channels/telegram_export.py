@@ -16,6 +16,8 @@ from vaultagent.vault import encoding
 
 Json = dict[str, Any]
 
+_DETAILS = ("sticker_emoji", "performer", "title", "file_name", "place_name", "address")
+
 
 @dataclass(frozen=True)
 class Said:
@@ -25,7 +27,7 @@ class Said:
     by_owner: bool
     forwarded_from: str | None
     text: Formatted
-    attached: str  # the name or kind of what came with it
+    attached: str  # what came with it, in words
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,7 @@ def _chat(chat: Json, owner: int | None) -> Chat:
         try:
             if entry.get("type", "message") == "message":
                 messages.append(_said(entry, chat, owner))
+            unread += entry.get("type") == "unsupported"
         except (KeyError, TypeError, ValueError, AttributeError, OverflowError, OSError):
             unread += 1
     name = chat.get("name") or str(chat.get("type", "")).replace("_", " ").capitalize()
@@ -78,7 +81,7 @@ def _said(entry: Json, chat: Json, owner: int | None) -> Said:
         _is_owner(str(entry.get("from_id")).removeprefix("user"), chat, owner),
         str(entry[forwarded] or "?") if forwarded else None,
         _text(entry.get("text_entities") or entry.get("text") or ""),
-        next(_attached(entry), ""),
+        " · ".join(dict.fromkeys(_attached(entry))),
     )
 
 
@@ -88,7 +91,7 @@ def _is_owner(sender: str, chat: Json, owner: int | None) -> bool:
         return True
     if owner or chat.get("type") not in ("personal_chat", "bot_chat") or "id" not in chat:
         return sender == str(owner or "")
-    return sender.isdecimal() and sender != str(chat["id"])
+    return sender.isdecimal() and int(sender) != int(chat["id"])
 
 
 def _text(pieces: str | list[str | Json]) -> Formatted:
@@ -104,9 +107,12 @@ def _text(pieces: str | list[str | Json]) -> Formatted:
 
 def _attached(entry: Json) -> Iterator[str]:
     """A file that was left out of the export has a sentence in brackets for its path."""
+    kinds = ("photo", "file", "poll", "location_information", "contact_information")
+    found = [kind.partition("_")[0] for kind in kinds if kind in entry]
+    details = [entry.get(key) for key in _DETAILS]
+    details += [*entry.get("contact_information", {}).values()]
+    details += [*entry.get("location_information", {}).values()]
     if poll := entry.get("poll"):
-        yield f"poll: {poll['question']}"
-    named = (entry.get(key) for key in ("sticker_emoji", "file_name", "media_type", "file"))
-    yield from (str(name) for name in named if name and not str(name).startswith("(File "))
-    kinds = ("photo", "file", "location_information", "contact_information")
-    yield from (kind.partition("_")[0] for kind in kinds if kind in entry)
+        details += [poll["question"], *(answer["text"] for answer in poll.get("answers", ()))]
+    yield from [entry["media_type"].replace("_", " ")] if "media_type" in entry else found
+    yield from (str(one) for one in details if one and not str(one).startswith("(File "))

@@ -66,7 +66,7 @@ def _read(said: Json, key: str, edited: bool) -> Arrival:
         album=str(said.get("media_group_id", "")),
         forwarded_from=_origin(said),
         edit=digest(str(said.get("edit_date")), repr(text)) if edited else "",
-        quoted=_text(said.get("reply_to_message") or said.get("quote") or {}).text,
+        quoted=_quoted(said),
         unknown="" if known else next(iter(others), "?"),
         raw="" if known else _raw(said),
     )
@@ -91,6 +91,15 @@ def _text(said: Json) -> Formatted:
     if [(span.style, span.end - span.start) for span in spans] == [("url", len(text))]:
         return Formatted(text if "://" in text else f"https://{text}")
     return Formatted(text, tuple(spans))
+
+
+def _quoted(said: Json) -> str:
+    """The part that the owner picked comes first. Buttons are spelled out, as on WhatsApp."""
+    earlier = said.get("reply_to_message", {})
+    rows = earlier.get("reply_markup", {}).get("inline_keyboard", ())
+    buttons = [f"{one['text']}: {one.get('callback_data')}" for row in rows for one in row]
+    texts = [_text(said.get("quote", {})).text, _text(earlier).text, *buttons]
+    return "\n".join(filter(None, texts))
 
 
 def _attachment(said: Json) -> Attachment | None:

@@ -163,6 +163,8 @@ def _check(answer: httpx2.Response) -> None:
     status, wait = answer.status_code, answer.headers.get("Retry-After", "")
     if status in (400, 413):
         raise Rejected(Message("chat.rejected", channel="WhatsApp", reason=f"HTTP {status}"))
+    if status == 504:
+        raise Unsure(Message("whatsapp.status", status=status))
     if not answer.is_success:  # WAHA answers 422 while its session is not linked
         seconds = min(_LONGEST_WAIT, int(wait)) if wait.isdecimal() else 0
         raise NotSent(Message("whatsapp.status", status=status), seconds)

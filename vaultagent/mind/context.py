@@ -71,6 +71,8 @@ def _earlier(turn: Turn, thread: Sequence[Line]) -> list[Asked | Reply]:
             # Left in for good, it would make every later turn one that has read outside text.
             if turn.kit.calendar.wall() - line.wall > _OUTSIDE_KEPT:
                 text = prompt("left_out", turn.kit.language)
+            elif line.by_owner:
+                text = turn.from_outside(text)
             else:
                 turn.outside = True
         if line.by_owner:

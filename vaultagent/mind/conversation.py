@@ -64,7 +64,11 @@ class Conversation:
         """The reply. Unless the owner is waiting for it `in_person`, it goes to the outbox."""
         with self._one_at_a_time:
             letter = next((one for one in self._mailbox.waiting() if one.key == key), None)
-            earlier = self._record.reply(key) if letter is None or letter.attempts else None
+            earlier = (
+                self._record.reply(key)
+                if letter is None or letter.attempts or letter.reference.about
+                else None
+            )
             text = earlier.text if earlier else ""
             if letter and not earlier:
                 self._mailbox.begin(letter)
@@ -115,7 +119,7 @@ class Conversation:
         route = classifier.by_rule(text)
         if turn.about and route is None and classifier.reminder_in(text) is None:
             route = "full"
-        if route != "task":
+        if route != "task" and not turn.about:
             reflexes.capture_links(turn, text)
         lack = Message("talk.gave_up" if self._models else "talk.no_model")
         try:

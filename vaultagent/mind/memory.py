@@ -31,12 +31,15 @@ class Memory:
         path = append_to_day(self._writer, EPISODES, wall.date(), f"- {wall:%H:%M} {worded}", key)
         return markdown.wikilink(path, worded.rpartition(" ")[2])
 
-    def amend(self, old: str, new: str, key: str) -> None:
-        """The owner has corrected a message that was kept as it came, today or lately."""
+    def amend(self, old: str, new: str, key: str) -> bool:
+        """The owner has corrected a message. False unless it was kept as it came, this week."""
         before, after = (self._worded(text, "owner", key) for text in (old, new))
-        for back in range(3):
+        for back in range(7):
             path = f"{EPISODES}/{self._calendar.wall().date() - timedelta(back)}.md"
             self._writer.edit(path, lambda note: note.text.replace(before, after), key)
+            if (note := self._vault.read(path)) and after in note.text:
+                return True
+        return False
 
     def _worded(self, text: str, origin: Origin, key: str) -> str:
         told = say(f"origin.{origin}", self._vault.settings.language)

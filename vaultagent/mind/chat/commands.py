@@ -9,12 +9,13 @@ from typing import Any
 from vaultagent.channels.interface import MENU
 from vaultagent.core.wording import say
 from vaultagent.library.links import links_in
-from vaultagent.mind import quiet
+from vaultagent.mind import classifier, quiet
 from vaultagent.mind.chat.arrivals import Saved
 from vaultagent.mind.chat.buttons import Buttons
 from vaultagent.mind.chat.tidings import Tidings
 from vaultagent.mind.life import need_name
 from vaultagent.mind.memory import shortened
+from vaultagent.mind.phrases import folded
 from vaultagent.mind.record import Record
 from vaultagent.mind.turn import Kit
 from vaultagent.mind.when import Unclear
@@ -26,10 +27,10 @@ from vaultagent.vault.inert import inert_line, link_or_name
 
 _COMMAND = re.compile(r"/([A-Za-z_]+)(?:@\w+)?(?:\s+(.*))?", re.DOTALL)
 _NEED_WORDS = ("search", "task", "seed", "remember")
+_NEVER_MIND = re.compile(r"\W*(?:cancel\w*|never ?mind|no(?:thing)?|nada|dejalo|olvidalo)\W*")
 _ANSWER_WITHIN = timedelta(minutes=5)
 _HITS = 5
 _QUIET = timedelta(hours=8)
-_UNITS = {"m": 60, "h": 3600, "d": 86_400}
 
 
 @dataclass(frozen=True)
@@ -66,8 +67,11 @@ class Commands:
             return None
         last = _COMMAND.fullmatch(lines[-1].text)
         name = last[1].lower() if last and not last[2] and lines[-1].mark == "m" else ""
-        awaited = name in _NEED_WORDS and (name == "task" or not links_in(saved.text))
-        return Command(name, saved.text) if awaited else None
+        if name not in _NEED_WORDS or classifier.reminder_in(saved.text) is not None:
+            return None
+        if _NEVER_MIND.fullmatch(folded(saved.text)):
+            return Command("cancel", "")
+        return Command(name, saved.text) if name == "task" or not links_in(saved.text) else None
 
     def run(self, command: Command, saved: Saved) -> None:
         name, words, language = command.name, command.words, self._kit.language
@@ -77,7 +81,11 @@ class Commands:
         elif name == "search":
             text, gist = self._search(words), say("chat.searched", language)
         elif name in ("task", "seed", "remember"):
-            text = self._write(name, words, saved.key)
+            text = self._write(
+                name, f"{words} {link_or_name(saved.about)}" if saved.about else words, saved.key
+            )
+        elif name == "cancel":
+            text = say("chat.cancelled", language)
         elif name == "status":
             text = self._status()
         elif name == "quiet":
@@ -92,12 +100,15 @@ class Commands:
             self._tidings.answer(saved, text, gist=gist)
 
     def _write(self, name: str, words: str, key: str) -> str:
-        kit = self._kit
+        kit, pasted = self._kit, classifier.is_pasted(words)
         if name == "task":
             return say("did.task", kit.language, link=link_or_name(self._add_task(words, key)))
         if name == "remember":
-            return say("did.remembered", kit.language, link=kit.memory.keep(words, "owner", key))
-        text = properties.compose({"agent_id": key}, f"{words}\n")
+            link = kit.memory.keep(words, "outside" if pasted else "owner", key)
+            return say("did.remembered", kit.language, link=link)
+        text = properties.compose(
+            {"agent_id": key, "agent_origin": "outside" if pasted else None}, f"{words}\n"
+        )
         stems = names.numbered(names.safe_name(shortened(plain(words), 60).rstrip("…")))
         path = next(
             path
@@ -115,7 +126,8 @@ class Commands:
             asked = "/search" in hit.text or hit.text.endswith(f"): {query}")
             if hit.kind != "canvas" and not (asked and hit.kind == "conversation"):
                 words = markdown.literal(shortened(plain(hit.text), 280))
-                best.setdefault(hit.path, f"**{link_or_name(hit.path)}** · {hit.date}\n{words}")
+                day = "" if hit.date in hit.path else f" · {hit.date}"
+                best.setdefault(hit.path, f"**{link_or_name(hit.path)}**{day}\n{words}")
         return "\n\n".join(list(best.values())[:_HITS]) or say("search.nothing", self._kit.language)
 
     def _status(self) -> str:
@@ -146,16 +158,31 @@ class Commands:
             quiet.ask_until(kit.writer, "", key)
             return say("chat.not_quiet", kit.language)
         until = kit.calendar.now() + _QUIET
-        if length := re.fullmatch(r"(\d{1,4}) ?(?:(m)(?:in\w*)?|([hd])\w*)?", words):
-            seconds = int(length[1]) * _UNITS[length[2] or length[3] or "h"]
-            until = kit.calendar.now() + timedelta(seconds=seconds)
-        elif words:
+        if words:
             try:
-                until = kit.agenda.understand(re.sub(r"^(until|till|hasta) ", "", words))[0].first
-            except Unclear:
-                return say("ask.quiet", kit.language)
+                until = kit.agenda.understand(_as_a_time(words))[0].first
+            except Unclear as unclear:
+                either = unclear.message.key == "when.either"
+                return (
+                    inert_line(unclear.message.render(kit.language))
+                    if either
+                    else say("ask.quiet", kit.language)
+                )
         quiet.ask_until(kit.writer, kit.calendar.stored(until), key)
         time = kit.calendar.spoken(until, kit.language)
         return (
             f"{say('chat.quiet', kit.language, time=time)} {say('chat.hint_quiet', kit.language)}"
         )
+
+
+def _as_a_time(words: str) -> str:
+    """From "2h", "for two hours" or "until 8" to what the agenda reads."""
+    if short := re.fullmatch(
+        r"(?:(\d{1,3}) ?d)?(?:(\d{1,4})(?: ?h|$))? ?(?:(\d{1,4}) ?m?)?", words
+    ):
+        days, hours, minutes = (int(part or 0) for part in short.groups())
+        return f"in {(24 * days + hours) * 60 + minutes} minutes"
+    if end := re.match(r"(?:until|till|hasta) (?=(las? )|(\d)|)", words):
+        return ("a " if end[1] else "at " if end[2] else "") + words[end.end() :]
+    length = re.sub(r"^(?:for|durante|por) ", "", words)
+    return f"{'en' if re.search('hora|minuto|d[ií]a|semana', length) else 'in'} {length}"

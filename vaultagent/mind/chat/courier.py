@@ -1,6 +1,7 @@
 """Deliver the outbox. A note says that a send has begun before it does, so none goes twice."""
 
 import logging
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from datetime import timedelta
@@ -26,6 +27,7 @@ from vaultagent.vault.inert import inert_line, inert_value
 
 _FIRST_REST, _LONGEST_REST = 1, 120
 _LONGEST_WAIT = 2 * 86_400
+_SUSPECT = 3  # failed sends
 _STALE = timedelta(hours=1)
 
 log = logging.getLogger(__name__)
@@ -63,7 +65,7 @@ class Courier:
         asked = (kit.calendar.until(note.get("agent_next_try"), _LONGEST_WAIT) for note in own)
         held = max([self._rested - self._clock.ticks(), *asked])
         hushed = quiet.asked_until(kit.vault, kit.calendar) if own else None
-        for note in sorted(own, key=lambda note: number(note, "agent_order")):
+        for note in sorted(own, key=lambda note: (_is_suspect(note), number(note, "agent_order"))):
             delivery, wait = Delivery.of(note), held
             if patient and not note.get("agent_id"):  # the owner may be writing it
                 wait = max(wait, kit.outbox.folder.until_quiet(note.path))
@@ -76,23 +78,26 @@ class Courier:
         return result
 
     def deliver(self, paths: list[str], report: Report) -> None:
+        just_sent = False
         for path in paths:
             report(Progress("queued"))
             note = self._kit.vault.read(path)
             if note is None or note.problem or not self._is_own(note):
                 continue
-            if not self._deliver(note, report):
+            if not self._deliver(note, just_sent, report):
                 return
+            just_sent = not self._rest and not self._kit.vault.stamp(path)
 
     def _is_own(self, note: Note) -> bool:
         stopped = note.get("agent_status") in ("unknown", "failed") and not note.ticked("retry")
-        sendable = note.body.strip() and not stopped and not self._kit.vault.keeps_back(note)
-        return bool(sendable) and note.get("agent_channel") in self._names
+        sendable = _words(note) and not stopped and not self._kit.vault.keeps_back(note)
+        wanted = note.get("agent_channel").lower() in self._names and not note.ticked("draft")
+        return bool(sendable) and wanted
 
     def _is_spoken(self, delivery: Delivery) -> bool:
         return bool(delivery.heard) and self._kit.vault.settings.voice_replies
 
-    def _deliver(self, note: Note, report: Report) -> bool:
+    def _deliver(self, note: Note, just_sent: bool, report: Report) -> bool:
         """False if the channel is down."""
         if note.get("agent_status") == "sending":
             self._doubt(note)
@@ -106,7 +111,9 @@ class Courier:
         try:
             self._send(note, report)
         except NotSent as failure:
-            return self._hold(note, failure)
+            if failure.wait or not (just_sent and _is_suspect(note)):
+                return self._hold(note, failure)
+            self._stop(note, "failed", failure.message)
         except Unsure as failure:
             self._doubt(note)
             self._rest = self._rest or _FIRST_REST
@@ -128,7 +135,7 @@ class Courier:
 
     def _parts(self, note: Note, report: Report) -> Iterator[Callable[[], Part | None]]:
         """Voice, each piece of text, then a picture. Each keeps its place, needed or not."""
-        delivery, text = Delivery.of(note), formatting.from_markdown(note.body)
+        delivery, text = Delivery.of(note), formatting.from_markdown(_words(note))
         yield partial(self._voice, delivery, text, report)
         whole = formatting.from_markdown(self._framed(note, delivery))
         pieces = list(formatting.split(whole))
@@ -144,7 +151,7 @@ class Courier:
             blocks.append(
                 f"*{say('chat.written', language, time=calendar.spoken(written, language))}*"
             )
-        return "\n\n".join([*blocks, note.body])
+        return "\n\n".join([*blocks, _words(note)])
 
     def _text(self, delivery: Delivery, piece: Formatted, first: bool, last: bool) -> Part:
         kit = self._kit
@@ -179,8 +186,9 @@ class Courier:
         self._rest = min(_LONGEST_REST, max(_FIRST_REST, 2 * self._rest))
         self._rested = self._clock.ticks() + (wait or self._rest)
         self.trouble = None if wait else failure.message
+        holds = min(_SUSPECT, int(number(note, "agent_holds")) + (not wait))
         until = calendar.stored(calendar.now() + timedelta(seconds=wait + 1)) if wait else None
-        self._mark(note, agent_status=None, agent_next_try=until)
+        self._mark(note, agent_status=None, agent_next_try=until, agent_holds=holds or None)
         return False
 
     def _doubt(self, note: Note) -> None:
@@ -207,6 +215,17 @@ class Courier:
     def _remove(self, note: Note) -> None:
         if now := self._kit.vault.read(note.path):
             self._kit.writer.delete(now, key_of(note))
+
+
+def _words(note: Note) -> str:
+    """The owner's own note may have comments. In the agent's, such marks are quoted text."""
+    own = note.get("agent_id")
+    return (note.body if own else re.sub(r"%%.*?%%", "", note.body, flags=re.DOTALL)).strip()
+
+
+def _is_suspect(note: Note) -> bool:
+    """It goes last, and is given up if another goes where it does not."""
+    return number(note, "agent_holds") >= _SUSPECT
 
 
 def _accepted(send: Callable[[], None]) -> bool:

@@ -12,7 +12,7 @@ from vaultagent.library.captures import Capture, link_capture
 from vaultagent.library.links import links_in
 from vaultagent.mind import record
 from vaultagent.mind.turn import Kit
-from vaultagent.vault import names
+from vaultagent.vault import names, properties
 from vaultagent.vault.files import IMPORTED
 from vaultagent.vault.inert import inert_line
 
@@ -36,6 +36,9 @@ def add(kit: Kit, chat: Chat) -> int:
             mark = "m" if said.by_owner and said.forwarded_from is None else "f"
             days[wall.date()].append(record.entry(wall, _name(said.sender), label, text, mark, key))
     for day, entries in days.items():
+        kit.writer.create(
+            f"{folder}/{day}.md", properties.compose({"agent_chat": chat.id}, ""), _JOB
+        )
         record.append_to_day(kit.writer, folder, day, "\n\n".join(entries), _JOB)
     return sum(map(len, days.values()))
 
@@ -46,10 +49,16 @@ def links(chat: Chat) -> Iterator[Capture]:
 
 
 def _folder(kit: Kit, chat: Chat) -> str:
-    """Found by its id, since a chat can be renamed between two exports."""
-    there = sorted((kit.vault.root / IMPORTED).glob(f"* {chat.id}"))
+    """Found by the id in its notes, since the chat or the folder may have been renamed."""
+    vault = kit.vault
+    samples = {
+        path.rpartition("/")[0]: path for path in vault.walk(IMPORTED).files if path.endswith(".md")
+    }
+    for folder, path in sorted(samples.items()):
+        if (note := vault.read(path)) and note.get("agent_chat") == chat.id:
+            return folder
     short = names.safe_name(chat.name.encode(errors="replace")[:80].decode(errors="ignore"), "Chat")
-    return f"{IMPORTED}/{there[0].name if there else f'{short} {chat.id}'}"
+    return f"{IMPORTED}/{short} {chat.id}"
 
 
 def _text(said: Said) -> str:

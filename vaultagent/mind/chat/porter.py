@@ -8,7 +8,7 @@ from datetime import timedelta
 from pathlib import Path
 
 from vaultagent.channels.formatting import Formatted, to_markdown
-from vaultagent.channels.interface import Arrival, Attachment, Channel, Rejected, Unsure
+from vaultagent.channels.interface import BUTTONS, Arrival, Attachment, Channel, Rejected, Unsure
 from vaultagent.core.cache import digest
 from vaultagent.core.errors import TryLater
 from vaultagent.mind.calendar import Calendar
@@ -84,7 +84,7 @@ class Porter:
     def _as_saved(self, arrival: Arrival) -> Saved:
         now, forwarded = self._calendar.now(), arrival.forwarded_from is not None
         outside = forwarded or bool(arrival.unknown)
-        text = to_markdown(_completed(arrival), outside)
+        text = to_markdown(arrival.text if outside else _completed(arrival), outside)
         if arrival.raw:
             text = f"{text}\n\n{inert(markdown.fence(arrival.raw, 'json'))}".strip()
         file = arrival.attachment or Attachment("file")
@@ -113,7 +113,9 @@ class Porter:
 
 
 def _completed(arrival: Arrival) -> Formatted:
-    """Where there are no buttons, a bare /done in reply to a message stands for that one's."""
-    bare = re.fullmatch(r"/\w+", arrival.text.text.lower())
-    whole = bare and re.findall(rf"(?m): ({bare[0]} \w+)$", arrival.quoted)
-    return Formatted(whole[-1]) if whole else arrival.text
+    """A button's label or bare command, in reply to the message that has it, presses it."""
+    typed = arrival.text.text.lower().strip("/.! ")
+    for label, command, about in re.findall(r"(?m)^(.+): /([a-z]+) (\w+)$", arrival.quoted):
+        if typed in (label.lower(), command) and command in BUTTONS:
+            return Formatted(f"/{command} {about}")
+    return arrival.text

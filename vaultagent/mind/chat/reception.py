@@ -4,7 +4,7 @@ Every step can be repeated without harm, so a crash anywhere leaves one of each 
 """
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,7 +20,7 @@ from vaultagent.library.links import links_in
 from vaultagent.mind import classifier
 from vaultagent.mind.chat.arrivals import Saved
 from vaultagent.mind.chat.attachments import Attachments
-from vaultagent.mind.chat.commands import Commands
+from vaultagent.mind.chat.commands import Command, Commands
 from vaultagent.mind.chat.tidings import Tidings
 from vaultagent.mind.mailbox import Mailbox, Reference
 from vaultagent.mind.memory import shortened
@@ -34,6 +34,7 @@ from vaultagent.vault.inert import inert, inert_line, link_or_name
 Hear = Callable[[Report, Path, bool], str]
 
 _CLIP = "📎"
+_PROSE_WORDS = 25
 
 
 class Reception:
@@ -68,75 +69,106 @@ class Reception:
         if not (saved.outside or saved.attached):
             return self._read(saved, before)
         self._note_down(saved)
-        links = self._capture(saved, before)
+        links = self.capture_links(saved, before)
+        asks = not (saved.outside or saved.edits) and _wants_an_answer(saved.text)
         if saved.unknown:
             self._answer(saved, "chat.unknown", kind=saved.unknown.replace("_", " "))
         elif saved.lost:
             self._answer(saved, "chat.lost", reason=saved.lost)
         elif saved.source:
-            words = "" if saved.outside else saved.text
-            self._hand_in(saved, [Capture(saved.source, file=saved.file, words=words)], [before])
-        elif saved.attached != "voice" and (saved.file or not links):
+            self._hand_in_file(saved, before)
+            asks = asks and not _awaits_its_source(saved)
+        elif saved.attached != "voice" and (saved.file or not links or _is_prose(saved.text)):
             self._keep(saved, before)
-        return None
+        return self._post(saved, saved.text) if asks else None
+
+    def capture_links(self, saved: Saved, before: str = "") -> bool:
+        """Whether it has any. A stranger's words around one are not the owner's note."""
+        now, old = (links_in(text, indented_code=False) for text in (saved.text, before))
+        owners = not saved.outside and not classifier.is_pasted(saved.text)
+        captures = {url: link_capture(url, words if owners else "") for url, words in now.items()}
+        if new := [capture for url, capture in captures.items() if url not in old]:
+            self._desk.hand_in(new)
+        for url, capture in captures.items():
+            if url in old:
+                earlier = your_note.mark_of(link_capture(url, old[url]).words)
+                self._desk.put_words(capture.id, capture.words, earlier)
+            else:
+                asked = not saved.attached and len(now) == 1 and _awaits_its_source(saved)
+                self._tidings.expect(capture.id, saved, asked)
+        return bool(now)
 
     def _read(self, saved: Saved, before: str) -> None:
         """The owner's own words, with no file."""
-        if not saved.edits and (command := self._commands.meant_by(saved)):
-            self._note_down(saved)
-            return self._commands.run(command, saved)
-        route, text = classifier.by_rule(saved.text), saved.text
-        acts = route == "task" or text.startswith("/") or classifier.reminder_in(text) is not None
-        if saved.edits and acts:
-            self._note_down(saved)
-            return self._answer(saved, "chat.edit_too_late")
-        links = route != "task" and self._capture(saved, before)
-        if (links and route == "capture" and not acts) or (saved.edits and route != "full"):
-            self._note_down(saved)
-            if saved.edits:
-                self._kit.memory.amend(_thought(before), _thought(text), saved.edits)
+        if saved.edits:
+            return self._correct(saved, before)
+        if self._obey(saved):
             return None
-        return self._post(saved, text)
+        route = classifier.by_rule(saved.text)
+        if route != "task" and self.capture_links(saved):
+            alone = len(links_in(saved.text, indented_code=False)) == 1
+            if not _wants_an_answer(saved.text) or (alone and _awaits_its_source(saved)):
+                return self._note_down(saved)
+        return self._post(saved, saved.text)
+
+    def _obey(self, saved: Saved) -> bool:
+        """Whether it was a command."""
+        if command := self._commands.meant_by(saved):
+            self._note_down(saved)
+            if command.name in ("remember", "seed"):
+                self.capture_links(replace(saved, text=command.words))
+            self._commands.run(command, replace(saved, about=self._about(saved)))
+        return command is not None
+
+    def _correct(self, saved: Saved, before: str) -> None:
+        text, memory = saved.text, self._kit.memory
+        route, thought = classifier.by_rule(text), _thought(text)
+        acts = (
+            route == "task" or thought.startswith("/") or classifier.reminder_in(text) is not None
+        )
+        links = not acts and self.capture_links(saved, before)
+        if route == "full" and not acts and not links:
+            return self._post(saved, text)
+        self._note_down(saved)
+        if not acts and (memory.amend(_thought(before), thought, saved.edits) or links):
+            return None
+        if thought != text and not acts:  # the edit has made it something to keep
+            return self._commands.run(
+                Command("remember", thought), replace(saved, key=digest(saved.key))
+            )
+        return None if route == "short" else self._answer(saved, "chat.edit_too_late")
 
     def _listen(self, saved: Saved, report: Report) -> None:
         vault = self._kit.vault
         heard = self._hear(report, vault.root / saved.file, vault.is_private(saved.file))
-        if heard:
-            self._post(saved, f"{inert_line(heard)}\n\n{saved.text}".strip())
-        else:
+        spoken = replace(saved, text=f"{inert_line(heard)}\n\n{saved.text}".strip())
+        if not heard:
             self._note_down(saved)
             self._answer(saved, "chat.no_speech")
+        elif not self._obey(spoken):
+            self._post(saved, spoken.text)
 
     def _post(self, saved: Saved, text: str) -> None:
-        about = self._kit.index.resolve(saved.about) if saved.about else None
-        about = about or self._kit.written(saved.about)
-        reference = Reference(about or "", saved.quoted, saved.file)
+        recording = saved.file if saved.attached == "voice" else ""
+        reference = Reference(self._about(saved), saved.quoted, recording)
         self._mailbox.post(text, saved.channel, saved.key, sent=saved.sent, reference=reference)
 
-    def _capture(self, saved: Saved, before: str) -> bool:
-        """Whether it has links. A stranger's words around one are not the owner's note."""
-        now, old = (links_in(text, indented_code=False) for text in (saved.text, before))
-        owners = not saved.outside and not classifier.is_pasted(saved.text)
-        captures = [link_capture(url, words if owners else "") for url, words in now.items()]
-        earlier = [link_capture(url, old[url]).words if url in old else None for url in now]
-        self._hand_in(saved, captures, earlier)
-        return bool(now)
+    def _about(self, saved: Saved) -> str:
+        """Only a source's note, since the quoted message that names it may be a stranger's."""
+        kit = self._kit
+        path = saved.about and (kit.index.resolve(saved.about) or kit.written(saved.about))
+        note = kit.vault.read(path) if path else None
+        return note.path if note and note.get("agent_kind") else ""
 
-    def _hand_in(
-        self, saved: Saved, captures: list[Capture], earlier: Sequence[str | None]
-    ) -> None:
-        """`earlier` has the words that each had before an edit, or None for one that is new."""
-        pairs = [
-            (one, old if saved.edits else None) for one, old in zip(captures, earlier, strict=True)
-        ]
-        new = [capture for capture, old in pairs if old is None]
-        if new:
-            self._desk.hand_in(new)
-        for capture, old in pairs:
-            if old is None:
-                self._tidings.expect(capture.id, saved)
-            else:
-                self._desk.put_words(capture.id, capture.words, your_note.mark_of(old))
+    def _hand_in_file(self, saved: Saved, before: str) -> None:
+        words = "" if saved.outside else saved.text
+        if saved.edits:
+            return self._desk.put_words(saved.source, words, your_note.mark_of(before))
+        if saved.file and self._kit.vault.stamp(saved.file):
+            self._desk.hand_in([Capture(saved.source, file=saved.file, words=words)])
+        else:  # the library has had it already
+            self._desk.put_words(saved.source, words)
+        return self._tidings.expect(saved.source, saved, _awaits_its_source(saved))
 
     def _keep(self, saved: Saved, before: str) -> None:
         opening = shortened(plain(re.sub(r"https?://\S+", "", saved.text[:500])), 60)
@@ -188,4 +220,19 @@ class Reception:
 
 
 def _thought(text: str) -> str:
-    return classifier.after_opening(text, "keep") or text
+    return classifier.after_opening(text, "keep") or re.sub(r"(?i)^/remember\s+", "", text)
+
+
+def _wants_an_answer(text: str) -> bool:
+    return classifier.by_rule(text) in ("full", "task") or classifier.reminder_in(text) is not None
+
+
+def _awaits_its_source(saved: Saved) -> bool:
+    """A question that comes with a source is answered once that has been read."""
+    asks = classifier.by_rule(saved.text) == "full" and classifier.reminder_in(saved.text) is None
+    return asks and not saved.outside and not classifier.is_pasted(saved.text)
+
+
+def _is_prose(text: str) -> bool:
+    """Enough beside its links to be worth a note of its own."""
+    return len(re.findall(r"\w+", re.sub(r"https?://\S+", "", text))) >= _PROSE_WORDS

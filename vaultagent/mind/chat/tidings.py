@@ -13,7 +13,7 @@ from vaultagent.library.catalog import Catalog
 from vaultagent.library.queue import Entry, Queue
 from vaultagent.mind.chat.arrivals import Saved
 from vaultagent.mind.folder import Folder, title_of
-from vaultagent.mind.mailbox import INBOX
+from vaultagent.mind.mailbox import INBOX, Mailbox, Reference
 from vaultagent.mind.outbox import Delivery, key_of
 from vaultagent.mind.proposals import seal_of
 from vaultagent.mind.turn import Kit
@@ -24,15 +24,19 @@ from vaultagent.vault.inert import inert_line
 # Before the name of the note that a message is about. A reply to that message finds it there.
 NOTE_MARK = "📄"
 
+_QUESTION = re.compile(r"\n(.*?)\n\n\^q-(\w+)\n", re.DOTALL)
 _PATIENT_ATTEMPTS = 1  # a failure that the second attempt mends is not worth a message
 
 
 class Tidings:
-    def __init__(self, kit: Kit, queue: Queue, catalog: Catalog, clock: Clock) -> None:
+    def __init__(
+        self, kit: Kit, queue: Queue, catalog: Catalog, mailbox: Mailbox, clock: Clock
+    ) -> None:
         self.folder = Folder(kit.vault, AWAITED, clock)
         self._kit = kit
         self._queue = queue
         self._catalog = catalog
+        self._mailbox = mailbox
 
     def answer(self, saved: Saved, text: str, reply: bool = False, gist: str = "") -> None:
         """`text` is safe Markdown. The conversation gets the `gist` instead, if there is one."""
@@ -40,8 +44,11 @@ class Tidings:
         title = say("chat.reply", self._kit.language)
         self._kit.outbox.tell(title, text, saved.key, False, delivery, gist)
 
-    def expect(self, source: str, saved: Saved) -> None:
-        """After the source is in the queue, or it would seem to have been withdrawn."""
+    def expect(self, source: str, saved: Saved, asked: bool = False) -> None:
+        """After the source is in the queue, or it would seem to have been withdrawn.
+
+        If the message `asked` about it, that is put to the conversation once the note is there.
+        """
         fields = {
             "agent_id": digest(saved.key, source),
             "agent_source": source,
@@ -49,7 +56,14 @@ class Tidings:
             "agent_reply_to": saved.message,
         }
         note = properties.compose(fields, f"{say('chat.awaited', self._kit.language)}\n")
-        self._kit.writer.create(path_of(saved.channel, source), note, source)
+        path, writer = path_of(saved.channel, source), self._kit.writer
+        with writer.turn():
+            writer.create(path, note, source)
+            if asked:
+                question = f"\n{saved.text}\n\n^q-{saved.key}\n"
+                writer.edit(
+                    path, lambda now: now.text + question * (question not in now.text), source
+                )
 
     def ripe(self, entries: Sequence[Entry]) -> list[Note]:
         queued = {entry.id: entry for entry in entries}
@@ -60,18 +74,20 @@ class Tidings:
         """Whether that was the last word on it."""
         source, writer = note.get("agent_source"), self._kit.writer
         with writer.turn():
-            entry = self._queue.find(source)
-            if not _is_news(note, entry) or not self._kit.vault.stamp(note.path):
+            entry, now = self._queue.find(source), self._kit.vault.read(note.path)
+            if now is None or not _is_news(note := now, entry):
                 return False
             delivery = Delivery(note.get("agent_channel"), note.get("agent_reply_to"), about=source)
             if entry:
                 self._tell_failure(entry, digest(key_of(note), entry.status), delivery)
             elif (path := self._catalog.find(source)) and (shelved := self._kit.vault.read(path)):
                 self._tell_summary(shelved, key_of(note), delivery)
+                for question, key in _QUESTION.findall(note.body.partition("\n")[2]):
+                    self._mailbox.post(question, delivery.channel, key, reference=Reference(path))
             if entry and entry.status == "waiting":
                 writer.set_properties(note.path, {"agent_told": True}, source)
                 return False
-            return writer.delete(self._kit.vault.read(note.path) or note, source)
+            return writer.delete(note, source)
 
     def kept(self, path: str, saved: Saved) -> None:
         if (note := self._kit.vault.read(path)) and saved.channel != INBOX:

@@ -82,6 +82,7 @@ class Heartbeat:
             now, stamp = kit.life.now(), kit.calendar.stored(began)
             try:
                 outcome = self._released(self._live(now, report, cause))
+                line = write_line(kit, now, outcome)
                 dormant = outcome.by == "dormant"
                 kit.life.save(
                     "beat", agent_last_beat=stamp, agent_pulse=stamp, agent_dormant=dormant or None
@@ -95,7 +96,8 @@ class Heartbeat:
                 self.trouble = Message("beat.failed", reason=explain(error))
                 told = inert_line(self.trouble.render(kit.language))
                 outcome = self._released(Outcome("rest", "failed", told))
-            return Beaten(write_line(kit, now, outcome), outcome)
+                line = write_line(kit, now, outcome)
+            return Beaten(line, outcome)
 
     def _live(self, now: Now, report: Report, cause: Cause) -> Outcome:
         kit, language = self._kit, self._kit.language

@@ -13,6 +13,7 @@ from tests.support import isolation
 NAMES = (
     "articles",
     "index",
+    "memory",
     "personality",
     "recall",
     "recordings",

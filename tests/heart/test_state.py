@@ -79,7 +79,7 @@ def test_many_small_steps_end_where_one_long_one_does(rig):
     for _ in range(100):
         rig.clock.advance(60)
         kit.life.save("test")
-    leapt = start.inner.after(6000, start.needs, kit.life.home(start.note, start.traits))
+    leapt = start.inner.after(6000, start.needs, kit.life.home(start.traits))
     assert mood(rig) == pytest.approx(leapt.mood) and levels(rig) == pytest.approx(leapt.levels)
 
 

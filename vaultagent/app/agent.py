@@ -41,7 +41,9 @@ from vaultagent.mind.memory import Memory
 from vaultagent.mind.nature import Nature
 from vaultagent.mind.outbox import Outbox
 from vaultagent.mind.proposals import Proposals
+from vaultagent.mind.recall import Recall
 from vaultagent.mind.record import Record
+from vaultagent.mind.sleep.night import Night
 from vaultagent.mind.tasks import STATUSES as TASK_STATUSES
 from vaultagent.mind.tasks import Tasks, status_of
 from vaultagent.mind.turn import Kit
@@ -125,6 +127,7 @@ class Agent:
         self.conversation = Conversation(
             self.kit, models, self.mailbox, self.record, self.tasks.add
         )
+        self.night = Night(self.kit, models, self.catalog)
         self.thrift = Thrift(self.kit, self.spend.today)
         self.heartbeat = Heartbeat(
             self.kit,
@@ -155,6 +158,7 @@ class Agent:
     def _kit(self, media: MediaReader) -> Kit:
         vault, writer, calendar, clock = self.vault, self.writer, self.calendar, self.clock
         identity = Identity(vault, clock)
+        life = Life(vault, writer, calendar, identity, Nature(vault, clock))
         searcher = self.models.background if self.models else None
         return Kit(
             vault,
@@ -162,14 +166,15 @@ class Agent:
             self.index,
             calendar,
             identity,
-            Memory(vault, writer, calendar),
+            Memory(vault, writer, calendar, life),
             Agenda(vault, writer, calendar, self.outbox, self.mailbox, clock),
             self.outbox,
             Proposals(vault, writer, clock),
             Browser(
                 vault, self.config, identity, media, searcher, lambda: not self.settings.problems
             ),
-            Life(vault, writer, calendar, identity, Nature(vault, clock)),
+            life,
+            Recall(vault, writer, self.index, life, calendar),
             Voice(vault, writer, self.outbox, calendar),
             Goals(vault, writer, calendar, clock),
             capture=lambda capture: self.desk.hand_in([capture]),

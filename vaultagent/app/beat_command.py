@@ -13,8 +13,7 @@ from vaultagent.app.places import find_vault
 def beat(context: typer.Context, vault: VaultOption = None, as_json: JsonOption = False) -> None:
     """Beat now, and print what the agent did or why it kept quiet."""
     with agent_for(find_vault(vault or context.obj)) as agent, Client(agent) as client:
-        for told in skeleton.prepare(agent):
-            terminal.err(told.render(agent.language))
+        skeleton.prepare_aloud(agent)
         answer = client.ask({"ask": "beat"}, lambda _: None)
         if client.takes_charge():
             client.resident.deliver()

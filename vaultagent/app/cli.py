@@ -17,10 +17,12 @@ from vaultagent.app import (
     adding,
     beat_command,
     import_command,
+    memory_commands,
     say_command,
     search_commands,
     skeleton,
     terminal,
+    undo_command,
 )
 from vaultagent.app import status as report
 from vaultagent.app.agent import Agent
@@ -89,7 +91,7 @@ def run(
 ) -> None:
     """Watch the vault and turn what lands in its inbox into notes."""
     with agent_for(find_vault(vault or context.obj)) as agent:
-        _prepare(agent)
+        skeleton.prepare_aloud(agent)
         _reside(agent, once)
 
 
@@ -107,7 +109,7 @@ def add(
 ) -> None:
     """Capture links or files, wait for their notes and print each note's path."""
     with agent_for(find_vault(vault or context.obj)) as agent:
-        _prepare(agent)
+        skeleton.prepare_aloud(agent)
         asked = {"canvas": canvas, "story": story}
         if not _capture(agent, items, tuple(extra for extra in EXTRAS if asked[extra])):
             raise typer.Exit(1)
@@ -163,6 +165,10 @@ app.command()(say_command.say)
 app.command()(beat_command.beat)
 app.command()(search_commands.search)
 app.command()(search_commands.reindex)
+app.command()(memory_commands.sleep)
+app.command()(memory_commands.forget)
+app.command()(memory_commands.report)
+app.command()(undo_command.undo)
 app.command()(simulate)
 app.command()(import_command.import_telegram)
 
@@ -177,11 +183,6 @@ def main() -> None:
 
 def _language(chosen: Tongue | None) -> Language | None:
     return None if chosen is None else "es" if chosen is Tongue.es else "en"
-
-
-def _prepare(agent: Agent) -> None:
-    for message in skeleton.prepare(agent):
-        terminal.err(message.render(agent.language))
 
 
 def _reside(agent: Agent, once: bool) -> None:

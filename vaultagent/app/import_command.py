@@ -25,8 +25,7 @@ def import_telegram(
         file = export.expanduser()
         file = file / "result.json" if file.is_dir() else file
         chats = telegram_export.read(file, agent.config.telegram_owner)
-        for told in skeleton.prepare(agent):
-            terminal.err(told.render(agent.language))
+        skeleton.prepare_aloud(agent)
         language, added = agent.language, sum(history.add(agent.kit, chat) for chat in chats)
         total, folder = sum(len(chat.messages) for chat in chats), agent.vault.root / IMPORTED
         terminal.out(say("export.imported", language, added=added, total=total, path=folder))

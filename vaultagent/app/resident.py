@@ -17,7 +17,6 @@ from vaultagent.app.chatting import Chatting
 from vaultagent.app.lanes import Job, Lanes
 from vaultagent.app.minding import Minding
 from vaultagent.app.searching import Searching
-from vaultagent.channels.formatting import from_markdown
 from vaultagent.core.errors import Failure, NeedsOwner, explain
 from vaultagent.core.progress import Report
 from vaultagent.core.wording import Message
@@ -76,6 +75,7 @@ class Resident:
             self._watcher.stop()
             self._lanes.stop()
             self._chatting.close()
+            agent.kit.recall.record()
             agent.reader.close()
             agent.kit.browser.close()
             agent.index.close()
@@ -173,8 +173,8 @@ class Resident:
         try:
             if request["ask"] == "say":
                 return {"reply": self._say(request["key"], request["alone"])}
-            if request["ask"] == "beat":
-                return self._beat()
+            if request["ask"] in ("beat", "sleep"):
+                return self._minding.answer(request["ask"], self._searching.hurry)
             return self._status() if request["ask"] == "status" else self._searching.answer(request)
         except Exception as error:  # the request's boundary
             if not isinstance(error, Failure):
@@ -190,15 +190,6 @@ class Resident:
         reply = agent.conversation.answer(key, in_person=True)
         self._searching.hurry()
         return reply
-
-    def _beat(self) -> dict[str, Any]:
-        agent = self._agent
-        agent.settings.refresh()
-        agent.index.catch_up(unheard, patience=30)
-        beaten = agent.heartbeat.beat(unheard, "owner")
-        self._searching.hurry()
-        outcome, text = beaten.outcome, from_markdown(beaten.line).text
-        return {"action": outcome.action, "by": outcome.by, "gate": outcome.gate, "text": text}
 
     def _status(self) -> dict[str, Any]:
         return {
@@ -270,7 +261,7 @@ class Resident:
     def _show(self, inbox: Round, entries: list[Entry]) -> None:
         running = [*filter(None, [self._watcher.polling]), *self._lanes.troubles().values()]
         running += [*self._agent.index.troubles, *self._chatting.troubles()]
-        running += filter(None, [self._agent.heartbeat.trouble])
+        running += filter(None, [self._agent.heartbeat.trouble, self._agent.night.trouble])
         found = attention.notices(self._agent, inbox, running)
         by_file = self._agent.index.unread | self._searching.unlinked | self._chatting.problems()
         found += [

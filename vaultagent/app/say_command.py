@@ -33,8 +33,7 @@ def say(
         if len(message) > limits.MESSAGE_CHARACTERS:
             raise NeedsOwner(Message("talk.too_long", limit=limits.MESSAGE_CHARACTERS))
         links = {link_id(url): url for url in links_in(message)}
-        for told in skeleton.prepare(agent):
-            terminal.err(told.render(agent.language))
+        skeleton.prepare_aloud(agent)
         key = secrets.token_hex(8)
         agent.mailbox.post(message, TERMINAL, key)
         alone = client.takes_charge()

@@ -49,6 +49,8 @@ class Searching:
                 paths = [path for path in self._to_link() if path in request["paths"]]
                 if paths and index.catch_up(unheard, _RELATED_PATIENCE):
                     self._link(paths, unheard)
+            case "scrub":
+                index.scrub()
             case "reindex":
                 index.discard()
                 index.sweep(unheard)

@@ -5,6 +5,7 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
+from vaultagent.app import terminal
 from vaultagent.app.agent import Agent
 from vaultagent.core.errors import NeedsOwner
 from vaultagent.core.wording import Language, Message, say
@@ -27,6 +28,11 @@ def prepare(agent: Agent) -> list[Message]:
     if agent.settings.seen_before and not (root.is_dir() and any(root.iterdir())):
         agent.vault.require()
     return install(agent)
+
+
+def prepare_aloud(agent: Agent) -> None:
+    for message in prepare(agent):
+        terminal.err(message.render(agent.language))
 
 
 def install(agent: Agent, language: Language | None = None) -> list[Message]:

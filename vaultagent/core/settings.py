@@ -138,6 +138,9 @@ class Settings(BaseModel):
     stale_days: Annotated[float, Number, Field(ge=0)] = 7
     appraisal: Annotated[Literal["rules", "model"], BeforeValidator(_word)] = "rules"
     mood_bias: Annotated[float, Number, Field(ge=0, le=1)] = 0
+    recall_recency: Annotated[float, Number, Field(ge=0, le=10)] = 0.05
+    recall_salience: Annotated[float, Number, Field(ge=0, le=10)] = 0.1
+    recall_mood: Annotated[float, Number, Field(ge=0, le=10)] = 0.03
     daily_budget_usd: Annotated[float, Number, Field(ge=0)] = 1
     daily_model_calls: Annotated[int, Number, Field(ge=0)] = 200
     turn_steps: Annotated[int, Number, Field(ge=1, le=50)] = 8

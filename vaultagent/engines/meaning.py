@@ -88,6 +88,16 @@ def likeness(report: Report, home: Home, notes: Sequence[Sequence[str]]) -> list
     return [float(subjects[0] @ other) for other in subjects[1:]]
 
 
+def likenesses(report: Report, home: Home, texts: Sequence[str]) -> list[list[float]]:
+    """Of each text to each, on the scale of `likeness`."""
+    import numpy as np
+
+    vectors, common = _embedder(home.model).passages(list(texts)), _common(home.model)
+    subjects = vectors - np.outer(vectors @ common, common)
+    subjects /= np.linalg.norm(subjects, axis=1, keepdims=True) + 1e-4
+    return [[float(value) for value in row] for row in subjects @ subjects.T]
+
+
 def rerank(report: Report, model: EncoderModel, query: str, texts: Sequence[str]) -> list[float]:
     return _reranker(model).scores(query, texts)
 

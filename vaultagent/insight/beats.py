@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from datetime import date, datetime, time
-from pathlib import PurePosixPath
 
+from vaultagent.insight import days
 from vaultagent.psyche.choice import LEANINGS
 from vaultagent.vault.files import LOG, Vault
 
@@ -36,13 +36,8 @@ class Beat:
 
 def read(vault: Vault, since: date = date.min) -> Iterator[tuple[datetime, Beat]]:
     """Oldest first, by the owner's wall clock. A line that has been mangled is passed over."""
-    for path in sorted(vault.walk(LOG).files):
-        try:
-            day = date.fromisoformat(PurePosixPath(path).stem)
-        except ValueError:
-            continue
-        note = vault.read(path) if day >= since else None
-        for hour, minute, figures in _LINE.findall(note.text if note else ""):
+    for day, note in days.notes(vault, LOG, since):
+        for hour, minute, figures in _LINE.findall(note.text):
             with suppress(ValueError, TypeError, AttributeError):
                 beat = Beat(**json.loads(figures))
                 if (

@@ -18,7 +18,8 @@ def carry_out(kit: Kit) -> None:
     for one in kit.proposals.approved():
         kit.proposals.mark(one.path, "working")
         turn = Turn(kit, digest(one.path), outside=True, approved=True)
-        result = Toolbox(turn, _PROPOSABLE).run(Call("", one.tool, one.arguments))
+        with kit.writer.working_on("turn", turn.key):
+            result = Toolbox(turn, _PROPOSABLE).run(Call("", one.tool, one.arguments))
         if result.failed or not turn.receipts:  # the note's status would not be news enough
             link = markdown.wikilink(one.path) if markdown.can_link(one.path) else ""
             told = inert_line(result.text.removeprefix("<outside>").removesuffix("</outside>"))

@@ -115,7 +115,9 @@ def situation(kit: Kit) -> str:
 def _recalled(turn: Turn, message: str) -> str:
     """First-hand text only, so that a turn does not start out having read a stranger."""
     filters = Filters(without=(*NOT_RECALLED, turn.kit.vault.inbox), first_hand=True)
-    hits = turn.kit.index.find(message, filters, _RECALLED + 1, embed_first=False)
-    shown = [turn.shown(hit) for hit in hits if hit.text not in message][:_RECALLED]
+    found = turn.kit.recall.find(message, filters, _RECALLED + 1)
+    hits = [hit for hit in found if hit.text not in message][:_RECALLED]
+    turn.kit.recall.used(hits)
+    shown = [turn.shown(hit) for hit in hits]
     heading = prompt("recalled", turn.kit.language)
     return "\n\n".join(["<recalled>", heading, *shown, "</recalled>"]) if shown else ""

@@ -49,8 +49,17 @@ class SpendNote:
         return self._calendar.wall().date().isoformat()
 
     def _row(self, text: str) -> re.Match[str] | None:
-        return re.search(rf"\| *{self._day()} *\| *(\d+) *\| *(\d+(?:\.\d*)?) *\|", text)
+        return re.search(_row_of(self._day()), text)
+
+
+def by_day(note: Note | None) -> dict[str, Spent]:
+    rows = re.finditer(_row_of(r"\d{4}-\d\d-\d\d"), note.text if note else "")
+    return {row[1]: _spent(row) for row in rows}
+
+
+def _row_of(day: str) -> str:
+    return rf"\| *({day}) *\| *(\d+) *\| *(\d+(?:\.\d*)?) *\|"
 
 
 def _spent(row: re.Match[str] | None) -> Spent:
-    return Spent(int(row[1]), float(row[2])) if row else Spent()
+    return Spent(int(row[2]), float(row[3])) if row else Spent()

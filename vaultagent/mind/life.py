@@ -10,7 +10,7 @@ from vaultagent.core.errors import Failure
 from vaultagent.core.wording import Language, say, sentences
 from vaultagent.mind import state_note
 from vaultagent.mind.calendar import Calendar
-from vaultagent.mind.identity import Identity
+from vaultagent.mind.identity import PERSONALITY, Identity, drift
 from vaultagent.mind.nature import Nature
 from vaultagent.mind.state_note import Stored
 from vaultagent.psyche import affect, needs
@@ -63,14 +63,16 @@ class Life:
         """Changes nothing."""
         note = self._vault.read(STATE) or Note(STATE, b"")
         found, traits, now = self.nature.needs(), self._identity.traits(), self._calendar.now()
-        inner = state_note.read(note, now, found, self.home(note, traits)).inner
+        inner = state_note.read(note, now, found, self.home(traits)).inner
         times = (note.get(key) for key in ("agent_last_input", "agent_last_exchange", "agent_born"))
         last = max(filter(None, map(self._calendar.read, times)), default=now)
         return Now(inner, found, traits, note, now - last > DORMANT_AFTER)
 
-    def home(self, state: Note, traits: dict[str, float]) -> Pad:
+    def home(self, traits: dict[str, float]) -> Pad:
         """The mood that it comes back to."""
-        return affect.baseline(traits)
+        personality = self._vault.read(PERSONALITY)
+        moved = Pad(*(drift(personality, part) for part in Pad._fields))
+        return affect.baseline(traits).plus(moved.bounded(affect.MOST_DRIFT))
 
     def earn(
         self, key: str, *receipts: Receipt, felt: Appraisal | None = None, by_owner: bool = False
@@ -117,7 +119,7 @@ class Life:
 
         def changed(note: Note) -> str:
             now = self._calendar.now()
-            stored = state_note.read(note, now, found, self.home(note, traits))
+            stored = state_note.read(note, now, found, self.home(traits))
             if (new := change(stored, found, traits["stability"])) is None:
                 return note.text
             return state_note.written(note, new, now, self._vault.settings.language, more)

@@ -11,7 +11,7 @@ from vaultagent.core.wording import LANGUAGES, Message, say
 from vaultagent.mind.folder import Folder, title_of
 from vaultagent.mind.identity import number
 from vaultagent.psyche.appraisal import Lexicon, Tone, plain
-from vaultagent.psyche.needs import FULL, RECEIPTS, Need
+from vaultagent.psyche.needs import FULL, MOST_DRIFT, RECEIPTS, Need
 from vaultagent.vault import properties, sections
 from vaultagent.vault.files import LEXICON, NEEDS, Note, Vault
 
@@ -74,6 +74,8 @@ def _need(note: Note) -> tuple[Need, Message | None]:
         problem = Message("need.receipts", known=", ".join(RECEIPTS))
     if threshold > setpoint:
         problem = problem or Message("need.threshold")
+    moved = max(-MOST_DRIFT, min(MOST_DRIFT, number(note, "agent_drift")))
+    setpoint = min(FULL, max(min(threshold, setpoint), setpoint + moved))
     return Need(name_of(note), rate, setpoint, min(threshold, setpoint), receipts), problem
 
 

@@ -78,7 +78,7 @@ class Record:
         """The last days' lines, oldest first."""
         lines: list[Line] = []
         for day, note in self._days():
-            lines[:0] = [_line(day, found) for found in _ENTRY.finditer(note.text)]
+            lines[:0] = lines_in(day, note)
             if len(lines) >= at_least:
                 break
         return lines
@@ -91,6 +91,10 @@ class Record:
         for day in (today - timedelta(back) for back in range(_THREAD_DAYS)):
             if note := self._vault.read(f"{CONVERSATIONS}/{day}.md"):
                 yield day, note
+
+
+def lines_in(day: date, note: Note) -> list[Line]:
+    return [_line(day, found) for found in _ENTRY.finditer(note.text)]
 
 
 def _line(day: date, found: re.Match[str]) -> Line:

@@ -93,11 +93,13 @@ class Tasks:
 
     def work_on(self, path: str, report: Report) -> None:
         with self._one_at_a_time:  # a beat may take one up too
-            self._work_on(path, report)
+            if note := self._kit.vault.read(path):
+                with self._kit.writer.working_on("task", _key(note)):
+                    self._work_on(note, report)
 
-    def _work_on(self, path: str, report: Report) -> None:
-        note = self._kit.vault.read(path)
-        if note is None or note.problem or not self._wants_work(note):
+    def _work_on(self, note: Note, report: Report) -> None:
+        path = note.path
+        if note.problem or not self._wants_work(note):
             return
         attempts = int(number(note, "agent_attempts")) if status_of(note) == "working" else 0
         try:

@@ -17,6 +17,7 @@ from vaultagent.mind.life import Life
 from vaultagent.mind.memory import Memory
 from vaultagent.mind.outbox import Outbox
 from vaultagent.mind.proposals import Proposals
+from vaultagent.mind.recall import Recall
 from vaultagent.mind.voice import Voice
 from vaultagent.search.finder import Hit
 from vaultagent.search.index import Index
@@ -38,6 +39,7 @@ class Kit:
     proposals: Proposals
     browser: Browser
     life: Life
+    recall: Recall
     voice: Voice
     goals: Goals
     capture: Callable[[Capture], None]

@@ -8,7 +8,9 @@ from vaultagent.psyche.appraisal import Appraisal
 
 EMOTION_SECONDS = 15 * 60
 MOOD_SECONDS = 36 * 3600
+MOST_DRIFT = 0.3
 
+_DRIFT = 0.08
 _IMPRINT = 0.15  # the share of an emotion that ends up in the mood
 
 Traits = Mapping[str, float]  # each from 0 to 1
@@ -65,6 +67,11 @@ def baseline(traits: Traits) -> Pad:
         0.15 * o + 0.30 * a - 0.57 * s,
         0.25 * o + 0.17 * c + 0.60 * e - 0.32 * a,
     )
+
+
+def drifted(drift: Pad, anchor: Pad, lived: Pad) -> Pad:
+    """The baseline is the anchor plus the drift. A sleep moves it toward the lived mood."""
+    return drift.plus(lived.plus(anchor.plus(drift), -1), _DRIFT).bounded(MOST_DRIFT)
 
 
 def emotions_of(event: Appraisal) -> dict[str, float]:

@@ -52,6 +52,10 @@ LEANINGS: dict[Action, Leaning] = {
 }
 
 
+# What high rumination adds: it turns the agent away from itself.
+OUTWARD: dict[Action, float] = {"study": 0.2, "research": 0.2, "write": 0.1, "journal": -0.3}
+
+
 def score(
     action: Action, waited_days: float, inner: Inner, needs: Sequence[Need], traits: Traits
 ) -> float:

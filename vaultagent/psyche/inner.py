@@ -52,6 +52,10 @@ class Inner:
         return replace(self, emotions=affect.stirred(self.emotions, new, self.mood, stability))
 
     @property
+    def feeling_now(self) -> Pad:
+        return self.mood.plus(affect.blend(self.emotions)).bounded()
+
+    @property
     def strongest(self) -> str:
         """The emotion that shows now, if any does."""
         name = max(self.emotions, key=lambda name: self.emotions[name], default="")

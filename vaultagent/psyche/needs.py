@@ -19,8 +19,10 @@ RECEIPTS: tuple[Receipt, ...] = get_args(Receipt)
 
 FULL = 10.0
 DAY = 86_400
+MOST_DRIFT = 1.0
 
 _GAIN = 3.0  # of a first receipt, for a need at zero
+_MATURING = 0.02
 _STARVED = 2.0
 _EFFORT = 0.4
 
@@ -57,6 +59,11 @@ class Need:
         if level < self.threshold:
             return 1 - level / self.threshold / 2
         return (self.setpoint - level) / (self.setpoint - self.threshold) / 2
+
+
+def matured(drift: float, setpoint: float, lived: float) -> float:
+    """A sleep moves a setpoint a little toward the level that the need is usually at."""
+    return max(-MOST_DRIFT, min(MOST_DRIFT, drift + _MATURING * (lived - setpoint)))
 
 
 def pressures(needs: Sequence[Need], levels: Mapping[str, float]) -> dict[str, float]:

@@ -15,7 +15,14 @@ from vaultagent.core.wording import LANGUAGES, Language, sentences
 from vaultagent.search import dates, passages, stems
 from vaultagent.search.passages import Passage
 from vaultagent.vault import names, properties
-from vaultagent.vault.files import BLOCK_MARK, CONVERSATIONS, OUTSIDE_MARKS, Note, Stamp
+from vaultagent.vault.files import (
+    BLOCK_MARK,
+    CONVERSATIONS,
+    EPISODE_TAG,
+    OUTSIDE_MARKS,
+    Note,
+    Stamp,
+)
 
 SOURCE_KINDS = ("article", "video", "audio", "pdf")
 KINDS = ("note", "canvas", "conversation", *SOURCE_KINDS)
@@ -98,7 +105,7 @@ def _of_note(note: Note, kind: str) -> Iterator[Passage]:
         for piece in passages.pieces(Passage(listed, 0, 0, unit=-1)):
             yield replace(piece, line_start=2, line_end=max(2, head.rstrip().count("\n")))
     related = _section_names("related")
-    for passage in passages.cut(note.body, first_line):
+    for passage in passages.cut(EPISODE_TAG.sub("", note.body), first_line):
         # Links to other notes would make a source turn up for whatever those are about.
         if kind in SOURCE_KINDS and (related & set(passage.headings) or _is_label(passage)):
             continue

@@ -97,6 +97,16 @@ class Index:
     def kin_of(self, path: str) -> Kin:
         return self._healing(lambda: self._kinship.of(path))
 
+    def likenesses(self, texts: Sequence[str]) -> list[list[float]] | None:
+        """Of each to each, from 0 for unrelated to 1. None with no embedding model at hand."""
+        return self._healing(lambda: self._vectors.likenesses(texts))
+
+    def scrub(self) -> None:
+        """Leave no trace of what has been taken out of the notes."""
+        self.sweep(unheard)
+        self._healing(self._vectors.drop_unused)
+        self._healing(self._store.compact)
+
     def preferred_tags(self, tags: Sequence[str]) -> list[str]:
         if tags and self._swept < 0:
             self.sweep(unheard, _SWEEP_PATIENCE)

@@ -13,7 +13,7 @@ _OWN = (
     *(files.HOME, files.INTAKE, files.LOG, files.QUEUE, files.SETTINGS, files.STATE),
     *(files.MESSAGES, files.OUTBOX, files.PROPOSALS, files.SPEND, files.WORK),
     *(files.ARCHIVE, files.ARRIVALS, files.AWAITED, files.HEARTBEAT, files.LEXICON, files.NEEDS),
-    *(files.REPORTS, files.SAID, files.WATCHED, files.WORKING),
+    *(files.REPORTS, files.SAID, files.WATCHED, files.WORKING, files.CURSOR, files.CONCEPTS),
 )
 _TEMPLATE_SETTINGS = {
     "templates.json": "folder",

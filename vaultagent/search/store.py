@@ -137,6 +137,14 @@ class Store:
             database.execute(f"DELETE FROM vectors WHERE state = {_UNUSED}")
         return [key for (key,) in found]
 
+    def compact(self) -> None:
+        """Deleted text lingers in the keyword index, in free pages and in the log until this."""
+        with self._database() as database:
+            with database:
+                database.execute("INSERT INTO words (words) VALUES ('rebuild')")
+            database.execute("VACUUM")
+            database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
     def has_unused(self) -> bool:
         return bool(self.rows(f"SELECT 1 FROM vectors WHERE state = {_UNUSED} LIMIT 1"))
 

@@ -52,6 +52,9 @@ class Vectors:
             report(Progress("embedding", counts.embedded / (counts.embedded + counts.awaited)))
             if not self._call(self._embed_some):
                 return
+        self.drop_unused()
+
+    def drop_unused(self) -> None:
         if self._store.has_unused():
             self._call(self._forget_unused)
 
@@ -66,6 +69,9 @@ class Vectors:
 
     def likeness(self, notes: Sequence[Sequence[str]]) -> list[float] | None:
         return self._call(lambda child, home: child.call(meaning.likeness, unheard, home, notes))
+
+    def likenesses(self, texts: Sequence[str]) -> list[list[float]] | None:
+        return self._call(lambda child, home: child.call(meaning.likenesses, unheard, home, texts))
 
     def _embed_some(self, child: Child, home: Home) -> bool:
         if texts := self._store.awaited(_BATCH):

@@ -19,7 +19,9 @@ AGENDA = "Agent/Agenda"
 ARCHIVE = "Agent/Archive"
 ARRIVALS = "Agent/Arrivals"
 AWAITED = "Agent/Awaited"
+CONCEPTS = "Agent/Memory/Concepts"
 CONVERSATIONS = "Agent/Conversations"
+CURSOR = "Agent/Memory/Sleep.md"
 EPISODES = "Agent/Memory/Episodes"
 HEARTBEAT = "Agent/Heartbeat.md"
 HOME = "Agent/Home.md"
@@ -29,6 +31,7 @@ INTAKE = "Agent/Intake.md"
 INTENTIONS = "Agent/Intentions"
 JOURNAL = "Agent/Journal"
 KNOWLEDGE = "Agent/Knowledge"
+LESSONS = "Agent/Memory/Lessons"
 LEXICON = "Agent/Lexicon.md"
 LOG = "Agent/Log"
 MESSAGES = "Agent/Messages"
@@ -44,6 +47,7 @@ SEEDS = "Agent/Seeds"
 SETTINGS = "Agent/Settings.md"
 SPEND = "Agent/Spend.md"
 STATE = "Agent/State.md"
+SUPERSEDED = "Agent/Archive/Superseded.md"
 TASKS = "Agent/Tasks"
 WATCHED = "Agent/Watched.md"
 WORK = "Agent/Work"
@@ -53,6 +57,8 @@ WORKING = "Agent/Memory/Working.md"
 # x for what the agent made of some, and f for what the owner passed on.
 OUTSIDE_MARKS = frozenset("xf")
 BLOCK_MARK = re.compile(r"(?:^|^- .* )\^([a-z])-\w+$", re.MULTILINE)
+# An episode's feeling and salience. They are no part of its words, so search never sees them.
+EPISODE_TAG = re.compile(r" %%\w+ \([-\d. ]+\), salience [^%\n]*%%")
 
 
 class Stamp(NamedTuple):

@@ -2,15 +2,39 @@
 
 import base64
 import json
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import asdict, dataclass, replace
 from datetime import timedelta
 from pathlib import Path
 from typing import Literal
 
+from vaultagent.core.cache import save_bytes
 from vaultagent.core.clock import Clock
+from vaultagent.vault import encoding
 
 KEPT_DAYS = 30
 
 Action = Literal["create", "edit", "move", "delete"]
+
+
+@dataclass(frozen=True)
+class Entry:
+    time: str
+    job: str
+    action: Action
+    path: str
+    kind: str = ""  # of the job, unless it is housekeeping
+    to: str | None = None
+    scrubbed: bool = False
+    before_base64: str | None = None
+    before_size: int | None = None  # for an edit that only appended, as a day's record has many
+    after_sha256: str | None = None
+
+    def before(self, after: bytes | None) -> bytes | None:
+        if self.before_size is not None:
+            return (after or b"")[: self.before_size]
+        return None if self.before_base64 is None else base64.b64decode(self.before_base64)
 
 
 class Journal:
@@ -26,29 +50,40 @@ class Journal:
         action: Action,
         path: str,
         *,
+        kind: str = "",
         before: bytes | None = None,
         after_sha256: str | None = None,
         to: str | None = None,
         before_size: int | None = None,
     ) -> None:
-        """An edit that only appends gives `before_size`: a day's record grows by many such."""
-        now = self._clock.now()
-        entry = {
-            "time": now.isoformat(timespec="seconds"),
-            "job": job,
-            "action": action,
-            "path": path,
-            "to": to,
-            "before_base64": None if before is None else base64.b64encode(before).decode(),
-            "before_size": before_size,
-            "after_sha256": after_sha256,
-        }
+        now, kept = self._clock.now(), None if before is None else base64.b64encode(before).decode()
+        time = now.isoformat(timespec="seconds")
+        entry = Entry(time, job, action, path, kind, to, False, kept, before_size, after_sha256)
         file = self._folder / f"{now.date()}.jsonl"
         if not file.exists():
             self._folder.mkdir(parents=True, exist_ok=True, mode=0o700)
             self._expire(f"{now.date() - timedelta(days=KEPT_DAYS)}")
         with file.open("a", encoding="utf-8") as stream:
-            stream.write(json.dumps(entry) + "\n")
+            stream.write(_line(entry))
+
+    def entries(self) -> Iterator[Entry]:
+        """Oldest first."""
+        for file in sorted(self._folder.glob("*.jsonl")):
+            yield from _entries(file)
+
+    def scrub(self, unwanted: Callable[[str, str], bool]) -> None:
+        """Drop what was kept of a note for whose path and text that is true, and such a path."""
+        for file in self._folder.glob("*.jsonl"):
+            old, new = list(_entries(file)), []
+            for entry in old:
+                if entry.before_base64 and unwanted(
+                    entry.path, encoding.decode(entry.before(b"") or b"")
+                ):
+                    entry = replace(entry, before_base64=None, scrubbed=True)
+                if not unwanted("", f"{entry.path} {entry.to}"):
+                    new.append(entry)
+            if new != old:
+                save_bytes(file, "".join(map(_line, new)).encode())
 
     def knows(self, sha256: str) -> bool:
         for file in self._folder.glob("*.jsonl"):
@@ -61,3 +96,14 @@ class Journal:
         for file in self._folder.glob("*.jsonl"):
             if file.stem < oldest_day:
                 file.unlink(missing_ok=True)
+
+
+def _line(entry: Entry) -> str:
+    return json.dumps(asdict(entry)) + "\n"
+
+
+def _entries(file: Path) -> Iterator[Entry]:
+    with file.open("rb") as lines:
+        for line in lines:
+            with suppress(ValueError, TypeError):  # a line that a crash or a full disk cut short
+                yield Entry(**json.loads(line))

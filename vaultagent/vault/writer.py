@@ -14,8 +14,9 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from filelock import FileLock
 
@@ -23,17 +24,19 @@ from vaultagent.core.errors import NeedsOwner, TryLater
 from vaultagent.core.wording import Message
 from vaultagent.vault import encoding, names, properties
 from vaultagent.vault.files import AGENT, SETTINGS, Note, Stamp, Vault
-from vaultagent.vault.journal import Journal
+from vaultagent.vault.journal import Action, Journal
 
 _TEMPORARY = ".vaultagent-"
 _ABANDONED_SECONDS = 3600
 _EDIT_TRIES = 8
+_KEPT_BYTES = 1_000_000
+_WORK: ContextVar[tuple[str, str] | None] = ContextVar("work", default=None)
 
 
 class Writer:
     def __init__(self, vault: Vault, journal: Journal, lock_file: Path) -> None:
         self._vault = vault
-        self._journal = journal
+        self.journal = journal
         self._threads = threading.RLock()
         self._processes = FileLock(lock_file, thread_local=False)
 
@@ -42,6 +45,15 @@ class Writer:
         """Keep this agent's other threads and commands out, across a read and several writes."""
         with self._threads, self._processes.acquire(poll_interval=0.005):
             yield
+
+    @contextmanager
+    def working_on(self, kind: str, job: str) -> Iterator[None]:
+        """All that this thread writes meanwhile is one job, which can be undone as one."""
+        token = _WORK.set((kind, job))
+        try:
+            yield
+        finally:
+            _WORK.reset(token)
 
     def make_folder(self, path: str) -> None:
         self._target(path).mkdir(parents=True, exist_ok=True)
@@ -55,7 +67,7 @@ class Writer:
         with _staged(target, content) as (temporary, sha256), self.turn():
             if not _rename_if_free(temporary, target):
                 return False
-            self._journal.record(job, "create", path, after_sha256=sha256)
+            self._record(job, "create", path, after_sha256=sha256)
         return True
 
     def edit(
@@ -82,7 +94,7 @@ class Writer:
                 before, size = (
                     (None, len(note.raw)) if raw.startswith(note.raw) else (note.raw, None)
                 )
-                self._journal.record(
+                self._record(
                     job, "edit", path, before=before, before_size=size, after_sha256=sha256
                 )
                 return True
@@ -99,7 +111,7 @@ class Writer:
             if self._vault.stamp(path) != stamp or os.path.lexists(target):
                 return False
             source.rename(target)
-            self._journal.record(job, "move", path, to=to)
+            self._record(job, "move", path, to=to)
         return True
 
     def delete(self, note: Note, job: str) -> bool:
@@ -109,12 +121,21 @@ class Writer:
             if self._vault.read(note.path) != note:
                 return False
             target.unlink()
-            self._journal.record(job, "delete", note.path, before=note.raw)
+            self._record(job, "delete", note.path, before=note.raw)
         return True
+
+    def discard(self, path: str, job: str) -> None:
+        """Delete a file that the caller has just checked. It may be too large to be kept."""
+        target = self._target(path, existing=True)
+        with self.turn():
+            small = target.stat().st_size < _KEPT_BYTES
+            before = target.read_bytes() if small else None
+            target.unlink()
+            self._record(job, "delete", path, before=before)
 
     def wrote(self, note: Note) -> bool:
         """Whether these very bytes are the agent's, as far as the journal goes back."""
-        return self._journal.knows(hashlib.sha256(note.raw).hexdigest())
+        return self.journal.knows(hashlib.sha256(note.raw).hexdigest())
 
     def sweep(self) -> None:
         """Remove the temporary files that a crash left behind."""
@@ -123,6 +144,10 @@ class Writer:
                 with suppress(OSError):
                     if time.time() - file.stat().st_mtime > _ABANDONED_SECONDS:
                         file.unlink()
+
+    def _record(self, job: str, action: Action, path: str, **details: Any) -> None:
+        kind, job = _WORK.get() or ("", job)
+        self.journal.record(job, action, path, kind=kind, **details)
 
     def _folders(self) -> tuple[str, ...]:
         return AGENT, self._vault.inbox, self._vault.library

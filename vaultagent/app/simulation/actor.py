@@ -11,7 +11,7 @@ from collections import Counter
 from vaultagent.app.simulation.script import Script
 from vaultagent.brain.model import Asked, Reply, Request
 
-_INTENTION_EVERY = 4  # sources
+_INTENTION_EVERY = 2  # sleeps
 
 
 class Actor:
@@ -41,7 +41,7 @@ class Actor:
         self, asked: str, links: list[str], cited: str, wanted: set[str]
     ) -> dict[str, object]:
         lines, name = self._lines, next(iter(links), "…").rpartition("/")[2]
-        self._shown["study"] += "intention" in wanted
+        self._shown["sleep"] += "lessons" in wanted
         tasks = self._script.words["tasks"].items()
         decision = next((key for key, text in tasks if text.partition("{")[0] in asked), "do")
         source = re.search(r"<source>\n.*\n\n(.*)", asked)
@@ -51,8 +51,10 @@ class Actor:
             "option": 1,
             "reason": lines["reason"],
             "thought": f"{lines['thought']} {cited}",
-            "intention": lines["intention"].format(name=name)
-            * (self._shown["study"] % _INTENTION_EVERY == 1),
+            "new_intention": lines["intention"].format(name=f"#{self._shown['sleep']}")
+            * (self._shown["sleep"] % _INTENTION_EVERY == 1),
+            "lessons": [{"text": lines["lesson"].format(n=self._shown["sleep"]), "episodes": [1]}],
+            "journal": lines["journal"].format(name=name),
             "proposal": lines["proposal"],
             "ripe_note": lines["proposal"] * (asked.count("\n- ") >= 5),
             "entry": lines["journal"].format(name=name),

@@ -42,8 +42,7 @@ def simulate(
     changes: dict[str, float | str] = dict(map(_trait, trait or ()))
     changes |= {"initiative": initiative.value} if initiative else {}
     with agent_for(find_vault(vault or context.obj)) as agent:
-        for told in skeleton.prepare(agent):
-            terminal.err(told.render(agent.language))
+        skeleton.prepare_aloud(agent)
         if brain is Brain.configured and not agent.models:
             raise NeedsOwner(Message("simulation.no_model"))
         planned = script.script_for(owner.value, days, agent.language, agent.vault.inbox)

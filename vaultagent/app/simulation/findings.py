@@ -44,7 +44,11 @@ def _recovery(lived: Lived) -> dict[str, float] | None:
 
 def _alerts(lived: Lived, script: Script, settings: Settings) -> dict[str, Any]:
     told = {
-        path: [one for one in lived.received if markdown.wikilink(path) in one.text]
+        path: [
+            one
+            for one in lived.received
+            if not one.is_reply and markdown.wikilink(path) in one.text
+        ]
         for path in script.matters
     }
     worth = [path for path, matter in script.matters.items() if matter.kind == "alert"]

@@ -114,6 +114,7 @@ def live(
             else:
                 agent.kit.agenda.tend(patient=False)
                 agent.heartbeat.beat(unheard, "once")
+                agent.night.sleep_if_due()
             _read_messages(agent, lived, after)
             clock.time += step
     finally:

@@ -117,7 +117,8 @@ class Reception:
             self._note_down(saved)
             if command.name in ("remember", "seed"):
                 self.capture_links(replace(saved, text=command.words))
-            self._commands.run(command, replace(saved, about=self._about(saved)))
+            with self._kit.writer.working_on("turn", saved.key):
+                self._commands.run(command, replace(saved, about=self._about(saved)))
         return command is not None
 
     def _correct(self, saved: Saved, before: str) -> None:

@@ -28,11 +28,12 @@ class Chosen:
     reason: str = ""
 
 
-def best(offers: Sequence[Offer], now: Now) -> list[Offer]:
+def best(offers: Sequence[Offer], now: Now, ruminating: bool) -> list[Offer]:
     """The best of each action, if it is wanted more than rest. The most wanted comes first."""
 
     def score(offer: Offer) -> float:
-        return choice.score(offer.action, offer.waited_days, now.inner, now.needs, now.traits)
+        usual = choice.score(offer.action, offer.waited_days, now.inner, now.needs, now.traits)
+        return usual + ruminating * choice.OUTWARD.get(offer.action, 0)
 
     rest = choice.score("rest", 0, now.inner, now.needs, now.traits)
     found: dict[str, Offer] = {}

@@ -3,7 +3,7 @@
 import logging
 import threading
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import partial
 from pathlib import Path
 from typing import Literal
@@ -15,6 +15,7 @@ from vaultagent.core.clock import Clock
 from vaultagent.core.errors import Cancelled, Failure, explain
 from vaultagent.core.progress import Report
 from vaultagent.core.wording import Message, say
+from vaultagent.insight import rumination
 from vaultagent.library.catalog import Catalog
 from vaultagent.mind.conversation import Models
 from vaultagent.mind.heart import choosing, company, intentions, journal, reading, watch
@@ -82,6 +83,7 @@ class Heartbeat:
             now, stamp = kit.life.now(), kit.calendar.stored(began)
             try:
                 outcome = self._released(self._live(now, report, cause))
+                kit.recall.record()
                 line = write_line(kit, now, outcome)
                 dormant = outcome.by == "dormant"
                 kit.life.save(
@@ -110,11 +112,17 @@ class Heartbeat:
             return Outcome("rest", why, say(f"beat.{why}", language))
         if all(obstacles):
             return Outcome("rest", "rule", say(obstacles[0], language))
-        if not (ranked := choosing.best([one for one, obstacle in offers if not obstacle], now)):
+        if not (
+            ranked := choosing.best(
+                [one for one, obstacle in offers if not obstacle], now, self._is_ruminating()
+            )
+        ):
             return Outcome("rest", "rule", say("beat.rather_rest", language))
         kit.life.save("beat", agent_last_beat=kit.calendar.stored(kit.calendar.now()))
         try:
-            return self._act(ranked, now)
+            key = digest("beat", kit.calendar.now().isoformat())
+            with kit.writer.working_on("beat", key):
+                return self._act(ranked, now, key)
         except OverBudget as failure:
             told = say("beat.no_budget", language, reason=failure.message)
             return Outcome("rest", "rule", inert_line(told))
@@ -129,8 +137,8 @@ class Heartbeat:
         own_ends = offer.with_model and offer.action not in ASKED_FOR
         return self._thrift.objection(now, cause == "owner") if own_ends else ""
 
-    def _act(self, ranked: list[Offer], now: Now) -> Outcome:
-        kit, key = self._kit, digest("beat", self._kit.calendar.now().isoformat())
+    def _act(self, ranked: list[Offer], now: Now, key: str) -> Outcome:
+        kit = self._kit
         model = self._models.background if self._models else None
         chosen = choosing.choose(ranked, now, Thinker(kit, model, key) if model else None)
         by = "model" if chosen.by_model else "rule"
@@ -162,9 +170,11 @@ class Heartbeat:
         offers += self.seeds.offers(sources, patient) + reading.offers(kit, sources)
         if not now.dormant:
             offers += intentions.offers(kit) + company.offers(kit, now)
-        return (
-            offers + journal.offers(kit, kit.vault.settings.daily_journal_entries) if offers else []
-        )
+        return offers + journal.offers(kit, self._is_ruminating()) if offers else []
+
+    def _is_ruminating(self) -> bool:
+        since = self._kit.calendar.wall().date() - timedelta(days=7)
+        return rumination.is_high(rumination.entries(self._kit.vault, since))
 
     def _work(self, path: str, report: Report) -> Done:
         kit = self._kit

@@ -5,6 +5,7 @@ from functools import partial
 from vaultagent.brain.prompts import prompt
 from vaultagent.core.wording import say
 from vaultagent.mind import goals, workers
+from vaultagent.mind.context import NOT_RECALLED
 from vaultagent.mind.heart import jottings
 from vaultagent.mind.heart.offer import Done, Offer
 from vaultagent.mind.heart.thinking import Thinker, Thought, clipped
@@ -14,7 +15,7 @@ from vaultagent.psyche.appraisal import Appraisal
 from vaultagent.search.filters import Filters
 from vaultagent.search.passages import plain
 from vaultagent.vault import properties
-from vaultagent.vault.files import AGENT, Note
+from vaultagent.vault.files import INTENTIONS, Note
 from vaultagent.vault.inert import link_or_name
 
 MOST_STEPS = 6  # of one intention, and of all together in a day
@@ -50,7 +51,8 @@ def _step(kit: Kit, note: Note, thinker: Thinker, research: bool = False) -> Don
         thinker.turn.outside = note.holds_outside_text
         found = workers.gather(thinker.turn, thinker.model, "", clipped(topic, 700))
     elif way == "recombine":
-        hits = kit.index.find(topic[:400], Filters(without=(AGENT,)), 3, embed_first=False)
+        hits = kit.recall.find(topic[:400], Filters(without=(*NOT_RECALLED, INTENTIONS)), 3)
+        kit.recall.used(hits)
         found = "\n\n".join(
             f"{link_or_name(hit.path)}\n{clipped(plain(hit.text), 450)}" for hit in hits
         )

@@ -11,7 +11,7 @@ from vaultagent.mind.heart.offer import Done, Offer
 from vaultagent.mind.heart.thinking import Thinker, Thought, clipped
 from vaultagent.mind.record import append_to_day
 from vaultagent.mind.turn import Kit
-from vaultagent.vault.files import EPISODES, JOURNAL, READING
+from vaultagent.vault.files import EPISODE_TAG, EPISODES, JOURNAL, READING
 from vaultagent.vault.inert import link_or_name
 
 _LOOK_BACK = 4  # days
@@ -21,9 +21,12 @@ class _Entry(Thought):
     entry: str
 
 
-def offers(kit: Kit, budget: int) -> list[Offer]:
-    today = kit.calendar.wall().date()
-    counts = [len(_lines(kit, JOURNAL, today - timedelta(back))) for back in range(_LOOK_BACK)]
+def offers(kit: Kit, ruminating: bool) -> list[Offer]:
+    """Sleep's entry is apart from the budget."""
+    today, budget = kit.calendar.wall().date(), kit.vault.settings.daily_journal_entries
+    budget //= 2 if ruminating else 1
+    written = (_lines(kit, JOURNAL, today - timedelta(back)) for back in range(_LOOK_BACK))
+    counts = [sum(not re.search(r"\^[sd]-\w+$", line) for line in lines) for lines in written]
     if counts[0] >= budget:
         return []
     waited = next((back for back, count in enumerate(counts) if count), _LOOK_BACK)
@@ -37,7 +40,9 @@ def lived(kit: Kit) -> str:
         line for back in (0, 1) for line in _lines(kit, EPISODES, today - timedelta(back))[::-1]
     ]
     read = [] if kit.vault.is_private(READING) else reading.lately(kit, 2)
-    lines = (re.sub(r" \^\w-\w+$", "", line) for line in [*read[:4], *told[:6]])
+    lines = (
+        re.sub(r" \^\w-\w+$", "", EPISODE_TAG.sub("", line)) for line in [*read[:4], *told[:6]]
+    )
     return "\n".join(clipped(line, 360) for line in lines)
 
 

@@ -23,7 +23,7 @@ class Outcome:
 
 def write_line(kit: Kit, now: Now, outcome: Outcome) -> str:
     """Returns the line as it is read, without its figures."""
-    language, wall = kit.language, kit.calendar.wall()
+    language = kit.language
     felt = {name: value for name, value in now.pressures.items() if value >= 0.005}
     named = ", ".join(f"{need_name(name, language)} {value:.2f}" for name, value in felt.items())
     state = say(
@@ -34,7 +34,7 @@ def write_line(kit: Kit, now: Now, outcome: Outcome) -> str:
     )
     parts = [outcome.told, f"“{outcome.reason}”" * bool(outcome.reason)]
     parts += [say(f"gate.{verdict}", language) for verdict in dict.fromkeys(outcome.gate)]
-    line = f"{wall:%H:%M} {' '.join(filter(None, parts))} *{inert_line(state)}*"
+    line = f"{' '.join(filter(None, parts))} *{inert_line(state)}*"
     figures = Beat(
         outcome.action,
         outcome.by,
@@ -44,9 +44,14 @@ def write_line(kit: Kit, now: Now, outcome: Outcome) -> str:
         [round(value, 2) for value in now.inner.mood.bounded()],
         list(outcome.gate),
     )
-    path, item = f"{LOG}/{wall.date()}.md", f"- {line} {figures.comment()}\n"
+    add_line(kit, f"{line} {figures.comment()}")
+    return f"{kit.calendar.wall():%H:%M} {line}"
+
+
+def add_line(kit: Kit, text: str) -> None:
+    wall = kit.calendar.wall()
+    path, item = f"{LOG}/{wall.date()}.md", f"- {wall:%H:%M} {text}\n"
     if not kit.writer.create(path, item, "beat"):
         kit.writer.edit(
             path, lambda note: note.text + "\n" * (note.text[-1:] != "\n") + item, "beat"
         )
-    return line

@@ -16,7 +16,7 @@ from vaultagent.mind.turn import Kit
 from vaultagent.psyche.appraisal import Appraisal
 from vaultagent.search.filters import Filters
 from vaultagent.search.passages import plain
-from vaultagent.vault.files import AGENT, READING, Note
+from vaultagent.vault.files import AGENT, EPISODES, LESSONS, READING, Note
 from vaultagent.vault.inert import link_or_name
 
 FRESH_DAYS = 7  # a source that is still unread then is left so
@@ -71,10 +71,13 @@ def gist_of(note: Note) -> str:
 
 def _study(kit: Kit, note: Note, thinker: Thinker) -> Done:
     filters = Filters(without=(AGENT, kit.vault.inbox, note.path, f"{note.path[:-3]}.canvas"))
-    hits = kit.index.find(gist_of(note)[:400], filters, 12, embed_first=False)
-    older = list({hit.path: hit for hit in reversed(hits)}.values())[::-1][:4]
+    hits = kit.recall.find(gist_of(note)[:400], filters, 12)
+    older = list({hit.path: hit for hit in reversed(hits)}.values())[::-1][:3]
     shown = [f"{link_or_name(note.path)}\n{clipped(gist_of(note), 1600)}"]
     shown += [f"{link_or_name(hit.path)}\n{clipped(plain(hit.text), 400)}" for hit in older]
+    own = kit.recall.find(gist_of(note)[:400], Filters((EPISODES, LESSONS), first_hand=True), 2)
+    kit.recall.used(own)
+    shown += [f"{link_or_name(hit.path)}\n{clipped(plain(hit.text), 200)}" for hit in own]
     study = thinker.ask(
         prompt("beat_study", kit.language), "\n\n".join(shown), _Study, outside=True
     )

@@ -62,11 +62,7 @@ class Thinker:
         return answer
 
     def line(self, text: str, most: int = 700) -> str:
-        """The model's words as one line of a note."""
-        one = " ".join(text.split())
-        one = one if len(one) <= most else f"{one[:most].rsplit(' ', 1)[0]}…"
-        # A leading word keeps the text from being read as a list, a quote or a heading.
-        return self._kit.cited(f"x {one}").markdown[2:]
+        return one_line(self._kit, text, most)
 
     def _words_of(self, path: str) -> str:
         note = self._kit.vault.read(path)
@@ -100,6 +96,14 @@ class Thinker:
         first = properties.compose({"agent_origin": "outside"}, f"{new}\n")
         self._kit.writer.create(WORKING, first, self.turn.key)
         self._kit.writer.edit(WORKING, rewritten, self.turn.key)
+
+
+def one_line(kit: Kit, text: str, most: int) -> str:
+    """A model's words as one line of a note."""
+    one = " ".join(text.split())
+    one = one if len(one) <= most else f"{one[:most].rsplit(' ', 1)[0]}…"
+    # A leading word keeps the text from being read as a list, a quote or a heading.
+    return kit.cited(f"x {one}").markdown[2:]
 
 
 def clipped(text: str, most_bytes: int) -> str:

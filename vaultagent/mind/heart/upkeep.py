@@ -11,6 +11,7 @@ from vaultagent.core.errors import Failure
 from vaultagent.core.wording import say
 from vaultagent.library import headings
 from vaultagent.library.inbox import free_path
+from vaultagent.mind import episodes
 from vaultagent.mind.heart.offer import Done, Offer
 from vaultagent.mind.turn import Kit
 from vaultagent.psyche.appraisal import Appraisal
@@ -22,7 +23,6 @@ from vaultagent.vault.inert import inert_line, link_or_name
 _LINK = re.compile(
     r"(?<![!\\])\[\[([^\[\]|#\n]+/([^\[\]|#/\n]+))(#[^\[\]|\n]*)?(\|[^\[\]\n]*)?\]\]"
 )
-_EPISODE = re.compile(r"^- \d\d:\d\d (.*) \^\w-\w+$\n*", re.MULTILINE)
 _NOTES_A_DAY = 200
 _AT_ONCE = 20
 _STALE = timedelta(days=14)
@@ -136,11 +136,14 @@ class Upkeep:
 
 
 def _without_repeats(note: Note) -> str:
-    seen: set[str] = set()
-
-    def first_only(line: re.Match[str]) -> str:
-        repeated = line[1] in seen
-        seen.add(line[1])
-        return "" if repeated else line[0]
-
-    return _EPISODE.sub(first_only, note.text)
+    """Only lines that the agent wrote. The first stays."""
+    text, seen = note.text, set()
+    for one in episodes.of(note):
+        if (
+            one.words in seen
+            and one.id
+            and (one.tag is None or one.tag.seal == episodes.seal_of(one.words))
+        ):
+            text = re.sub(rf"\n?\n{re.escape(one.line)}(?=\n|$)", "", text)
+        seen.add(one.words)
+    return text

@@ -1,12 +1,14 @@
 """Tools with which the agent looks at itself, and changes itself within bounds."""
 
 import json
+from datetime import timedelta
 from typing import Annotated, Literal
 
 from pydantic import Field
 
 from vaultagent.brain.prompts import prompt
-from vaultagent.mind import identity
+from vaultagent.insight import beats
+from vaultagent.mind import identity, instrument
 from vaultagent.mind.folder import title_of
 from vaultagent.mind.identity import BOUNDARIES, PERSONALITY
 from vaultagent.mind.tools.tool import NeedsApproval, Refused
@@ -24,6 +26,13 @@ Trait = Literal["openness", "conscientiousness", "extraversion", "agreeableness"
 def look_at_myself(turn: Turn) -> str:
     """Your live state: needs, mood, queue, tasks, spend, and your machine's CPU, memory and GPU."""
     return json.dumps(turn.kit.look())
+
+
+def my_coherence(turn: Turn) -> str:
+    """Of last month's beats, the share that answered your most pressing need, beside chance."""
+    since = turn.kit.calendar.wall().date() - timedelta(days=30)
+    lived = [beat for _, beat in beats.read(turn.kit.vault, since)]
+    return json.dumps(instrument.coherence_of(lived))
 
 
 def how_i_am_built(turn: Turn) -> str:

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from vaultagent.core.cache import digest
 from vaultagent.mind import own_notes
+from vaultagent.mind.memory import Origin
 from vaultagent.mind.tools.tool import NeedsApproval, Refused
 from vaultagent.mind.turn import Turn
 from vaultagent.search.filters import Filters
@@ -19,9 +20,10 @@ _PAGE = 6_000  # characters
 def search(turn: Turn, query: str, folder: str = "") -> str:
     """Find passages in the vault by words and meaning: notes, sources, conversations, memory."""
     filters = Filters((folder,)) if folder else Filters(without=(IDENTITY, TASKS))
-    hits = turn.kit.index.find(query, filters, _HITS + 2, embed_first=False)
+    hits = turn.kit.recall.find(query, filters, _HITS + 2)
     # The question that is being answered is in the record already.
     others = [hit for hit in hits if not turn.asked or turn.asked not in hit.text]
+    turn.kit.recall.used(others[:_HITS])
     return "\n\n".join(map(turn.shown, others[:_HITS])) or "Nothing was found."
 
 
@@ -36,9 +38,8 @@ def read_note(turn: Turn, note: str, page: Annotated[int, Field(ge=1)] = 1) -> s
 
 def remember(turn: Turn, text: Annotated[str, Field(min_length=1, max_length=1000)]) -> str:
     """Keep one thing in your memory, as a sentence that will make sense alone."""
-    link = turn.kit.memory.keep(
-        text, "outside" if turn.outside else "agent", digest(turn.key, text)
-    )
+    origin: Origin = "outside" if turn.outside else "agent" if turn.asked else "alone"
+    link = turn.kit.memory.keep(text, origin, digest(turn.key, text))
     return turn.did("did.remembered", link=link)
 
 

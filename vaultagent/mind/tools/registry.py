@@ -28,6 +28,7 @@ _TOOLS = (
     Tool(myself.nudge_personality, "self", 2),
     Tool(myself.set_interests, "self", 1),
     Tool(myself.intend, "own notes", 1),
+    Tool(myself.my_coherence),
     Tool(myself.how_i_am_built),
     Tool(planning.agenda_add, "own notes"),
     Tool(planning.agenda_list),

@@ -1,0 +1,122 @@
+"""Recall beside plain search, and a simulated year of episodes and sleeps."""
+
+import json
+import random
+import re
+import tempfile
+from pathlib import Path
+from statistics import mean, median
+
+from tests.benchmarks import recall
+from tests.benchmarks.bench import show, timed
+from tests.support.rig import Rig
+from vaultagent.brain.model import Reply
+from vaultagent.mind import context, episodes
+from vaultagent.mind.conversation import Models
+from vaultagent.mind.sleep.night import Night
+from vaultagent.mind.tools.myself import NOTE_CHARACTERS
+from vaultagent.mind.turn import Turn
+from vaultagent.psyche.appraisal import of_message
+from vaultagent.search.filters import Filters
+from vaultagent.vault.files import EPISODES
+
+A_DAY = 50
+QUESTIONS = 60
+
+
+def fresh_rig(bench):
+    return Rig(Path(tempfile.mkdtemp(dir=bench.scratch)))
+
+
+def tagged(rig, line, inner):
+    """As the agent would have felt about it. Returns the line and the state after it."""
+    life = rig.agent.kit.life
+    inner = inner.after(600, [], life.home(life.now().traits))
+    inner = inner.feeling(of_message(line, life.nature.lexicon()), 0.7)
+    salience = 0.3 + 0.3 * min(1, max(inner.emotions.values(), default=0))
+    return line + episodes.Tag(inner.feeling_now, salience, "0000").written("en"), inner
+
+
+def locomo(bench):
+    """Each turn is an episode with a tag, and "today" is the day after the last session."""
+    scores = {"plain search": [], "recall, at the default weights": []}
+    for case in recall.locomo(bench):
+        rig, filters = fresh_rig(bench), Filters((EPISODES,))
+        kit, inner = rig.agent.kit, rig.agent.kit.life.now().inner
+        for path, text in case.notes.items():
+            lines = text.split("\n")
+            for at in range(4, len(lines) - 1, 2):
+                lines[at], inner = tagged(rig, lines[at], inner)
+            rig.write(f"{EPISODES}/{path}", "\n".join(lines))
+        last = max(re.search(r"date: (.+)", text)[1] for text in case.notes.values())
+        rig.clock.set(kit.calendar.read(f"{last}T23:59"))
+        kit.index.sweep(lambda _: None)
+        kit.index.fill(lambda _: None)
+        for label, find in zip(scores, (kit.index.find, kit.recall.find), strict=True):
+            answers = [
+                [
+                    (hit.path.rpartition("/")[2], hit.line_start)
+                    for hit in find(question, filters, 10)
+                ]
+                for question, _ in case.questions
+            ]
+            scores[label] += recall.recall(case, answers)
+        rig.restart()
+    for label, values in scores.items():
+        show(f"LoCoMo recall@5, {label}", f"{mean(values):.3f}", f"{len(values)} questions")
+
+
+class Dreamer:
+    """Draws all the lessons and facts that it may, every night, and never replaces one."""
+
+    name = "scripted"
+
+    def complete(self, request):
+        lines = re.findall(r"^\[\d+\] [\d-]{10} (.*)", request.steps[0].text, re.MULTILINE)
+        lessons = [{"text": line, "episodes": [at]} for at, line in enumerate(lines[:3], 1)]
+        facts = [
+            {"note": 1 + at % 4, "text": one, "episodes": [1]} for at, one in enumerate(lines[:8])
+        ]
+        return Reply(json.dumps({"lessons": lessons, "facts": facts, "journal": lines[0]}))
+
+
+def year(bench):
+    """A tenth of the episodes are the owner's to keep, and ten recalls a day renew others."""
+    cases, chance, rig = list(recall.locomo(bench)), random.Random(8), fresh_rig(bench)
+    turns = [text.partition(": ")[2] for case in cases for text in case.units.values()]
+    questions = [question for case in cases for question, _ in case.questions]
+    asked, kit = chance.sample(questions, QUESTIONS), rig.agent.kit
+    night, times = Night(kit, Models(Dreamer(), Dreamer()), rig.agent.catalog), []
+    for day in range(1, 366):
+        lines = []
+        for number in range(A_DAY):
+            own = number % 10 == 0
+            text = re.sub(
+                r"[^\w ,.!?']", "", f"{chance.choice(turns)[:150]} {chance.choice(turns)[:80]}"
+            )
+            words = f"{text} *(from {'the owner' if own else 'a conversation'})*"
+            salience = 0.7 if own else 0.3 + 0.3 * chance.random() ** 3
+            tag = episodes.Tag(episodes.Pad(), salience, episodes.seal_of(words)).written("en")
+            lines.append(f"- 12:00 {words}{tag} ^e-{day:05}{number:05}")
+        rig.write(f"{EPISODES}/{rig.clock.now().date()}.md", "\n\n".join(lines) + "\n")
+        for question in chance.sample(questions, 2):
+            context.steps(Turn(kit, "x"), [], question, recall=True)
+        night.sleep()
+        rig.clock.advance(86_400)
+        if day in (30, 365):
+            kit.index.catch_up(lambda _: None, -1)
+            runs = [timed(context.steps, Turn(kit, "x"), [], question, True) for question in asked]
+            times.append(median(seconds for seconds, _ in runs))
+            size = len(kit.identity.prompt()) + median(len(steps[0].text) for _, steps in runs)
+            live = sum(note.text.count(" ^e-") for note in rig.notes(EPISODES))
+            note = f"prompt {size:.0f} characters; {live} of {day * A_DAY} episodes in recall"
+            show(f"recall after {day} days", f"{1000 * times[-1]:.1f} ms", note)
+    show("  a year against a month", f"{times[1] / times[0]:.2f}x")
+    largest = max(len(note.body) for note in rig.notes("Agent/Knowledge"))
+    show("  largest knowledge note", largest, f"characters; the cap is {NOTE_CHARACTERS}")
+
+
+def run(bench):
+    with bench.models(reranker_model="none"):
+        locomo(bench)
+    year(bench)

@@ -1,0 +1,68 @@
+"""`sleep`, `forget` and `report`."""
+
+import json
+import sys
+from datetime import timedelta
+from typing import Annotated
+
+import typer
+
+from vaultagent.app import skeleton, terminal
+from vaultagent.app.client import Client
+from vaultagent.app.command import JsonOption, VaultOption, agent_for
+from vaultagent.app.places import find_vault
+from vaultagent.core.errors import NeedsOwner
+from vaultagent.core.wording import Message, say
+from vaultagent.mind import forgetting, instrument
+from vaultagent.psyche.appraisal import plain
+from vaultagent.vault.files import EPISODE_TAG
+
+
+def sleep(context: typer.Context, vault: VaultOption = None, as_json: JsonOption = False) -> None:
+    """Sleep now on what is new: draw lessons, update what it knows, and forget the trivial."""
+    with agent_for(find_vault(vault or context.obj)) as agent, Client(agent) as client:
+        skeleton.prepare_aloud(agent)
+        with terminal.progress_bar(say("search.label", agent.language), agent.language) as show:
+            answer = client.ask({"ask": "sleep"}, show)
+        terminal.out(json.dumps(answer, indent=2) if as_json else answer["text"])
+
+
+def forget(
+    context: typer.Context,
+    words: Annotated[list[str], typer.Argument(help="Words of the memory, or its block's id.")],
+    vault: VaultOption = None,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Remove it without asking.")] = False,
+) -> None:
+    """Remove a memory from the agent's notes, the index and the undo journal, for good."""
+    if len(plain(wanted := " ".join(words))) < forgetting.SHORTEST:
+        raise typer.BadParameter("give a whole word at least", param_hint="WORDS")
+    with agent_for(find_vault(vault or context.obj)) as agent, Client(agent) as client:
+        skeleton.check_format(agent.vault)
+        agent.vault.require()
+        language, found = agent.language, forgetting.traces(agent.kit, wanted)
+        for path in forgetting.elsewhere(agent.kit, wanted):
+            terminal.err(say("forget.elsewhere", language, path=path))
+        if not found:
+            raise NeedsOwner(Message("forget.nothing"))
+        for trace in found:
+            terminal.out(f"{trace.path}: {' '.join(EPISODE_TAG.sub('', trace.text).split())}")
+        question = say("forget.sure", language, count=len(found))
+        if not (yes or (sys.stdin.isatty() and input(question).lower().startswith(("y", "s")))):
+            raise NeedsOwner(Message("forget.unconfirmed"))
+        forgetting.remove(agent.kit, found, wanted)
+        client.ask({"ask": "scrub"}, lambda _: None)
+        terminal.out(say("forget.done", language, count=len(found)))
+
+
+def report(
+    context: typer.Context,
+    vault: VaultOption = None,
+    days: Annotated[int, typer.Option(min=1, max=3660, help="How far back to look.")] = 30,
+    as_json: JsonOption = False,
+) -> None:
+    """Measure coherence, rumination, voice and cost, and write a note with charts."""
+    with agent_for(find_vault(vault or context.obj)) as agent:
+        skeleton.prepare_aloud(agent)
+        found = instrument.measure(agent.kit, agent.calendar.wall().date() - timedelta(days - 1))
+        path = str(agent.vault.root / instrument.write(agent.kit, found))
+        terminal.out(json.dumps(found | {"report": path}, indent=2) if as_json else path)

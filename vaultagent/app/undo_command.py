@@ -1,0 +1,74 @@
+"""`undo`."""
+
+import difflib
+from typing import Annotated
+
+import typer
+
+from vaultagent.app import skeleton, terminal
+from vaultagent.app.agent import Agent
+from vaultagent.app.command import VaultOption, agent_for
+from vaultagent.app.places import find_vault
+from vaultagent.core.errors import NeedsOwner
+from vaultagent.core.wording import Message, say
+from vaultagent.vault import names
+from vaultagent.vault.files import TASKS
+from vaultagent.vault.undo import Job, Undo
+
+_LISTED = 20
+_SHORT = 8
+
+
+def undo(
+    context: typer.Context,
+    job: Annotated[str, typer.Argument(help="Its id in the list. With none, the list.")] = "",
+    vault: VaultOption = None,
+    last: Annotated[
+        bool, typer.Option("--last", help="The latest capture, task, turn or sleep.")
+    ] = False,
+    diff: Annotated[bool, typer.Option("--diff", help="Only show what the job changed.")] = False,
+) -> None:
+    """List the agent's recent changes by job, or revert one."""
+    with agent_for(find_vault(vault or context.obj)) as agent:
+        skeleton.check_format(agent.vault)
+        agent.vault.require()
+        with agent.writer.turn():
+            undoing = Undo(agent.vault, agent.writer)
+            jobs = undoing.jobs()
+            if job or last:
+                jobs = [
+                    one for one in jobs if one.id.startswith(job) and (job or one.kind != "beat")
+                ]
+                if not jobs or (job and jobs[1:]):
+                    raise NeedsOwner(Message("undo.unknown" if job else "undo.nothing"))
+                jobs = jobs[:1]
+            if (job or last) and not diff:
+                return _revert(agent, undoing, jobs[0])
+        if not jobs:
+            terminal.err(say("undo.nothing", agent.language))
+        for one in jobs[:_LISTED]:
+            _show(agent, undoing, one, diff)
+        return None
+
+
+def _revert(agent: Agent, undoing: Undo, job: Job) -> None:
+    for one in undoing.revert(job):
+        key = "undo.removed" if one.then is None else "undo.restored"
+        terminal.out(say(key, agent.language, path=one.path))
+    for path in job.paths if job.kind == "task" else ():
+        if names.within(path, TASKS):  # or it would be taken for a new one
+            agent.writer.set_properties(path, {"agent_status": "declined"}, "undo")
+
+
+def _show(agent: Agent, undoing: Undo, job: Job, diff: bool) -> None:
+    more = f" (+{len(job.paths) - 3})" if job.paths[3:] else ""
+    kind, time = say(f"job.{job.kind}", agent.language), job.time.replace("T", " ")[:16]
+    notes = sorted(job.paths, key=lambda path: not path.endswith(".md"))
+    terminal.out(f"{job.id[:_SHORT]}  {time}  {kind:<9} {', '.join(notes[:3])}{more}")
+    try:
+        for one in undoing.reversals(job) if diff else ():
+            texts = ((text or "").splitlines() for text in (one.then, one.now))
+            lines = difflib.unified_diff(next(texts), next(texts), one.path, one.path, lineterm="")
+            terminal.out("\n".join(lines) or f"+++ {one.path}")
+    except NeedsOwner as refusal:
+        terminal.out(f"  {refusal.message.render(agent.language)}")

@@ -1,0 +1,109 @@
+"""The lines of Agent/Memory/Episodes. One that the owner types needs no time, tag or id."""
+
+import re
+from dataclasses import dataclass
+from datetime import date
+from functools import lru_cache
+
+from vaultagent.core.cache import digest
+from vaultagent.core.wording import LANGUAGES, Language, say
+from vaultagent.psyche import affect
+from vaultagent.psyche.affect import Pad
+from vaultagent.search.dates import day_in
+from vaultagent.vault import markdown
+from vaultagent.vault.files import EPISODE_TAG, Note
+
+_LINE = re.compile(
+    r"\s*(?:[-*+] +(?:\[.\] )?)?(?:(?P<time>\d\d:\d\d) )?(?P<words>.*?)"
+    rf"(?P<tag>{EPISODE_TAG.pattern})?(?: \^(?P<id>[\w-]+))?\s*"
+)
+_NUMBER = r"-?\d+(?:\.\d+)?"
+_TAG = re.compile(
+    rf"\(({_NUMBER}) ({_NUMBER}) ({_NUMBER})\), salience ({_NUMBER})"
+    r"(?:, recalled (\d+)× (\d{4}-\d\d-\d\d))? #(\w+)"
+)
+_ORIGIN = re.compile(r" \*\(([^()]*)\)\*$")
+_TYPED_SALIENCE = 0.7
+
+
+@dataclass(frozen=True)
+class Tag:
+    feeling: Pad
+    salience: float
+    seal: str  # a checksum of the words, which shows whether the owner has corrected them
+    recalls: int = 0
+    recalled: date | None = None
+
+    def written(self, language: Language) -> str:
+        word = say(f"mood.{affect.word_for(self.feeling)}", language)
+        figures = " ".join(f"{round(value, 2) + 0.0:g}" for value in self.feeling)
+        since = f", recalled {self.recalls}× {self.recalled}" if self.recalled else ""
+        return f" %%{word} ({figures}), salience {round(self.salience, 2):g}{since} #{self.seal}%%"
+
+
+@dataclass(frozen=True)
+class Episode:
+    path: str
+    number: int  # of its line in the file, from 1
+    line: str
+    day: date | None
+    time: str
+    words: str  # with its origin, as Markdown
+    tag: Tag | None
+    id: str
+
+    @property
+    def text(self) -> str:
+        return _ORIGIN.sub("", self.words)
+
+    @property
+    def is_first_hand(self) -> bool:
+        """Not outside text, and not what the agent told itself while alone."""
+        return not self.id.startswith(("x-", "f-", "w-"))
+
+    @property
+    def is_owners(self) -> bool:
+        """They typed, dictated or corrected it. One from before tags may have been, so counts."""
+        dictated = any(self.words.endswith(f"*({say('origin.owner', one)})*") for one in LANGUAGES)
+        return dictated or self.tag is None or self.tag.seal != seal_of(self.words)
+
+    @property
+    def salience(self) -> float:
+        return self.tag.salience if self.tag else _TYPED_SALIENCE
+
+    @property
+    def link(self) -> str:
+        if not markdown.can_link(self.path):
+            return ""
+        return markdown.wikilink(self.path, self.id and f"^{self.id}", str(self.day or ""))
+
+    def retagged(self, tag: Tag, language: Language) -> str:
+        return EPISODE_TAG.sub(lambda _: tag.written(language), self.line)
+
+
+def seal_of(words: str) -> str:
+    return digest(words)[:4]
+
+
+@lru_cache(maxsize=32)
+def of(note: Note) -> tuple[Episode, ...]:
+    """Each line of the body, but for headings and comments."""
+    first = note.text[: len(note.text) - len(note.body)].count("\n") + 1
+    day, found = day_in(note.path), []
+    for number, line in enumerate(note.body.split("\n"), first):
+        parts = _LINE.fullmatch(line[:6000])
+        if parts and re.search(r"\w", parts["words"]) and not re.match(r"#+ |%%|```", line):
+            time, words, mark = parts["time"] or "", parts["words"], parts["id"] or ""
+            mark = mark if not note.is_outside else f"x-{mark}"
+            found.append(
+                Episode(note.path, number, line, day, time, words, _tag(parts["tag"]), mark)
+            )
+    return tuple(found)
+
+
+def _tag(written: str | None) -> Tag | None:
+    if not (found := _TAG.search(written or "")):
+        return None
+    feeling = Pad(*map(float, found.group(1, 2, 3))).bounded()
+    salience = max(0, min(1, float(found[4])))
+    return Tag(feeling, salience, found[7], int(found[5] or 0), day_in(found[6] or ""))

@@ -1,0 +1,79 @@
+"""Agent/Memory/Concepts: a note for each group of episodes that mean much the same."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from statistics import fmean
+
+from vaultagent.brain import terms
+from vaultagent.core.wording import LANGUAGES, say
+from vaultagent.mind.episodes import Episode
+from vaultagent.mind.sleep.plan import Plan
+from vaultagent.mind.turn import Kit
+from vaultagent.search.passages import plain
+from vaultagent.vault import markdown, names, properties
+from vaultagent.vault.files import CONCEPTS
+
+_ALIKE = 0.4  # on the scale of `Index.likenesses`
+_FEWEST = 3
+_LOOSE, _CONCEPTS, _SAMPLED = 120, 30, 3  # what one night embeds
+
+
+def gather(kit: Kit, everything: Sequence[Episode], plan: Plan) -> None:
+    """With no embeddings it does nothing: shared words make poor concepts."""
+    if not kit.index.by_meaning:
+        return
+    usable = {one.id: one for one in everything if one.is_first_hand and one.id and one.link}
+    files = sorted(kit.vault.walk(CONCEPTS).files.items(), key=lambda item: -item[1].mtime_ns)
+    notes = filter(None, (kit.vault.read(path) for path, _ in files if path.endswith(".md")))
+    members = {note.path: re.findall(r"#\^([\w-]+)", note.body) for note in notes}
+    taken = {one for ids in members.values() for one in ids}
+    loose = [one for one in usable.values() if one.id not in taken][-_LOOSE:]
+    samples = {
+        path: found
+        for path, ids in list(members.items())[:_CONCEPTS]
+        if (found := [usable[one] for one in ids if one in usable][-_SAMPLED:])
+    }
+    compared = [*loose, *(one for found in samples.values() for one in found)]
+    if not loose or not (table := kit.index.likenesses([_said(one) for one in compared])):
+        return
+    row = {one: table[at] for at, one in enumerate(compared)}
+    column = {one: at for at, one in enumerate(compared)}
+    groups = [(path, list(found), len(found)) for path, found in samples.items()]
+    for one in loose:
+        fits = [fmean(row[one][column[other]] for other in group) for _, group, _ in groups]
+        if fits and max(fits) >= _ALIKE:
+            groups[fits.index(max(fits))][1].append(one)
+        else:
+            groups.append(("", [one], 0))
+    for path, group, old in groups:
+        if group[old:] and (path or len({_said(one) for one in group}) >= _FEWEST):
+            _write(kit, path, group[old:], plan)
+
+
+def _write(kit: Kit, path: str, members: list[Episode], plan: Plan) -> None:
+    """Episodes are embedded and not copied, so that each stands in one place only."""
+    first = None
+    if not path:
+        stems = names.numbered(names.safe_name(_title(members)))
+        free = (f"{CONCEPTS}/{one}.md" for one in stems if not kit.index.resolve(one, True))
+        path = next(one for one in free if one not in plan.changes and not kit.vault.stamp(one))
+        created = {"created": kit.calendar.wall().date().isoformat()}
+        first = properties.compose(created, f"%% {say('sleep.concept', kit.language)} %%\n")
+    plan.of(path, first).lines += [
+        f"!{markdown.wikilink(one.path, f'^{one.id}')}" for one in members
+    ]
+    plan.count("concepts")
+
+
+def _said(one: Episode) -> str:
+    """Without the wording that every exchange has, which would make them all alike."""
+    quoted = [] if one.is_owners else re.findall(r"[“«](.*?)[”»]", one.text)
+    return plain(quoted[0] if quoted else one.text)[:400]
+
+
+def _title(members: list[Episode]) -> str:
+    common = {word for language in LANGUAGES for word in terms.stopwords(language)}
+    used = (dict.fromkeys(terms.words(_said(one))) for one in members)
+    counts = Counter(word for words in used for word in words if word not in common and word[2:])
+    return ", ".join(word for word, _ in counts.most_common(3)).capitalize()

@@ -1,0 +1,172 @@
+"""The one call to the model in a sleep. An item of its answer that is unsound is dropped."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from vaultagent.brain import loop
+from vaultagent.brain.model import Asked, Model, Request
+from vaultagent.brain.prompts import prompt
+from vaultagent.core.cache import digest
+from vaultagent.mind import goals, nature
+from vaultagent.mind.episodes import Episode
+from vaultagent.mind.heart import jottings
+from vaultagent.mind.heart.thinking import clipped, one_line, schema_of
+from vaultagent.mind.sleep.knowledge import Fact, Knowledge
+from vaultagent.mind.sleep.plan import Plan
+from vaultagent.mind.turn import Kit
+from vaultagent.psyche import appraisal
+from vaultagent.search.passages import plain
+from vaultagent.vault import sections
+from vaultagent.vault.files import LESSONS, LEXICON, Note
+
+_MOST_EPISODES, _EPISODES_BYTES, _EPISODE_BYTES = 120, 12_000, 600
+_MOST_LESSONS, _MOST_FACTS, _MOST_PHRASES = 3, 8, 2
+_PHRASE_WORDS = 4
+_LEXICON_PHRASES = 1_000
+
+Item = TypeVar("Item", bound=BaseModel)
+
+
+class _Lesson(BaseModel):
+    text: str
+    episodes: list[int]
+
+
+class _Dream(BaseModel):
+    lessons: list[_Lesson]
+    facts: list[Fact]
+    journal: str
+    new_intention: str
+    retire_intentions: list[int]
+    praise: list[str]
+    reproach: list[str]
+
+
+class _Unchecked(BaseModel, extra="allow"):
+    pass
+
+
+def dream(kit: Kit, model: Model, new: Sequence[Episode], plan: Plan) -> str:
+    """Adds to the plan, and returns the journal's entry."""
+    shown, knowledge = _most_salient(new), Knowledge(kit)
+    own = [
+        one for one in kit.goals.open() if not (one.holds_outside_text or kit.vault.keeps_back(one))
+    ]
+    parts = {
+        "episodes": (f"[{at}] {one.day or ''} {_words(one)}" for at, one in enumerate(shown, 1)),
+        "knowledge": knowledge.shown(),
+        "intentions": (
+            f"[{at}] {clipped(jottings.topic_of(one), 300)}" for at, one in enumerate(own, 1)
+        ),
+    }
+    asked = "\n\n".join(
+        "\n".join([f"<{name}>", *lines, f"</{name}>"]) for name, lines in parts.items()
+    )
+    request = Request(
+        prompt("sleep", kit.language),
+        (Asked(f"{kit.calendar.wall().date()}\n\n{asked}"),),
+        schema=schema_of(_Dream),
+        seconds=max(300, kit.vault.settings.turn_seconds),
+    )
+    answer: dict[str, Any] = loop.shaped(model, request, _Unchecked).model_extra or {}
+    for lesson in _sound(_Lesson, answer.get("lessons"), plan)[:_MOST_LESSONS]:
+        _learn(kit, lesson.text, _cited(lesson.episodes, shown), plan)
+    for fact in _sound(Fact, answer.get("facts"), plan)[:_MOST_FACTS]:
+        if not (_cited(fact.episodes, shown) and knowledge.take(fact, plan)):
+            plan.count("dropped")
+    _intend(
+        kit, own, _of_type(int, answer.get("retire_intentions")), answer.get("new_intention"), plan
+    )
+    for tone in ("praise", "reproach"):
+        _extend_lexicon(kit, tone, _of_type(str, answer.get(tone)), shown, plan)
+    return one_line(kit, "".join(_of_type(str, [answer.get("journal")])), 1500)
+
+
+def _words(one: Episode) -> str:
+    return clipped(plain(one.words), _EPISODE_BYTES)
+
+
+def _most_salient(new: Sequence[Episode]) -> list[Episode]:
+    """As many as fit, in the order in which they happened."""
+    chosen, room = set(), _EPISODES_BYTES
+    for one in sorted(new, key=lambda one: one.salience)[::-1][:_MOST_EPISODES]:
+        if (room := room - len(_words(one).encode()) - 20) >= 0:
+            chosen.add(one)
+    return [one for one in new if one in chosen]
+
+
+def _sound(shape: type[Item], items: object, plan: Plan) -> list[Item]:
+    found = []
+    for item in items if isinstance(items, list) else ():
+        try:
+            found.append(shape.model_validate(item))
+        except ValidationError:
+            plan.count("dropped")
+    return found
+
+
+def _of_type(kind: type[Any], items: object) -> list[Any]:
+    return [item for item in items if type(item) is kind] if isinstance(items, list) else []
+
+
+def _cited(numbers: Sequence[int], shown: Sequence[Episode]) -> list[Episode]:
+    return [shown[at - 1] for at in dict.fromkeys(numbers) if 1 <= at <= len(shown)][:6]
+
+
+def _learn(kit: Kit, text: str, causes: list[Episode], plan: Plan) -> None:
+    today, words = kit.calendar.wall().date(), one_line(kit, text, 400)
+    path = f"{LESSONS}/{today:%Y-%m}.md"
+    if not causes or not words or ((there := kit.vault.read(path)) and words in there.text):
+        return plan.count("dropped")
+    links = ", ".join(filter(None, (one.link for one in causes)))
+    plan.of(path, "").lines.append(f"- {today} {words} ({links}) ^l-{digest(plan.key, words)[:10]}")
+    return plan.count("lessons")
+
+
+def _intend(kit: Kit, own: list[Note], retired: list[int], goal: object, plan: Plan) -> None:
+    ended = [note for at, note in enumerate(own, 1) if at in retired]
+    for note in ended:
+        plan.of(note.path).values["agent_status"] = "retired"
+        plan.count("intentions")
+    if (
+        isinstance(goal, str)
+        and goal.strip()
+        and len(kit.goals.open()) - len(ended) < goals.MOST_OPEN
+    ):
+        plan.of(*kit.goals.draft(goal, plan.key, outside=False))
+        plan.count("intentions")
+
+
+def _extend_lexicon(
+    kit: Kit, tone: str, phrases: list[str], shown: Sequence[Episode], plan: Plan
+) -> None:
+    """Only words that the owner really used, and that the lexicon lacks."""
+    known, note = kit.life.nature.lexicon(), kit.vault.read(LEXICON)
+    said = [f" {appraisal.plain(text)} " for text in _owners_words(shown)]
+    section = sections.find(note.body, nature.headings_of(tone)) if note else None
+    new = [
+        re.sub(r"[^\w' ]", "", " ".join(phrase.lower().split())).strip()
+        for phrase in phrases
+        if len(bare := appraisal.plain(phrase)) > 2
+        and len(bare.split()) <= _PHRASE_WORDS
+        and bare not in known
+        and any(f" {bare} " in text for text in said)
+    ][:_MOST_PHRASES]
+    with suppress(IndexError):
+        if any(new) and section and len(known) < _LEXICON_PHRASES:
+            last = section.text.splitlines()[-1]
+            plan.of(LEXICON).swaps[last] = ", ".join([last, *filter(None, new)])
+            plan.count("words", len(new))
+
+
+def _owners_words(shown: Sequence[Episode]) -> Iterator[str]:
+    """Of an exchange, only the first quotation is theirs."""
+    for one in shown:
+        if one.is_owners:
+            yield one.text
+        else:
+            yield from re.findall(r"[“«](.*?)[”»]", one.text)[:1]

@@ -1,0 +1,100 @@
+"""Sleep's edits to Agent/Knowledge: a line at a time, and never one of the owner's."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from pydantic import BaseModel
+
+from vaultagent.brain.prompts import prompt
+from vaultagent.core.cache import digest
+from vaultagent.core.wording import say
+from vaultagent.mind import identity
+from vaultagent.mind.folder import title_of
+from vaultagent.mind.memory import shortened
+from vaultagent.mind.sleep.plan import Plan
+from vaultagent.mind.tools.myself import NOTE_CHARACTERS
+from vaultagent.mind.turn import Kit
+from vaultagent.psyche.appraisal import plain
+from vaultagent.vault import names
+from vaultagent.vault.files import KNOWLEDGE, SUPERSEDED, Note
+from vaultagent.vault.inert import inert_line, link_or_name
+
+_MOST_NOTES = 8
+_MOST_DROPPED = 1 / 3  # of a note, in one sleep
+
+
+class Fact(BaseModel):
+    note: int
+    text: str
+    replaces_line: int = 0
+    episodes: list[int]
+
+
+class Knowledge:
+    def __init__(self, kit: Kit) -> None:
+        self._kit = kit
+        own = [note for note in kit.identity.notes() if names.within(note.path, KNOWLEDGE)]
+        self._notes = [note for note in own if not note.is_outside][:_MOST_NOTES]
+        self._sizes = {note.path: len(note.body) for note in self._notes}
+        self._dropped: Counter[str] = Counter()
+        self._edits: Counter[str] = Counter()
+
+    def shown(self) -> Iterator[str]:
+        for number, note in enumerate(self._notes, 1):
+            full = prompt("full", self._kit.language) * (len(note.body) > NOTE_CHARACTERS - 300)
+            yield f"## {number}. {title_of(note)} {full}".rstrip()
+            yield from (f"[{at}] {_bare(line)[:400]}" for at, line in enumerate(_lines(note), 1))
+
+    def take(self, fact: Fact, plan: Plan) -> bool:
+        """False if it is unsound, known already, or has no room."""
+        if not 1 <= fact.note <= len(self._notes):
+            return False
+        note, text = self._notes[fact.note - 1], shortened(fact.text.removeprefix("- "), 250)
+        lines, change = _lines(note), plan.of(note.path)
+        if not 0 <= fact.replaces_line <= len(lines):
+            return False
+        old = lines[fact.replaces_line - 1] if fact.replaces_line else ""
+        known = plain(" ".join([*lines, *change.lines, *change.swaps.values()]))
+        if old in change.swaps or not (text or old) or (not old and plain(text) in known):
+            return False
+        language, today = self._kit.language, self._kit.calendar.wall().date()
+        dated = text and say("sleep.since", language, text=text, day=today)
+        new = dated and identity.sealed(f"- {inert_line(dated)}")
+        if why := old and self._objection(note, old, new):
+            plan.proposals.append((why, {"note": title_of(note), "add": dated, "remove": old}))
+            plan.count("proposals")
+            return True
+        size = self._sizes[note.path] + len(new) - len(old) + 2
+        if size > max(NOTE_CHARACTERS, len(note.body)):
+            return False
+        self._sizes[note.path], change.apart = size, False
+        if old:
+            self._dropped[note.path] += len(old) - len(new) * (not self._edits[note.path])
+            self._edits[note.path] += 1
+            change.swaps[old] = new
+            told = say(
+                "sleep.until", language, text=_bare(old), day=today, link=link_or_name(note.path)
+            )
+            plan.of(SUPERSEDED, "").lines.append(f"- {told} ^s-{digest(plan.key, old)[:10]}")
+        else:
+            change.lines.append(new)
+        plan.count("facts")
+        return True
+
+    def _objection(self, note: Note, old: str, new: str) -> str:
+        """One line can always give way to one of its like, however short the note is."""
+        if not identity.is_own(old):
+            return "propose.owners_line"
+        lost = self._dropped[note.path] + len(old) - len(new) * (not self._edits[note.path])
+        return "propose.drops_much" if lost > _MOST_DROPPED * len(note.body) else ""
+
+
+def _lines(note: Note) -> list[str]:
+    visible = re.sub(r"%%.*?%%", "", note.body[: 2 * NOTE_CHARACTERS], flags=re.DOTALL)
+    whole = set(note.body.split("\n"))
+    return [line for line in visible.split("\n") if line.strip() and line in whole]
+
+
+def _bare(line: str) -> str:
+    return re.sub(r"^- | \^a-\w+$", "", line)

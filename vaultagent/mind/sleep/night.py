@@ -1,0 +1,153 @@
+"""When the agent sleeps, and one sleep from start to end."""
+
+import threading
+from dataclasses import dataclass
+from datetime import datetime, time, timedelta
+
+from vaultagent.brain.interface import BrainDeclined
+from vaultagent.core.cache import digest
+from vaultagent.core.errors import Failure, explain
+from vaultagent.core.wording import Message, say
+from vaultagent.library.catalog import Catalog
+from vaultagent.mind import quiet
+from vaultagent.mind.conversation import Models
+from vaultagent.mind.episodes import Episode
+from vaultagent.mind.heart.log import add_line
+from vaultagent.mind.sleep import concepts, cursor, dream, settling, weekly
+from vaultagent.mind.sleep import plan as plans
+from vaultagent.mind.sleep.plan import Plan
+from vaultagent.mind.turn import Kit
+from vaultagent.vault.files import JOURNAL
+from vaultagent.vault.inert import inert_line, link_or_name
+
+_APART = timedelta(hours=20)
+_IDLE = timedelta(minutes=30)
+_AFTER_FAILING = timedelta(hours=2)
+_COUNTED = (
+    "lessons",
+    "facts",
+    "proposals",
+    "intentions",
+    "words",
+    "concepts",
+    "forgotten",
+    "dropped",
+)
+
+
+@dataclass(frozen=True)
+class Slept:
+    text: str
+    counts: dict[str, int]  # empty if there was nothing new
+
+
+class Night:
+    def __init__(self, kit: Kit, models: Models | None, catalog: Catalog) -> None:
+        self.trouble: Message | None = None
+        self.asleep = False
+        self._kit = kit
+        self._models = models
+        self._catalog = catalog
+        self._one_at_a_time = threading.Lock()
+        self._failed: datetime | None = None
+
+    @property
+    def is_unfinished(self) -> bool:
+        return bool(self._kit.vault.stamp(plans.PATH)) and not self.asleep and self._may_try()
+
+    def sleep_if_due(self) -> None:
+        """Looking is free. A failure is shown on Home, and the episodes wait."""
+        kit = self._kit
+        try:
+            if self.is_unfinished or (self._may_try() and self._is_due()):
+                self.sleep()
+            if path := weekly.write_if_due(kit, self._catalog):
+                add_line(kit, say("sleep.week", kit.language, link=link_or_name(path)))
+        except (Failure, OSError) as error:
+            self.trouble, self._failed = (
+                Message("sleep.failed", reason=explain(error)),
+                kit.calendar.now(),
+            )
+
+    def sleep(self) -> Slept:
+        kit = self._kit
+        with self._one_at_a_time:
+            self.asleep = True
+            try:
+                kit.recall.record()
+                plan = plans.unfinished(kit) or self._planned()
+                slept = (
+                    self._carry_out(plan) if plan else Slept(say("sleep.nothing", kit.language), {})
+                )
+            finally:
+                self.asleep = False
+            self.trouble = self._failed = None
+            return slept
+
+    def _may_try(self) -> bool:
+        return not self._failed or abs(self._kit.calendar.now() - self._failed) >= _AFTER_FAILING
+
+    def _is_due(self) -> bool:
+        kit, state = self._kit, self._kit.life.now().note
+        calendar, settings = kit.calendar, kit.vault.settings
+        for key, least in (("agent_last_sleep", _APART), ("agent_last_input", _IDLE)):
+            if (last := calendar.read(state.get(key))) and timedelta(
+                0
+            ) <= calendar.now() - last < least:
+                return False
+        if not (new := cursor.unread(kit)):
+            return False
+        if settings.quiet_hours == "none" or quiet.in_quiet_hours(settings, calendar.wall()):
+            return True
+        # It has missed them if they have ended since the oldest of these.
+        wall = calendar.wall()
+        ended = datetime.combine(wall.date(), time.fromisoformat(settings.quiet_hours[-5:]))
+        ended -= timedelta(days=ended > wall)
+        return any(
+            one.day and f"{one.day} {one.time or '24'}" < f"{ended:%Y-%m-%d %H:%M}" for one in new
+        )
+
+    def _planned(self) -> Plan | None:
+        kit = self._kit
+        if not (new := cursor.unread(kit)):
+            return None
+        marks = [cursor.mark_of(one) for one in new]
+        plan = Plan(digest("sleep", *marks), marks, {"episodes": len(new)})
+        entry, mark = self._entry(new, plan)
+        wall, everything = kit.calendar.wall(), list(cursor.every(kit))
+        line = f"- {wall:%H:%M} {entry} ^{mark}-{plan.key[:10]}"
+        plan.of(f"{JOURNAL}/{wall.date()}.md", "").lines.append(line)
+        concepts.gather(kit, everything, plan)
+        settling.mature(kit, plan)
+        settling.let_go(kit, everything, plan)
+        plans.save(kit, plan)
+        return plan
+
+    def _entry(self, new: list[Episode], plan: Plan) -> tuple[str, str]:
+        """With the first letter of its id: s if the model wrote it, and d for a plain digest."""
+        try:
+            if self._models and (entry := dream.dream(self._kit, self._models.main, new, plan)):
+                return entry, "s"
+        except BrainDeclined:  # asking again would cost as much, and fare no better
+            plan.count("dropped")
+        return settling.digest_of(self._kit, new), "d"
+
+    def _carry_out(self, plan: Plan) -> Slept:
+        kit, counts = self._kit, {name: count for name, count in plan.counts.items() if count}
+        with kit.writer.working_on("sleep", plan.key):
+            plans.carry_out(kit, plan)
+        cursor.advance(kit, plan.read)
+        if counts.keys() & {"facts", "concepts", "forgotten"}:
+            kit.life.earn(plan.key, "sleep", "upkeep")
+        else:
+            kit.life.earn(plan.key, "sleep")
+        kit.life.save("sleep", agent_last_sleep=kit.calendar.stored(kit.calendar.now()))
+        plans.discard(kit)
+        told = [say("sleep.slept", kit.language, count=counts.get("episodes", 0))]
+        told += [
+            say(f"slept.{name}", kit.language, count=counts[name])
+            for name in _COUNTED
+            if name in counts
+        ]
+        add_line(kit, inert_line(" ".join(told)))
+        return Slept(" ".join(told), counts)

@@ -1,0 +1,96 @@
+"""All that one sleep will change, saved as a note before any of it is done.
+
+Each change can be made twice without harm. So a sleep that a crash cuts short is finished from its
+plan, and the model is not asked again.
+"""
+
+import json
+import re
+from dataclasses import asdict, dataclass, field
+from functools import partial
+from typing import Any
+
+from vaultagent.core.wording import Message, say
+from vaultagent.mind.turn import Kit
+from vaultagent.vault import markdown, properties
+from vaultagent.vault.files import WORK, Note
+
+PATH = f"{WORK}/Sleep.md"
+
+
+@dataclass
+class Change:
+    """To one note. `first` is its text if it does not exist yet."""
+
+    first: str | None = None
+    values: dict[str, Any] = field(default_factory=dict)
+    swaps: dict[str, str] = field(default_factory=dict)  # whole lines; an empty one takes it out
+    lines: list[str] = field(default_factory=list)  # to add
+    apart: bool = True  # with a blank line between them, as blocks with ids need
+
+
+@dataclass
+class Plan:
+    key: str
+    read: list[str] = field(default_factory=list)  # the marks of the episodes, for the cursor
+    counts: dict[str, int] = field(default_factory=dict)
+    proposals: list[tuple[str, dict[str, object]]] = field(default_factory=list)  # why, and what
+    changes: dict[str, Change] = field(default_factory=dict)  # by path, in order
+
+    def of(self, path: str, first: str | None = None) -> Change:
+        return self.changes.setdefault(path, Change(first))
+
+    def count(self, name: str, more: int = 1) -> None:
+        self.counts[name] = self.counts.get(name, 0) + more
+
+
+def save(kit: Kit, plan: Plan) -> None:
+    text = json.dumps(asdict(plan), indent=1).replace("<", "\\u003c")
+    note = f"{say('sleep.plan', kit.language)}\n\n{markdown.fence(text, 'json')}\n"
+    kit.writer.create(PATH, note, "sleep")
+
+
+def unfinished(kit: Kit) -> Plan | None:
+    """One that has been mangled is thrown away, and its episodes are slept on again."""
+    if (note := kit.vault.read(PATH)) is None:
+        return None
+    try:
+        stored = json.loads(re.findall(r"(?s)^`{3,}json\n(.*)\n`{3,}$", note.text, re.M)[0])
+        changes = {path: Change(**change) for path, change in stored["changes"].items()}
+        return Plan(**stored | {"changes": changes})
+    except (IndexError, KeyError, TypeError, ValueError, AttributeError):
+        discard(kit)
+        return None
+
+
+def carry_out(kit: Kit, plan: Plan) -> None:
+    for path, change in plan.changes.items():
+        if change.first is not None:
+            kit.writer.create(path, _changed(change, Note(path, change.first.encode())), plan.key)
+        kit.writer.edit(path, partial(_changed, change), plan.key)
+        if change.swaps and (note := kit.vault.read(path)) and not note.text.strip():
+            kit.writer.delete(note, plan.key)
+    for why, arguments in plan.proposals:
+        kit.proposals.put("revise", arguments, Message(why), plan.key)
+
+
+def discard(kit: Kit) -> None:
+    if note := kit.vault.read(PATH):
+        kit.writer.delete(note, "sleep")
+
+
+def _changed(change: Change, note: Note) -> str:
+    """A line that the owner has edited meanwhile matches nothing, and so stays."""
+    lines: list[str] = []
+    gone = False
+    for line in note.body.split("\n"):
+        new = change.swaps.get(line, line)
+        if new or not (line or (gone and not any(lines[-1:]))):
+            lines.append(new)
+        gone = bool(line) and not new
+    body = "\n".join(lines)
+    for line in (line for line in change.lines if line not in lines):
+        joined = not change.apart and body.rstrip("\n").rpartition("\n")[2].startswith("- ")
+        body = body.rstrip("\n") + ("\n" if joined else "\n\n") * bool(body.strip()) + f"{line}\n"
+    text = properties.with_body(note.text, body)
+    return properties.splice(text, change.values) if change.values and not note.problem else text

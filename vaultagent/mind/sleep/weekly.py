@@ -1,0 +1,110 @@
+"""The digest of the last whole week: what came in, its themes, its links, and one to reread."""
+
+from collections import Counter
+from datetime import date, timedelta
+
+from vaultagent.brain import terms
+from vaultagent.core.wording import LANGUAGES, say
+from vaultagent.library import headings
+from vaultagent.library.catalog import Catalog
+from vaultagent.mind.folder import title_of
+from vaultagent.mind.heart.reading import gist_of
+from vaultagent.mind.memory import shortened
+from vaultagent.mind.sleep import cursor
+from vaultagent.mind.turn import Kit
+from vaultagent.search.passages import plain
+from vaultagent.vault import markdown, properties, sections
+from vaultagent.vault.files import REPORTS, Note
+from vaultagent.vault.inert import inert_line, link_or_name
+
+_LISTED, _THEMES, _LINKS = 60, 5, 10
+
+
+def write_if_due(kit: Kit, catalog: Catalog) -> str | None:
+    """It needs no model. A week in which nothing came in gets no note."""
+    today = kit.calendar.wall().date()
+    monday = today - timedelta(today.weekday() + 7)
+    week = f"{monday:%G-W%V}"
+    later = set(catalog.created_since(monday + timedelta(7)))
+    paths = [path for path in catalog.created_since(monday) if path not in later][::-1]
+    if not paths or cursor.last_week(kit) == week:
+        return None
+    notes = [note for note in map(kit.vault.read, paths) if note and not kit.vault.keeps_back(note)]
+    links = _links(kit, notes, {*paths, *later})
+    parts = {
+        "came_in": _came_in(notes),
+        "themes": _themes(notes),
+        "links": markdown.listing([f"{_link(new)} → {_link(old)}" for new, old in links[:_LINKS]]),
+        "reread": _reread(kit, catalog, links, monday),
+    }
+    body = "".join(
+        sections.section(say(f"week.{name}", kit.language), text) for name, text in parts.items()
+    )
+    lead = say(
+        "week.lead", kit.language, first=monday, last=monday + timedelta(6), count=len(notes)
+    )
+    path = f"{REPORTS}/{say('week.title', kit.language)} {week}.md"
+    if notes:
+        text = properties.compose({"agent_origin": "outside"}, f"{lead}\n\n{body.rstrip()}\n")
+        kit.writer.create(path, text, "report")
+    cursor.set_last_week(kit, week)
+    return path if notes else None
+
+
+def _link(note: Note) -> str:
+    named = markdown.can_link(note.path)
+    return markdown.wikilink(note.path, label=title_of(note)) if named else link_or_name(note.path)
+
+
+def _opening(note: Note) -> str:
+    text = headings.text_of(note.body, "summary") or note.body[:2000] * (not note.get("agent_kind"))
+    return inert_line(shortened(next(terms.sentences(plain(text)), ""), 200))
+
+
+def _came_in(notes: list[Note]) -> str:
+    items = [f"{_link(note)}: {_opening(note)}".removesuffix(": ") for note in notes[:_LISTED]]
+    return markdown.listing(items + [f"+{len(notes) - _LISTED}"] * (len(notes) > _LISTED))
+
+
+def topics_of(note: Note) -> list[str]:
+    """Its tags, and then the words that its title and summary use most."""
+    tags = [tag.lower() for tag in properties.texts_of(note.properties.get("tags"))]
+    common = {word for language in LANGUAGES for word in terms.stopwords(language)}
+    words = Counter(word for word in terms.words(gist_of(note)) if word not in common and word[3:])
+    found = [*tags, *(word for word, count in words.most_common(4) if count > 1)]
+    return [topic for topic in dict.fromkeys(found) if topic != "clippings"]
+
+
+def _themes(notes: list[Note]) -> str:
+    """Each is a topic that two sources share which no earlier theme has."""
+    left = {note: topics_of(note) for note in notes}
+    items: list[str] = []
+    while len(items) < _THEMES and (counts := Counter(t for found in left.values() for t in found)):
+        ((topic, count),) = counts.most_common(1)
+        if count < 2:
+            break
+        about = [note for note, found in left.items() if topic in found]
+        items.append(f"**{inert_line(topic)}** ({count}): {', '.join(map(_link, about[:6]))}")
+        left = {note: found for note, found in left.items() if topic not in found}
+    return markdown.listing(items)
+
+
+def _links(kit: Kit, notes: list[Note], new: set[str]) -> list[tuple[Note, Note]]:
+    """From the Related lists of the week's notes to those that were there before."""
+    related = ((note, kit.cited(headings.text_of(note.body, "related")).paths) for note in notes)
+    pairs = (
+        (note, kit.vault.read(path)) for note, paths in related for path in paths if path not in new
+    )
+    return [(note, old) for note, old in pairs if old]
+
+
+def _reread(kit: Kit, catalog: Catalog, links: list[tuple[Note, Note]], monday: date) -> str:
+    """The older note that the week pointed to most, or else each older source in its turn."""
+    chosen = next(iter(Counter(old for _, old in links).most_common(1)), (None, 0))[0]
+    why = "week.pointed_to" if chosen else "week.its_turn"
+    recent = set(catalog.created_since(monday))
+    if not chosen and (older := [p for p in catalog.created_since(date.min) if p not in recent]):
+        chosen = kit.vault.read(older[monday.toordinal() // 7 % len(older)])
+    if chosen is None or kit.vault.keeps_back(chosen):
+        return ""
+    return f"{say(why, kit.language, link=_link(chosen))} {_opening(chosen)}"

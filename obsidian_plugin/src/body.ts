@@ -1,0 +1,58 @@
+// Agent/Body.md. Whatever is missing or wrong has a default, and a hint says so.
+import anatomy from "../../vaultagent/core/anatomy.json";
+import { clamp, type Note, number, text } from "./notes";
+import { say } from "./words";
+
+export type Rgb = readonly [number, number, number];
+type Numbers = Record<keyof typeof anatomy.numbers, number>;
+type Colors = Record<keyof typeof anatomy.colors, Rgb>;
+
+export interface Body extends Numbers, Colors {
+  shape: number[];
+  stage: keyof typeof anatomy.stages;
+  hints: string[];
+}
+
+export function bodyOf(note: Note | null): Body {
+  const wrong: string[] = [];
+  function checked<T>(name: string, value: T | undefined, otherwise: T): T {
+    const unset = !text(note, `body_${name}`) && name.startsWith("drift");
+    if (value === undefined && !unset) wrong.push(`body_${name}`);
+    return value ?? otherwise;
+  }
+  function word<T extends object>(name: string, known: T, otherwise: keyof T): keyof T {
+    const typed = text(note, `body_${name}`).toLowerCase();
+    return checked(name, Object.keys(known).find((one) => one === typed) as keyof T | undefined, otherwise);
+  }
+  const numbers = Object.entries(anatomy.numbers).map(([name, [usual = 0, low = 0, high = 0]]) => {
+    const value = number(note, `body_${name}`);
+    const otherwise = Number.isNaN(value) ? usual : clamp(value, low, high);
+    return [name, checked(name, value === otherwise ? value : undefined, otherwise)];
+  });
+  const colors = Object.entries(anatomy.colors).map(([name, usual]) => [
+    name,
+    checked(name, rgb(text(note, `body_${name}`)), rgb(usual)),
+  ]);
+  const shape = anatomy.shapes[word("shape", anatomy.shapes, "blob")];
+  const stage = word("stage", anatomy.stages, "newborn");
+  const unread = !note || note.broken;
+  const hint = unread ? say("unread", { path: "Agent/Body.md" }) : say("wrong", { names: wrong.join(", ") });
+  const parts = Object.fromEntries([...numbers, ...colors]) as Numbers & Colors;
+  return { ...parts, shape, stage, hints: wrong.length ? [hint] : [] };
+}
+
+export function mix(from: Rgb, to: Rgb, share: number): Rgb {
+  const part = (at: 0 | 1 | 2) => from[at] + (to[at] - from[at]) * share;
+  return [part(0), part(1), part(2)];
+}
+
+export function css(color: Rgb, alpha = 1): string {
+  return `rgba(${color.map(Math.round).join(",")},${alpha.toFixed(3)})`;
+}
+
+function rgb(typed: string): Rgb | undefined {
+  const digits = /^#?([\da-f]{3}|[\da-f]{6})$/i.exec(typed)?.[1];
+  if (!digits) return undefined;
+  const value = parseInt(digits.length === 3 ? digits.replace(/./g, "$&$&") : digits, 16);
+  return [value >> 16, (value >> 8) & 255, value & 255];
+}

@@ -212,7 +212,7 @@ def test_a_reply_to_a_summary_asks_about_that_source(rig, bot, site, api):
     bot.say("and the clover", reply_to_message=summary)
     rig.once()
     asked = api.calls[-1]["messages"][-1]["content"]
-    assert "summary of [[Library/Soil primer]]" in asked and "<outside>" in asked
+    assert "about the note [[Library/Soil primer]]" in asked and "<outside>" in asked
     assert "add nitrogen" in asked and "bees" not in asked
     assert bot.texts[-1] == "It adds nitrogen, says Soil primer." and bot.called("sendChatAction")
 

@@ -10,6 +10,7 @@ from vaultagent.app import host
 from vaultagent.app.brains import models_of
 from vaultagent.app.configuration import LiveSettings, load_config
 from vaultagent.app.places import Places, places_for
+from vaultagent.app.signals import Signals
 from vaultagent.brain.budget import Budget
 from vaultagent.brain.hosted import HostedBrain
 from vaultagent.core.clock import Clock
@@ -27,6 +28,8 @@ from vaultagent.library.relations import Relations
 from vaultagent.library.shelf import Shelf
 from vaultagent.library.summaries import Summaries
 from vaultagent.mind.agenda import Agenda
+from vaultagent.mind.body.diet import Diet
+from vaultagent.mind.body.looks import Looks, body_in, described
 from vaultagent.mind.browser import Browser
 from vaultagent.mind.calendar import Calendar
 from vaultagent.mind.conversation import Conversation, Models
@@ -96,7 +99,11 @@ class Agent:
         self.outbox = Outbox(vault, writer, self.record, calendar, clock)
         self.spend = SpendNote(vault, writer, calendar, self.outbox)
         budget = Budget(self.spend, lambda: vault.settings)
-        self.models = models = stage.models(budget) if stage else models_of(self.config, budget)
+        self.models = models = (
+            stage.models(budget)
+            if stage
+            else models_of(self.config, budget, lambda: vault.settings.use_model)
+        )
 
         self.inbox = Inbox(
             vault,
@@ -122,12 +129,15 @@ class Agent:
             places.cache / "jobs",
         )
 
+        self.signals = Signals(vault, writer, clock)
         self.kit = self._kit(self.media)
         self.tasks = Tasks(self.kit, models, self.queue, self.catalog, clock)
         self.conversation = Conversation(
             self.kit, models, self.mailbox, self.record, self.tasks.add
         )
-        self.night = Night(self.kit, models, self.catalog)
+        diet = Diet(vault, self.catalog)
+        self.looks = Looks(self.kit, diet)
+        self.night = Night(self.kit, models, self.catalog, diet)
         self.thrift = Thrift(self.kit, self.spend.today)
         self.heartbeat = Heartbeat(
             self.kit,
@@ -178,8 +188,11 @@ class Agent:
             Voice(vault, writer, self.outbox, calendar),
             Goals(vault, writer, calendar, clock),
             capture=lambda capture: self.desk.hand_in([capture]),
-            look=lambda: self.vitals() | {"host": host.look(vault.root)},
-            brain_name=self.models.main.name if self.models else "offline",
+            look=lambda: (
+                self.vitals() | {"body": described(body_in(vault)), "host": host.look(vault.root)}
+            ),
+            brain_name=lambda: self.models.main.name if self.models else "offline",
+            signal=self.signals.add,
         )
 
     def vitals(self) -> dict[str, Any]:

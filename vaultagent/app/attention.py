@@ -1,26 +1,20 @@
 """What needs the owner, and its place on Agent/Home.md."""
 
-import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from vaultagent.app.agent import Agent
-from vaultagent.app.brains import lack_in
-from vaultagent.core.cache import digest
+from vaultagent.app.brains import choices_in, lack_in
 from vaultagent.core.wording import Language, Message, say
 from vaultagent.library.inbox import Round
 from vaultagent.library.queue import Entry
 from vaultagent.mind.memory import shortened
 from vaultagent.mind.tasks import status_of
 from vaultagent.search.passages import plain
-from vaultagent.vault import markdown, names
+from vaultagent.vault import blocks, markdown, names
 from vaultagent.vault.files import AGENT, HOME, IMPORTED, SETTINGS, Note
 from vaultagent.vault.inert import inert_line, link_or_name
 
-_BLOCK = re.compile(
-    r"%% vaultagent:attention ?(?P<seal>\w*) %%\n(?P<text>.*?)%% /vaultagent:attention %%",
-    re.DOTALL,
-)
 _MOST_SHOWN = 50
 
 
@@ -38,6 +32,9 @@ def notices(agent: Agent, inbox: Round, running: Sequence[Message] = ()) -> list
     general = [*agent.settings.problems, *agent.config_warnings, *running]
     if trouble := lack_in(agent.config) or agent.summaries.trouble:
         general.append(Message("problem.brain", reason=trouble))
+    chosen, allowed = agent.vault.settings.use_model, choices_in(agent.config)
+    if chosen and allowed and chosen not in allowed:
+        general.append(Message("brain.not_allowed", name=chosen, allowed=", ".join(allowed)))
     in_library = [
         path for path in agent.catalog.conflicts if names.within(path, agent.vault.library)
     ]
@@ -53,7 +50,7 @@ def notices(agent: Agent, inbox: Round, running: Sequence[Message] = ()) -> list
         if (error := one.get("agent_error"))
     }
     by_file |= agent.kit.agenda.problems | agent.tasks.folder.problems
-    by_file |= _of_inner_life(agent)
+    by_file |= _of_inner_life(agent) | agent.looks.problems()
     by_file |= dict.fromkeys(conflicts, Message("problem.conflict"))
     return [
         *(Notice(message.render(agent.language)) for message in general),
@@ -83,7 +80,7 @@ def show_on_home(agent: Agent, found: Sequence[Notice], on_their_way: Collection
     """A message that a chat is about to take is not shown, or each would change Home twice."""
     waiting = [note for note in agent.outbox.waiting() if note.path not in on_their_way]
     text = _listed(found, agent.language) + _messages(agent, waiting[::-1])
-    agent.writer.edit(HOME, lambda note: _with_block(note.text, text), "home")
+    agent.writer.edit(HOME, lambda note: blocks.put(note.text, "attention", text), "home")
 
 
 def _listed(found: Sequence[Notice], language: Language) -> str:
@@ -109,16 +106,3 @@ def _item(notice: Notice) -> str:
     if not notice.path:
         return inert_line(notice.text)
     return f"{link_or_name(notice.path)}: {inert_line(notice.text)}"
-
-
-def _with_block(home: str, text: str) -> str:
-    seal = f"{digest(text)} " if text else ""
-    block = f"%% vaultagent:attention {seal}%%\n{text}%% /vaultagent:attention %%"
-    old = _BLOCK.search(home)
-    if old is None:
-        return f"{home.rstrip()}\n\n{block}\n" if text else home
-    if old["seal"] == seal.strip():
-        return home
-    # If the owner typed inside the block, that text stays, above the new block.
-    untouched = digest(old["text"]) == old["seal"] or not old["text"].strip()
-    return home[: old.start()] + ("" if untouched else old["text"]) + block + home[old.end() :]

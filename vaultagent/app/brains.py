@@ -1,11 +1,12 @@
 """From config.toml to the two models, each behind the budget."""
 
+from collections.abc import Callable
 from functools import partial
 
 from vaultagent.brain import claude, program
 from vaultagent.brain.budget import Budget, Metered
 from vaultagent.brain.compatible import Compatible
-from vaultagent.brain.model import Model
+from vaultagent.brain.model import Model, Reply, Request
 from vaultagent.brain.prices import price_of
 from vaultagent.core.settings import Config
 from vaultagent.core.wording import Message
@@ -23,18 +24,41 @@ def lack_in(config: Config) -> Message | None:
     return None
 
 
-def models_of(config: Config, budget: Budget) -> Models | None:
+def choices_in(config: Config) -> list[str]:
+    """The main models that `use_model` may name. The first is the default."""
     if config.brain == "offline":
+        return []
+    first = config.model or (claude.DEFAULT_MODEL if config.brain == "anthropic" else "")
+    return list(dict.fromkeys([first, *config.models]))
+
+
+def models_of(config: Config, budget: Budget, chosen: Callable[[], str]) -> Models | None:
+    def metered(name: str) -> Model:
+        model = _model(name, config)
+        if lack_in(config):  # each call then fails at once with that reason, and costs nothing
+            return model
+        return Metered(model, budget, partial(price_of, model=model.name, config=config))
+
+    if not (choices := choices_in(config)):
         return None
-    main, background = config.model, config.background_model or config.model
-    if config.brain == "anthropic":
-        main = main or claude.DEFAULT_MODEL
-    found = (_model(name, config) for name in (main, background))
-    if lack_in(config):  # each call then fails at once with that reason, and costs nothing
-        return Models(*found)
-    return Models(
-        *(Metered(m, budget, partial(price_of, model=m.name, config=config)) for m in found)
-    )
+    main = _Switch({name: metered(name) for name in choices}, chosen)
+    return Models(main, metered(config.background_model or config.model))
+
+
+class _Switch:
+    def __init__(self, models: dict[str, Model], chosen: Callable[[], str]) -> None:
+        self._models = models
+        self._chosen = chosen
+
+    @property
+    def name(self) -> str:
+        return self._now().name
+
+    def complete(self, request: Request) -> Reply:
+        return self._now().complete(request)
+
+    def _now(self) -> Model:
+        return self._models.get(self._chosen()) or next(iter(self._models.values()))
 
 
 def _model(name: str, config: Config) -> Model:

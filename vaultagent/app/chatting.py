@@ -16,6 +16,7 @@ from vaultagent.core.wording import Message, say
 from vaultagent.library.queue import MOST_INTERRUPTIONS, Entry
 from vaultagent.mind.chat import signs
 from vaultagent.mind.chat.arrivals import Saved
+from vaultagent.mind.chat.commands import is_on_demand
 from vaultagent.mind.outbox import Delivery
 from vaultagent.vault.files import Note
 from vaultagent.vault.inert import inert_line
@@ -191,4 +192,6 @@ class Chatting:
 def _lane_of(saved: Saved) -> Lane:
     if saved.lacks_file:
         return "files"
+    if is_on_demand(saved):
+        return "beat"
     return "voice" if saved.attached == "voice" else "arrivals"

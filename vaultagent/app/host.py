@@ -4,6 +4,7 @@ import platform
 import shutil
 import subprocess
 import time
+from contextlib import suppress
 from pathlib import Path
 
 _GPU_FIELDS = ("name", "utilization.gpu", "memory.used", "memory.total", "temperature.gpu")
@@ -26,7 +27,20 @@ def look(vault: Path) -> dict[str, object]:
     }
 
 
+def load() -> dict[str, float]:
+    """In percent."""
+    import psutil
+
+    found = {"cpu": psutil.cpu_percent(interval=0.2), "memory": psutil.virtual_memory().percent}
+    for gpu in _gpus()[:1]:
+        with suppress(KeyError, ValueError):  # some cards say "[N/A]"
+            found["gpu"] = float(gpu["utilization.gpu"].rstrip(" %"))
+    return found
+
+
 def _gpus() -> list[dict[str, str]]:
+    if not shutil.which("nvidia-smi"):
+        return []
     line = ["nvidia-smi", f"--query-gpu={','.join(_GPU_FIELDS)}", "--format=csv,noheader"]
     try:
         printed = subprocess.run(line, capture_output=True, text=True, timeout=5, check=True).stdout

@@ -1,6 +1,7 @@
 """The wiring of the chat side. Only the process that runs the vault builds it."""
 
 from collections.abc import Callable
+from functools import partial
 
 from vaultagent.app.agent import Agent
 from vaultagent.app.configuration import add_to_config
@@ -20,6 +21,8 @@ from vaultagent.mind.chat.porter import Porter
 from vaultagent.mind.chat.reception import Reception
 from vaultagent.mind.chat.renditions import Renditions
 from vaultagent.mind.chat.tidings import Tidings
+from vaultagent.search.worker import unheard
+from vaultagent.vault.inert import inert_line
 
 
 class Phone:
@@ -41,7 +44,15 @@ class Phone:
             Keepsakes(vault, writer, agent.catalog),
             attachments,
             tidings,
-            Commands(kit, agent.record, tidings, buttons, agent.tasks.add, agent.vitals),
+            Commands(
+                kit,
+                agent.record,
+                tidings,
+                buttons,
+                agent.tasks.add,
+                agent.vitals,
+                partial(_now, agent),
+            ),
             agent.media.words,
         )
         voices = {"en": config.voice_en, "es": config.voice_es}
@@ -50,6 +61,13 @@ class Phone:
             Courier(kit, channel, at == 0, self.renditions, clock)
             for at, channel in enumerate(self.channels.values())
         ]
+
+
+def _now(agent: Agent, what: str) -> str:
+    agent.index.catch_up(unheard, patience=30)
+    if what == "sleep":
+        return inert_line(agent.night.sleep().text)
+    return agent.heartbeat.beat(unheard, "owner").line
 
 
 def _channels(agent: Agent, tell: Callable[[Message], None]) -> list[Channel]:

@@ -19,7 +19,7 @@ from vaultagent.app.minding import Minding
 from vaultagent.app.searching import Searching
 from vaultagent.core.errors import Failure, NeedsOwner, explain
 from vaultagent.core.progress import Report
-from vaultagent.core.wording import Message
+from vaultagent.core.wording import Message, say
 from vaultagent.library.inbox import Round
 from vaultagent.library.librarian import Shelved
 from vaultagent.library.queue import Entry
@@ -59,6 +59,7 @@ class Resident:
         self._minding = Minding(agent, self._chatting)
         self._notices: list[Notice] = []
         self._paused: Message | None = None
+        self._queued: dict[str, str] = {}  # from id to path
         self._worked = False
         self._upgrade_tries: dict[str, int] = {}
 
@@ -73,6 +74,7 @@ class Resident:
                 yield
         finally:
             self._watcher.stop()
+            agent.signals.stop()
             self._lanes.stop()
             self._chatting.close()
             agent.kit.recall.record()
@@ -114,6 +116,7 @@ class Resident:
                 agent.reader.expect_pages()
             entries = self._dispatch(upgrades=True)
             self._show(inbox, entries)
+            agent.signals.tend(self._doing)
         except Exception as error:  # noqa: BLE001 - the loop's boundary
             self._pause(error)
             return _PAUSED_SECONDS
@@ -203,6 +206,15 @@ class Resident:
             "notices": [asdict(notice) for notice in self._notices],
         }
 
+    def _doing(self) -> dict[str, object]:
+        language, queued = self._agent.language, self._queued
+        progress = {
+            queued[key]: [say(f"stage.{now.stage}", language), now.fraction]
+            for key, now in self._lanes.progress().items()
+            if key in queued
+        }
+        return {"asleep": self._agent.night.asleep, "progress": progress}
+
     def _dispatch(
         self, upgrades: bool, only: Collection[str] | None = None, patient: bool = True
     ) -> list[Entry]:
@@ -210,6 +222,7 @@ class Resident:
         agent.catalog.refresh(if_older_than=_CATALOG_SECONDS)
         with agent.writer.turn():
             entries = agent.queue.scan()
+        self._queued = {entry.id: entry.path for entry in entries}
         now = agent.clock.now()
         jobs = [
             Job(e.id, e.label, "media" if e.media else "pages", partial(self._process, e))
@@ -244,6 +257,7 @@ class Resident:
             if result.new:
                 life.earn(entry.id, "learned", "finished", felt=_SHELVED, by_owner=True)
             self._searching.hurry()
+            self._agent.signals.add("library")
             self.tell(Message("run.shelved", path=result.path))
         elif result:
             if result.status == "failed":
@@ -277,6 +291,9 @@ class Resident:
         self._notices = found
         listed = [*found, *attention.failures(entries)]
         attention.show_on_home(self._agent, listed, self._chatting.on_their_way)
+        self._agent.looks.draw()
+        if not any(entry.is_due(self._agent.clock.now()) and not entry.media for entry in entries):
+            self._agent.looks.list_diet()
 
     def _pause(self, error: Exception) -> None:
         reason = Message("run.paused", reason=explain(error))

@@ -5,12 +5,27 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from vaultagent.app import terminal
+from vaultagent.app import plugin, terminal
 from vaultagent.app.agent import Agent
+from vaultagent.app.brains import choices_in
 from vaultagent.core.errors import NeedsOwner
 from vaultagent.core.wording import Language, Message, say
-from vaultagent.vault import names, properties, shipped
-from vaultagent.vault.files import AGENDA, AGENT, NEEDS, QUEUE, SEEDS, SETTINGS, STATE, TASKS, Vault
+from vaultagent.vault import blocks, names, properties, shipped
+from vaultagent.vault.files import (
+    AGENDA,
+    AGENT,
+    BODY,
+    HOME,
+    NEEDS,
+    PORTRAIT,
+    QUEUE,
+    SEEDS,
+    SETTINGS,
+    STATE,
+    TASKS,
+    Note,
+    Vault,
+)
 
 FORMAT = 1
 _JOB = "init"
@@ -27,7 +42,7 @@ def prepare(agent: Agent) -> list[Message]:
     root = agent.vault.root
     if agent.settings.seen_before and not (root.is_dir() and any(root.iterdir())):
         agent.vault.require()
-    return install(agent)
+    return install(agent, asked=False)
 
 
 def prepare_aloud(agent: Agent) -> None:
@@ -35,7 +50,7 @@ def prepare_aloud(agent: Agent) -> None:
         terminal.err(message.render(agent.language))
 
 
-def install(agent: Agent, language: Language | None = None) -> list[Message]:
+def install(agent: Agent, language: Language | None = None, asked: bool = True) -> list[Message]:
     """Returns what the owner should be told: nothing, if nothing was missing."""
     vault, writer = agent.vault, agent.writer
     check_format(vault)
@@ -45,19 +60,22 @@ def install(agent: Agent, language: Language | None = None) -> list[Message]:
         told.append(Message("init.language_kept", path=SETTINGS))
     language = vault.settings.language if has_settings or not language else language
     chosen = agent.settings.last_good.model_dump()
-    if _format_of(vault) is None:
+    if new := _format_of(vault) is None:
         for key in ("inbox_folder", "library_folder"):
             chosen[key] = _folder_for(vault, key, told)
 
     writer.make_folder(AGENT)
     added = []
     has_needs = (vault.root / NEEDS).is_dir()  # then one that is missing was deleted on purpose
-    for path, text in shipped.notes(language):
+    notes = dict(shipped.notes(language))
+    if bodiless := vault.stamp(BODY) is None and vault.stamp(PORTRAIT) is None:
+        writer.edit(HOME, lambda note: _with_dashboard(note, notes[HOME]), _JOB)
+    for path, text in notes.items():
         if has_needs and names.within(path, NEEDS):
             continue
         if path == SETTINGS:
-            listed = properties.parse(text).properties
-            values = {key: value for key, value in chosen.items() if key in listed}
+            shown_keys = properties.parse(text).properties
+            values = {key: value for key, value in chosen.items() if key in shown_keys}
             whole = {
                 k: int(v) for k, v in values.items() if isinstance(v, float) and v.is_integer()
             }
@@ -87,11 +105,30 @@ def install(agent: Agent, language: Language | None = None) -> list[Message]:
             added.append(f"{folder}/")
     if (state := vault.read(STATE)) and not state.problem and not state.get("mood"):
         agent.kit.life.save(_JOB)
+    if state and not state.problem:  # for the plugin's switch
+        choices = choices_in(agent.config)
+        if (listed := choices if choices[1:] else None) != state.properties.get("agent_models"):
+            writer.set_properties(STATE, {"agent_models": listed}, _JOB)
+    if bodiless:
+        agent.looks.draw()
     _write_config(agent.places.config_file, language)
     if added:
         shown = dict.fromkeys(re.sub(r"^(Agent/\w+/).+", r"\1", path) for path in added)
         told.append(Message("init.added", paths=", ".join(shown), vault=vault.root))
-    return told
+    return told + plugin.install(vault, writer, wanted=asked or new or bodiless)
+
+
+def _with_dashboard(home: Note, shipped_home: str) -> str:
+    """For a Home from before the agent had a body. Every line of it stays."""
+    if PORTRAIT in home.text or home.problem:
+        return home.text
+    dashboard = shipped_home.partition("%% /vaultagent:attention %%")[2].partition("\n## ")[0]
+    body = home.body
+    if block := blocks.find(body, "attention"):
+        body = f"{body[: block.end()]}{dashboard.rstrip()}{body[block.end() :]}"
+    else:
+        body = f"{dashboard.strip()}\n\n{body}"
+    return properties.with_body(home.text, body)
 
 
 def _format_of(vault: Vault) -> object:

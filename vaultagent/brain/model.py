@@ -95,7 +95,8 @@ class Garbled(Unusable):
 
 
 class Model(Protocol):
-    name: str
+    @property
+    def name(self) -> str: ...
 
     def complete(self, request: Request) -> Reply:
         """Raises BrainDown or Unusable. A reply that was cut short never gives a call."""

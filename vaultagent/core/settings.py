@@ -145,6 +145,7 @@ class Settings(BaseModel):
     daily_model_calls: Annotated[int, Number, Field(ge=0)] = 200
     turn_steps: Annotated[int, Number, Field(ge=1, le=50)] = 8
     turn_seconds: Annotated[float, Number, Field(gt=0, le=3600)] = 180
+    use_model: str = ""
     timezone: Annotated[str, AfterValidator(_zone)] = ""
     private_terms: Annotated[tuple[str, ...], BeforeValidator(_listed)] = ()
 
@@ -161,6 +162,7 @@ class Config(BaseModel):
     api_key: str = Field("", repr=False)
     model: str = ""
     background_model: str = ""
+    models: Annotated[tuple[str, ...], BeforeValidator(_listed)] = ()
     native_tools: bool = True
     cli_preset: Annotated[Literal["", "claude", "codex", "gemini"], BeforeValidator(_word)] = ""
     cli_command: Annotated[tuple[str, ...], BeforeValidator(_arguments)] = ()

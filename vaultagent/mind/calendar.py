@@ -18,6 +18,9 @@ class Calendar:
     def now(self) -> datetime:
         return self._clock.moment()
 
+    def zoned(self) -> datetime:
+        return self.now().astimezone(self._zone(""))
+
     def wall(self, moment: datetime | None = None, zone: str = "") -> datetime:
         return (moment or self.now()).astimezone(self._zone(zone)).replace(tzinfo=None)
 

@@ -118,7 +118,7 @@ class Life:
         found, traits = self.nature.needs(), self._identity.traits()
 
         def changed(note: Note) -> str:
-            now = self._calendar.now()
+            now = self._calendar.zoned()
             stored = state_note.read(note, now, found, self.home(traits))
             if (new := change(stored, found, traits["stability"])) is None:
                 return note.text

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from vaultagent.channels.interface import CHANNELS
+from vaultagent.channels.interface import CHANNELS, OBSIDIAN
 from vaultagent.core.clock import Clock
 from vaultagent.mind.calendar import Calendar
 from vaultagent.mind.folder import Folder
@@ -88,7 +88,7 @@ class Mailbox:
         return Letter(
             note.path,
             key_of(note),
-            channel if channel in (TERMINAL, WAKE_UP, *CHANNELS) else INBOX,
+            channel if channel in (TERMINAL, WAKE_UP, OBSIDIAN, *CHANNELS) else INBOX,
             note.body.strip(),
             self._calendar.read(note.get("agent_time")) or self._calendar.now(),
             int(number(note, "agent_attempts")),

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from vaultagent.channels.interface import OBSIDIAN
 from vaultagent.core.cache import digest
 from vaultagent.core.clock import Clock
 from vaultagent.mind.calendar import Calendar
@@ -68,6 +69,9 @@ class Outbox:
         """
         with self._writer.turn():
             if self._record.reply(key):
+                return
+            if delivery and delivery.channel == OBSIDIAN:
+                self._record.add("x" if outside else "r", key, OBSIDIAN, gist or text)
                 return
             last = max((number(note, "agent_order") for note in self.waiting()), default=0)
             fields = {

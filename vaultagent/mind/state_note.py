@@ -9,7 +9,7 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from vaultagent.core.wording import LANGUAGES, Language, say
 from vaultagent.mind.identity import number
@@ -71,6 +71,10 @@ def written(
         "emotions": {name: value for name, value in inner.emotions.items() if value > _FAINTEST},
         "habits": {name: value for name, value in inner.habits.items() if value > _FAINTEST},
         "counted": " ".join(stored.counted),
+        # For the plugin, which may be in another time zone, and has no table of emotions.
+        "offset": int((now.utcoffset() or timedelta()).total_seconds()),
+        "stir": [round(part, 3) for part in affect.blend(inner.emotions)],
+        "word": affect.word_for(inner.mood),
     }
     comment = f"%% exact {json.dumps(exact, separators=(',', ':'))} %%"
     gone = dict.fromkeys(key for key in note.properties if key.startswith("need_"))

@@ -44,7 +44,8 @@ class Kit:
     goals: Goals
     capture: Callable[[Capture], None]
     look: Callable[[], dict[str, object]]  # the live state
-    brain_name: str
+    brain_name: Callable[[], str]
+    signal: Callable[[str], None]  # something has happened, for the plugin to show
 
     @property
     def language(self) -> Language:

@@ -14,6 +14,7 @@ _OWN = (
     *(files.MESSAGES, files.OUTBOX, files.PROPOSALS, files.SPEND, files.WORK),
     *(files.ARCHIVE, files.ARRIVALS, files.AWAITED, files.HEARTBEAT, files.LEXICON, files.NEEDS),
     *(files.REPORTS, files.SAID, files.WATCHED, files.WORKING, files.CURSOR, files.CONCEPTS),
+    *(files.BODY, files.DIET),
 )
 _TEMPLATE_SETTINGS = {
     "templates.json": "folder",
@@ -49,7 +50,7 @@ def _is_note(vault: Vault, path: str) -> bool:
 
 def _setting(vault: Vault, file: str, key: str) -> object:
     try:
-        text = note.text if (note := vault.read(f".obsidian/{file}")) else "{}"
+        text = note.text if (note := vault.read(f"{vault.config_folder}/{file}")) else "{}"
         return json.loads(text).get(key)
     except (OSError, Failure, ValueError, AttributeError, RecursionError):
         return None

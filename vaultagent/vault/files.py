@@ -19,9 +19,11 @@ AGENDA = "Agent/Agenda"
 ARCHIVE = "Agent/Archive"
 ARRIVALS = "Agent/Arrivals"
 AWAITED = "Agent/Awaited"
+BODY = "Agent/Body.md"
 CONCEPTS = "Agent/Memory/Concepts"
 CONVERSATIONS = "Agent/Conversations"
 CURSOR = "Agent/Memory/Sleep.md"
+DIET = "Agent/Diet.md"
 EPISODES = "Agent/Memory/Episodes"
 HEARTBEAT = "Agent/Heartbeat.md"
 HOME = "Agent/Home.md"
@@ -33,11 +35,13 @@ JOURNAL = "Agent/Journal"
 KNOWLEDGE = "Agent/Knowledge"
 LESSONS = "Agent/Memory/Lessons"
 LEXICON = "Agent/Lexicon.md"
+LIVE = "Agent/.live.json"
 LOG = "Agent/Log"
 MESSAGES = "Agent/Messages"
 NEEDS = "Agent/Needs"
 NOTES = "Agent/Notes"
 OUTBOX = "Agent/Outbox"
+PORTRAIT = "Agent/Portrait.svg"
 PROPOSALS = "Agent/Proposals"
 QUEUE = "Agent/Queue"
 READING = "Agent/Memory/Reading"
@@ -52,6 +56,7 @@ TASKS = "Agent/Tasks"
 WATCHED = "Agent/Watched.md"
 WORK = "Agent/Work"
 WORKING = "Agent/Memory/Working.md"
+_CONFIG = ".obsidian"
 
 # In conversations and episodes each block ends with an id. Two of its marks are for outside text:
 # x for what the agent made of some, and f for what the owner passed on.
@@ -165,6 +170,18 @@ class Vault:
     @property
     def attachments(self) -> str:
         return f"{self.library}/Attachments"
+
+    @property
+    def config_folder(self) -> str:
+        """Obsidian's own, which its owner may have given another name."""
+        if (self.root / _CONFIG).is_dir():
+            return _CONFIG
+        others = (file.parent for file in sorted(self.root.glob(".*/app.json")))
+        return next((one.name for one in others if (one / "appearance.json").exists()), _CONFIG)
+
+    @property
+    def plugin(self) -> str:
+        return f"{self.config_folder}/plugins/vaultagent"
 
     @property
     def private_folders(self) -> list[str]:

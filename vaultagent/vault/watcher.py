@@ -10,7 +10,7 @@ from watchdog.observers.api import BaseObserver
 
 from vaultagent.core.clock import Clock
 from vaultagent.core.wording import Message
-from vaultagent.vault.files import Stamp
+from vaultagent.vault.files import LIVE, Stamp
 
 SETTLE_SECONDS = 2.0
 RESCAN_SECONDS = 10.0
@@ -73,6 +73,8 @@ class Watcher(events.FileSystemEventHandler):
         self._scanned = began
 
     def on_any_event(self, event: events.FileSystemEvent) -> None:
+        if Path(str(event.src_path)).name.startswith(Path(LIVE).name):
+            return
         self._last_event = self._clock.ticks()
         if event.is_directory and Path(str(event.src_path)) in self._watched:
             self._watched = {}

@@ -23,7 +23,7 @@ from filelock import FileLock
 from vaultagent.core.errors import NeedsOwner, TryLater
 from vaultagent.core.wording import Message
 from vaultagent.vault import encoding, names, properties
-from vaultagent.vault.files import AGENT, SETTINGS, Note, Stamp, Vault
+from vaultagent.vault.files import AGENT, LIVE, SETTINGS, Note, Stamp, Vault
 from vaultagent.vault.journal import Action, Journal
 
 _TEMPORARY = ".vaultagent-"
@@ -133,6 +133,18 @@ class Writer:
             target.unlink()
             self._record(job, "delete", path, before=before)
 
+    def signal(self, text: str | None) -> None:
+        """Replace or remove the live file. It is stale in seconds: no fsync, and no journal."""
+        target = self._target(LIVE)
+        if text is None:
+            target.unlink(missing_ok=True)
+            return
+        temporary = target.with_name(f"{target.name}.tmp")
+        temporary.unlink(missing_ok=True)
+        with temporary.open("x", encoding="utf-8") as stream:
+            stream.write(text)
+        temporary.replace(target)
+
     def wrote(self, note: Note) -> bool:
         """Whether these very bytes are the agent's, as far as the journal goes back."""
         return self.journal.knows(hashlib.sha256(note.raw).hexdigest())
@@ -150,7 +162,7 @@ class Writer:
         self.journal.record(job, action, path, kind=kind, **details)
 
     def _folders(self) -> tuple[str, ...]:
-        return AGENT, self._vault.inbox, self._vault.library
+        return AGENT, self._vault.inbox, self._vault.library, self._vault.plugin
 
     def _target(self, path: str, existing: bool = False, approved: bool = False) -> Path:
         if path != AGENT:

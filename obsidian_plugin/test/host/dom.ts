@@ -1,5 +1,5 @@
 // The helpers that Obsidian adds to the DOM, as far as the plugin uses them.
-import "obsidian";
+import type {} from "obsidian";
 
 type Info = DomElementInfo | string | undefined;
 

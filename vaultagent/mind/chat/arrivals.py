@@ -74,9 +74,9 @@ class Arrivals:
         self._writer.create(saved.path, properties.compose(values, f"{saved.text}\n"), saved.key)
 
     def waiting(self) -> list[Note]:
-        """In the order in which they were sent."""
+        """In the order in which they were sent. An empty one is still being written."""
         return sorted(
-            self.folder.notes(),
+            (note for note in self.folder.notes() if note.raw),
             key=lambda note: (note.get("agent_time"), number(note, "agent_message")),
         )
 

@@ -17,6 +17,7 @@ from vaultagent.mind.chat.tidings import Tidings
 from vaultagent.mind.outbox import key_of
 from vaultagent.mind.proposals import seal_of
 from vaultagent.mind.turn import Kit
+from vaultagent.vault import names
 from vaultagent.vault.files import Note
 from vaultagent.vault.inert import inert_line
 
@@ -61,9 +62,11 @@ class Buttons:
         return None if paths or entries else _GONE
 
     def _make(self, extra: Extra, about: str, saved: Saved) -> Message:
-        kit, path = self._kit, self._desk.own_note(about)
+        kit, path = self._kit, self._desk.own_note(about) if about else saved.about
         if not path or not (note := kit.vault.read(path)):
             return _GONE
+        if not note.get("agent_kind") or not names.within(path, kit.vault.library):
+            return Message("button.not_a_source")
         Companions(kit.vault, kit.writer).add(note, first_id(note), [extra])
         private = kit.vault.keeps_back(note)
         return Message(

@@ -1,4 +1,4 @@
-"""The commands of a chat. None calls a model."""
+"""The commands of a chat. None calls a model, but for the plugin's beat and sleep."""
 
 import re
 from collections.abc import Callable
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
-from vaultagent.channels.interface import MENU
+from vaultagent.channels.interface import MENU, OBSIDIAN
 from vaultagent.core.wording import say
 from vaultagent.library.links import links_in
 from vaultagent.mind import classifier, quiet
@@ -48,6 +48,7 @@ class Commands:
         buttons: Buttons,
         add_task: Callable[[str, str], str],
         vitals: Callable[[], dict[str, Any]],
+        on_demand: Callable[[str], str],
     ) -> None:
         self._kit = kit
         self._record = record
@@ -55,6 +56,7 @@ class Commands:
         self._buttons = buttons
         self._add_task = add_task
         self._vitals = vitals
+        self._on_demand = on_demand
 
     def meant_by(self, saved: Saved) -> Command | None:
         """A tap on the menu sends a command with no words, so those may come next."""
@@ -90,6 +92,8 @@ class Commands:
             text = self._status()
         elif name == "quiet":
             text = self._quiet(words, saved.key)
+        elif is_on_demand(saved):
+            text = gist = self._on_demand(name)
         elif name in self._buttons.actions:
             text = self._buttons.press(name, words, saved)
         else:
@@ -140,13 +144,13 @@ class Commands:
         tasks = vitals["tasks"]["open"] + vitals["tasks"]["working"]
         lines = [
             say("chat.mood", language, mood=vitals["mood"], needs=", ".join(levels)),
-            say("chat.brain", language, name=kit.brain_name),
+            say("chat.brain", language, name=kit.brain_name()),
             say(
                 "status.queue", language, counts=", ".join(counts) or say("status.empty", language)
             ),
             say("chat.open", language, tasks=tasks, proposals=vitals["proposals"]),
         ]
-        if kit.brain_name != "offline":
+        if kit.brain_name() != "offline":
             lines.append(say("status.spend", language, **vitals["spend"]))
         if until := quiet.asked_until(kit.vault, kit.calendar):
             lines.append(say("chat.quiet", language, time=kit.calendar.spoken(until, language)))
@@ -173,6 +177,11 @@ class Commands:
         return (
             f"{say('chat.quiet', kit.language, time=time)} {say('chat.hint_quiet', kit.language)}"
         )
+
+
+def is_on_demand(saved: Saved) -> bool:
+    """Not from a phone, since what a beat says of itself may name any note."""
+    return saved.channel == OBSIDIAN and saved.text in ("/beat", "/sleep")
 
 
 def _as_a_time(words: str) -> str:

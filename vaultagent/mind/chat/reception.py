@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
+from vaultagent.channels.interface import OBSIDIAN
 from vaultagent.core import limits
 from vaultagent.core.cache import digest
 from vaultagent.core.progress import Report
@@ -155,9 +156,13 @@ class Reception:
         self._mailbox.post(text, saved.channel, saved.key, sent=saved.sent, reference=reference)
 
     def _about(self, saved: Saved) -> str:
-        """Only a source's note, since the quoted message that names it may be a stranger's."""
-        kit = self._kit
-        path = saved.about and (kit.index.resolve(saved.about) or kit.written(saved.about))
+        """From a phone only a source's note, as the message that names it may be a stranger's."""
+        kit, name = self._kit, saved.about
+        if not name or name.startswith("/") or ".." in re.split(r"[/\\]", name):
+            return ""
+        if saved.channel == OBSIDIAN:
+            return kit.written(name.removesuffix(".md")) or ""
+        path = kit.index.resolve(name) or kit.written(name)
         note = kit.vault.read(path) if path else None
         return note.path if note and note.get("agent_kind") else ""
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from vaultagent.channels.interface import OBSIDIAN
 from vaultagent.core.cache import digest
 from vaultagent.core.clock import Clock
 from vaultagent.core.wording import say
@@ -42,7 +43,8 @@ class Tidings:
         """`text` is safe Markdown. The conversation gets the `gist` instead, if there is one."""
         delivery = Delivery(saved.channel, saved.message * reply)
         title = say("chat.reply", self._kit.language)
-        self._kit.outbox.tell(title, text, saved.key, False, delivery, gist)
+        whole = saved.channel == OBSIDIAN and bool(gist)  # it has only the conversation to show
+        self._kit.outbox.tell(title, text, saved.key, whole, delivery, "" if whole else gist)
 
     def expect(self, source: str, saved: Saved, asked: bool = False) -> None:
         """After the source is in the queue, or it would seem to have been withdrawn.

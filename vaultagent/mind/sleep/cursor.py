@@ -38,13 +38,17 @@ def mark_of(one: Episode) -> str:
     return digest(str(one.day), one.time, one.words)[:8]
 
 
-def advance(kit: Kit, marks: Sequence[str]) -> None:
+def advance(kit: Kit, marks: Sequence[str], sources: str) -> None:
     since, known = _read(kit)
     since = max(since, kit.calendar.wall().date() - timedelta(_OPEN_DAYS))
     kept = sorted({*known, *marks} & set(map(mark_of, every(kit, since))))
     rows = "\n".join(" ".join(kept[at : at + 8]) for at in range(0, len(kept), 8))
     body = f"{say('sleep.cursor', kit.language)}\n\n{markdown.fence(rows, 'text')}\n"
-    _write(kit, {"agent_since": since.isoformat()}, body)
+    _write(kit, {"agent_since": since.isoformat(), "agent_fed": sources or None}, body)
+
+
+def fed(kit: Kit) -> str:
+    return note.get("agent_fed") if (note := kit.vault.read(CURSOR)) else ""
 
 
 def last_week(kit: Kit) -> str:

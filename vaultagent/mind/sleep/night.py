@@ -10,10 +10,11 @@ from vaultagent.core.errors import Failure, explain
 from vaultagent.core.wording import Message, say
 from vaultagent.library.catalog import Catalog
 from vaultagent.mind import quiet
+from vaultagent.mind.body.diet import Diet
 from vaultagent.mind.conversation import Models
 from vaultagent.mind.episodes import Episode
 from vaultagent.mind.heart.log import add_line
-from vaultagent.mind.sleep import concepts, cursor, dream, settling, weekly
+from vaultagent.mind.sleep import concepts, cursor, dream, growth, settling, weekly
 from vaultagent.mind.sleep import plan as plans
 from vaultagent.mind.sleep.plan import Plan
 from vaultagent.mind.turn import Kit
@@ -23,6 +24,7 @@ from vaultagent.vault.inert import inert_line, link_or_name
 _APART = timedelta(hours=20)
 _IDLE = timedelta(minutes=30)
 _AFTER_FAILING = timedelta(hours=2)
+_CATALOG_SECONDS = 60
 _COUNTED = (
     "lessons",
     "facts",
@@ -38,16 +40,17 @@ _COUNTED = (
 @dataclass(frozen=True)
 class Slept:
     text: str
-    counts: dict[str, int]  # empty if there was nothing new
+    counts: dict[str, int]
 
 
 class Night:
-    def __init__(self, kit: Kit, models: Models | None, catalog: Catalog) -> None:
+    def __init__(self, kit: Kit, models: Models | None, catalog: Catalog, diet: Diet) -> None:
         self.trouble: Message | None = None
         self.asleep = False
         self._kit = kit
         self._models = models
         self._catalog = catalog
+        self._diet = diet
         self._one_at_a_time = threading.Lock()
         self._failed: datetime | None = None
 
@@ -95,7 +98,8 @@ class Night:
                 0
             ) <= calendar.now() - last < least:
                 return False
-        if not (new := cursor.unread(kit)):
+        new, fed = cursor.unread(kit), self._fed() != cursor.fed(kit)
+        if not new and not fed:
             return False
         if settings.quiet_hours == "none" or quiet.in_quiet_hours(settings, calendar.wall()):
             return True
@@ -103,20 +107,30 @@ class Night:
         wall = calendar.wall()
         ended = datetime.combine(wall.date(), time.fromisoformat(settings.quiet_hours[-5:]))
         ended -= timedelta(days=ended > wall)
-        return any(
-            one.day and f"{one.day} {one.time or '24'}" < f"{ended:%Y-%m-%d %H:%M}" for one in new
-        )
+        times = [f"{one.day} {one.time or '24'}" for one in new if one.day]
+        if fed and (last := calendar.read(state.get("agent_last_input"))):
+            times.append(f"{calendar.wall(last):%Y-%m-%d %H:%M}")
+        return any(one < f"{ended:%Y-%m-%d %H:%M}" for one in times)
+
+    def _fed(self) -> str:
+        """A mark that changes when a source comes. Those are new too, but only to the body."""
+        self._catalog.refresh(if_older_than=_CATALOG_SECONDS)
+        sources = self._diet.sources()
+        return digest(*sorted(sources))[:8] if sources else cursor.fed(self._kit)
 
     def _planned(self) -> Plan | None:
         kit = self._kit
-        if not (new := cursor.unread(kit)):
+        new, fed = cursor.unread(kit), self._fed()
+        if not new and fed == cursor.fed(kit):
             return None
         marks = [cursor.mark_of(one) for one in new]
-        plan = Plan(digest("sleep", *marks), marks, {"episodes": len(new)})
-        entry, mark = self._entry(new, plan)
+        plan = Plan(digest("sleep", fed, *marks), marks, {"episodes": len(new)}, fed=fed)
         wall, everything = kit.calendar.wall(), list(cursor.every(kit))
-        line = f"- {wall:%H:%M} {entry} ^{mark}-{plan.key[:10]}"
-        plan.of(f"{JOURNAL}/{wall.date()}.md", "").lines.append(line)
+        if new:
+            entry, mark = self._entry(new, plan)
+            line = f"- {wall:%H:%M} {entry} ^{mark}-{plan.key[:10]}"
+            plan.of(f"{JOURNAL}/{wall.date()}.md", "").lines.append(line)
+        growth.grow(kit, self._diet, plan)
         concepts.gather(kit, everything, plan)
         settling.mature(kit, plan)
         settling.let_go(kit, everything, plan)
@@ -136,14 +150,15 @@ class Night:
         kit, counts = self._kit, {name: count for name, count in plan.counts.items() if count}
         with kit.writer.working_on("sleep", plan.key):
             plans.carry_out(kit, plan)
-        cursor.advance(kit, plan.read)
+        cursor.advance(kit, plan.read, plan.fed)
         if counts.keys() & {"facts", "concepts", "forgotten"}:
             kit.life.earn(plan.key, "sleep", "upkeep")
         else:
             kit.life.earn(plan.key, "sleep")
         kit.life.save("sleep", agent_last_sleep=kit.calendar.stored(kit.calendar.now()))
         plans.discard(kit)
-        told = [say("sleep.slept", kit.language, count=counts.get("episodes", 0))]
+        lead = "sleep.slept" if "episodes" in counts else "sleep.digested"
+        told = [say(lead, kit.language, count=counts.get("episodes", 0))]
         told += [
             say(f"slept.{name}", kit.language, count=counts[name])
             for name in _COUNTED

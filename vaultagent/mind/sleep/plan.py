@@ -36,6 +36,7 @@ class Plan:
     counts: dict[str, int] = field(default_factory=dict)
     proposals: list[tuple[str, dict[str, object]]] = field(default_factory=list)  # why, and what
     changes: dict[str, Change] = field(default_factory=dict)  # by path, in order
+    fed: str = ""  # the mark of the sources, for the cursor
 
     def of(self, path: str, first: str | None = None) -> Change:
         return self.changes.setdefault(path, Change(first))

@@ -4,11 +4,11 @@ from collections import Counter
 from datetime import date, timedelta
 
 from vaultagent.brain import terms
-from vaultagent.core.wording import LANGUAGES, say
+from vaultagent.core.wording import say
 from vaultagent.library import headings
 from vaultagent.library.catalog import Catalog
+from vaultagent.mind.body import diet
 from vaultagent.mind.folder import title_of
-from vaultagent.mind.heart.reading import gist_of
 from vaultagent.mind.memory import shortened
 from vaultagent.mind.sleep import cursor
 from vaultagent.mind.turn import Kit
@@ -66,27 +66,16 @@ def _came_in(notes: list[Note]) -> str:
     return markdown.listing(items + [f"+{len(notes) - _LISTED}"] * (len(notes) > _LISTED))
 
 
-def topics_of(note: Note) -> list[str]:
-    """Its tags, and then the words that its title and summary use most."""
-    tags = [tag.lower() for tag in properties.texts_of(note.properties.get("tags"))]
-    common = {word for language in LANGUAGES for word in terms.stopwords(language)}
-    words = Counter(word for word in terms.words(gist_of(note)) if word not in common and word[3:])
-    found = [*tags, *(word for word, count in words.most_common(4) if count > 1)]
-    return [topic for topic in dict.fromkeys(found) if topic != "clippings"]
-
-
 def _themes(notes: list[Note]) -> str:
-    """Each is a topic that two sources share which no earlier theme has."""
-    left = {note: topics_of(note) for note in notes}
-    items: list[str] = []
-    while len(items) < _THEMES and (counts := Counter(t for found in left.values() for t in found)):
-        ((topic, count),) = counts.most_common(1)
-        if count < 2:
-            break
-        about = [note for note, found in left.items() if topic in found]
-        items.append(f"**{inert_line(topic)}** ({count}): {', '.join(map(_link, about[:6]))}")
-        left = {note: found for note, found in left.items() if topic not in found}
-    return markdown.listing(items)
+    found = diet.themes({note.path: diet.topics_of(note) for note in notes}, _THEMES)
+    links = {note.path: _link(note) for note in notes}
+    return markdown.listing(
+        [
+            f"**{inert_line(topic)}** ({len(paths)}): {', '.join(links[p] for p in paths[:6])}"
+            for topic, paths in found.items()
+            if len(paths) > 1
+        ]
+    )
 
 
 def _links(kit: Kit, notes: list[Note], new: set[str]) -> list[tuple[Note, Note]]:

@@ -4,9 +4,10 @@ import json
 from datetime import timedelta
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from vaultagent.brain.prompts import prompt
+from vaultagent.core import anatomy
 from vaultagent.insight import beats
 from vaultagent.mind import identity, instrument
 from vaultagent.mind.folder import title_of
@@ -14,17 +15,32 @@ from vaultagent.mind.identity import BOUNDARIES, PERSONALITY
 from vaultagent.mind.tools.tool import NeedsApproval, Refused
 from vaultagent.mind.turn import Turn
 from vaultagent.vault import markdown, properties
-from vaultagent.vault.files import Note
+from vaultagent.vault.files import BODY, Note
 from vaultagent.vault.inert import inert_line, inert_value
 
 NOTE_CHARACTERS = 3_000
 NUDGE, MOST_DRIFT = 0.05, 0.15
 
 Trait = Literal["openness", "conscientiousness", "extraversion", "agreeableness", "stability"]
+Part = Literal[
+    "shape",
+    "radius",
+    "core",
+    "accent",
+    "outline",
+    "eyes",
+    "eye_size",
+    "eye_spacing",
+    "breath_seconds",
+    "blink_seconds",
+    "pleasure_gain",
+    "arousal_gain",
+    "dominance_gain",
+]
 
 
 def look_at_myself(turn: Turn) -> str:
-    """Your live state: needs, mood, queue, tasks, spend, and your machine's CPU, memory and GPU."""
+    """Your live state: needs, mood, body, queue, tasks, spend, and your machine's load."""
     return json.dumps(turn.kit.look())
 
 
@@ -40,7 +56,7 @@ def how_i_am_built(turn: Turn) -> str:
     kit = turn.kit
     folders = {"inbox": kit.vault.inbox, "library": kit.vault.library}
     web = prompt("on" if kit.browser.is_on else "off", kit.language)
-    return prompt("built", kit.language, brain=kit.brain_name, web=web, **folders)
+    return prompt("built", kit.language, brain=kit.brain_name(), web=web, **folders)
 
 
 def revise(
@@ -119,3 +135,23 @@ def set_interests(
     changes = {"agent_interests": list(filter(None, map(inert_value, interests)))}
     turn.kit.writer.set_properties(PERSONALITY, changes, turn.key)
     return turn.did("did.changed", link=markdown.wikilink(PERSONALITY))
+
+
+def change_body(turn: Turn, part: Part, value: Annotated[str, BeforeValidator(str)]) -> str:
+    """Change how you look. `value` is a number, "more", "less", a #hex colour or a shape."""
+
+    def changed(note: Note) -> str:
+        if note.problem:
+            raise Refused("Your body's note is broken, and your owner has been told.")
+        typed = value
+        if typed in ("more", "less") and part in anatomy.NUMBERS:
+            _, least, most = anatomy.NUMBERS[part]
+            step = max(1, round((most - least) / 6)) * (1 if typed == "more" else -1)
+            typed = str(min(most, max(least, anatomy.body_of(note.get).numbers[part] + step)))
+        if (new := anatomy.checked(part, typed)) is None:
+            raise Refused(f"`{part}` can be {anatomy.allowed(part)}.")
+        return properties.splice(note.text, {f"body_{part}": new})
+
+    if not turn.kit.writer.edit(BODY, changed, turn.key):
+        raise Refused("Nothing changed: it has that value or is at its limit, or the note is gone.")
+    return turn.did("did.changed", link=markdown.wikilink(BODY))

@@ -27,6 +27,7 @@ _TOOLS = (
     Tool(myself.view_personality),
     Tool(myself.nudge_personality, "self", 2),
     Tool(myself.set_interests, "self", 1),
+    Tool(myself.change_body, "self", 6),
     Tool(myself.intend, "own notes", 1),
     Tool(myself.my_coherence),
     Tool(myself.how_i_am_built),
@@ -82,6 +83,7 @@ class Toolbox:
         arguments = tool.arguments.model_validate(call.arguments).model_dump()
         if turn.uses[tool.name] >= tool.per_turn:
             raise Refused("That is enough of this tool for one turn.")
+        turn.kit.signal(tool.name)
         try:
             _check(tool, arguments, turn)
             result = tool.run(turn, **arguments)

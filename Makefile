@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 
-.PHONY: run test lint bench
+.PHONY: run test lint plugin bench
 
 # With VAULT=~/Notes it watches that vault; without, it makes a demo vault and watches that.
 run: $(VENV)/.installed
@@ -20,6 +20,14 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict
 	$(BIN)/lint-imports
+
+# Needs Node. It lints the plugin, and checks that the committed main.js matches its source.
+plugin: obsidian_plugin/node_modules/.installed
+	cd obsidian_plugin && npm run --silent lint && node build.mjs --check
+
+obsidian_plugin/node_modules/.installed: obsidian_plugin/package.json
+	cd obsidian_plugin && npm install --silent
+	@touch $@
 
 # DATA is the folder of public benchmark data: see docs/benchmarks.md.
 DATA ?= ../shared/data

@@ -490,6 +490,18 @@ function mix(from, to, share) {
   const part = (at) => from[at] + (to[at] - from[at]) * share;
   return [part(0), part(1), part(2)];
 }
+function dye(from, to, share) {
+  const [start, end] = [wheel(from), wheel(to)];
+  const [hue, chroma, top] = mix(start, [start[0] + (end[0] - start[0] + 9) % 6 - 3, end[1], end[2]], share);
+  const part = (offset) => ((k) => top - chroma * clamp(Math.min(k, 4 - k), 0, 1))((offset + hue + 12) % 6);
+  return [part(5), part(3), part(1)];
+}
+function wheel([red, green, blue]) {
+  const top = Math.max(red, green, blue);
+  const chroma = top - Math.min(red, green, blue);
+  const lean = top === red ? green - blue : top === green ? 2 * chroma + blue - red : 4 * chroma + red - green;
+  return [lean / (chroma || 1), chroma, top];
+}
 function css(color, alpha = 1) {
   return `rgba(${color.map(Math.round).join(",")},${alpha.toFixed(3)})`;
 }
@@ -804,7 +816,7 @@ var POINTS = 72;
 function draw(pen, body, face, pose) {
   const size = body.radius / 100 * anatomy_default.stages[body.stage] * (1 + 0.1 * pose.pulse);
   const tall = 1 + face.posture + 0.022 * pose.breath + 0.1 * body.drift_stretch;
-  const skin = mix(mix(body.core, body.drift_color, body.drift), face.tint, 0.2);
+  const skin = mix(dye(body.core, body.drift_color, body.drift), face.tint, 0.2);
   const edge = outline(body, pose.seconds);
   const floor = Math.max(...edge.map(([, y]) => y));
   aura(pen, face.tint, size, pose.pulse);
@@ -846,19 +858,19 @@ function aura(pen, tint, size, pulse) {
   glow.addColorStop(1, css(tint, 0));
   pen.save();
   pen.translate(0, 108 - 90 * size);
-  pen.scale(size * 1.3, size * 1.15);
+  pen.scale(size * 1.2, (22 + 90 * size) / 145);
   pen.fillStyle = glow;
   oval(pen, 0, 0, 145, 145);
   pen.restore();
 }
 function sprout(pen, body, face, top, seconds) {
   const leaves = Object.keys(anatomy_default.stages).indexOf(body.stage) + 1;
-  pen.fillStyle = css(mix(LEAF, body.drift_color, body.drift));
+  pen.fillStyle = css(dye(LEAF, body.drift_color, body.drift));
   for (let at = 0; at < leaves; at++) {
     const place = leaves === 1 ? 0.5 : at - (leaves - 1) / 2;
     pen.save();
     pen.translate(0, top + 4);
-    pen.rotate(place * (leaves > 2 ? 0.8 : 1.4) * (1 - 7 * face.posture) + 0.06 * Math.sin(1.3 * seconds + at));
+    pen.rotate(place * (leaves > 2 ? 0.8 : 1.4) * (1 - 3 * face.posture) + 0.06 * Math.sin(1.3 * seconds + at));
     pen.beginPath();
     pen.moveTo(0, 0);
     pen.bezierCurveTo(-17, -12, -12, -30, 0, -38);
@@ -973,7 +985,7 @@ function expressionOf(feeling2, body) {
     arch: clamp(1.25 * glad * glad * (1 - 0.75 * bold), 0, 0.75),
     gaze: [-0.9 * meek * keen + 0.45 * keen * (1 - Math.abs(p)), 0.8 * meek * (1 - keen) + 0.3 * weary - 0.35 * keen],
     pupil: 0.62 + 0.1 * p - 0.5 * glum * keen,
-    smile: 0.08 + p,
+    smile: p + 0.2 * (1 - Math.abs(p)) * (1 - weary),
     gape: clamp(keen * (1 - 1.6 * glum) - 0.2, 0, 1),
     smirk: bold * bold * (1 - keen),
     tremor: clamp(5 * glum * keen * meek, 0, 1),

@@ -46,6 +46,22 @@ export function mix(from: Rgb, to: Rgb, share: number): Rgb {
   return [part(0), part(1), part(2)];
 }
 
+/** Round the wheel of hues, since a straight mix of opposite colours is grey. */
+export function dye(from: Rgb, to: Rgb, share: number): Rgb {
+  const [start, end] = [wheel(from), wheel(to)];
+  const [hue, chroma, top] = mix(start, [start[0] + ((end[0] - start[0] + 9) % 6) - 3, end[1], end[2]], share);
+  const part = (offset: number) => ((k) => top - chroma * clamp(Math.min(k, 4 - k), 0, 1))((offset + hue + 12) % 6);
+  return [part(5), part(3), part(1)];
+}
+
+/** Hue in sixths of a turn, chroma, and the brightest channel. */
+function wheel([red, green, blue]: Rgb): Rgb {
+  const top = Math.max(red, green, blue);
+  const chroma = top - Math.min(red, green, blue);
+  const lean = top === red ? green - blue : top === green ? 2 * chroma + blue - red : 4 * chroma + red - green;
+  return [lean / (chroma || 1), chroma, top];
+}
+
 export function css(color: Rgb, alpha = 1): string {
   return `rgba(${color.map(Math.round).join(",")},${alpha.toFixed(3)})`;
 }

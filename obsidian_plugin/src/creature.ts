@@ -1,6 +1,6 @@
 // One frame of the creature, drawn around the origin in units where its usual radius is 100.
 import anatomy from "../../vaultagent/core/anatomy.json";
-import { type Body, css, mix, type Rgb } from "./body";
+import { type Body, css, dye, mix, type Rgb } from "./body";
 import type { Expression } from "./expression";
 
 export interface Pose {
@@ -21,7 +21,7 @@ const POINTS = 72;
 export function draw(pen: Pen, body: Body, face: Expression, pose: Pose): void {
   const size = (body.radius / 100) * anatomy.stages[body.stage] * (1 + 0.1 * pose.pulse);
   const tall = 1 + face.posture + 0.022 * pose.breath + 0.1 * body.drift_stretch;
-  const skin = mix(mix(body.core, body.drift_color, body.drift), face.tint, 0.2);
+  const skin = mix(dye(body.core, body.drift_color, body.drift), face.tint, 0.2);
   const edge = outline(body, pose.seconds);
   const floor = Math.max(...edge.map(([, y]) => y));
   aura(pen, face.tint, size, pose.pulse);
@@ -65,7 +65,7 @@ function aura(pen: Pen, tint: Rgb, size: number, pulse: number): void {
   glow.addColorStop(1, css(tint, 0));
   pen.save();
   pen.translate(0, 108 - 90 * size);
-  pen.scale(size * 1.3, size * 1.15);
+  pen.scale(size * 1.2, (22 + 90 * size) / 145); // it has faded where the canvas ends
   pen.fillStyle = glow;
   oval(pen, 0, 0, 145, 145);
   pen.restore();
@@ -74,12 +74,12 @@ function aura(pen: Pen, tint: Rgb, size: number, pulse: number): void {
 /** A leaf for each stage. They perk up and droop with it. */
 function sprout(pen: Pen, body: Body, face: Expression, top: number, seconds: number): void {
   const leaves = Object.keys(anatomy.stages).indexOf(body.stage) + 1;
-  pen.fillStyle = css(mix(LEAF, body.drift_color, body.drift));
+  pen.fillStyle = css(dye(LEAF, body.drift_color, body.drift));
   for (let at = 0; at < leaves; at++) {
     const place = leaves === 1 ? 0.5 : at - (leaves - 1) / 2;
     pen.save();
     pen.translate(0, top + 4);
-    pen.rotate(place * (leaves > 2 ? 0.8 : 1.4) * (1 - 7 * face.posture) + 0.06 * Math.sin(1.3 * seconds + at));
+    pen.rotate(place * (leaves > 2 ? 0.8 : 1.4) * (1 - 3 * face.posture) + 0.06 * Math.sin(1.3 * seconds + at));
     pen.beginPath();
     pen.moveTo(0, 0);
     pen.bezierCurveTo(-17, -12, -12, -30, 0, -38);

@@ -1,5 +1,5 @@
 // A face as a continuous function of pleasure, arousal and dominance.
-// vaultagent/insight/portrait.py draws the still portrait by the same rules.
+// vaultagent/insight/expression.py has the same rules, for the still portrait.
 import { type Body, mix, type Rgb } from "./body";
 import { clamp } from "./notes";
 import type { Pad } from "./state";
@@ -41,7 +41,7 @@ export function expressionOf(feeling: Pad, body: Body): Expression {
     arch: clamp(1.25 * glad * glad * (1 - 0.75 * bold), 0, 0.75),
     gaze: [-0.9 * meek * keen + 0.45 * keen * (1 - Math.abs(p)), 0.8 * meek * (1 - keen) + 0.3 * weary - 0.35 * keen],
     pupil: 0.62 + 0.1 * p - 0.5 * glum * keen,
-    smile: 0.08 + p,
+    smile: p + 0.2 * (1 - Math.abs(p)) * (1 - weary),
     gape: clamp(keen * (1 - 1.6 * glum) - 0.2, 0, 1),
     smirk: bold * bold * (1 - keen),
     tremor: clamp(5 * glum * keen * meek, 0, 1),

@@ -26,6 +26,7 @@ async function ask(command, words) {
   await rig.page.evaluate((id) => shell.commands[id].checkCallback(false), command);
   await rig.page.getByRole("dialog").getByRole("textbox").fill(words);
   await rig.page.keyboard.press("Enter");
+  await rig.page.getByRole("dialog").waitFor({ state: "detached" });
 }
 
 await rig.start();
@@ -34,8 +35,8 @@ try {
   await rig.open();
   const waits = [];
   for (const word of ["worms", "mulch", "beds", "clay", "rain"]) {
-    await ask("seed", `what soil does with ${word}`);
     const began = performance.now();
+    await ask("seed", `what soil does with ${word}`);
     await until(() => rig.textIn("Agent/Seeds").includes(word));
     waits.push(performance.now() - began);
     await pause(500);
@@ -43,13 +44,17 @@ try {
   for (const page of ["primer", "and-water", "gone"]) await ask("capture", `${rig.base}/${page}`);
   await until(() => rig.read("Library/Soil primer.md"));
   await rig.page.getByRole("tab", { name: "Chat" }).click();
-  await rig.page.getByRole("textbox").fill("Remind me tomorrow at 9 to turn the compost");
-  await rig.page.keyboard.press("Enter");
+  for (const words of ["Remind me tomorrow at 9 to turn the compost", "Remember that the north bed is clay", "/seed why clay cracks"]) {
+    await rig.page.getByRole("textbox").fill(words);
+    await rig.page.keyboard.press("Enter");
+    await pause(1000);
+  }
   rig.set("Agent/State.md", { need_understanding: 2, need_care: 2.4 });
   for (let beat = 0; beat < 3; beat++) rig.command("beat");
   const tabs = [];
   for (const [colorScheme, width] of [["light", 320], ["dark", 390]]) {
-    await rig.open({ colorScheme, viewport: { width, height: 2.3 * width }, deviceScaleFactor: 2 });
+    await rig.open({ colorScheme, viewport: { width, height: Math.round(2.3 * width) }, deviceScaleFactor: 2 });
+    if (colorScheme === "dark") for (const path of Object.keys(rig.listing("Agent/Queue"))) rig.disk("remove", path);
     await feel(colorScheme === "light" ? "cheerful" : "curious");
     for (const name of ["Tank", "Chat", "Workshop"]) {
       await rig.page.getByRole("tab", { name }).click();
@@ -61,6 +66,12 @@ try {
   await rig.page.evaluate(() => (drawn.milliseconds = []));
   await pause(10_000);
   const frames = await rig.page.evaluate(() => drawn.milliseconds);
+  const bare = await rig.page.evaluate(() => {
+    const pen = document.createElement("canvas").getContext("2d");
+    const began = performance.now();
+    for (let at = 0; at < 300; at++) pen.reset(), pen.arc(100, 70, 60, 0, 7), pen.fill();
+    return (performance.now() - began) / 300;
+  });
   await rig.halt();
   const [faces, edits] = [[], []];
   for (const [at, word] of Object.keys(moods).entries()) {
@@ -71,9 +82,10 @@ try {
   }
   await sheet("moods", faces, 5, 240);
   await sheet("tabs", tabs, 6, 260);
-  await sheet("plugin", [tabs[0], tabs[4], tabs[2]], 3, 280);
+  await sheet("plugin", [tabs[0], tabs[1], tabs[5]], 3, 280);
   console.log(`bundle: ${(readFileSync("main.js").length / 1000).toFixed(0)} KB`);
   console.log(`script in a frame: ${middle(frames).toFixed(1)} ms; 99% within ${frames[Math.floor(0.99 * frames.length)].toFixed(1)} ms, of ${frames.length}`);
+  console.log(`baseline, a frame of one circle: ${bare.toFixed(3)} ms`);
   console.log(`an edit to its showing: ${middle(edits).toFixed(0)} ms; worst ${Math.max(...edits).toFixed(0)} ms`);
   console.log(`a command to the agent's note: ${middle(waits).toFixed(0)} ms; worst ${Math.max(...waits).toFixed(0)} ms`);
 } finally {

@@ -12,6 +12,7 @@ const tab = (name) => rig.page.getByRole("tab", { name }).click();
 async function command(id, words, active = "") {
   const ran = await rig.page.evaluate(([name, path]) => Object.assign(shell, { active: path }).commands[name].checkCallback(false), [id, active]);
   if (words) await answer(words);
+  if (words) await rig.page.getByRole("dialog").waitFor({ state: "detached" });
   return ran;
 }
 
@@ -60,6 +61,7 @@ test("each command reaches the agent", async () => {
   rig.write("Plans.md", "The quince needs pruning in February.");
   await until(() => command("sendNote", "", "Plans.md"));
   await answer("When is the pruning?");
+  await rig.page.getByRole("dialog").waitFor({ state: "detached" });
   await until(() => rig.textIn("Agent/Conversations").includes("in February"));
   await command("sleep");
   await shows(".vaultagent-word", "sleep");
@@ -105,7 +107,7 @@ test("the workshop shows the inner life, and approves, retries and switches the 
   await rig.page.getByRole("button", { name: "Try again" }).click();
   await until(() => JSON.stringify(rig.listing("Agent/Queue")) !== before && rig.textIn("Agent/Queue").includes("retry: false"));
   assert.equal(await rig.page.locator(".vaultagent-needs").getByRole("meter").count(), 6);
-  await rig.page.getByText("Memories").press("Enter");
+  await rig.page.getByText("Memories", { exact: true }).press("Enter");
   await shows(".vaultagent-memories", "shed key");
   assert.doesNotMatch(await shown(".vaultagent-workshop"), /%%|salience|\^e-|\[\[/);
   await rig.halt();

@@ -15,6 +15,7 @@ NAMES = (
     "index",
     "memory",
     "personality",
+    "plugin",
     "recall",
     "recordings",
     "related",

@@ -1,5 +1,6 @@
 """What a body is made of, with its defaults and bounds. The plugin reads the same JSON file."""
 
+import colorsys
 import json
 import math
 import re
@@ -76,6 +77,15 @@ def hexadecimal(color: Rgb) -> str:
 def mix(start: Rgb, end: Rgb, share: float) -> Rgb:
     red, green, blue = (old + (new - old) * share for old, new in zip(start, end, strict=True))
     return red, green, blue
+
+
+def dye(start: Rgb, end: Rgb, share: float) -> Rgb:
+    """Round the wheel of hues, since a straight mix of opposite colours is grey."""
+    old, new = (
+        (colorsys.rgb_to_hsv(*c)[0] if max(c) else 0, max(c) - min(c), max(c)) for c in (start, end)
+    )
+    hue, chroma, top = mix(old, (old[0] + (new[0] - old[0] + 0.5) % 1 - 0.5, *new[1:]), share)
+    return colorsys.hsv_to_rgb(hue % 1, chroma / (top or 1), top)
 
 
 def _number(text: str) -> float:

@@ -43,7 +43,7 @@ def expression_of(mood: Pad, body: Body) -> Expression:
             0.8 * meek * (1 - keen) + 0.3 * weary - 0.35 * keen,
         ),
         pupil=0.62 + 0.1 * p - 0.5 * glum * keen,
-        smile=0.08 + p,
+        smile=p + 0.2 * (1 - abs(p)) * (1 - weary),
         gape=_within(keen * (1 - 1.6 * glum) - 0.2),
         smirk=bold * bold * (1 - keen),
         tremor=_within(5 * glum * keen * meek),

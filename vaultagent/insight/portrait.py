@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator
 
-from vaultagent.core.anatomy import SHAPES, STAGES, Body, Rgb, hexadecimal, mix
+from vaultagent.core.anatomy import SHAPES, STAGES, Body, Rgb, dye, hexadecimal, mix
 from vaultagent.insight.expression import Expression, expression_of
 from vaultagent.psyche.affect import Pad
 
@@ -17,7 +17,7 @@ def draw(body: Body, mood: Pad, asleep: bool = False) -> str:
     face, number, color = expression_of(mood, body), body.numbers, body.colors
     size = number["radius"] / 100 * STAGES[body.stage]
     tall = 1 + face.posture + 0.1 * number["drift_stretch"]
-    skin = mix(mix(color["core"], color["drift_color"], number["drift"]), face.tint, 0.2)
+    skin = mix(dye(color["core"], color["drift_color"], number["drift"]), face.tint, 0.2)
     shades = {0: mix(skin, _WHITE, 0.5), 0.55: skin, 1: mix(skin, color["accent"], 0.6)}
     edge, tint = list(_outline(body)), hexadecimal(face.tint)
     floor = max(y for _, y in edge)
@@ -55,10 +55,10 @@ def _outline(body: Body) -> Iterator[Point]:
 
 def _sprout(body: Body, face: Expression, top: float) -> Iterator[str]:
     leaves = list(STAGES).index(body.stage) + 1
-    fill = hexadecimal(mix(_LEAF, body.colors["drift_color"], body.numbers["drift"]))
+    fill = hexadecimal(dye(_LEAF, body.colors["drift_color"], body.numbers["drift"]))
     for at in range(leaves):
         place = 0.5 if leaves == 1 else at - (leaves - 1) / 2
-        angle = math.degrees(place * (0.8 if leaves > 2 else 1.4) * (1 - 7 * face.posture))
+        angle = math.degrees(place * (0.8 if leaves > 2 else 1.4) * (1 - 3 * face.posture))
         yield (
             f'<path transform="translate(0 {top + 4:.1f}) rotate({angle:.1f})" fill="{fill}" '
             'd="M0 0C-17-12-12-30 0-38C12-30 17-12 0 0"/>'

@@ -63,7 +63,7 @@ def _drifted(body: Body, topic: str) -> dict[str, float | str]:
     now = body.numbers
     moved = {part: now[part] + _STEP * (aim - now[part]) for part, aim in aims.items()}
     # The new colour's share of the tint: all of it at first, and one step once the tint is full.
-    color = anatomy.mix(body.colors["drift_color"], color, _STEP * aims["drift"] / moved["drift"])
+    color = anatomy.dye(body.colors["drift_color"], color, _STEP * aims["drift"] / moved["drift"])
     numbers = {f"body_{part}": round(value, 3) for part, value in moved.items()}
     return {**numbers, "body_drift_color": anatomy.hexadecimal(color)}
 

@@ -10,9 +10,11 @@ from tests.support.anthropic_api import message, using
 from tests.support.rig import snapshot
 from vaultagent.insight import coherence, rumination
 from vaultagent.insight.beats import Beat
+from vaultagent.mind import episodes
 from vaultagent.mind.heart import journal
 from vaultagent.mind.sleep import cursor
 from vaultagent.search.filters import Filters
+from vaultagent.vault.files import EPISODES, Note
 
 
 def recalled(rig, query):
@@ -47,6 +49,25 @@ def test_recalling_nudges_the_tag_in_a_batch_and_leaves_the_words(rig, api):
     after = next(cursor.every(rig.agent.kit))
     assert (after.words, after.tag.recalls) == (before.words, 1)
     assert 0.05 < after.tag.feeling.pleasure - before.tag.feeling.pleasure < 0.15
+
+
+def test_some_lines_of_a_note_give_the_same_episodes_as_all_of_it():
+    text = "---\ndate: 2031-03-04\n---\n# Day\n- 09:00 One ^e-1\n\n%% aside %%\nTwo\n- Three"
+    note = Note(f"{EPISODES}/2031-03-04.md", text.encode())
+    assert [one.text for one in episodes.between(note, 6, 8)] == ["Two"]
+    assert not episodes.between(note, 1, 4) and not episodes.between(note, 10, 20)
+    assert [one.number for one in episodes.of(note)] == [5, 8, 9]
+    assert episodes.between(note, 1, 20) == episodes.of(note)
+
+
+def test_a_folder_is_told_from_others_that_start_with_its_name(rig):
+    inside = {"Día/a.md", "Día/más/ñ.md"}
+    others = {"Día.md", "Día 2/a.md", "Día-b/a.md", "Día0/a.md", "Días/a.md", "Dí/a.md"}
+    for path in inside | others:
+        rig.write(path, f"A quokka in {path}")
+    assert set(rig.paths("quokka", folders=("día/",))) == inside
+    assert set(rig.paths("quokka", without=("DÍA",))) == others
+    assert rig.paths("quokka", folders=("Día.md",)) == ["Día.md"]
 
 
 def test_forget_shows_first_and_then_leaves_no_trace_anywhere(rig, api):

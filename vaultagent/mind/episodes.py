@@ -1,6 +1,7 @@
 """The lines of Agent/Memory/Episodes. One that the owner types needs no time, tag or id."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
 from functools import lru_cache
@@ -85,20 +86,46 @@ def seal_of(words: str) -> str:
     return digest(words)[:4]
 
 
-@lru_cache(maxsize=32)
+class _Lines:
+    """The body of a note. A line is parsed when it is first asked for."""
+
+    def __init__(self, note: Note) -> None:
+        first = note.text[: len(note.text) - len(note.body)].count("\n") + 1
+        self._lines = dict(enumerate(note.body.split("\n"), first))
+        self._path, self._day, self._is_outside = note.path, day_in(note.path), note.is_outside
+        self._parsed: dict[int, Episode | None] = {}
+
+    def every(self) -> tuple[Episode, ...]:
+        return self.at(self._lines)
+
+    def at(self, numbers: Iterable[int]) -> tuple[Episode, ...]:
+        return tuple(filter(None, map(self._episode, numbers)))
+
+    def _episode(self, number: int) -> Episode | None:
+        if number not in self._parsed:
+            self._parsed[number] = self._parse(number, self._lines.get(number, ""))
+        return self._parsed[number]
+
+    def _parse(self, number: int, line: str) -> Episode | None:
+        parts = _LINE.fullmatch(line[:6000])
+        if not parts or not re.search(r"\w", parts["words"]) or re.match(r"#+ |%%|```", line):
+            return None
+        time, words, mark = parts["time"] or "", parts["words"], parts["id"] or ""
+        mark = f"x-{mark}" if self._is_outside else mark
+        return Episode(self._path, number, line, self._day, time, words, _tag(parts["tag"]), mark)
+
+
+_lines_of = lru_cache(maxsize=64)(_Lines)
+
+
 def of(note: Note) -> tuple[Episode, ...]:
     """Each line of the body, but for headings and comments."""
-    first = note.text[: len(note.text) - len(note.body)].count("\n") + 1
-    day, found = day_in(note.path), []
-    for number, line in enumerate(note.body.split("\n"), first):
-        parts = _LINE.fullmatch(line[:6000])
-        if parts and re.search(r"\w", parts["words"]) and not re.match(r"#+ |%%|```", line):
-            time, words, mark = parts["time"] or "", parts["words"], parts["id"] or ""
-            mark = mark if not note.is_outside else f"x-{mark}"
-            found.append(
-                Episode(note.path, number, line, day, time, words, _tag(parts["tag"]), mark)
-            )
-    return tuple(found)
+    return _lines_of(note).every()
+
+
+def between(note: Note, first: int, last: int) -> tuple[Episode, ...]:
+    """Those on these lines of the file, both included. No other line is parsed."""
+    return _lines_of(note).at(range(first, last + 1))
 
 
 def _tag(written: str | None) -> Tag | None:

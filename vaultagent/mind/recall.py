@@ -84,7 +84,6 @@ class Recall:
                 lines[one.number - 1] = one.retagged(tag, language)
         return "\n".join(lines)
 
-    def _episodes_in(self, hit: Hit) -> list[Episode]:
+    def _episodes_in(self, hit: Hit) -> Sequence[Episode]:
         note = self._vault.read(hit.path) if names.within(hit.path, EPISODES) else None
-        found = episodes.of(note) if note else ()
-        return [one for one in found if hit.line_start <= one.number <= hit.line_end]
+        return episodes.between(note, hit.line_start, hit.line_end) if note else ()

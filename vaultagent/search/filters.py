@@ -1,5 +1,6 @@
 """Which passages a search may return."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
@@ -33,7 +34,8 @@ class Condition:
         return Condition(f"{self.sql} AND ({sql})", (*self.values, *values))
 
     def outside(self, *folders: str) -> "Condition":
-        return self.also(f"NOT ({_within(len(folders))})", *map(_prefix, folders))
+        within = _within(folders)
+        return self.also(f"NOT ({within.sql})", *within.values)
 
 
 def condition_of(filters: Filters, vault: Vault) -> Condition:
@@ -45,7 +47,8 @@ def condition_of(filters: Filters, vault: Vault) -> Condition:
             "n.stem NOT IN (SELECT stem FROM notes WHERE private)"
         )
     if folders := [one for one in filters.folders if one.strip("/. ")]:
-        condition = condition.also(_within(len(folders)), *map(_prefix, folders))
+        within = _within(folders)
+        condition = condition.also(within.sql, *within.values)
     if filters.without:
         condition = condition.outside(*filters.without)
     if filters.first_hand:
@@ -63,8 +66,15 @@ def condition_of(filters: Filters, vault: Vault) -> Condition:
     return condition
 
 
-def _within(count: int) -> str:
-    return " OR ".join(["instr(n.key || '/', ?) = 1"] * count) or "0"
+def _within(folders: Sequence[str]) -> Condition:
+    """The path itself, or one from "path/" up to "path0", since "0" is what follows "/".
+
+    This is asked of every passage that matches, so it compares and builds no strings.
+    """
+    one = "n.key >= ? AND n.key < ? AND (n.key = ? OR n.key >= ?)"
+    keys = (_prefix(folder).removesuffix("/") for folder in folders)
+    values = tuple(value for key in keys for value in (key, f"{key}0", key, f"{key}/"))
+    return Condition(" OR ".join([one] * len(folders)) or "0", values)
 
 
 def _prefix(folder: str) -> str:

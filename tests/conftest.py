@@ -9,6 +9,7 @@ from hypothesis import settings
 from tests.support import isolation
 from tests.support.anthropic_api import KEY, AnthropicApi
 from tests.support.bot_api import BotApi
+from tests.support.programs import Programs
 from tests.support.rig import Rig
 from tests.support.site import Site
 
@@ -64,6 +65,11 @@ def meaning(search_models, tmp_path, monkeypatch):
     )
     monkeypatch.delenv("VAULTAGENT_EMBEDDING_MODEL")
     monkeypatch.delenv("VAULTAGENT_RERANKER_MODEL")
+
+
+@pytest.fixture
+def programs(tmp_path, monkeypatch):
+    return Programs(tmp_path / "user", monkeypatch)
 
 
 @pytest.fixture

@@ -62,6 +62,7 @@ class AnthropicApi(Site):
     def __init__(self):
         super().__init__()
         self.routes["/v1/messages"] = self._messages
+        self.routes["/v1/models"] = self._models
         self.calls = []
         self.script = []
         self.always = None
@@ -84,6 +85,11 @@ class AnthropicApi(Site):
             self.calls.append(call)
             reply = self.script.pop(0) if self.script else self.always or _usual(call)
         reply(handler)
+
+    def _models(self, handler):
+        listed = Reply(json.dumps({"data": [{"id": one} for one in _MODELS]}), "application/json")
+        refused = error(401, "authentication_error", "invalid x-api-key")
+        (listed if handler.headers.get("x-api-key") == KEY else refused)(handler)
 
     def _refusal(self, headers, call):
         if headers.get("x-api-key") != KEY and headers.get("authorization") != f"Bearer {KEY}":

@@ -9,12 +9,14 @@ from typing import Any
 from vaultagent.app import host
 from vaultagent.app.brains import models_of
 from vaultagent.app.configuration import LiveSettings, load_config
+from vaultagent.app.ping import ping
 from vaultagent.app.places import Places, places_for
 from vaultagent.app.signals import Signals
 from vaultagent.brain.budget import Budget
 from vaultagent.brain.hosted import HostedBrain
 from vaultagent.core.clock import Clock
 from vaultagent.core.errors import NeedsOwner
+from vaultagent.core.progress import Report
 from vaultagent.core.settings import Config
 from vaultagent.core.wording import Language, Message
 from vaultagent.engines.speech import Endpoint, Listener
@@ -34,7 +36,7 @@ from vaultagent.mind.browser import Browser
 from vaultagent.mind.calendar import Calendar
 from vaultagent.mind.conversation import Conversation, Models
 from vaultagent.mind.goals import Goals
-from vaultagent.mind.heart.heartbeat import Heartbeat
+from vaultagent.mind.heart.heartbeat import Beaten, Cause, Heartbeat
 from vaultagent.mind.heart.thrift import Thrift
 from vaultagent.mind.identity import Identity, number
 from vaultagent.mind.ledger import SpendNote
@@ -76,6 +78,7 @@ class Agent:
         if root.exists() and not root.is_dir():
             raise NeedsOwner(Message("vault.not_a_folder", path=root))
         self.clock = clock
+        self.ping_trouble: Message | None = None
         self.places = places = stage.places if stage else places_for(root)
         loaded = (stage.config, []) if stage else load_config(places.config_file)
         self.config, self.config_warnings = loaded
@@ -152,6 +155,12 @@ class Agent:
     @property
     def language(self) -> Language:
         return self.settings.current.language
+
+    def beat(self, report: Report, cause: Cause) -> Beaten:
+        beaten = self.heartbeat.beat(report, cause)
+        if self.config.ping_url and beaten.outcome.by != "failed":
+            self.ping_trouble = ping(self.config.ping_url)
+        return beaten
 
     def _media_reader(self) -> MediaReader:
         config = self.config

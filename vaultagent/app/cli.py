@@ -6,7 +6,6 @@ import signal
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -17,24 +16,29 @@ from vaultagent.app import (
     adding,
     beat_command,
     import_command,
+    mcp_command,
     memory_commands,
     say_command,
     search_commands,
     skeleton,
+    tenancy,
     terminal,
     undo_command,
 )
 from vaultagent.app import status as report
 from vaultagent.app.agent import Agent
 from vaultagent.app.client import Client
-from vaultagent.app.command import JsonOption, VaultOption, agent_for
+from vaultagent.app.command import JsonOption, LanguageOption, VaultOption, agent_for, language_of
+from vaultagent.app.doctor.command import doctor
 from vaultagent.app.places import find_vault
 from vaultagent.app.resident import Resident
+from vaultagent.app.service.command import service
+from vaultagent.app.setup.command import setup
 from vaultagent.app.simulation.command import simulate
 from vaultagent.core.errors import Failure, NeedsOwner
-from vaultagent.core.wording import Language, Message, say
+from vaultagent.core.wording import Message, say
 from vaultagent.library.captures import EXTRAS, Extra
-from vaultagent.vault.files import AGENT, HOME, STATE
+from vaultagent.vault.files import HOME, STATE
 
 app = typer.Typer(
     help="A resident agent for an Obsidian vault. Drop a link in the inbox and get a note.",
@@ -43,16 +47,6 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-
-
-class Tongue(StrEnum):
-    en = "en"
-    es = "es"
-
-
-LanguageOption = Annotated[
-    Tongue | None, typer.Option(help="The language of a new vault's notes and messages.")
-]
 
 
 def _print_version(asked: bool) -> None:
@@ -72,13 +66,16 @@ def _before_any_command(
     context.obj = vault
 
 
+app.command()(setup)
+
+
 @app.command()
 def init(
     context: typer.Context, vault: VaultOption = None, language: LanguageOption = None
 ) -> None:
     """Add what is missing from the agent's folders and notes. Nothing is overwritten."""
     with agent_for(find_vault(vault or context.obj) or Path.cwd().resolve()) as agent:
-        told = skeleton.install(agent, _language(language))
+        told = skeleton.install(agent, language_of(language))
         for message in told or [Message("init.complete", vault=agent.vault.root)]:
             terminal.out(message.render(agent.language))
 
@@ -129,7 +126,7 @@ def demo(
         listing = agent.vault.walk()
         if listing.files and STATE not in listing.files:
             raise NeedsOwner(Message("demo.not_empty", path=root))
-        skeleton.install(agent, _language(language))
+        skeleton.install(agent, language_of(language))
         terminal.err(say("demo.start", agent.language, vault=root))
         samples = sorted((Path(__file__).parent / "samples").iterdir(), key=lambda f: f.suffix)
         complete = _capture(agent, [str(sample) for sample in samples])
@@ -151,9 +148,7 @@ def status(
 ) -> None:
     """Show whether the agent runs, what is queued, and what needs you."""
     with agent_for(find_vault(vault or context.obj)) as agent:
-        if not (agent.vault.root / AGENT).is_dir():
-            raise NeedsOwner(Message("vault.not_set_up", path=agent.vault.root))
-        skeleton.check_format(agent.vault)
+        skeleton.require(agent.vault)
         gathered = report.gather(agent)
         for line in (
             [json.dumps(gathered, indent=2)] if as_json else report.lines(gathered, agent.language)
@@ -161,6 +156,18 @@ def status(
             terminal.out(line)
 
 
+@app.command()
+def takeover(context: typer.Context, vault: VaultOption = None) -> None:
+    """Make this machine the one that runs the vault."""
+    with agent_for(find_vault(vault or context.obj)) as agent:
+        skeleton.require(agent.vault)
+        tenancy.take_over(agent)
+        terminal.out(say("host.taken", agent.language, host=tenancy.this_host()))
+
+
+app.command()(doctor)
+app.command()(service)
+app.command()(mcp_command.mcp)
 app.command()(say_command.say)
 app.command()(beat_command.beat)
 app.command()(search_commands.search)
@@ -179,10 +186,6 @@ def main() -> None:
             stream.reconfigure(errors="backslashreplace")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     app(prog_name="vaultagent")
-
-
-def _language(chosen: Tongue | None) -> Language | None:
-    return None if chosen is None else "es" if chosen is Tongue.es else "en"
 
 
 def _reside(agent: Agent, once: bool) -> None:

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
+from enum import StrEnum
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 from typing import Annotated
@@ -11,11 +12,15 @@ import typer
 
 from vaultagent.app import terminal
 from vaultagent.app.agent import Agent
+from vaultagent.app.configuration import SECRETS
+from vaultagent.app.tenancy import Elsewhere
 from vaultagent.core.clock import Clock
 from vaultagent.core.errors import Failure, NeedsOwner, explain
-from vaultagent.core.wording import Message
+from vaultagent.core.settings import Config
+from vaultagent.core.wording import Language, Message
 
 log = logging.getLogger("vaultagent")
+log.addHandler(logging.NullHandler())
 
 VaultOption = Annotated[
     Path | None,
@@ -26,25 +31,56 @@ VaultOption = Annotated[
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON only.")]
 
 
+class Tongue(StrEnum):
+    en = "en"
+    es = "es"
+
+
+LanguageOption = Annotated[
+    Tongue | None, typer.Option(help="The language of the vault's notes and messages.")
+]
+
+
+def language_of(chosen: Tongue | None) -> Language | None:
+    return None if chosen is None else "es" if chosen is Tongue.es else "en"
+
+
+class _WithoutSecrets(logging.Formatter):
+    def __init__(self, config: Config) -> None:
+        super().__init__("%(asctime)s %(name)s %(message)s")
+        # A token's second half may be quoted alone, or with its colon escaped.
+        whole = [getattr(config, key) for key in SECRETS]
+        self._secrets = list(filter(None, [*whole, config.telegram_token.rpartition(":")[2]]))
+
+    def format(self, record: logging.LogRecord) -> str:
+        line = super().format(record)
+        for secret in self._secrets:
+            line = line.replace(secret, "…")
+        return line
+
+
 @contextmanager
 def agent_for(root: Path | None) -> Iterator[Agent]:
     """The command's boundary: any failure becomes one line and exit status 1."""
-    agent = None
-    log.addHandler(logging.NullHandler())
+    agent = handler = None
     try:
         if root is None:
             raise NeedsOwner(Message("vault.not_named"))
         agent = Agent(root, Clock())
-        handler = RotatingFileHandler(
-            agent.places.state / "agent.log", "a", 1_000_000, 2, "utf-8", delay=True
-        )
-        handler.setFormatter(logging.Formatter("%(asctime)s %(name)s %(message)s"))
+        handler = RotatingFileHandler(agent.places.log, "a", 1_000_000, 2, "utf-8", delay=True)
+        handler.setFormatter(_WithoutSecrets(agent.config))
         log.addHandler(handler)
         yield agent
-    except (typer.Exit, BrokenPipeError):
+    except (typer.Exit, typer.Abort, typer.BadParameter, BrokenPipeError):
         raise
     except Exception as error:
         if not isinstance(error, Failure):
             log.exception("command")
+        elif isinstance(error, Elsewhere):  # a service has no terminal to say why it stopped
+            log.warning("%s", error)
         terminal.err(explain(error).render(agent.language if agent else "en"))
         raise typer.Exit(1) from None
+    finally:
+        if handler:
+            log.removeHandler(handler)
+            handler.close()

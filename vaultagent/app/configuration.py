@@ -2,7 +2,6 @@
 
 import difflib
 import os
-import re
 import tomllib
 from collections.abc import Mapping
 from contextlib import suppress
@@ -19,7 +18,7 @@ from vaultagent.vault import encoding, names
 from vaultagent.vault.files import SETTINGS, Stamp, Vault
 
 Model = TypeVar("Model", Config, Settings)
-_SECRETS = ("api_key", "speech_api_key", "telegram_token", "whatsapp_key", "whatsapp_secret")
+SECRETS = tuple(key for key, field in Config.model_fields.items() if not field.repr)
 
 
 def load_config(file: Path) -> tuple[Config, list[Message]]:
@@ -31,7 +30,7 @@ def load_config(file: Path) -> tuple[Config, list[Message]]:
     except tomllib.TOMLDecodeError as error:
         raise NeedsOwner(Message("settings.bad_toml", path=file, reason=error)) from None
     warnings = [_misplaced(key, file, Config) for key in values if key not in Config.model_fields]
-    if os.name == "posix" and any(map(values.get, _SECRETS)) and file.stat().st_mode & 0o077:
+    if os.name == "posix" and any(map(values.get, SECRETS)) and file.stat().st_mode & 0o077:
         warnings.append(Message("settings.open_to_others", path=file))
     overrides = _overrides(Config)
     config, wrong = _validated(Config, values | overrides)
@@ -43,15 +42,22 @@ def load_config(file: Path) -> tuple[Config, list[Message]]:
     return config, warnings
 
 
-def add_to_config(file: Path, key: str, value: int) -> None:
-    """For a key that the file lacks, or has as 0. Every other line stays as it is."""
+def set_in_config(file: Path, values: Mapping[str, object]) -> None:
+    """An empty value takes its key out. Every other line stays as it is."""
+    import tomlkit
+
     file = file.resolve()
     raw = file.read_bytes() if file.exists() else b""
-    text = re.sub(rf"(?m)^{key}\s*=.*\n?", "", encoding.decode(raw))
-    table = re.search(r"(?m)^\[", text)  # a key below one would belong to it
-    at = table.start() if table else len(text)
-    text = f"{text[:at].rstrip()}\n{key} = {value}\n{text[at:]}".lstrip("\n")
-    save_bytes(file, encoding.encode_like(raw, text))
+    try:
+        document = tomlkit.parse(encoding.decode(raw))
+    except ValueError as error:
+        raise NeedsOwner(Message("settings.bad_toml", path=file, reason=error)) from None
+    for key, value in values.items():
+        if value:
+            document[key] = value
+        else:
+            document.pop(key, None)
+    save_bytes(file, encoding.encode_like(raw, document.as_string()))
 
 
 class LiveSettings:

@@ -63,7 +63,7 @@ class Minding:
         try:
             if ask == "sleep":
                 return asdict(agent.night.sleep())
-            beaten = agent.heartbeat.beat(unheard, "owner")
+            beaten = agent.beat(unheard, "owner")
         finally:
             changed()
         outcome, text = beaten.outcome, from_markdown(beaten.line).text
@@ -71,7 +71,7 @@ class Minding:
 
     def beat_if_due(self, cause: Cause, report: Report) -> None:
         if not self._agent.heartbeat.until_due():
-            self._agent.heartbeat.beat(report, cause)
+            self._agent.beat(report, cause)
             self._agent.night.sleep_if_due()
 
     def _answer(self, letter: Letter, report: object) -> None:

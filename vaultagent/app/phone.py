@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from vaultagent.app.agent import Agent
-from vaultagent.app.configuration import add_to_config
+from vaultagent.app.configuration import set_in_config
 from vaultagent.channels.interface import Channel
 from vaultagent.channels.pairing import Pairing
 from vaultagent.core.errors import Failure, explain
@@ -67,7 +67,7 @@ def _now(agent: Agent, what: str) -> str:
     agent.index.catch_up(unheard, patience=30)
     if what == "sleep":
         return inert_line(agent.night.sleep().text)
-    return agent.heartbeat.beat(unheard, "owner").line
+    return agent.beat(unheard, "owner").line
 
 
 def _channels(agent: Agent, tell: Callable[[Message], None]) -> list[Channel]:
@@ -76,7 +76,7 @@ def _channels(agent: Agent, tell: Callable[[Message], None]) -> list[Channel]:
     def paired(owner: int) -> None:
         file = agent.places.config_file
         try:
-            add_to_config(file, "telegram_owner", owner)
+            set_in_config(file, {"telegram_owner": owner})
         except (Failure, OSError) as error:
             tell(Message("pairing.not_kept", id=owner, path=file, reason=explain(error)))
         else:

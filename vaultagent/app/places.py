@@ -23,6 +23,10 @@ class Places:
         return self.cache / "index"
 
     @property
+    def log(self) -> Path:
+        return self.state / "agent.log"
+
+    @property
     def pairing(self) -> Path:
         return self.state / "pairing.json"
 

@@ -10,7 +10,7 @@ from dataclasses import asdict
 from functools import partial
 from typing import Any
 
-from vaultagent.app import attention, doorbell, upkeep
+from vaultagent.app import attention, doorbell, skeleton, tenancy, upkeep, visits
 from vaultagent.app.agent import Agent
 from vaultagent.app.attention import Notice
 from vaultagent.app.chatting import Chatting
@@ -108,6 +108,8 @@ class Resident:
         began = agent.clock.ticks()
         try:
             agent.vault.require()
+            tenancy.check(agent)
+            skeleton.check_format(agent.vault)
             agent.settings.refresh()
             self._watcher.watch([agent.vault.root / AGENT, agent.vault.root / agent.vault.inbox])
             inbox = agent.inbox.tend()
@@ -117,6 +119,8 @@ class Resident:
             entries = self._dispatch(upgrades=True)
             self._show(inbox, entries)
             agent.signals.tend(self._doing)
+        except tenancy.Elsewhere:
+            raise
         except Exception as error:  # noqa: BLE001 - the loop's boundary
             self._pause(error)
             return _PAUSED_SECONDS
@@ -176,6 +180,8 @@ class Resident:
         try:
             if request["ask"] == "say":
                 return {"reply": self._say(request["key"], request["alone"])}
+            if request["ask"] == "tool":
+                return visits.answer(self._agent, request, self._searching.hurry)
             if request["ask"] in ("beat", "sleep"):
                 return self._minding.answer(request["ask"], self._searching.hurry)
             return self._status() if request["ask"] == "status" else self._searching.answer(request)
@@ -276,6 +282,7 @@ class Resident:
         running = [*filter(None, [self._watcher.polling]), *self._lanes.troubles().values()]
         running += [*self._agent.index.troubles, *self._chatting.troubles()]
         running += filter(None, [self._agent.heartbeat.trouble, self._agent.night.trouble])
+        running += filter(None, [self._agent.ping_trouble])
         found = attention.notices(self._agent, inbox, running)
         by_file = self._agent.index.unread | self._searching.unlinked | self._chatting.problems()
         found += [
@@ -300,6 +307,7 @@ class Resident:
         if self._paused is None or repr(reason) != repr(self._paused):
             if not isinstance(error, Failure):
                 log.exception("paused")
+            log.warning("%s", reason.render("en"))
             self.tell(reason)
         self._paused = reason
         self._notices = [Notice(reason.render(self._agent.language))]

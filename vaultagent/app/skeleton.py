@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from vaultagent.app import plugin, terminal
+from vaultagent.app import plugin, tenancy, terminal
 from vaultagent.app.agent import Agent
 from vaultagent.app.brains import choices_in
 from vaultagent.core.errors import NeedsOwner
@@ -37,12 +37,22 @@ def check_format(vault: Vault) -> None:
         raise NeedsOwner(Message("vault.newer", found=found, known=FORMAT))
 
 
+def require(vault: Vault) -> None:
+    if not (vault.root / AGENT).is_dir():
+        raise NeedsOwner(Message("vault.not_set_up", path=vault.root))
+    check_format(vault)
+
+
 def prepare(agent: Agent) -> list[Message]:
     """Run `init` if it is needed, but never over the place where a known vault is unmounted."""
     root = agent.vault.root
     if agent.settings.seen_before and not (root.is_dir() and any(root.iterdir())):
         agent.vault.require()
-    return install(agent, asked=False)
+    check_format(agent.vault)
+    tenancy.check(agent)
+    told = install(agent, asked=False)
+    tenancy.claim(agent)
+    return told
 
 
 def prepare_aloud(agent: Agent) -> None:

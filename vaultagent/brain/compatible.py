@@ -17,14 +17,18 @@ DEFAULT_URL = "https://api.openai.com/v1"
 _NO_TOOLS = re.compile(r"\btools?\b|tool.choice|function.call", re.IGNORECASE)
 
 
+def base_of(url: str) -> str:
+    base = (url or DEFAULT_URL).rstrip("/").removesuffix("/chat/completions")
+    return base if urlsplit(base).path else f"{base}/v1"
+
+
 class Compatible:
     """Servers differ in what they accept, so a refusal teaches it and the call is made again."""
 
     def __init__(self, name: str, api_key: str, url: str, native_tools: bool = True) -> None:
         self.name = name
         self._api_key = api_key
-        base = (url or DEFAULT_URL).rstrip("/").removesuffix("/chat/completions")
-        self._url = f"{base}{'' if urlsplit(base).path else '/v1'}/chat/completions"
+        self._url = f"{base_of(url)}/chat/completions"
         self._native_tools = native_tools
         self._limit_name = "max_tokens"
 

@@ -5,6 +5,7 @@ import os
 import re
 import signal
 import subprocess
+import sys
 import tempfile
 from collections.abc import Sequence
 from contextlib import suppress
@@ -96,7 +97,7 @@ def _finish(
             raise BrainDown(Message("brain.silent", limit=round(seconds))) from None
         finally:
             with suppress(ProcessLookupError, PermissionError):
-                if hasattr(os, "killpg"):
+                if sys.platform != "win32":
                     os.killpg(process.pid, signal.SIGKILL)  # with what it started
                 else:
                     process.kill()

@@ -78,7 +78,7 @@ class Child:
     def close(self) -> None:
         if self.alive:
             with suppress(ProcessLookupError):
-                if hasattr(os, "killpg"):
+                if sys.platform != "win32":
                     os.killpg(self._process.pid, signal.SIGKILL)  # with what it started
                 else:
                     self._process.kill()
@@ -200,7 +200,7 @@ def _take_calls(calls: "queue.SimpleQueue[Any]") -> None:
         for call in _received(sys.stdin.buffer):
             calls.put(call)
     finally:  # the parent is gone, however it ended
-        if hasattr(os, "killpg"):
+        if sys.platform != "win32":
             os.killpg(os.getpid(), signal.SIGKILL)
         os._exit(0)
 

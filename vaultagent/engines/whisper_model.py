@@ -35,6 +35,13 @@ def repositories(name: str) -> list[str]:
     raise NeedsOwner(Message("model.unknown", name=name))
 
 
+def is_here(name: str, models: Path) -> bool:
+    """Whether it needs no download. A name that can be no model is an error."""
+    if not _SIZES.fullmatch(name) and Path(name).expanduser().is_dir():
+        return True
+    return bool(repositories(name)) and model_store.place("whisper", name, False, models).is_dir()
+
+
 def prepare(report: Report, name: str, models: Path) -> Path:
     folder = Path(name).expanduser()
     local = not _SIZES.fullmatch(name) and folder.is_dir()

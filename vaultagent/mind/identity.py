@@ -20,7 +20,7 @@ BOUNDARIES = f"{IDENTITY}/My boundaries.md"
 PROMPT_BYTES = 10_000  # of all these notes together
 
 _BANNED = f"{IDENTITY}/Phrases I never use.md"
-_FIRST = f"{IDENTITY}/Who I am.md"
+WHO = f"{IDENTITY}/Who I am.md"
 _SEAL = re.compile(r" \^a-(\w{6})$", re.MULTILINE)
 _COMMENT = re.compile(r"%%.*?%%", re.DOTALL)
 
@@ -34,7 +34,7 @@ class Identity:
         """In an order that stays the same, so that the prompt can be cached."""
         found = (note for folder in self._folders for note in folder.notes(broken_too=True))
         shared = (note for note in found if not self._vault.keeps_back(note))
-        return sorted(shared, key=lambda note: (note.path != _FIRST, note.path))
+        return sorted(shared, key=lambda note: (note.path != WHO, note.path))
 
     def named(self, name: str) -> Note | None:
         wanted = names.name_key(name.strip("[] ").rpartition("/")[2]).removesuffix(".md")

@@ -78,7 +78,14 @@ class Writer:
         False if the note is gone or `change` left it as it was. Only a change that the owner has
         `approved` may be outside the agent's folders.
         """
-        target = self._target(path, existing=True, approved=approved)
+        return self._edit(self._target(path, existing=True, approved=approved), path, change, job)
+
+    def set_settings(self, changes: properties.Changes) -> None:
+        """For `setup` alone, in which the owner gives the values. Nothing else can change them."""
+        target = self._target(SETTINGS).resolve()
+        self._edit(target, SETTINGS, lambda note: properties.splice(note.text, changes), "setup")
+
+    def _edit(self, target: Path, path: str, change: Callable[[Note], str], job: str) -> bool:
         with self.turn():
             for _ in range(_EDIT_TRIES):
                 note = self._vault.read(path)

@@ -1,0 +1,1 @@
+"""Keep the agent running as a service of the owner's session."""

@@ -1,0 +1,138 @@
+"""`service`."""
+
+import os
+import re
+import shlex
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from vaultagent.app import skeleton, terminal
+from vaultagent.app.agent import Agent
+from vaultagent.app.command import VaultOption, agent_for
+from vaultagent.app.places import find_vault
+from vaultagent.app.service import managers
+from vaultagent.app.service.managers import Line, Service
+from vaultagent.core.cache import save_bytes
+from vaultagent.core.errors import NeedsOwner
+from vaultagent.core.settings import Config, Settings
+from vaultagent.core.wording import Message, say
+
+_PATIENCE = 30
+
+
+class Action(StrEnum):
+    install = "install"
+    uninstall = "uninstall"
+    status = "status"
+
+
+class Manager(StrEnum):
+    systemd = "systemd"
+    launchd = "launchd"
+
+
+def service(
+    context: typer.Context,
+    action: Annotated[Action, typer.Argument(help="status exits 1 unless it is running.")],
+    vault: VaultOption = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Print the file and the commands; change nothing.")
+    ] = False,
+    manager: Annotated[Manager | None, typer.Option(help="Default: this system's.")] = None,
+) -> None:
+    """Keep the agent running, as a systemd user unit or a launchd agent."""
+    with agent_for(find_vault(vault or context.obj)) as agent:
+        one, language = service_of(agent, manager), agent.language
+        if action is Action.status:
+            state = "running" if is_running(one) else "stopped" if one.file.exists() else "absent"
+            terminal.out(say(f"service.{state}", language, path=one.file, log=agent.places.log))
+            raise typer.Exit(0 if state == "running" else 1)
+        if dry_run:
+            adding = action is Action.install
+            terminal.err(say(f"service.would_{action}", language, path=one.file))
+            for line in one.start if adding else [one.stop, *one.forget]:
+                terminal.err(f"  {shlex.join(line)}")
+            print(one.text * adding, end="")
+        elif action is Action.install:
+            install(agent, one)
+        else:
+            terminal.out(_uninstall(one).render(language))
+
+
+def service_of(agent: Agent, manager: Manager | None = None) -> Service:
+    root = agent.vault.root
+    if manager is None and sys.platform == "win32":
+        command = subprocess.list2cmdline(managers.command_for(root))
+        raise NeedsOwner(Message("service.windows", command=command))
+    on_a_mac = manager is Manager.launchd or (manager is None and sys.platform == "darwin")
+    return managers.launchd(root) if on_a_mac else managers.systemd(root)
+
+
+def is_running(one: Service) -> bool:
+    with suppress(NeedsOwner):
+        return one.file.exists() and bool(re.search(one.running, _run(one.query)))
+    return False
+
+
+def install(agent: Agent, one: Service) -> None:
+    skeleton.prepare_aloud(agent)
+    is_new = not one.file.exists()
+    if not is_new:
+        _stop(one)
+    save_bytes(one.file, one.text.encode())
+    try:
+        for line in one.start:
+            _run(line)
+    except NeedsOwner:
+        if is_new:
+            one.file.unlink()
+        raise
+    terminal.out(say("service.installed", agent.language, path=one.file))
+    if one.file.suffix == ".service":
+        terminal.err(say("service.linger", agent.language))
+    names = [f"VAULTAGENT_{key.upper()}" for key in (*Config.model_fields, *Settings.model_fields)]
+    names.append(f"{agent.config.brain.upper()}_API_KEY")
+    if unseen := [name for name in names if os.environ.get(name)]:
+        terminal.err(say("service.unseen", agent.language, names=", ".join(unseen)))
+
+
+def _uninstall(one: Service) -> Message:
+    if not one.file.exists():
+        return Message("service.absent")
+    _stop(one)
+    one.file.unlink()
+    for line in one.forget:
+        with suppress(NeedsOwner):
+            _run(line)
+    return Message("service.removed", path=one.file)
+
+
+def _stop(one: Service) -> None:
+    """One that is not loaded cannot be stopped, which is no fault. launchd does not wait."""
+    try:
+        _run(one.stop)
+    except NeedsOwner:
+        if is_running(one):
+            raise
+    for _ in range(_PATIENCE):
+        if not is_running(one):
+            return
+        time.sleep(0.5)
+
+
+def _run(line: Line) -> str:
+    try:
+        done = subprocess.run(line, capture_output=True, text=True, timeout=_PATIENCE, check=False)
+    except (OSError, subprocess.TimeoutExpired) as error:
+        reason = getattr(error, "strerror", None) or type(error).__name__
+    else:
+        if not done.returncode:
+            return done.stdout
+        reason = " ".join((done.stderr or done.stdout).split())[:200] or str(done.returncode)
+    raise NeedsOwner(Message("service.failed", command=shlex.join(line), reason=reason))

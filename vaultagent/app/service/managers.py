@@ -1,0 +1,109 @@
+"""What systemd and launchd each need: a file, and the commands that load and unload it."""
+
+import os
+import plistlib
+import re
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from vaultagent.core.cache import digest
+
+Line = tuple[str, ...]
+
+_RESTART_SECONDS = 30
+_STOP_SECONDS = 10
+_FOLDERS = ("VAULTAGENT_HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME")
+
+
+@dataclass(frozen=True)
+class Service:
+    file: Path
+    text: str
+    start: list[Line]
+    stop: Line
+    query: Line
+    running: str  # a pattern in what the query prints
+    forget: list[Line]  # once the file is gone
+
+
+def command_for(root: Path) -> Line:
+    """-P keeps a folder named vaultagent, wherever it starts, from being taken for the package."""
+    return (sys.executable, "-P", "-m", "vaultagent", "run", "--vault", str(root))
+
+
+def environment() -> dict[str, str]:
+    """Only where things are, so that no secret is ever in the file."""
+    named = {key: os.environ[key] for key in _FOLDERS if os.environ.get(key)}
+    found = {key: str(Path(value).expanduser().absolute()) for key, value in named.items()}
+    return found | {"PATH": os.pathsep.join(filter(os.path.isabs, os.get_exec_path()))}
+
+
+def systemd(root: Path) -> Service:
+    name, control = f"vaultagent-{_label(root)}.service", ("systemctl", "--user")
+    command = " ".join(_quoted(part) for part in command_for(root)[1:]).replace("$", "$$")
+    lines = [
+        "[Unit]",
+        f"Description=vaultagent for the vault {_label(root)}",
+        "StartLimitIntervalSec=0",  # a vault's drive may be away for days
+        "",
+        "[Service]",
+        f"ExecStart={_quoted(sys.executable)} {command}",
+        *(f"Environment={_quoted(f'{key}={value}')}" for key, value in environment().items()),
+        "Restart=on-failure",
+        f"RestartSec={_RESTART_SECONDS}",
+        f"TimeoutStopSec={_STOP_SECONDS}",
+        "KillMode=mixed",  # the agent ends its children itself
+        "",
+        "[Install]",
+        "WantedBy=default.target",
+    ]
+    config = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
+    return Service(
+        config / "systemd/user" / name,
+        "\n".join(lines) + "\n",
+        start=[
+            (*control, "daemon-reload"),
+            (*control, "enable", name),
+            (*control, "restart", name),
+        ],
+        stop=(*control, "disable", "--now", name),
+        query=(*control, "is-active", name),
+        running=r"(?m)^active$",
+        forget=[(*control, "daemon-reload")],
+    )
+
+
+def launchd(root: Path) -> Service:
+    """Its output is not sent to a file, which launchd would never rotate. The agent has a log."""
+    label = f"local.vaultagent.{_label(root)}"
+    domain = f"gui/{os.getuid() if sys.platform != 'win32' else 0}"
+    file = Path.home() / "Library/LaunchAgents" / f"{label}.plist"
+    job = {
+        "Label": label,
+        "ProgramArguments": command_for(root),
+        "EnvironmentVariables": environment(),
+        "RunAtLoad": True,
+        "KeepAlive": {"SuccessfulExit": False},
+        "ThrottleInterval": _RESTART_SECONDS,
+        "ExitTimeOut": _STOP_SECONDS,
+    }
+    return Service(
+        file,
+        plistlib.dumps(job).decode(),
+        start=[("launchctl", "bootstrap", domain, str(file))],
+        stop=("launchctl", "bootout", f"{domain}/{label}"),
+        query=("launchctl", "print", f"{domain}/{label}"),
+        running=r"(?m)^\s*state = running$",
+        forget=[],
+    )
+
+
+def _label(root: Path) -> str:
+    words = re.findall(r"[a-z0-9]+", root.name.lower()[:20])
+    return "-".join([*words, digest(os.path.normcase(root))[:8]])
+
+
+def _quoted(text: str) -> str:
+    escaped = re.sub(r'[\\"\x00-\x1f]', lambda found: f"\\x{ord(found[0]):02x}", text)
+    return f'"{escaped.replace("%", "%%")}"'

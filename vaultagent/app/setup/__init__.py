@@ -1,0 +1,1 @@
+"""`setup`: from nothing to a running agent, without editing a file."""

@@ -1,0 +1,111 @@
+"""Setup's choice of a brain. Nothing is run, and no key is used, before the owner has chosen it."""
+
+import os
+import shutil
+from enum import StrEnum
+from typing import Any
+from urllib.parse import urlsplit
+
+from pydantic import ValidationError
+
+from vaultagent.app.agent import Agent
+from vaultagent.app.brains import models_of
+from vaultagent.app.configuration import set_in_config
+from vaultagent.app.setup.dialogue import Dialogue
+from vaultagent.brain.budget import Budget
+from vaultagent.brain.model import Asked, Request
+from vaultagent.brain.program import PRESETS
+from vaultagent.core.errors import Failure, NeedsOwner
+from vaultagent.core.settings import Config
+from vaultagent.core.wording import Message, say
+
+_LOCAL_SERVER = "http://localhost:11434"
+_HELLO = Request("Answer in one word.", (Asked("Say hello."),), tokens=1_000, seconds=120)
+# What belongs to one brain. It goes when another is chosen, so that a key is never sent elsewhere.
+_OF_A_BRAIN = (
+    *("brain", "brain_url", "api_key", "model", "background_model", "models"),
+    *("cli_preset", "cli_command", "price_input", "price_output"),
+)
+_WHICH = ("brain", "brain_url", "cli_preset")
+_KEEP = "keep"
+
+
+class Brain(StrEnum):
+    offline = "offline"
+    anthropic = "anthropic"
+    openai = "openai"
+    claude = "claude"
+    codex = "codex"
+    gemini = "gemini"
+
+
+def choose(dialogue: Dialogue, agent: Agent, given: str, model: str, url: str) -> None:
+    while (kind := given or _asked(dialogue, agent.config)) != _KEEP:
+        values = _values(dialogue, kind, model, url)
+        # The same brain again keeps its key and its finer settings.
+        if same := all(getattr(agent.config, key) == values.get(key, "") for key in _WHICH):
+            values = {key: value for key, value in values.items() if value}
+        try:
+            if kind == Brain.offline or _works(
+                dialogue, agent, (agent.config.model_dump() if same else {}) | values
+            ):
+                set_in_config(
+                    agent.places.config_file, dict.fromkeys(() if same else _OF_A_BRAIN) | values
+                )
+                return
+        except Failure as failure:
+            dialogue.object_to(NeedsOwner(Message("setup.no_answer", reason=failure.message)))
+        given = model = url = ""
+
+
+def _asked(dialogue: Dialogue, config: Config) -> str:
+    language = dialogue.language
+    now = config.cli_preset if config.brain == "cli" and config.cli_preset else config.brain
+    labels = {_KEEP: say("setup.keep", language, brain=now)} if config.brain != "offline" else {}
+    labels |= {one: say(f"setup.{one}", language) for one in ("offline", "anthropic", "openai")}
+    labels |= {
+        one: say("setup.program", language, name=one) for one in PRESETS if shutil.which(one)
+    }
+    return dialogue.choose("brain", labels, next(iter(labels))) if dialogue.asking else _KEEP
+
+
+def _values(dialogue: Dialogue, kind: str, model: str, url: str) -> dict[str, str]:
+    if kind in PRESETS:
+        return {"brain": "cli", "cli_preset": kind, "model": model}
+    if kind == Brain.offline:
+        return {"brain": "offline"}
+    if kind == Brain.openai:
+        url, model = url or dialogue.text("url", _LOCAL_SERVER), model or dialogue.text("model")
+    key, usual = os.environ.get("VAULTAGENT_API_KEY", ""), f"{kind.upper()}_API_KEY"
+    own_server = urlsplit(url).hostname in (None, f"api.{kind}.com")
+    if (
+        not key
+        and own_server
+        and os.environ.get(usual)
+        and dialogue.agrees("use_key", True, name=usual)
+    ):
+        key = os.environ[usual]
+    key = key or dialogue.text("key", secret=True)
+    return {"brain": kind, "brain_url": url, "model": model, "api_key": key}
+
+
+def _works(dialogue: Dialogue, agent: Agent, values: dict[str, Any]) -> bool:
+    """False if the owner, told what would leave the machine, thinks better of it."""
+    from vaultagent.brain import probe
+
+    try:
+        config = Config.model_validate(values)
+    except ValidationError:
+        raise NeedsOwner(Message("setup.bad_url")) from None
+    if config.brain == "cli":
+        dialogue.tell("leaves_by", name=config.cli_preset)
+    else:
+        dialogue.tell("leaves", host=urlsplit(probe.address_of(config)).hostname)
+    settings = agent.vault.settings
+    dialogue.tell("budget", usd=f"{settings.daily_budget_usd:g}", calls=settings.daily_model_calls)
+    if not dialogue.agrees("try", True):
+        return False
+    if models := models_of(config, Budget(agent.spend, lambda: settings), lambda: ""):
+        models.main.complete(_HELLO)
+        dialogue.tell("answered", name=models.main.name)
+    return True

@@ -1,0 +1,103 @@
+"""`setup`."""
+
+import os
+import shlex
+import shutil
+import sys
+from typing import Annotated
+
+import typer
+
+from vaultagent.app import doorbell, skeleton, tenancy, terminal
+from vaultagent.app.agent import Agent
+from vaultagent.app.command import LanguageOption, VaultOption, agent_for, language_of
+from vaultagent.app.places import find_vault
+from vaultagent.app.service import command as services
+from vaultagent.app.setup import brain as brains
+from vaultagent.app.setup import telegram as telegrams
+from vaultagent.app.setup import vault as vaults
+from vaultagent.app.setup.dialogue import Dialogue
+from vaultagent.core.errors import Failure
+from vaultagent.core.wording import Language
+from vaultagent.vault.files import SETTINGS
+
+_TONGUES: dict[Language, str] = {"en": "English", "es": "Español"}
+
+
+def setup(
+    context: typer.Context,
+    vault: VaultOption = None,
+    language: LanguageOption = None,
+    name: Annotated[str | None, typer.Option(help="The agent's name.")] = None,
+    brain: Annotated[
+        brains.Brain | None,
+        typer.Option(help="It is tried with one call. A key comes from VAULTAGENT_API_KEY."),
+    ] = None,
+    model: Annotated[str, typer.Option(help="The brain's model.")] = "",
+    brain_url: Annotated[str, typer.Option(help="The brain's server.")] = "",
+    telegram: Annotated[
+        bool | None, typer.Option(help="The token comes from VAULTAGENT_TELEGRAM_TOKEN.")
+    ] = None,
+    telegram_owner: Annotated[
+        int | None, typer.Option(min=1, help="Your Telegram user id, in place of pairing.")
+    ] = None,
+    watch: Annotated[list[str] | None, typer.Option(help="A folder to watch. Repeat it.")] = None,
+    service: Annotated[bool | None, typer.Option(help="Install the service.")] = None,
+    yes: Annotated[
+        bool, typer.Option("--yes", "-y", help="Ask nothing. What no flag names stays as it is.")
+    ] = False,
+) -> None:
+    """Choose the vault, language, name, brain, Telegram, watched folders and service."""
+    if (model or brain_url) and not brain:
+        raise typer.BadParameter("--model and --brain-url need it", param_hint="--brain")
+    spoken = os.environ.get("LC_ALL") or os.environ.get("LANG", "")
+    chosen, named = language_of(language), vault or context.obj
+    dialogue = Dialogue(not yes, chosen or ("es" if spoken.startswith("es") else "en"))
+    try:
+        root = find_vault(named) if named else vaults.pick(dialogue, find_vault(None))
+    except Failure as failure:
+        terminal.err(failure.message.render(dialogue.language))
+        raise typer.Exit(1) from None
+    with agent_for(root) as agent:
+        _furnish(dialogue, agent, chosen)
+        vaults.name(dialogue, agent, name)
+        brains.choose(dialogue, agent, brain.value if brain else "", model, brain_url)
+        telegrams.connect(dialogue, agent, telegram, telegram_owner)
+        vaults.watch(dialogue, agent, watch or ())
+        _start(dialogue, Agent(agent.vault.root, agent.clock), service)
+
+
+def _furnish(dialogue: Dialogue, agent: Agent, language: Language | None) -> None:
+    skeleton.check_format(agent.vault)
+    if is_set_up := agent.vault.stamp(SETTINGS) is not None:
+        dialogue.language = agent.language
+    dialogue.language = language or dialogue.choose("language", _TONGUES, dialogue.language)
+    try:
+        tenancy.check(agent)
+    except tenancy.Elsewhere:
+        if not dialogue.agrees("take_over", host=tenancy.named_host(agent)):
+            raise
+        tenancy.take_over(agent)
+    if is_set_up and dialogue.language != agent.language:
+        agent.writer.set_settings({"language": dialogue.language})
+        agent.settings.refresh()
+    for message in skeleton.install(agent, dialogue.language):
+        terminal.err(message.render(dialogue.language))
+
+
+def _start(dialogue: Dialogue, agent: Agent, service: bool | None) -> None:
+    if service is None:
+        service = sys.platform != "win32" and dialogue.asking and dialogue.agrees("service", True)
+    root = agent.vault.root
+    if service:
+        try:
+            services.install(agent, services.service_of(agent))
+        except Failure as failure:
+            dialogue.object_to(failure)
+            service = False
+    if not service and doorbell.ask(agent.places.state, {"ask": "status"}):
+        dialogue.tell("restart")
+    elif not service:
+        program = "vaultagent" if shutil.which("vaultagent") else sys.argv[0]
+        dialogue.tell("start", command=shlex.join([program, "run", "--vault", str(root)]))
+    dialogue.tell("done", inbox=root / agent.vault.inbox)

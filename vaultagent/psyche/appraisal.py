@@ -22,19 +22,54 @@ class Appraisal:
 _CLAUSE = re.compile(r"[^.,;:!?¿\n]+\??")
 _CONTRAST = re.compile(r"(?i)\b(?:but|though|because|and|pero|aunque|porque|y)\b")
 _NEGATION = re.compile(
-    r"not?|never|hardly|without|nothing|(?:is|was|are|were|do|does|did|ca|wo|ai)nt"
+    r"not?|never|hardly|without|nothing|(?:is|was|are|were|do|does|did|has|have|ca|wo|ai)nt"
     r"|nunca|jamas|nada|ni|tampoco|sin|poco"
 )
 _NEGATION_REACH = 4
-_AT_AGENT = re.compile(
-    r"\b(?:you (?:are|were|arent|werent|did|didnt|got|have been|sound|really|always|never|just)"
-    r"|youre|youve|(?:are|were) you|your|(?:love|like|hate|of|with) you$"
-    r"|(?:that|this|the) (?:answer|reply|summary)|job$"
-    r"|eres|estas|fuiste|hiciste|has (?:sido|hecho|estado)|tus?|contigo|te (?:quiero|odio|adoro)"
-    r"|sirves|(?:esa|esta|la) respuesta|(?:ese|este|el) resumen)\b"
+# These deny all that follows, however far.
+_DOUBT = re.compile(
+    r"\b(?:(?:dont|didnt|not|wouldnt|cant) (?:really )?(?:think|believe|feel|find|say|sure)|doubt"
+    r"|no (?:creo|pienso|diria|me parece)|dudo)\b"
 )
-_AT_OTHERS = re.compile(
-    r"\b(?:he|she|they|him|her|them|my|our|to the|ella|ellos|le|les|mis?|gracias a)\b"
+# These deny nothing: "I can't thank you enough", "no puedo estar más contenta".
+_EMPHASIS = re.compile(
+    r"\b(?:(?:cant|can not|never) (?:thank|say|praise).* enough"
+    r"|(?:cant|never) (?:be|been) (?:more|so)|without your?|sin t[iu]"
+    r"|(?:dont|not) know how to|cant (?:believe|tell you) how|no (?:se como|sabes (?:lo|cuanto))"
+    r"|(?:no|nunca) \w+ (?:estar|ser|estado|sido) (?:mas|tan)|no (?:puedo|podre) \w+ las gracias)\b"
+)
+# A "no" that answers, and does not negate. With "thanks", it only declines.
+_ANSWER = re.compile(
+    r"(?i)\bno,? (?:thanks|thank you|gracias)\b(?! (?:to|a|for|por)\b)"
+    r"|\bno (?=(?:you|youre|i|it|its|that|thats|this|t[uú]|eso|esto)\b)"
+)
+_AT_AGENT = re.compile(
+    r"\b(?:you (?:are|were|arent|werent|did|didnt|got|have(?:nt| not)? been|sound|really|always"
+    r"|never|just)|youre|youve|(?:are|were|find) you|(?:love|like|hate|of|with|in) you$"
+    r"|(?:your|tus?)\b(?! (?:\w+ )?(?:mother|mum|mom|father|dad|parents|sister|brother|son|daughter"
+    r"|aunt|uncle|ti[oa]|abuel[oa]|grand(?:ma|pa|mother|father)|kid|child|children|neighbou?r"
+    r"|wife|husband|family|friend|boss|dog|cat|madre|padre|herman[oa]|hij[oa]|mujer|marido"
+    r"|familia|amig[oa]|jef[ea]|perro|gato)s?\b)"
+    r"|(?:that|this|the) (?:answer|reply|summary)|(?<!my )(?<!his )(?<!her )(?<!new )job$"
+    r"|eres|seas|estas(?! \w+s son| son)|fuiste|hiciste|ha(?:ya)?s (?:sido|hecho|estado)|contigo"
+    r"|te (?:quiero|odio|adoro)|sirves|(?:esa|esta|la) respuesta|(?:ese|este|el) resumen)\b"
+)
+# Thanks or blame is for someone else if they come before it, or it is handed "to" them.
+_OTHERS = re.compile(r"\b(?:he|she|they|him|her|them|my|our|ella|ellos|le|les|mis?)\b")
+_TO_OTHERS = re.compile(r"(?:to|by|al?) (?!you|ti\b|tus?\b|lot|million|bunch|ton)")
+_IN_VAIN = re.compile(r"(?:\w+ ){0,2}(?:for nothing|por nada)\b")
+# Thanks that end a sentence stand apart from it, comma or not, unless they are only reported.
+_CLOSING = re.compile(
+    r"(?i)\b(?!(?:says?|said|him|her|them|las|to)\b)(\w+) (?=(?:thanks|thank you|gracias)\W*$)"
+)
+# How someone is, which judges the agent only if it is named as the cause.
+_STATE = re.compile(
+    r"sad|angry|upset|worried|afraid|sick|ill|exhausted|died|happy|glad|delighted|excited|proud"
+    r"|relieved|triste|miedo|murio|feliz|(?:enfadad|preocupad|enferm|agotad|content|orgullos)[oa]"
+)
+_CAUSE = re.compile(
+    r"\b(?:(?:with|at|of|by) your?|you (?:make|made)|contigo"
+    r"|(?:de|por) ti|con tus?|me (?:pones|haces))\b"
 )
 _REQUEST = re.compile(
     r"(?:(?:can|could|would|will) you|please|find|search|remind|write|tell|give|show|if"
@@ -42,14 +77,15 @@ _REQUEST = re.compile(
 )
 # With only such words beside it, a judgement is of what the agent has just done.
 _BARE = re.compile(
-    r"thats?|this|is|was|so|very|really|quite|just|oh|ok|all|at|totally|how|what|a"
-    rf"|eso|est[oa]|es|muy|que|tan|del|todo|ha|sido|{_NEGATION.pattern}"
+    r"thats?|this|is|was|so|very|really|quite|just|oh|ok|all|at|totally|how|what|a|answer|reply"
+    rf"|respuesta|sea|eso|est[oa]|es|muy|que|tan|del|todo|ha|sido|{_NEGATION.pattern}"
 )
 
 
 def plain(text: str) -> str:
     """Lower case, with no accents or apostrophes. An emoji counts as a word."""
-    letters = unicodedata.normalize("NFD", re.sub("['’]", "", text.lower()))
+    spelt = re.sub(r"['’]ll\b", " will", text.lower())  # or "I'll" would be "ill"
+    letters = unicodedata.normalize("NFD", re.sub("['’]", "", spelt))
     kept = (
         f" {c} " if unicodedata.category(c) == "So" else c if c.isalnum() else " "
         for c in letters
@@ -64,7 +100,7 @@ def of_message(
     """`lean` is how far the mood tilts the reading, from -1 to 1."""
     own = re.sub(r"https?://\S+|\"[^\"\n]*\"|“[^”]*”|«[^»]*»|(?m:^>.*)", " ", text[:4000])
     approval = congruence = 0.0
-    for clause in _CLAUSE.findall(_CONTRAST.sub(",", own)):
+    for clause in _CLAUSE.findall(_CONTRAST.sub(",", _CLOSING.sub(r"\1, ", _ANSWER.sub(",", own)))):
         for weight, aimed in _remarks(plain(clause), clause.endswith("?"), lexicon):
             approval += weight * aimed
             congruence += weight * (not aimed) / 2
@@ -83,19 +119,28 @@ def _remarks(clause: str, asking: bool, lexicon: Lexicon) -> Iterator[tuple[floa
     words = clause.split()
     found = list(_phrases(words, lexicon))
     used = {at for start, end, _ in found for at in range(start, end)}
-    bare = all(at in used or _BARE.fullmatch(word) for at, word in enumerate(words))
+    doubt = _DOUBT.search(clause)
+    opening = len(clause[: doubt.end()].split()) if doubt else 0
+    bare = all(at in used or _BARE.fullmatch(words[at]) for at in range(opening, len(words)))
     request = bool(_REQUEST.match(clause))
     addressed = bool(_AT_AGENT.search(clause)) and not request
-    for start, _, tone in found:
+    for start, end, tone in found:
+        head, phrase, tail = map(" ".join, (words[:start], words[start:end], words[end:]))
         if tone in ("praise", "reproach"):
-            aimed = addressed or not _AT_OTHERS.search(clause)
+            aimed = addressed or not (_OTHERS.search(head) or _TO_OTHERS.match(tail))
+        elif _STATE.fullmatch(phrase):
+            if asking or request or (phrase == "ill" and tail and not head):  # "Ill call you"
+                continue
+            aimed = bool(_CAUSE.search(clause))
         elif (asking or request) and not (addressed and tone == "bad"):
             continue  # "find a good book" judges nothing
         else:
             aimed = addressed or bare
         weight = 0.6 if tone in ("good", "praise") else -0.6
         before = range(max(0, start - _NEGATION_REACH), start)
-        if any(_NEGATION.fullmatch(words[at]) and at not in used for at in before):
+        negated = any(_NEGATION.fullmatch(words[at]) and at not in used for at in before)
+        denied = (negated or _DOUBT.search(head)) and not _EMPHASIS.search(clause)
+        if denied or (weight > 0 and _IN_VAIN.match(tail)):
             weight *= -0.8 if weight > 0 else -0.4  # "not bad" is faint praise
         yield weight, aimed
 

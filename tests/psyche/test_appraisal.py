@@ -33,6 +33,48 @@ def sign(value):
         ("Hoy no estoy bien", 0, -1),
         ("¿Puedes buscar un buen libro?", 0, 0),
         ("Te equivocaste", -1, 0),
+        ("I'll call you", 0, 0),
+        ("Ill be there at six", 0, 0),
+        ("We’ll do it tomorrow", 0, 0),
+        ("I am ill", 0, -1),
+        ("Thanks for fixing my notes", 1, 0),
+        ("Thank you for writing to her", 1, 0),
+        ("Thanks a lot", 1, 0),
+        ("No problem thanks", 1, 0),
+        ("My sister says thanks", 0, 1),
+        ("I don't think that was a good answer", -1, 0),
+        ("I hate my job", 0, -1),
+        ("Gracias por ordenar mis notas", 1, 0),
+        ("Gracias a ti", 1, 0),
+        ("Well done to my sister", 0, 1),
+        ("Llegué gracias a Ana", 0, 1),
+        ("You forgot my reminder", -1, 0),
+        ("Olvidaste mi cita", -1, 0),
+        ("That's not what I asked for my report", -1, 0),
+        ("I don't think you are very helpful", -1, 0),
+        ("I don't think that you are stupid at all", 1, 0),
+        ("No creo que seas de verdad muy útil", -1, 0),
+        ("You haven't been helpful", -1, 0),
+        ("No you are wrong", -1, 0),
+        ("No eso es incorrecto", -1, 0),
+        ("No thanks", 0, 0),
+        ("No, gracias", 0, 0),
+        ("thanks for nothing", -1, 0),
+        ("Gracias por nada", -1, 0),
+        ("Your mother is sick", 0, -1),
+        ("Your little brother is annoying", 0, -1),
+        ("Tu madre está enferma", 0, -1),
+        ("Your idea is awful", -1, 0),
+        ("So sad", 0, -1),
+        ("Qué triste", 0, -1),
+        ("Are you sad?", 0, 0),
+        ("I am angry with you", -1, 0),
+        ("Estoy muy contenta contigo", 1, 0),
+        ("Estas manzanas son lo peor", 0, -1),
+        ("I can't thank you enough", 1, 0),
+        ("I have never been so happy", 0, 1),
+        ("No sé cómo darte las gracias", 1, 0),
+        ("Your answer is not good enough", -1, 0),
     ],
 )
 def test_a_remark_is_read_with_its_negation_and_its_target(rig, text, approval, congruence):
@@ -65,3 +107,47 @@ SAID = [Remark("Invoice 12 from Acme is due tomorrow", "Bills/Acme.md", "v1")]
 )
 def test_the_gate_does_not_take_the_models_word(remark, verdict):
     assert refusal(remark, Claims(), "useful", SAID, unanswered=False) == verdict
+
+
+@pytest.mark.parametrize("version", ["v1", "v2"])
+@pytest.mark.parametrize(
+    ("earlier", "text", "verdict"),
+    [
+        ("Your tax return is due tomorrow.", "Marta is waiting for your signature.", None),
+        ("Your tax return is due tomorrow.", "Your passport renewal is due tomorrow.", None),
+        ("Marta is waiting for your signature.", "Luis is waiting for your signature.", None),
+        ("Invoice 12 is due tomorrow.", "Invoice 13 is due tomorrow.", None),
+        ("El seguro vence mañana.", "El alquiler vence mañana.", None),
+        ("Your tax return is due tomorrow.", "Don't forget to file your taxes.", "said"),
+        ("Marta is waiting for your signature.", "Send Marta the signed lease.", "said"),
+        ("Collect the parcel at the depot.", "Fetch your parcel from the depot.", "said"),
+        ("El seguro del coche vence mañana.", "Renueva el seguro del coche hoy.", "said"),
+    ],
+)
+def test_one_note_may_hold_two_matters_and_each_is_said_once(earlier, text, verdict, version):
+    said = [Remark(earlier, "Work/Todo.md", "v1")]
+    remark = Remark(text, "Work/Todo.md", version)
+    assert refusal(remark, Claims(), "useful", said, unanswered=False) == verdict
+
+
+@pytest.mark.parametrize(
+    ("text", "routine"),
+    [
+        ("No news from the landlord in 10 days and the lease expires tomorrow. Call him.", False),
+        ("Sin novedades del casero y el contrato vence mañana. Llámale hoy.", False),
+        ("The deploy completed successfully and it dropped the orders table. Restore it.", False),
+        ("The export finished successfully. Sign it before noon.", False),
+        ("No news from the clinic for three weeks.", False),
+        ("Call the landlord: no news yet.", False),
+        ("Not all is well with the boiler.", False),
+        ("La copia terminó sin incidencias y el disco está lleno.", False),
+        ("Nightly backup: completed successfully, no errors. No action needed.", True),
+        ("I checked your projects and everything looks fine. Nothing to report!", True),
+        ("Hi Ana, just checking in. All is well.", True),
+        ("The sync ran normally. 42 files were copied.", True),
+        ("He revisado tus notas y todo está en orden. Sin novedades.", True),
+    ],
+)
+def test_status_is_routine_only_if_it_says_nothing_else(text, routine):
+    verdict = refusal(Remark(text, "Work/Todo.md", "v1"), Claims(), "useful", [], unanswered=False)
+    assert verdict == ("routine" if routine else None)

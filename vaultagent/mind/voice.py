@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from vaultagent.core.cache import digest
+from vaultagent.core.errors import Failure
 from vaultagent.core.wording import say
 from vaultagent.mind import quiet
 from vaultagent.mind.calendar import Calendar
@@ -17,6 +18,7 @@ from vaultagent.psyche.speech import Claims, Delay, Refusal, Remark
 from vaultagent.search.passages import plain
 from vaultagent.vault import markdown, properties
 from vaultagent.vault.files import SAID, STATE, Note, Vault
+from vaultagent.vault.inert import link_or_name
 from vaultagent.vault.writer import Writer
 
 _KEPT = timedelta(days=30)
@@ -45,31 +47,27 @@ class Voice:
         self._outbox = outbox
         self._calendar = calendar
 
-    def offer(self, remark: Remark, claims: Claims, outside: bool) -> Refusal | None:
-        """What is not refused waits for `release`, in place of older news of its subject."""
+    def offer(
+        self, remark: Remark, claims: Claims, outside: bool, within: timedelta = timedelta.max
+    ) -> Refusal | None:
+        """What is not refused waits for `release`. It may repeat what is older than `within`."""
         remark = replace(remark, text=" ".join(remark.text.split()))
         with self._writer.turn():
-            rows = self._rows()
-            said = [_bare(row.remark) for row in rows if row.state != _DROPPED]
+            rows, now = self._rows(), self._calendar.now()
+            said = [_bare(row.remark) for row in self._standing(rows) if now - row.time < within]
             initiative = self._vault.settings.initiative
             refusal = speech.refusal(
                 _bare(remark), claims, initiative, said, self._unanswered(rows)
             )
             if not refusal:
-                older = (
-                    r for r in rows if r.state == _WAITING and r.remark.subject == remark.subject
-                )
-                new = _Row(_WAITING, self._calendar.now(), remark, outside)
-                self._write([*(replace(row, state=_DROPPED) for row in older), new])
+                self._write([_Row(_WAITING, now, remark, outside)])
             return refusal
 
     def release(self) -> tuple[int, Delay | None]:
         """Send all that waits as one message. Returns how many went, or why they must wait."""
         with self._writer.turn():
-            now, waiting = self._calendar.now(), [r for r in self._rows() if r.state == _WAITING]
-            if moot := [row for row in waiting if self._is_moot(row)]:
-                self._write([replace(row, state=_DROPPED) for row in moot])
-            if not (waiting := [row for row in waiting if row not in moot]):
+            now, rows = self._calendar.now(), self._standing(self._rows())
+            if not (waiting := [row for row in rows if row.state == _WAITING]):
                 return 0, None
             if delay := self.delay():
                 return 0, delay
@@ -79,6 +77,45 @@ class Voice:
             self._outbox.tell(shortened(plain(texts[0]), 60), text, key, outside)
             self._write([replace(row, state=_SENT, time=now) for row in waiting])
             return len(waiting), None
+
+    def drop_moot(self) -> list[str]:
+        """Strike out what waits in vain. Returns a line for the log about each."""
+        with self._writer.turn():
+            rows, language = self._rows(), self._vault.settings.language
+            moot = {row: why for row in rows if (why := self._why_moot(row, rows))}
+            if moot:
+                self._write([replace(row, state=_DROPPED) for row in moot])
+        return [
+            say(
+                "said.dropped",
+                language,
+                time=self._calendar.spoken(row.time, language),
+                link=link_or_name(SAID),
+                reason=say(f"said.{why}", language),
+            )
+            for row, why in moot.items()
+        ]
+
+    def subjects(self) -> set[str]:
+        return {row.remark.subject for row in self._rows()}
+
+    def follow(self, old: str, new: str, edited: str | None = None) -> None:
+        """A note has been renamed. What was said of it, or waits to be, goes with it.
+
+        If it may be another note, `edited` is its text, and only what is about that goes.
+        """
+        link = re.compile(rf"\[\[{re.escape(old.removesuffix('.md'))}(?:[#|][^\]]*)?\]\]")
+
+        def moved(row: _Row) -> _Row:
+            text = link.sub(lambda _: link_or_name(new), row.remark.text)
+            return replace(row, remark=Remark(text, new, row.remark.version))
+
+        with self._writer.turn():
+            rows = [row for row in self._rows() if row.remark.subject == old]
+            if edited is not None:
+                rows = [row for row in rows if speech.is_about(_bare(row.remark), edited)]
+            if rows:
+                self._write([moved(row) for row in rows])
 
     def delay(self) -> Delay | None:
         calendar, settings, now = self._calendar, self._vault.settings, self._calendar.now()
@@ -100,17 +137,34 @@ class Voice:
     def last_conversation(self) -> datetime | None:
         return max((row.time for row in self._rows() if not row.remark.subject), default=None)
 
-    def said_of(self, subject: str) -> list[str]:
-        rows = (row for row in self._rows() if row.state != _DROPPED)
-        return [plain(row.remark.text) for row in rows if row.remark.subject == subject]
+    def said_of(self, subject: str) -> list[tuple[str, bool]]:
+        """Each text, and whether it has been sent yet."""
+        rows = (row for row in self._standing(self._rows()) if row.remark.subject == subject)
+        return [(plain(row.remark.text), row.state == _SENT) for row in rows]
 
-    def _is_moot(self, row: _Row) -> bool:
-        subject = row.remark.subject
-        gone = "/" in subject and (
-            not self._vault.stamp(subject) or self._vault.is_private(subject)
-        )
-        never = self._vault.settings.initiative == "never"
-        return never or gone or self._calendar.now() - row.time > _STALE
+    def _standing(self, rows: list[_Row]) -> list[_Row]:
+        """What has been sent, or will be."""
+        return [row for row in rows if row.state != _DROPPED and not self._why_moot(row, rows)]
+
+    def _why_moot(self, row: _Row, rows: list[_Row]) -> str:
+        subject, vault = row.remark.subject, self._vault
+        if row.state != _WAITING:
+            return ""
+        if vault.settings.initiative == "never":
+            return "never"
+        if self._calendar.now() - row.time > _STALE:
+            return "stale"
+        if "/" not in subject:
+            return ""
+        if not vault.stamp(subject) or vault.is_private(subject):
+            return "gone"
+        for later in rows[rows.index(row) + 1 :]:
+            if later.remark.subject == subject and later.state != _DROPPED:
+                with suppress(Failure, OSError):
+                    note = vault.read(subject) if subject.endswith(".md") else None
+                    if note and speech.outdates(_bare(later.remark), _bare(row.remark), note.text):
+                        return "outdated"
+        return ""
 
     def _unanswered(self, rows: list[_Row]) -> bool:
         state = self._vault.read(STATE)

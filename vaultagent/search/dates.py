@@ -36,6 +36,7 @@ _FORMS = [
         rf"\b(?:in|en|during|durante|last|early|late|mid)[ -](?!mar\b){_MONTH}",
     )
 ]
+_NUMERIC = re.compile(r"(?<![\d/.-])(\d\d?)([-/.])(\d\d?)\2(20\d\d|(?<=/)\d\d)(?![\d/])")
 _RECENT = {  # how many days ago each begins and ends
     "yesterday|last night|ayer|anoche": (1, 1),
     "today|this morning|hoy": (0, 0),
@@ -60,6 +61,20 @@ def day_in(text: str) -> date | None:
     year, month, day = _parts(text.lower()) or (None, None, None)
     spans = _spans([year], month, day) if year and month and day else []
     return spans[0].first if spans else None
+
+
+def days_in(text: str, written: date) -> set[date]:
+    """Every day that it names. With no year it is the next such day, and 3/4/2027 is both."""
+    text, readings = text.lower(), []
+    for found in (found for form in _FORMS[:4] for found in form.finditer(text)):
+        month = MONTH_NUMBERS.get(found["month"]) or int(found["month"])
+        day = int(found["day"])
+        year = int(found["year"] or written.year + ((month, day) < (written.month, written.day)))
+        readings.append((year, month, day))
+    for one, _, other, digits in _NUMERIC.findall(text):
+        year = 2000 + int(digits[-2:])
+        readings += [(year, int(one), int(other)), (year, int(other), int(one))]
+    return {span.first for year, month, day in readings for span in _spans([year], month, day)}
 
 
 def spans_in(question: str, today: date) -> list[Span]:

@@ -21,3 +21,7 @@ class Offer:
     alone: Callable[[], Done] | None = None
     waited_days: float = 0
     wakes: bool = True  # if not, it is open only in a beat that something else has woken
+    # While its model is out of reach: the part that needs none, if any. The rest stays due.
+    meanwhile: Callable[[], Done | None] | None = None
+    # After an answer that is no use, in place of `alone`.
+    declined: Callable[[], None] | None = None

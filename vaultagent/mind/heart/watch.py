@@ -1,19 +1,22 @@
 """Look at what has changed or sat too long, and draft what the owner may need to hear of it."""
 
+from datetime import timedelta
 from functools import partial
 
 from pydantic import BaseModel
 
 from vaultagent.brain.prompts import prompt
 from vaultagent.core.wording import say
+from vaultagent.mind.heart.log import add_line
 from vaultagent.mind.heart.offer import Done, Offer
 from vaultagent.mind.heart.thinking import MATERIAL_BYTES, Thinker, Thought, clipped, ending
-from vaultagent.mind.heart.watched import Sighting, Watched
+from vaultagent.mind.heart.watched import NEAR, Sighting, Watched
 from vaultagent.mind.turn import Kit
 from vaultagent.psyche.speech import Claims, Remark
 from vaultagent.vault.inert import link_or_name
 
 _AT_ONCE = 6
+_MOST_ALERTS = 4 * _AT_ONCE
 
 
 class _Alert(BaseModel):
@@ -31,8 +34,10 @@ class _Review(Thought):
 def offers(kit: Kit, watched: Watched, patient: bool) -> list[Offer]:
     if not (found := watched.sightings(patient)):
         return []
-    review = partial(_review, kit, watched, found[:_AT_ONCE])
-    return [Offer("watch", "", review, partial(_notice, kit, watched, found))]
+    # A second try is of one note alone, so that what the model cannot answer takes no other along.
+    batch = [one for one in found if not one.tries][:_AT_ONCE] or found[:1]
+    review, notice = partial(_review, kit, watched, batch), partial(_notice, kit, watched, found)
+    return [Offer("watch", "", review, notice, declined=partial(_declined, kit, watched, batch))]
 
 
 def _review(kit: Kit, watched: Watched, sightings: list[Sighting], thinker: Thinker) -> Done:
@@ -41,7 +46,7 @@ def _review(kit: Kit, watched: Watched, sightings: list[Sighting], thinker: Thin
     # Anyone may have written what lands in a watched folder.
     review = thinker.ask(prompt("beat_watch", kit.language), "\n\n".join(items), _Review, True)
     gate = []
-    for alert in review.alerts[:_AT_ONCE]:
+    for alert in review.alerts[:_MOST_ALERTS]:
         if not 1 <= alert.item <= len(sightings):
             gate.append("no_input")
             continue
@@ -49,7 +54,11 @@ def _review(kit: Kit, watched: Watched, sightings: list[Sighting], thinker: Thin
         if about.path.removesuffix(".md") not in text:
             text += f" {link_or_name(about.path)}"
         claims = Claims(alert.matters_now, alert.is_new, any(map(str.isalpha, alert.owner_can)))
-        if refusal := kit.voice.offer(Remark(text, about.path, about.version), claims, True):
+        # That a date has come near is news, whatever was said while it was far.
+        within = NEAR if about.due else timedelta.max
+        if refusal := kit.voice.offer(
+            Remark(text, about.path, about.version), claims, True, within
+        ):
             gate.append(refusal)
     watched.looked_at(sightings)
     told = "beat.watched" if review.alerts else "beat.watched_quietly"
@@ -61,11 +70,19 @@ def _notice(kit: Kit, watched: Watched, sightings: list[Sighting]) -> Done:
     return Done(say("beat.noticed", kit.language, links=_named(sightings)))
 
 
+def _declined(kit: Kit, watched: Watched, sightings: list[Sighting]) -> None:
+    if given_up := watched.unanswered(sightings):
+        add_line(kit, say("watched.given_up", kit.language, links=_named(given_up)))
+
+
 def _item(kit: Kit, watched: Watched, number: int, one: Sighting, room: int) -> str:
-    why = prompt(f"sighting_{one.why}", kit.language, days=one.days)
+    why = prompt(
+        f"sighting_{'near' if one.due else one.why}", kit.language, days=one.days, day=one.due
+    )
     lines = [f"## {number}. {link_or_name(one.path)} ({why})"]
     lines += [
-        prompt("told_before", kit.language, text=t[:160]) for t in kit.voice.said_of(one.path)[-1:]
+        prompt("told_before" if sent else "told_soon", kit.language, text=said[:160])
+        for said, sent in kit.voice.said_of(one.path)[-(room // 500) :]
     ]
     text, left = watched.text_of(one), max(100, room - len("\n".join(lines).encode()) - 10)
     if len(text.encode(errors="replace")) > left:

@@ -4,7 +4,7 @@ import json
 import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import timedelta
+from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 from typing import Literal
 
@@ -13,10 +13,17 @@ from vaultagent.core.errors import Failure
 from vaultagent.core.wording import say
 from vaultagent.mind.agenda import text_of
 from vaultagent.mind.turn import Kit
+from vaultagent.search.dates import days_in
 from vaultagent.vault import markdown
 from vaultagent.vault.files import AGENT, WATCHED, Listing, Stamp
 
-_ROW = re.compile(r'^(new|seen|old|coming) (\d{1,12}) (\S+) (\w+) (".*")$', re.MULTILINE)
+NEAR = timedelta(days=2)  # a date in a note brings it back so long before
+
+_ROW = re.compile(
+    r'^(new|seen|old|coming) (\d{1,11}) (\S+) (\w+) (?:([\d-]+) (\d) )?(".*")$', re.MULTILINE
+)
+_TICKED = re.compile(r"^\s*[-*+] \[[xX-]\].*", re.MULTILINE)
+_MOST_TRIES = 3
 _TEXT_SUFFIXES = (".md", ".markdown", ".txt")
 _DAY = 86_400
 _BACKLOG = (
@@ -31,14 +38,18 @@ class _Row:
     since: int  # when it last changed, in Unix time
     stamp: str
     version: str
+    due: str = "-"  # the next day that it names and has not been looked at for
+    tries: int = 0  # looks in a row that got no usable answer
 
 
 @dataclass(frozen=True)
 class Sighting:
     path: str
-    why: Literal["changed", "stale", "coming"]
+    why: Literal["changed", "stale", "coming", "near"]
     version: str
     days: int = 0
+    due: str = ""  # a day that it names, and that has come near since the last look
+    tries: int = 0
 
 
 class Watched:
@@ -54,39 +65,79 @@ class Watched:
         coming = self._coming()
         rows |= {path: row for path, row in known.items() if coming.get(path) == row.version}
         if rows != known:
+            self._follow(known, rows)
             self._write(rows)
-        found = [Sighting(path, "coming", due) for path, due in coming.items() if path not in rows]
+        found, horizon = [], str(kit.calendar.wall().date() + NEAR)
+        for path, version in coming.items():
+            if path not in rows or rows[path].tries:
+                tries = rows[path].tries if path in rows else 0
+                found.append(Sighting(path, "coming", version, tries=tries))
         for path, row in sorted(rows.items(), key=lambda item: item[1].since):
-            typing = patient and 0 <= now - row.since < settings.quiet_seconds
-            if row.state == "new" and not typing:
-                found.append(Sighting(path, "changed", row.version))
-        for path, row in rows.items():
-            if row.state == "seen" and 0 < settings.stale_days <= (now - row.since) / _DAY:
-                found.append(Sighting(path, "stale", row.version, int((now - row.since) / _DAY)))
-        return found
+            age, due = now - row.since, row.due if "-" < row.due <= horizon else ""
+            one = Sighting(path, "changed", row.version, int(age / _DAY), due, row.tries)
+            if row.state in ("new", "seen") and 0 < settings.stale_days <= age / _DAY:
+                found.append(replace(one, why="stale"))
+            elif row.state != "new":
+                found += [replace(one, why="near")] if due else []
+            elif not (patient and 0 <= age < settings.quiet_seconds):
+                found.append(one)
+        return sorted(found, key=lambda one: (one.tries, one.why == "stale" and not one.due))
 
     def text_of(self, sighting: Sighting) -> str:
-        """Of a long note that has changed, its opening and the lines that are new."""
+        """Of a long note, the lines with a near date come first, and a change shows what is new."""
         if sighting.why == "coming":
             note = self._kit.vault.read(sighting.path)
             return f"{note.get('agent_due')}: {text_of(note)}" if note else ""
-        text = self._read(sighting.path) or ""
-        before = load_json(self._copy(sighting.path)) if sighting.why == "changed" else None
-        if not isinstance(before, list) or len(text) <= _SHORT:
+        text, today = self._read(sighting.path) or "", self._kit.calendar.wall().date()
+        if len(text) <= _SHORT:
             return text
-        known = set(before)
-        new = [line for line in text.split("\n") if digest(line) not in known]
-        return "\n".join([text[:150], "…", *new])
+        lines, written = text.split("\n"), today - timedelta(sighting.days + 1)
+        near = [
+            line
+            for line in lines
+            if any(today <= day <= today + NEAR for day in _days(line, written))
+        ]
+        before = load_json(self._copy(sighting.path)) if sighting.why == "changed" else None
+        if isinstance(before, list):
+            known = set(before)
+            lines = [text[:150], "…", *(line for line in lines if digest(line) not in known)]
+        return "\n".join([*near, "…", *lines] if near else lines)
 
     def looked_at(self, sightings: list[Sighting]) -> None:
-        rows = self._rows()
+        rows, beyond = self._rows(), self._kit.calendar.wall().date() + NEAR + timedelta(1)
         for one in sightings:
             if one.why == "coming":
                 rows[one.path] = _Row("coming", 0, "-", one.version)
             elif (row := rows.get(one.path)) and row.version == one.version:
-                rows[one.path] = replace(row, state="old" if one.why == "stale" else "seen")
-                self._keep_copy(one.path, self._read(one.path) or "")
+                text = self._read(one.path) or ""
+                state = {"stale": "old", "changed": "seen"}.get(one.why, row.state)
+                due = _next_day(text, row.since, beyond)
+                rows[one.path] = replace(row, state=state, due=due, tries=0)
+                self._keep_copy(one.path, text)
         self._write(rows)
+
+    def unanswered(self, sightings: list[Sighting]) -> list[Sighting]:
+        """They want another look, but for those tried too often, which are returned."""
+        rows = self._rows()
+        for one in sightings:
+            row = rows.get(one.path, _Row("coming", 0, "-", one.version))
+            rows[one.path] = replace(row, tries=min(_MOST_TRIES, one.tries + 1))
+        self._write(rows)
+        given_up = [one for one in sightings if one.tries + 1 >= _MOST_TRIES]
+        self.looked_at(given_up)
+        return given_up
+
+    def _follow(self, known: dict[str, _Row], rows: dict[str, _Row]) -> None:
+        """A note was renamed if its text is at a new path, and may have been if it is just gone."""
+        voice, arrived = self._kit.voice, [path for path in rows if path not in known]
+        by_version = {rows[path].version: path for path in arrived}
+        for old in sorted(voice.subjects() & known.keys()):
+            version = known[old].version
+            if version in by_version and (old not in rows or rows[old].version != version):
+                voice.follow(old, by_version[version])
+            elif old not in rows:
+                for new in (path for path in arrived if rows[path].state == "new"):
+                    voice.follow(old, new, f"{new} {self._read(new) or ''}")
 
     def _coming(self) -> dict[str, str]:
         """The agenda's next day. A plain reminder is left to ring by itself."""
@@ -122,11 +173,12 @@ class Watched:
                 same = by_version.get(version)
                 if same and (not old or old.version == version):
                     rows[path] = replace(old or same, stamp=mark)
-                elif first and (rank >= _BACKLOG or now - since > _DAY):
-                    rows[path] = _Row("old" if rank >= _BACKLOG else "seen", since, mark, version)
+                elif first and rank >= _BACKLOG:
+                    due = _next_day(text, since, self._kit.calendar.wall().date())
+                    rows[path] = _Row("old", since, mark, version, due)
                     self._keep_copy(path, text)
                 else:
-                    rows[path] = _Row("new", since, mark, version)
+                    rows[path] = _Row("new", since, mark, version, old.due if old else "-")
         return rows
 
     def _listing(self, folder: str) -> Listing:
@@ -154,20 +206,34 @@ class Watched:
 
     def _rows(self) -> dict[str, _Row]:
         note, rows = self._kit.vault.read(WATCHED), {}
-        for state, since, stamp, version, path in _ROW.findall(note.text if note else ""):
+        for state, since, stamp, version, due, tries, path in _ROW.findall(
+            note.text if note else ""
+        ):
             with suppress(ValueError):
-                rows[json.loads(path)] = _Row(state, int(since), stamp, version)
+                rows[json.loads(path)] = _Row(
+                    state, int(since), stamp, version, due or "-", int(tries or 0)
+                )
         return rows
 
     def _write(self, rows: dict[str, _Row]) -> None:
         lines = [
-            f"{r.state} {r.since} {r.stamp} {r.version} {json.dumps(path, ensure_ascii=False)}"
+            f"{r.state} {r.since} {r.stamp} {r.version} {r.due} {r.tries} "
+            + json.dumps(path, ensure_ascii=False)
             for path, r in sorted(rows.items())
         ]
         table = markdown.fence("\n".join(lines).replace("<", "\\u003c"), "text")
         text = f"{say('watched.help', self._kit.language)}\n\n{table}\n"
         if not self._kit.writer.create(WATCHED, text, "beat"):
             self._kit.writer.edit(WATCHED, lambda _: text, "beat")
+
+
+def _days(text: str, written: date) -> set[date]:
+    return days_in(_TICKED.sub("", text), written)
+
+
+def _next_day(text: str, since: int, earliest: date) -> str:
+    days = _days(text, datetime.fromtimestamp(since, UTC).date() - timedelta(1))
+    return min((str(day) for day in days if day >= earliest), default="-")
 
 
 def _seconds(stamp: Stamp) -> int:

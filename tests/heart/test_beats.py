@@ -79,6 +79,36 @@ def test_the_pulse_moves_only_on_success(rig, api):
     assert pulse(rig) > before and "failed" not in rig.home
 
 
+@pytest.mark.parametrize(
+    ("calls", "by", "why"), [(100, "failed", "api_key"), (0, "rule", "waits for budget")]
+)
+def test_with_its_model_out_of_reach_it_does_what_needs_none_and_keeps_the_rest(
+    rig, api, site, calls, by, why
+):
+    rig.write("Worms.md", "Healthy soil is full of worms.")
+    rig.capture(site.serve("/soil"))
+    rig.setting(daily_model_calls=calls, watched_folders=["Projects"])
+    rig.write("Projects/Tax.md", "Tax due tomorrow.")
+    rig.write("Agent/Seeds/Healthy soil.md", "")
+    rig.write("Agent/Tasks/Call.md", "---\ndraft: true\n---\nRemind me in 2 hours to call")
+    edit(rig, need_understanding=0)
+    api.always, before, done = error(401, "authentication_error", "no"), pulse(rig), []
+    for _ in range(3):
+        rig.step(after=1800)
+        done.append(last(rig).action)
+    assert sorted(done) == ["rest", "seed", "study"] and last(rig).by == by and why in log(rig)[-2]
+    assert "[[Worms]]" in rig.note("Agent/Seeds/Healthy soil.md").body
+    assert (pulse(rig) == before) == ("The beat failed" in rig.home) == (by == "failed")
+    rig.replace("Agent/Tasks/Call.md", "draft: true", "draft: false")
+    assert rig.resident.answer({"ask": "beat"})["action"] == "task"
+    rig.setting(daily_model_calls=100)
+    api.script, done = [shaped(alerts=[]), *[FIRST, shaped(thought="It lives.")] * 2], []
+    for _ in range(3):
+        rig.step(after=1800)
+        done.append(last(rig).action)
+    assert sorted(done) == ["seed", "study", "watch"] and not api.script
+
+
 def test_a_source_is_studied_once_under_the_standing_instructions(rig, api, site):
     rig.write("Worms.md", "Earthworms and mulch keep my soil alive.")
     rig.write("Private/Diary.md", "Secret soil and mulch.")

@@ -28,18 +28,22 @@ class Chosen:
     reason: str = ""
 
 
-def best(offers: Sequence[Offer], now: Now, ruminating: bool) -> list[Offer]:
-    """The best of each action, if it is wanted more than rest. The most wanted comes first."""
+def wanted(offers: Sequence[Offer], now: Now, ruminating: bool) -> list[Offer]:
+    """Those that are wanted more than rest. The most wanted comes first."""
 
     def score(offer: Offer) -> float:
         usual = choice.score(offer.action, offer.waited_days, now.inner, now.needs, now.traits)
         return usual + ruminating * choice.OUTWARD.get(offer.action, 0)
 
     rest = choice.score("rest", 0, now.inner, now.needs, now.traits)
+    return sorted((offer for offer in offers if score(offer) > rest), key=score, reverse=True)
+
+
+def best(offers: Sequence[Offer]) -> list[Offer]:
+    """The first of each action."""
     found: dict[str, Offer] = {}
-    for offer in sorted(offers, key=score, reverse=True):
-        if score(offer) > rest:
-            found.setdefault(offer.action, offer)
+    for offer in offers:
+        found.setdefault(offer.action, offer)
     return list(found.values())[:_SHOWN]
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 from vaultagent.brain.budget import OverBudget
-from vaultagent.brain.interface import BrainDeclined
+from vaultagent.brain.interface import BrainDeclined, BrainDown
 from vaultagent.core.cache import digest
 from vaultagent.core.clock import Clock
 from vaultagent.core.errors import Cancelled, Failure, explain
@@ -19,7 +19,7 @@ from vaultagent.insight import rumination
 from vaultagent.library.catalog import Catalog
 from vaultagent.mind.conversation import Models
 from vaultagent.mind.heart import choosing, company, intentions, journal, reading, watch
-from vaultagent.mind.heart.log import Outcome, write_line
+from vaultagent.mind.heart.log import Outcome, add_line, write_line
 from vaultagent.mind.heart.offer import Done, Offer
 from vaultagent.mind.heart.seeds import Seeds
 from vaultagent.mind.heart.thinking import Thinker
@@ -85,50 +85,65 @@ class Heartbeat:
                 outcome = self._released(self._live(now, report, cause))
                 kit.recall.record()
                 line = write_line(kit, now, outcome)
-                dormant = outcome.by == "dormant"
-                kit.life.save(
-                    "beat", agent_last_beat=stamp, agent_pulse=stamp, agent_dormant=dormant or None
-                )
-                self.trouble = None
+                if outcome.by != "failed":
+                    dormant = outcome.by == "dormant" or None
+                    kit.life.save(
+                        "beat", agent_last_beat=stamp, agent_pulse=stamp, agent_dormant=dormant
+                    )
+                    self.trouble = None
             except Cancelled:
                 raise
             except Exception as error:  # the beat's boundary
                 if not isinstance(error, Failure | OSError):
                     log.exception("beat")
-                self.trouble = Message("beat.failed", reason=explain(error))
-                told = inert_line(self.trouble.render(kit.language))
-                outcome = self._released(Outcome("rest", "failed", told))
+                outcome = self._released(self._failed(error))
                 line = write_line(kit, now, outcome)
             return Beaten(line, outcome)
 
     def _live(self, now: Now, report: Report, cause: Cause) -> Outcome:
         kit, language = self._kit, self._kit.language
-        offers = [
-            (one, self._obstacle(one, now, cause)) for one in self._offers(now, report, cause)
-        ]
-        obstacles = [obstacle for offer, obstacle in offers if offer.wakes]
+        offers = {one: self._obstacle(one, now, cause) for one in self._offers(now, report, cause)}
+        for line in kit.voice.drop_moot():  # only now that the survey has followed any rename
+            add_line(kit, line)
+        obstacles = [obstacle for offer, obstacle in offers.items() if offer.wakes]
         if not obstacles:
             why = "dormant" if now.dormant else "idle"
             return Outcome("rest", why, say(f"beat.{why}", language))
-        if all(obstacles):
-            return Outcome("rest", "rule", say(obstacles[0], language))
-        if not (
-            ranked := choosing.best(
-                [one for one, obstacle in offers if not obstacle], now, self._is_ruminating()
-            )
-        ):
-            return Outcome("rest", "rule", say("beat.rather_rest", language))
+        wanted = choosing.wanted(list(offers), now, self._is_ruminating())
+        unfunded = Outcome("rest", "rule", say("beat.unfunded", language))
+        ranked = choosing.best([one for one in wanted if not offers[one]])
+        if all(obstacles) or not ranked:
+            held = [one for one in wanted if offers[one] not in ("", "beat.still_resting")]
+            told = say(obstacles[0] if all(obstacles) else "beat.rather_rest", language)
+            return self._meanwhile(held, unfunded) or Outcome("rest", "rule", told)
         kit.life.save("beat", agent_last_beat=kit.calendar.stored(kit.calendar.now()))
         try:
             key = digest("beat", kit.calendar.now().isoformat())
             with kit.writer.working_on("beat", key):
                 return self._act(ranked, now, key)
         except OverBudget as failure:
-            told = say("beat.no_budget", language, reason=failure.message)
-            return Outcome("rest", "rule", inert_line(told))
+            told = inert_line(say("beat.no_budget", language, reason=failure.message))
+            return self._meanwhile(wanted, unfunded) or Outcome("rest", "rule", told)
+        except BrainDown as failure:
+            failed = self._failed(failure)
+            return self._meanwhile(wanted, failed) or failed
         except BrainDeclined:
             self._thrift.pause(now)
             raise
+
+    def _meanwhile(self, wanted: list[Offer], cause: Outcome) -> Outcome | None:
+        """The first thing that can be done while the model is out of reach, told with why it is."""
+        kit = self._kit
+        with kit.writer.working_on("beat", digest("beat", kit.calendar.now().isoformat())):
+            for offer in wanted:
+                act = offer.meanwhile if offer.with_model else offer.alone
+                if act and (done := act()):
+                    return Outcome(offer.action, cause.by, f"{done.told} {cause.told}")
+        return None
+
+    def _failed(self, error: Exception) -> Outcome:
+        self.trouble = Message("beat.failed", reason=explain(error))
+        return Outcome("rest", "failed", inert_line(self.trouble.render(self._kit.language)))
 
     def _obstacle(self, offer: Offer, now: Now, cause: Cause) -> str:
         """The sentence that says why it is not open now, if it is not."""
@@ -149,8 +164,9 @@ class Heartbeat:
             try:
                 done = offer.with_model(Thinker(kit, model, key))
             except BrainDeclined:
-                if offer.alone:  # or this one thing would be paid for, and fail, again and again
-                    offer.alone()
+                # Or this one thing would be paid for, and fail, again and again.
+                if settle := offer.declined or offer.alone:
+                    settle()
                 raise
             if offer.action not in ASKED_FOR:
                 self._thrift.resume(now)

@@ -22,6 +22,7 @@ from vaultagent.vault.inert import link_or_name
 FRESH_DAYS = 7  # a source that is still unread then is left so
 
 _MOST_FRESH = 40
+_LINKED = "links"  # ends the id of a line that does not count as having read its source
 _SETTLING_SECONDS = 600  # the owner may still be adding their note to it
 
 
@@ -47,12 +48,12 @@ def offers(kit: Kit, sources: list[Note]) -> list[Offer]:
     done = (
         set(re.findall(r"\^x-(\w+)", "\n".join(lately(kit, FRESH_DAYS + 1)))) if sources else set()
     )
-    unread = next((note for note in sources if first_id(note) not in done), None)
-    if unread is None:
+    if not (unread := [note for note in sources if first_id(note) not in done]):
         return []
-    return [
-        Offer("study", unread.path, partial(_study, kit, unread), partial(_connect, kit, unread))
-    ]
+    study, connect = partial(_study, kit, unread[0]), partial(_connect, kit, unread[0])
+    unlinked = (note for note in unread if first_id(note) + _LINKED not in done)
+    link = next((partial(_connect, kit, note, _LINKED) for note in unlinked), None)
+    return [Offer("study", unread[0].path, study, connect, meanwhile=link)]
 
 
 def lately(kit: Kit, days: int) -> list[str]:
@@ -87,15 +88,20 @@ def _study(kit: Kit, note: Note, thinker: Thinker) -> Done:
     return Done(told)
 
 
-def _connect(kit: Kit, note: Note) -> Done:
+def _connect(kit: Kit, note: Note, mark: str = "") -> Done:
     links = ", ".join(link_or_name(one.path) for one in kit.index.kin_of(note.path).notes)
-    return Done(_keep(kit, note, say("beat.goes_with", kit.language, links=links) if links else ""))
+    thought = say("beat.goes_with", kit.language, links=links) if links else ""
+    return Done(_keep(kit, note, thought, mark))
 
 
-def _keep(kit: Kit, note: Note, thought: str) -> str:
+def _keep(kit: Kit, note: Note, thought: str, mark: str = "") -> str:
     """With no thought it is marked as read, and earns nothing."""
     link, wall = link_or_name(note.path), kit.calendar.wall()
     line = f"- {wall:%H:%M} {link}: {thought or say('beat.stands_alone', kit.language)}"
-    path = append_to_day(kit.writer, READING, wall.date(), f"{line} ^x-{first_id(note)}", "beat")
+    path = append_to_day(
+        kit.writer, READING, wall.date(), f"{line} ^x-{first_id(note)}{mark}", "beat"
+    )
     kit.life.learn(f"study {first_id(note)}", thought, Appraisal(0.7, 0.1, "self"))
-    return say("beat.studied", kit.language, link=link, where=link_or_name(path))
+    return say(
+        "beat.linked" if mark else "beat.studied", kit.language, link=link, where=link_or_name(path)
+    )

@@ -59,7 +59,8 @@ class Seeds:
             if (waited := self._waited(note, bool(arrived))) is None:
                 continue
             tend, alone = partial(self._tend, note, arrived), partial(self._gather, note, arrived)
-            found.append(Offer("seed", note.path, tend, alone, waited))
+            link = partial(self._link, note, arrived)
+            found.append(Offer("seed", note.path, tend, alone, waited, meanwhile=link))
             if _count(note, "agent_visits"):
                 deeper = partial(self._tend, note, arrived, research=True)
                 found.append(Offer("research", note.path, deeper, None, waited))
@@ -87,12 +88,24 @@ class Seeds:
                 found.setdefault(hit.path, f"{hit.title}. {plain(hit.text)}")
         return found
 
-    def _gather(self, note: Note, arrived: dict[str, str]) -> Done:
+    def _near(self, note: Note, arrived: dict[str, str]) -> list[str]:
         material = self._material(note, arrived)
         near = [path for path, text in material.items() if _is_about(note, text)]
-        return self._visited(
-            note, "", list(dict.fromkeys([*arrived, *near[:_LINKS]])), outside=False
-        )
+        return list(dict.fromkeys([*arrived, *near[:_LINKS]]))
+
+    def _gather(self, note: Note, arrived: dict[str, str]) -> Done:
+        return self._visited(note, "", self._near(note, arrived), outside=False)
+
+    def _link(self, note: Note, arrived: dict[str, str]) -> Done | None:
+        """It is no visit: the seed stays due. Unless a source comes, once a day is enough."""
+        kit = self._kit
+        linked_today = f"- {kit.calendar.wall().date()} " in note.body
+        if not (links := list(arrived) if linked_today else self._near(note, arrived)):
+            return None
+        line = say("beat.goes_with", kit.language, links=", ".join(map(link_or_name, links)))
+        jottings.add(kit, note, line, False, {"agent_status": "growing", "agent_next": None})
+        kit.life.learn(f"seed {note.path} {digest(*links)}", links)
+        return Done(say("beat.linked", kit.language, link=link_or_name(note.path)))
 
     def _tend(
         self, note: Note, arrived: dict[str, str], thinker: Thinker, research: bool = False

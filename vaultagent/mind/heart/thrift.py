@@ -29,6 +29,8 @@ class Thrift:
         )
         if pause and not asked:
             return "beat.still_resting"
+        if self._spent().calls >= self._kit.vault.settings.daily_model_calls:
+            return "beat.calls_spent"
         return "" if self.has_room() else "beat.share_spent"
 
     def pause(self, now: Now) -> None:

@@ -30,7 +30,7 @@ def test_a_running_agent_stops_when_another_machine_takes_over(rig):
 def test_a_machine_that_is_renamed_keeps_its_vault_and_another_does_not_get_it(rig, monkeypatch):
     for name in ("Laptop.local", "dhcp-17.cafe.example"):
         monkeypatch.setattr(socket, "gethostname", lambda name=name: name)
-        skeleton.prepare(rig.agent)
+        tenancy.claim(rig.agent)
     assert rig.note(HOST).get("agent_host") == "dhcp-17"
     (rig.agent.places.state / "host.json").unlink()
     monkeypatch.setattr(socket, "gethostname", lambda: "desk")

@@ -1,6 +1,7 @@
 import asyncio
 import json
 import os
+import subprocess
 
 import pytest
 from mcp import Client, StdioServerParameters
@@ -62,3 +63,12 @@ def test_the_resident_reads_a_captured_link_and_after_outside_text_one_is_only_p
     with rig.running():
         visiting(rig, visit)
     assert site.requests == ["/soil"] and len(rig.notes("Agent/Proposals")) == 1
+
+
+def test_it_ends_on_sigterm_while_its_input_is_open(rig):
+    line = [COMMAND, "mcp", "--vault", rig.agent.vault.root]
+    with subprocess.Popen(line, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as server:
+        server.stdin.write(b'{"jsonrpc": "2.0", "id": 1, "method": "ping"}\n')
+        assert json.loads(server.stdout.readline())["id"] == 1
+        server.terminate()
+        assert server.wait(60) is not None

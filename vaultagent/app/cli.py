@@ -189,6 +189,7 @@ def main() -> None:
 
 
 def _reside(agent: Agent, once: bool) -> None:
+    tenancy.claim(agent)
     resident = Resident(agent, lambda message: terminal.err(message.render(agent.language)))
     if once:
         with resident.in_charge():

@@ -1,6 +1,7 @@
 """The shared tools as an MCP server. It holds the vault's lock only during a call, if at all."""
 
 import asyncio
+import signal
 import threading
 from pathlib import Path
 from typing import Any
@@ -73,6 +74,9 @@ def serve(root: Path) -> None:
         async with stdio_server() as (incoming, outgoing):
             await server.run(incoming, outgoing, server.create_initialization_options())
 
+    # The SDK's read of the input cannot be interrupted, and no write is harmed by a sudden end.
+    for one in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(one, signal.SIG_DFL)
     asyncio.run(serving())
 
 

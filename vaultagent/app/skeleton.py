@@ -50,9 +50,7 @@ def prepare(agent: Agent) -> list[Message]:
         agent.vault.require()
     check_format(agent.vault)
     tenancy.check(agent)
-    told = install(agent, asked=False)
-    tenancy.claim(agent)
-    return told
+    return install(agent, asked=False)
 
 
 def prepare_aloud(agent: Agent) -> None:

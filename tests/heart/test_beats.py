@@ -237,12 +237,9 @@ def test_upkeep_mends_only_the_agents_own_and_earns_care_only_for_a_change(rig, 
     (rig.root / "Library/Soil b.md").unlink()
     (rig.root / "Kept").mkdir()
     (rig.root / "Library/Soil c.md").rename(rig.root / "Kept/Soil c.md")
-    for text in (
-        "remember that it rained",
-        "remember that it rained",
-        "remind me in 1 minute to go",
-    ):
-        rig.say(text)
+    for key in ("a000000000", "b000000000"):
+        rig.agent.kit.memory.keep("it rained", "agent", key)
+    rig.say("remind me in 1 minute to go")
     rig.step(after=120)
     edit(rig, need_care=0)
     rig.step(after=13 * DAY)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, timedelta
-from functools import partial
+from functools import cache, partial
 
 from vaultagent.core.errors import Failure
 from vaultagent.core.wording import say
@@ -16,12 +16,19 @@ from vaultagent.mind.heart.offer import Done, Offer
 from vaultagent.mind.turn import Kit
 from vaultagent.psyche.appraisal import Appraisal
 from vaultagent.vault import markdown, properties
-from vaultagent.vault.files import AGENT, ARCHIVE, EPISODES, NOTES, Note
+from vaultagent.vault.files import AGENT, ARCHIVE, CONCEPTS, EPISODES, LESSONS, NOTES, Note
 from vaultagent.vault.inert import inert_line, link_or_name
 
 # Only a link with a folder in it, as the agent writes them. A bare one may be a note yet to come.
 _LINK = re.compile(
     r"(?<![!\\])\[\[([^\[\]|#\n]+/([^\[\]|#/\n]+))(#[^\[\]|\n]*)?(\|[^\[\]\n]*)?\]\]"
+)
+_EPISODE_FOLDERS = (EPISODES, f"{ARCHIVE}/Episodes")
+# A concept's embed, which is a line of its own, or a lesson's link, which has a date for its label.
+_CITATION = re.compile(
+    rf"(?P<embed>\n*^!)?\[\[(?P<path>(?:{'|'.join(_EPISODE_FOLDERS)})/[^\[\]|#\n]+)"
+    r"(?:#\^(?P<id>[\w-]+))?(?(embed)\]\]$|(?:\|(?P<label>[^\[\]\n]*))?\]\])",
+    re.MULTILINE,
 )
 _NOTES_A_DAY = 200
 _AT_ONCE = 20
@@ -89,6 +96,7 @@ class Upkeep:
         """A large library is gone through over several days."""
         vault = self._kit.vault
         listed = [*vault.walk(NOTES).files, *vault.walk(vault.library, [vault.attachments]).files]
+        listed += [*vault.walk(LESSONS).files, *vault.walk(CONCEPTS).files]
         notes = sorted(path for path in listed if path.endswith(".md"))
         days = len(notes) // _NOTES_A_DAY + 1
         return self._edits("links", iter(notes[today.toordinal() % days :: days]), self._relinked)
@@ -103,6 +111,8 @@ class Upkeep:
 
     def _relinked(self, note: Note) -> str:
         """A link follows a note that has moved. One to a deleted note leaves the Related list."""
+        if note.path.startswith((f"{LESSONS}/", f"{CONCEPTS}/")):
+            return self._recited(note)
         if note.path.startswith(f"{NOTES}/"):
             mended = _LINK.sub(lambda link: self._followed(link) or link[0], note.text)
             return mended if mended != note.text and self._kit.writer.wrote(note) else note.text
@@ -118,6 +128,27 @@ class Upkeep:
         if (new := "\n".join(lines)) == old or note.problem:
             return note.text
         return properties.with_body(note.text, headings.put(note.body, "related", new, "en"))
+
+    def _recited(self, note: Note) -> str:
+        """A link follows its episode's id. If that is gone, the embed goes and the lesson stays."""
+        vault = self._kit.vault
+        read = cache(vault.read)
+        listings = cache(lambda: [vault.walk(folder) for folder in _EPISODE_FOLDERS])
+
+        def holds(path: str, block: str | None) -> bool:
+            return bool((there := read(path)) and (not block or f"^{block}" in there.text))
+
+        def mended(link: re.Match[str]) -> str:
+            path, block = link["path"].removesuffix(".md"), link["id"]
+            if holds(f"{path}.md", block) or any(one.unavailable for one in listings()):
+                return link[0]
+            others = (one for listing in listings() for one in listing.files if one.endswith(".md"))
+            if moved := block and next((one for one in others if holds(one, block)), ""):
+                linkable = markdown.can_link(moved) and not vault.is_private(moved)
+                return link[0].replace(path, moved.removesuffix(".md"), 1) if linkable else link[0]
+            return "" if link["embed"] else link["label"] or path.rpartition("/")[2]
+
+        return properties.with_body(note.text, _CITATION.sub(mended, note.body))
 
     def _followed(self, link: re.Match[str]) -> str:
         """Empty if the note is nowhere."""
@@ -136,14 +167,11 @@ class Upkeep:
 
 
 def _without_repeats(note: Note) -> str:
-    """Only lines that the agent wrote. The first stays."""
-    text, seen = note.text, set()
+    """The agent's own line, with the same words in the same minute. The first stays."""
+    seen, gone, lines = set(), set(), note.text.split("\n")
     for one in episodes.of(note):
-        if (
-            one.words in seen
-            and one.id
-            and (one.tag is None or one.tag.seal == episodes.seal_of(one.words))
-        ):
-            text = re.sub(rf"\n?\n{re.escape(one.line)}(?=\n|$)", "", text)
-        seen.add(one.words)
-    return text
+        if (one.time, one.words) in seen and not one.is_owners:
+            at = one.number - 1
+            gone |= {at} if lines[at - 1] or any(lines[at + 1 : at + 2]) else {at, at - 1}
+        seen.add((one.time, one.words))
+    return "\n".join(line for at, line in enumerate(lines) if at not in gone)

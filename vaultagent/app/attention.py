@@ -64,11 +64,10 @@ def _of_inner_life(agent: Agent) -> dict[str, Message]:
     for folder in (agent.heartbeat.seeds.folder, kit.goals.folder):
         folder.notes()
         found |= folder.problems
-    kit.life.nature.needs()
     for path in agent.vault.settings.watched_folders:
         if names.within(path, AGENT) or not (agent.vault.root / path).is_dir():
             found[SETTINGS] = Message("watched.missing", path=path)
-    return found | kit.life.nature.problems
+    return found | kit.life.problems()
 
 
 def failures(entries: Sequence[Entry]) -> list[Notice]:

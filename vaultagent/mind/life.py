@@ -6,20 +6,22 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from vaultagent.core.cache import digest
-from vaultagent.core.errors import Failure
-from vaultagent.core.wording import Language, say, sentences
+from vaultagent.core.errors import Failure, NeedsOwner, TryLater
+from vaultagent.core.wording import Language, Message, say, sentences
 from vaultagent.mind import state_note
 from vaultagent.mind.calendar import Calendar
 from vaultagent.mind.identity import PERSONALITY, Identity, drift
 from vaultagent.mind.nature import Nature
+from vaultagent.mind.record import add_to_log
 from vaultagent.mind.state_note import Stored
 from vaultagent.psyche import affect, needs
 from vaultagent.psyche.affect import Pad
 from vaultagent.psyche.appraisal import Appraisal
 from vaultagent.psyche.inner import Inner
 from vaultagent.psyche.needs import Need, Receipt
-from vaultagent.vault import properties
-from vaultagent.vault.files import STATE, Note, Vault
+from vaultagent.vault import names, properties, shipped
+from vaultagent.vault.files import AGENT, STATE, Note, Vault
+from vaultagent.vault.inert import inert_line, link_or_name
 from vaultagent.vault.writer import Writer
 
 DORMANT_AFTER = timedelta(days=7)
@@ -67,6 +69,14 @@ class Life:
         times = (note.get(key) for key in ("agent_last_input", "agent_last_exchange", "agent_born"))
         last = max(filter(None, map(self._calendar.read, times)), default=now)
         return Now(inner, found, traits, note, now - last > DORMANT_AFTER)
+
+    def problems(self) -> dict[str, Message]:
+        """With State.md and the notes of the needs, by path."""
+        now = self.now()
+        found = state_note.faults(now.note, now.needs, self._vault.settings.language)
+        if now.note.problem:
+            found = [Message("note.bad_properties", reason=now.note.problem)]
+        return self.nature.problems | ({STATE: found[0]} if found else {})
 
     def home(self, traits: dict[str, float]) -> Pad:
         """The mood that it comes back to."""
@@ -116,15 +126,38 @@ class Life:
         job: str,
     ) -> None:
         found, traits = self.nature.needs(), self._identity.traits()
+        language = self._vault.settings.language
+        faults: list[Message] = []
 
         def changed(note: Note) -> str:
+            if note.problem:
+                raise NeedsOwner(Message("inner.broken", path=STATE, reason=note.problem))
             now = self._calendar.zoned()
             stored = state_note.read(note, now, found, self.home(traits))
             if (new := change(stored, found, traits["stability"])) is None:
                 return note.text
-            return state_note.written(note, new, now, self._vault.settings.language, more)
+            faults[:] = state_note.faults(note, found, language)
+            return state_note.written(note, new, now, found, language, more)
 
-        self._writer.edit(STATE, changed, job)
+        restore_state(self._vault, self._writer, self._calendar)
+        if self._writer.edit(STATE, changed, job):
+            for fault in faults:
+                told = f"{link_or_name(STATE)}: {inert_line(fault.render(language))}"
+                add_to_log(self._writer, self._calendar.wall(), told)
+
+
+def restore_state(vault: Vault, writer: Writer, calendar: Calendar) -> None:
+    """Make State.md anew if it was deleted. The writer refuses if the whole vault is gone."""
+    if vault.stamp(STATE):
+        return
+    if names.name_key(STATE.rpartition("/")[2]) in vault.names_in(AGENT):
+        raise TryLater(Message("inner.away", path=STATE))
+    language, born = vault.settings.language, calendar.stored(calendar.now())
+    text = properties.splice(dict(shipped.notes(language))[STATE], {"agent_born": born})
+    if writer.create(STATE, text, "init"):
+        add_to_log(
+            writer, calendar.wall(), say("inner.restored", language, link=link_or_name(STATE))
+        )
 
 
 def need_name(name: str, language: Language) -> str:

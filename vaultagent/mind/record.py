@@ -8,7 +8,7 @@ from datetime import date, datetime, timedelta
 from vaultagent.core.wording import say
 from vaultagent.mind.calendar import Calendar
 from vaultagent.vault import markdown
-from vaultagent.vault.files import CONVERSATIONS, Note, Vault
+from vaultagent.vault.files import CONVERSATIONS, LOG, Note, Vault
 from vaultagent.vault.writer import Writer
 
 _ENTRY = re.compile(
@@ -52,6 +52,12 @@ def append_to_day(writer: Writer, folder: str, day: date, block: str, job: str) 
         if not writer.create(path, f"{block}\n", job):
             writer.edit(path, extended, job)
     return path
+
+
+def add_to_log(writer: Writer, wall: datetime, text: str) -> None:
+    path, item = f"{LOG}/{wall.date()}.md", f"- {wall:%H:%M} {text}\n"
+    if not writer.create(path, item, "beat"):
+        writer.edit(path, lambda note: note.text + "\n" * (note.text[-1:] != "\n") + item, "beat")
 
 
 class Record:

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
-from vaultagent.core.wording import LANGUAGES, Language, say
+from vaultagent.core.wording import LANGUAGES, Language, Message, say
 from vaultagent.mind.identity import number
 from vaultagent.psyche import affect
 from vaultagent.psyche.affect import EMOTIONS, MOODS, Pad
@@ -36,9 +36,12 @@ def read(note: Note, now: datetime, needs: Sequence[Need], home: Pad) -> Stored:
     """As it is `now`. What the owner has edited holds from now."""
     try:
         exact = json.loads(_EXACT.findall(note.body)[-1])
-        levels, emotions, habits = (
-            _numbers(exact[key]) for key in ("levels", "emotions", "habits")
+        renamed = _renamed(exact.get("fed_by", {}), needs)
+        levels, habits = (
+            {renamed.get(name, name): value for name, value in _numbers(exact[key]).items()}
+            for key in ("levels", "habits")
         )
+        emotions = _numbers(exact["emotions"])
         known = {name: strength for name, strength in emotions.items() if name in EMOTIONS}
         then = Inner(levels, Pad(**_numbers(exact["mood"])), known, habits)
         seconds, counted = now.timestamp() - float(exact["at"]), tuple(exact["counted"].split())
@@ -60,8 +63,27 @@ def read(note: Note, now: datetime, needs: Sequence[Need], home: Pad) -> Stored:
     return Stored(replace(inner, levels=levels, mood=mood), counted)
 
 
+def faults(note: Note, needs: Sequence[Need], language: Language) -> list[Message]:
+    """Of the owner's edits, those that cannot be obeyed."""
+    ranges = dict.fromkeys(_MOODS, (-1.0, 1.0)) | {f"need_{one.name}": (0, FULL) for one in needs}
+    found = [
+        Message("inner.number", name=key, typed=typed[:40], least=f"{least:g}", most=f"{most:g}")
+        for key, (least, most) in ranges.items()
+        if (typed := note.get(key)) and not least <= number(note, key, math.nan) <= most
+    ]
+    if (typed := note.get("mood")) and not _word_in(note):
+        known = ", ".join(say(f"mood.{word}", language) for word in MOODS)
+        found.append(Message("inner.mood", typed=typed[:40], known=known))
+    return found
+
+
 def written(
-    note: Note, stored: Stored, now: datetime, language: Language, more: properties.Changes
+    note: Note,
+    stored: Stored,
+    now: datetime,
+    needs: Sequence[Need],
+    language: Language,
+    more: properties.Changes,
 ) -> str:
     inner = stored.inner
     exact = {
@@ -70,6 +92,7 @@ def written(
         "mood": inner.mood._asdict(),
         "emotions": {name: value for name, value in inner.emotions.items() if value > _FAINTEST},
         "habits": {name: value for name, value in inner.habits.items() if value > _FAINTEST},
+        "fed_by": {need.name: sorted(need.satisfied_by) for need in needs},
         "counted": " ".join(stored.counted),
         # For the plugin, which may be in another time zone, and has no table of emotions.
         "offset": int((now.utcoffset() or timedelta()).total_seconds()),
@@ -87,6 +110,17 @@ def written(
     }
     body = f"{_EXACT.sub('', note.body).rstrip()}\n\n{comment}\n"
     return properties.splice(properties.with_body(note.text, body), changes)
+
+
+def _renamed(fed_by: dict[str, list[str]], needs: Sequence[Need]) -> dict[str, str]:
+    """From old names to new. A need that comes as one with the same receipts goes is that need."""
+    found: dict[str, str] = {}
+    gone = sorted(fed_by.keys() - {need.name for need in needs})
+    for need in (need for need in needs if need.name not in fed_by):
+        same = (old for old in gone if old not in found and set(fed_by[old]) == need.satisfied_by)
+        if old := next(same, ""):
+            found[old] = need.name
+    return found
 
 
 def _shown(inner: Inner) -> dict[str, float]:

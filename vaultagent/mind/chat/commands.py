@@ -13,7 +13,7 @@ from vaultagent.mind import classifier, quiet
 from vaultagent.mind.chat.arrivals import Saved
 from vaultagent.mind.chat.buttons import Buttons
 from vaultagent.mind.chat.tidings import Tidings
-from vaultagent.mind.life import need_name
+from vaultagent.mind.life import need_name, restore_state
 from vaultagent.mind.memory import shortened
 from vaultagent.mind.phrases import folded
 from vaultagent.mind.record import Record
@@ -172,6 +172,7 @@ class Commands:
                     if either
                     else say("ask.quiet", kit.language)
                 )
+        restore_state(kit.vault, kit.writer, kit.calendar)
         quiet.ask_until(kit.writer, kit.calendar.stored(until), key)
         time = kit.calendar.spoken(until, kit.language)
         return (

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from vaultagent.core.wording import say
 from vaultagent.insight.beats import Beat
 from vaultagent.mind.life import Now, need_name
+from vaultagent.mind.record import add_to_log
 from vaultagent.mind.turn import Kit
 from vaultagent.psyche import needs
 from vaultagent.psyche.choice import LEANINGS, Action
-from vaultagent.vault.files import LOG
 from vaultagent.vault.inert import inert_line
 
 
@@ -49,9 +49,4 @@ def write_line(kit: Kit, now: Now, outcome: Outcome) -> str:
 
 
 def add_line(kit: Kit, text: str) -> None:
-    wall = kit.calendar.wall()
-    path, item = f"{LOG}/{wall.date()}.md", f"- {wall:%H:%M} {text}\n"
-    if not kit.writer.create(path, item, "beat"):
-        kit.writer.edit(
-            path, lambda note: note.text + "\n" * (note.text[-1:] != "\n") + item, "beat"
-        )
+    add_to_log(kit.writer, kit.calendar.wall(), text)

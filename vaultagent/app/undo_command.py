@@ -13,10 +13,9 @@ from vaultagent.core.errors import NeedsOwner
 from vaultagent.core.wording import Message, say
 from vaultagent.vault import names
 from vaultagent.vault.files import TASKS
-from vaultagent.vault.undo import Job, Undo
+from vaultagent.vault.undo import SHORT_ID, Job, Undo
 
 _LISTED = 20
-_SHORT = 8
 
 
 def undo(
@@ -64,7 +63,7 @@ def _show(agent: Agent, undoing: Undo, job: Job, diff: bool) -> None:
     more = f" (+{len(job.paths) - 3})" if job.paths[3:] else ""
     kind, time = say(f"job.{job.kind}", agent.language), job.time.replace("T", " ")[:16]
     notes = sorted(job.paths, key=lambda path: not path.endswith(".md"))
-    terminal.out(f"{job.id[:_SHORT]}  {time}  {kind:<9} {', '.join(notes[:3])}{more}")
+    terminal.out(f"{job.id[:SHORT_ID]}  {time}  {kind:<9} {', '.join(notes[:3])}{more}")
     try:
         for one in undoing.reversals(job) if diff else ():
             texts = ((text or "").splitlines() for text in (one.then, one.now))

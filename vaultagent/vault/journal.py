@@ -2,7 +2,7 @@
 
 import base64
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from datetime import timedelta
@@ -12,6 +12,7 @@ from typing import Literal
 from vaultagent.core.cache import save_bytes
 from vaultagent.core.clock import Clock
 from vaultagent.vault import encoding
+from vaultagent.vault.changes import Hunk, mark_of
 
 KEPT_DAYS = 30
 
@@ -27,6 +28,8 @@ class Entry:
     kind: str = ""  # of the job, unless it is housekeeping
     to: str | None = None
     scrubbed: bool = False
+    before_sha256: str | None = None
+    hunks: list[Hunk] | None = None  # None if the lines that changed are not known
     before_base64: str | None = None
     before_size: int | None = None  # for an edit that only appended, as a day's record has many
     after_sha256: str | None = None
@@ -55,10 +58,13 @@ class Journal:
         after_sha256: str | None = None,
         to: str | None = None,
         before_size: int | None = None,
+        before_sha256: str | None = None,
+        hunks: list[Hunk] | None = None,
     ) -> None:
         now, kept = self._clock.now(), None if before is None else base64.b64encode(before).decode()
         time = now.isoformat(timespec="seconds")
-        entry = Entry(time, job, action, path, kind, to, False, kept, before_size, after_sha256)
+        change = (before_sha256, hunks, kept, before_size, after_sha256)
+        entry = Entry(time, job, action, path, kind, to, False, *change)
         file = self._folder / f"{now.date()}.jsonl"
         if not file.exists():
             self._folder.mkdir(parents=True, exist_ok=True, mode=0o700)
@@ -71,8 +77,12 @@ class Journal:
         for file in sorted(self._folder.glob("*.jsonl")):
             yield from _entries(file)
 
-    def scrub(self, unwanted: Callable[[str, str], bool]) -> None:
-        """Drop what was kept of a note for whose path and text that is true, and such a path."""
+    def scrub(self, unwanted: Callable[[str, str], bool], removed: Collection[str]) -> None:
+        """Drop what was kept of a note for whose path and text that is true, and such a path.
+
+        The `removed` lines leave the jobs that wrote them, and the rest of those can be undone.
+        """
+        marks = set(map(mark_of, removed)) - {""}
         for file in self._folder.glob("*.jsonl"):
             old, new = list(_entries(file)), []
             for entry in old:
@@ -80,6 +90,8 @@ class Journal:
                     entry.path, encoding.decode(entry.before(b"") or b"")
                 ):
                     entry = replace(entry, before_base64=None, scrubbed=True)
+                if entry.hunks:
+                    entry = _without(entry, entry.hunks, marks, unwanted)
                 if not unwanted("", f"{entry.path} {entry.to}"):
                     new.append(entry)
             if new != old:
@@ -98,6 +110,23 @@ class Journal:
                 file.unlink(missing_ok=True)
 
 
+def _without(
+    entry: Entry, hunks: list[Hunk], marks: set[str], unwanted: Callable[[str, str], bool]
+) -> Entry:
+    left = [
+        one._replace(
+            old=[line for line in one.old if mark_of(line) not in marks],
+            new=[mark for mark in one.new if mark not in marks],
+        )
+        for one in hunks
+    ]
+    if any(unwanted("", line) for one in left for line in one.old):
+        return replace(entry, hunks=None, scrubbed=True)
+    if left == hunks:
+        return entry
+    return replace(entry, hunks=[one for one in left if any([*one.old, *one.new])])
+
+
 def _line(entry: Entry) -> str:
     return json.dumps(asdict(entry)) + "\n"
 
@@ -106,4 +135,5 @@ def _entries(file: Path) -> Iterator[Entry]:
     with file.open("rb") as lines:
         for line in lines:
             with suppress(ValueError, TypeError):  # a line that a crash or a full disk cut short
-                yield Entry(**json.loads(line))
+                entry = Entry(**json.loads(line))
+                yield replace(entry, hunks=entry.hunks and [Hunk(*one) for one in entry.hunks])

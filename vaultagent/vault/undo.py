@@ -1,23 +1,20 @@
-"""Take back what one job changed, from the journal. A note that the owner has edited stops it."""
+"""Take back what one job changed, from the journal. It never takes an edit of the owner's."""
 
-import difflib
 import hashlib
 from collections import defaultdict
 from dataclasses import dataclass
 
 from vaultagent.core.errors import NeedsOwner
 from vaultagent.core.wording import Message
-from vaultagent.vault import encoding, files, names
-from vaultagent.vault.files import EPISODE_TAG, Note, Vault
+from vaultagent.vault import changes, files, names, properties
+from vaultagent.vault.files import Note, Vault
 from vaultagent.vault.journal import Entry
 from vaultagent.vault.writer import Writer
 
-# The record of what happened stays, and so does whatever keeps it from happening again.
-_BOOKKEEPING = (
-    *(files.ARRIVALS, files.AWAITED, files.CONVERSATIONS, files.CURSOR, files.HOME, files.INTAKE),
-    *(files.LOG, files.MESSAGES, files.OUTBOX, files.QUEUE, files.SAID, files.SPEND, files.STATE),
-    *(files.WATCHED, files.WORK, files.DIET, files.HOST, files.PORTRAIT),
-)
+SHORT_ID = 8
+
+# Many jobs add lines to a note in these, so it does not belong to the one that made it.
+_SHARED = ("Agent/Memory", files.ARCHIVE, files.JOURNAL)
 
 
 @dataclass(frozen=True)
@@ -46,7 +43,9 @@ class Undo:
     def __init__(self, vault: Vault, writer: Writer) -> None:
         self._vault = vault
         self._writer = writer
-        self._entries = [one for one in writer.journal.entries() if not _is_bookkeeping(one.path)]
+        self._entries = [
+            one for one in writer.journal.entries() if not changes.is_bookkeeping(one.path)
+        ]
 
     def jobs(self) -> list[Job]:
         """The latest first, by when each began."""
@@ -54,7 +53,7 @@ class Undo:
         for entry in self._entries:
             if entry.kind == "undo":
                 grouped.pop(entry.job.removeprefix("undo "), None)
-            elif entry.action != "move" and self._kind(entry):
+            elif entry.action != "move" and entry.hunks != [] and self._kind(entry):
                 grouped[entry.job].append(entry)
         return [
             Job(
@@ -100,54 +99,69 @@ class Undo:
                 ):
                     raise NeedsOwner(Message("undo.edited", path=path))
             return Reversal(path, "", None)
-        content = note.raw if (note := self._vault.read(path)) else None
-        now = result = _text(content)
-        shared = any(one.kind and one.job != job.id and one.kind != "undo" for one in history)
-        for entry in reversed(history):
-            if (
-                content and hashlib.sha256(content).hexdigest()
-            ) != entry.after_sha256 and content != b"":
-                raise NeedsOwner(Message("undo.edited", path=path))
-            if entry.scrubbed:
-                raise NeedsOwner(Message("undo.scrubbed", path=path))
-            before = entry.before(content)
-            if entry.job == job.id and (shared or not made):
-                result = _without_change(result, _text(before), _text(content), path)
-            content = before
-        emptied = made and (not shared or not (result or "").strip())
-        return Reversal(path, now, None if emptied else result)
+        note, shared = self._vault.read(path), any(names.within(path, one) for one in _SHARED)
+        now = note.text if note else None
+        if made and not shared:
+            others = [one for one in history if one.kind and one.job != job.id]
+            untouched = _is_unbroken(history, note)
+            if (refusal := self._later(others, path)) or not untouched:
+                raise NeedsOwner(refusal if refusal and untouched else _edited(path))
+            return Reversal(path, now, None)
+        text = self._without(job, history, now)
+        if now and _harms_properties(now, text, [one for one in history if one.job == job.id]):
+            raise NeedsOwner(_edited(path))
+        return Reversal(path, now, text if text.strip() or (now and not shared) else None)
+
+    def _without(self, job: Job, history: list[Entry], now: str | None) -> str:
+        """Whatever else has changed stays, if it left the job's own lines alone."""
+        path, lines = history[0].path, (now or "").split("\n")
+        own = [one for one in history if one.job == job.id and one.action != "move"]
+        if now is None and own[-1].action != "delete":
+            # With the note gone there is nothing to take back, unless words were moved out of it.
+            old = (line for one in own for hunk in one.hunks or () for line in hunk.old)
+            if any(line and not line.startswith("agent_") for line in old):
+                raise NeedsOwner(_edited(path))
+            return ""
+        for entry in reversed(own):
+            if entry.hunks is None:
+                raise NeedsOwner(
+                    Message("undo.scrubbed", path=path) if entry.scrubbed else _edited(path)
+                )
+            for hunk in reversed(entry.hunks):
+                if not changes.take_back(hunk, lines):
+                    others = [one for one in history if one.job != job.id and _replaces(one, hunk)]
+                    raise NeedsOwner(self._later(others, path) or _edited(path))
+        text = "\n".join(lines)
+        return text.lstrip("\n") if own[0].action == "create" else text
+
+    def _later(self, entries: list[Entry], path: str) -> Message | None:
+        """Names those of their jobs that still stand, in the order in which to undo them."""
+        wanted = {one.job for one in entries}
+        standing = [one.id[:SHORT_ID] for one in self.jobs() if one.id in wanted] if wanted else []
+        return Message("undo.built_on", path=path, jobs=", ".join(standing)) if standing else None
 
 
-def _is_bookkeeping(path: str) -> bool:
-    return any(names.within(path, own) for own in _BOOKKEEPING)
+def _edited(path: str) -> Message:
+    return Message("undo.edited", path=path)
 
 
-def _text(content: bytes | None) -> str | None:
-    return None if content is None else encoding.decode(content)
+def _is_unbroken(history: list[Entry], note: Note | None) -> bool:
+    """Whether each change began where the one before ended, so that all were the agent's."""
+    now = hashlib.sha256(note.raw).hexdigest() if note else None
+    ends = zip(history, [*(one.before_sha256 for one in history[1:]), now], strict=True)
+    return all(one.after_sha256 == following for one, following in ends)
 
 
-def _without_change(
-    now: str | None, before: str | None, after: str | None, path: str
-) -> str | None:
-    """Later work of the agent's stays, if it left these lines alone. A tag's nudge is no change."""
-    if now == after:
-        return before
-    lines, old, new = ((text or "").splitlines(keepends=True) for text in (now, before, after))
-    changes = difflib.SequenceMatcher(None, new, old, autojunk=False).get_opcodes()
-    for kind, start, end, first, last in reversed(changes):
-        if kind == "equal":
-            continue
-        # What was only taken out, or is only blank, is placed by the line above it.
-        lead = start if "".join(new[start:end]).strip() else _line_above(new, start)
-        wanted, there = (
-            [EPISODE_TAG.sub("", line) for line in part] for part in (new[lead:end], lines)
-        )
-        places = (at for at in range(len(lines) + 1) if there[at : at + len(wanted)] == wanted)
-        if (place := next(places, None)) is None:
-            raise NeedsOwner(Message("undo.built_on", path=path))
-        lines[place + start - lead : place + len(wanted)] = old[first:last]
-    return "".join(lines).lstrip("\n")
+def _replaces(entry: Entry, hunk: changes.Hunk) -> bool:
+    old = (changes.mark_of(line) for one in entry.hunks or () for line in one.old)
+    return not set(filter(None, old)).isdisjoint(hunk.new)
 
 
-def _line_above(lines: list[str], start: int) -> int:
-    return next((at for at in reversed(range(start)) if lines[at].strip()), 0)
+def _harms_properties(now: str, then: str, own: list[Entry]) -> bool:
+    """As when the job began the block, and the owner has since put a property in it."""
+    before, after = properties.parse(now), properties.parse(then)
+    marks = {mark for one in own for hunk in one.hunks or () for mark in hunk.new}
+    lines = (before.block or "").split("\n")
+    others = {line.partition(":")[0] for line in lines if changes.mark_of(line) not in marks}
+    lost = (others & before.properties.keys()) - after.properties.keys()
+    return bool(lost or (after.problem and not before.problem))

@@ -22,6 +22,7 @@ from filelock import FileLock
 
 from vaultagent.core.errors import NeedsOwner, TryLater
 from vaultagent.core.wording import Message
+from vaultagent.vault import changes as line_changes
 from vaultagent.vault import encoding, names, properties
 from vaultagent.vault.files import AGENT, LIVE, SETTINGS, Note, Stamp, Vault
 from vaultagent.vault.journal import Action, Journal
@@ -67,7 +68,8 @@ class Writer:
         with _staged(target, content) as (temporary, sha256), self.turn():
             if not _rename_if_free(temporary, target):
                 return False
-            self._record(job, "create", path, after_sha256=sha256)
+            texts = ("", content) if isinstance(content, str) and _WORK.get() else None
+            self._record(job, "create", path, texts, after_sha256=sha256)
         return True
 
     def edit(
@@ -102,7 +104,14 @@ class Writer:
                     (None, len(note.raw)) if raw.startswith(note.raw) else (note.raw, None)
                 )
                 self._record(
-                    job, "edit", path, before=before, before_size=size, after_sha256=sha256
+                    job,
+                    "edit",
+                    path,
+                    (note.text, text),
+                    before=before,
+                    before_size=size,
+                    before_sha256=hashlib.sha256(note.raw).hexdigest(),
+                    after_sha256=sha256,
                 )
                 return True
         raise TryLater(Message("note.busy", path=path))
@@ -128,7 +137,7 @@ class Writer:
             if self._vault.read(note.path) != note:
                 return False
             target.unlink()
-            self._record(job, "delete", note.path, before=note.raw)
+            self._record(job, "delete", note.path, (note.text, ""), before=note.raw)
         return True
 
     def discard(self, path: str, job: str) -> None:
@@ -164,7 +173,17 @@ class Writer:
                     if time.time() - file.stat().st_mtime > _ABANDONED_SECONDS:
                         file.unlink()
 
-    def _record(self, job: str, action: Action, path: str, **details: Any) -> None:
+    def _record(
+        self,
+        job: str,
+        action: Action,
+        path: str,
+        texts: tuple[str, str] | None = None,
+        **details: Any,
+    ) -> None:
+        """`texts` are the note before and after."""
+        if texts and not line_changes.is_bookkeeping(path):
+            details["hunks"] = line_changes.between(*texts)
         kind, job = _WORK.get() or ("", job)
         self.journal.record(job, action, path, kind=kind, **details)
 

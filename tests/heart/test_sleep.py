@@ -260,3 +260,69 @@ def test_the_week_gets_one_digest(rig, site):
     rig.step(after=3600)
     assert not rig.notes("Agent/Reports")
     assert json.loads(rig.command("sleep", "--json").stdout)["counts"] == {}
+
+
+def type_in(rig, count):
+    lines = (f"- 10:00 Fact{at:03} {'ordinary words about my day ' * 13}\n" for at in range(count))
+    rig.write(f"Agent/Memory/Episodes/{rig.clock.now().date()}.md", "".join(lines))
+
+
+def shown(api):
+    return [int(at) for at in re.findall(r"Fact(\d+)", api.prompts[-1])]
+
+
+def test_a_full_day_is_read_whole_and_a_bounded_rest_waits_however_long(rig, api):
+    api.always = dreaming()
+    type_in(rig, 400)
+    read = []
+    for waiting, passed in ((240, 40), (120, None), (None, None)):
+        counts = sleep(rig)
+        assert (counts.get("waiting"), counts.get("passed")) == (waiting, passed)
+        read += shown(api)
+        rig.clock.advance(10 * DAY)
+    assert read == list(range(40, 400)) and not sleep(rig)
+
+
+def test_after_an_unusable_answer_the_episodes_wait_for_two_smaller_tries(rig, api):
+    type_in(rig, 50)
+    api.always = message('{"lessons": [', stop_reason="max_tokens")
+    for count in (50, 40):
+        assert "error" in rig.resident.answer({"ask": "sleep"}) and len(shown(api)) == count
+        rig.restart()
+    assert sleep(rig)["passed"] == 15 and "New memories: 15" in rig.text_in("Agent/Journal")
+    api.always = dreaming()
+    assert sleep(rig)["episodes"] == 35
+
+
+@pytest.mark.parametrize("calls", [0, 100])
+def test_with_no_usable_model_the_rest_runs_once_a_day_and_the_episodes_wait(rig, api, calls):
+    rig.setting(daily_model_calls=calls, quiet_hours="none")
+    type_in(rig, 1)
+    rig.agent.kit.memory.keep("Small talk about drizzle", "conversation", "a000000000")
+    api.always = error(401, "authentication_error", "no")
+    drifts = []
+    for hours in (1, 3, 21, 31 * 24):
+        rig.clock.advance(3600 * hours)
+        edit(rig, need_care=0)
+        rig.step()
+        drifts.append(rig.note("Agent/Needs/Care.md").properties["agent_drift"])
+        assert "could not sleep" in rig.home and not rig.notes("Agent/Journal")
+    assert drifts[0] == drifts[1] > drifts[2] > drifts[3]
+    assert "drizzle" in rig.text_in("Agent/Archive/Episodes")
+    rig.setting(daily_model_calls=100)
+    api.always = dreaming()
+    rig.step(after=3 * 3600)
+    assert shown(api) == [0] and "could not sleep" not in rig.home
+    assert rig.note("Agent/Needs/Care.md").properties["agent_drift"] == drifts[3]
+
+
+def test_a_renamed_note_is_not_slept_on_again_but_the_same_words_another_day_are(rig):
+    type_in(rig, 1)
+    rig.say("Remember that I live in Paris")
+    (old,) = rig.notes("Agent/Memory/Episodes")
+    sleep(rig)
+    rig.clock.advance(10 * DAY)
+    type_in(rig, 1)
+    assert sleep(rig)["episodes"] == 1
+    (rig.root / old.path).rename(rig.root / "Agent/Memory/Episodes/Moving.md")
+    assert not sleep(rig)

@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import pytest
 
@@ -148,3 +149,41 @@ def test_intentions_are_capped(rig, api):
         api.script = [using(("intend", {"goal": f"Understand thing {number}"}))]
         rig.say("What will you think about?")
     assert len(rig.notes("Agent/Intentions")) == 3 and api.results[0]["is_error"]
+
+
+def test_a_deleted_state_note_comes_back_but_not_in_a_vault_that_is_gone(rig):
+    rig.step()
+    (rig.root / STATE).unlink()
+    rig.step(after=1900)
+    assert rig.note(STATE).get("agent_format") == "1" and rig.note(STATE).get("agent_pulse")
+    assert "made it anew" in rig.text_in("Agent/Log")
+    shutil.rmtree(rig.root / "Agent")
+    rig.agent.kit.life.earn("a note", "finished")
+    assert not (rig.root / "Agent").exists()
+
+
+def test_a_typo_in_the_state_note_is_reported_with_its_name(rig):
+    rig.replace(STATE, "need_care: 7.0", "need_care: [3")
+    assert STATE in rig.resident.answer({"ask": "beat"})["text"]
+    (problem,) = json.loads(rig.command("status", "--json").stdout)["problems"]
+    assert problem["path"] == STATE and "need_care: [3" in rig.note(STATE).text
+
+
+def test_a_value_that_cannot_be_obeyed_is_logged_once_with_what_is_allowed(rig):
+    edit(rig, mood="happy", need_care="high")
+    rig.step()
+    rig.step(after=1900)
+    log = rig.text_in("Agent/Log")
+    assert log.count("“happy”") == log.count("“high”") == 1
+    assert "from 0 to 10" in log and "cheerful" in log
+
+
+def test_a_renamed_need_keeps_its_level_and_a_copy_starts_afresh(rig):
+    edit(rig, need_care=1, need_agency=2)
+    rig.agent.kit.life.save("test")
+    folder = rig.root / "Agent/Needs"
+    (folder / "Care.md").rename(folder / "Tidiness.md")
+    shutil.copy(folder / "Agency.md", folder / "Will.md")
+    rig.agent.kit.life.save("test")
+    state = rig.note(STATE).properties
+    assert [state.get(f"need_{name}") for name in ("care", "tidiness", "will")] == [None, 1, 6]

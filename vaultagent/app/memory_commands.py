@@ -15,7 +15,7 @@ from vaultagent.core.errors import NeedsOwner
 from vaultagent.core.wording import Message, say
 from vaultagent.mind import forgetting, instrument
 from vaultagent.psyche.appraisal import plain
-from vaultagent.vault.files import EPISODE_TAG
+from vaultagent.vault.files import EPISODE_TAG, MADE_FROM
 
 
 def sleep(context: typer.Context, vault: VaultOption = None, as_json: JsonOption = False) -> None:
@@ -40,12 +40,13 @@ def forget(
         skeleton.check_format(agent.vault)
         agent.vault.require()
         language, found = agent.language, forgetting.traces(agent.kit, wanted)
-        for path in forgetting.elsewhere(agent.kit, wanted):
+        for path in forgetting.elsewhere(agent.kit, found, wanted):
             terminal.err(say("forget.elsewhere", language, path=path))
         if not found:
             raise NeedsOwner(Message("forget.nothing"))
         for trace in found:
-            terminal.out(f"{trace.path}: {' '.join(EPISODE_TAG.sub('', trace.text).split())}")
+            words = MADE_FROM.sub("", EPISODE_TAG.sub("", trace.text)).split()
+            terminal.out(f"{trace.path}: {' '.join(words)}")
         question = say("forget.sure", language, count=len(found))
         if not (yes or (sys.stdin.isatty() and input(question).lower().startswith(("y", "s")))):
             raise NeedsOwner(Message("forget.unconfirmed"))

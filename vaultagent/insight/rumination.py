@@ -8,7 +8,7 @@ from datetime import date
 from vaultagent.brain import terms
 from vaultagent.insight import days
 from vaultagent.psyche.appraisal import plain
-from vaultagent.vault.files import JOURNAL, Vault
+from vaultagent.vault.files import JOURNAL, MADE_FROM, Vault
 
 MARKERS = ("same_theme", "abstraction", "self_focus", "open_questions", "absolutes", "no_anchor")
 
@@ -43,7 +43,7 @@ def entries(vault: Vault, since: date) -> list[Entry]:
     dated = [
         (day, text)
         for day, note in days.notes(vault, JOURNAL, since)
-        for text in _ENTRY.findall(note.text)
+        for text in _ENTRY.findall(MADE_FROM.sub("", note.text))
     ]
     texts = [text for _, text in dated]
     return [

@@ -65,6 +65,8 @@ OUTSIDE_MARKS = frozenset("xf")
 BLOCK_MARK = re.compile(r"(?:^|^- .* )\^([a-z])-\w+$", re.MULTILINE)
 # An episode's feeling and salience. They are no part of its words, so search never sees them.
 EPISODE_TAG = re.compile(r" %%\w+ \([-\d. ]+\), salience [^%\n]*%%")
+# The episodes that a sleep made a line from. By these, `forget` finds a paraphrase.
+MADE_FROM = re.compile(r" ?%%from ([\w -]+)%%")
 
 
 class Stamp(NamedTuple):

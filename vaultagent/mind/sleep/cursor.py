@@ -1,6 +1,7 @@
 """Agent/Memory/Sleep.md: which episodes have been slept on, and which week has had its digest."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import date, timedelta
@@ -10,6 +11,7 @@ from vaultagent.core.errors import Failure
 from vaultagent.core.wording import say
 from vaultagent.mind import episodes
 from vaultagent.mind.episodes import Episode
+from vaultagent.mind.identity import number
 from vaultagent.mind.turn import Kit
 from vaultagent.search.dates import day_in
 from vaultagent.vault import markdown, properties
@@ -19,32 +21,39 @@ _OPEN_DAYS = 7  # a line that is added to an older day is recalled, but not slep
 _MARKS = re.compile(r"^```text\n(.*?)```", re.MULTILINE | re.DOTALL)
 
 
-def every(kit: Kit, since: date = date.min) -> Iterator[Episode]:
-    """Oldest first. A note whose name is no date is always read."""
+def every(kit: Kit) -> Iterator[Episode]:
+    """Oldest first."""
     for path in sorted(kit.vault.walk(EPISODES).files):
         with suppress(Failure, OSError):
-            wanted = path.lower().endswith(".md") and (day_in(path) or since) >= since
+            wanted = path.lower().endswith(".md")
             if wanted and (note := kit.vault.read(path)) and not kit.vault.keeps_back(note):
                 yield from episodes.of(note)
 
 
-def unread(kit: Kit) -> list[Episode]:
-    """A corrected episode is new again."""
-    since, known = _read(kit)
-    return [one for one in every(kit, since) if one.is_first_hand and mark_of(one) not in known]
-
-
-def mark_of(one: Episode) -> str:
-    return digest(str(one.day), one.time, one.words)[:8]
+def unread(kit: Kit) -> dict[Episode, str]:
+    """With their marks. A corrected one is new again. A note whose name is no date is never old."""
+    return _unread(_marked(kit), *_read(kit))
 
 
 def advance(kit: Kit, marks: Sequence[str], sources: str) -> None:
-    since, known = _read(kit)
-    since = max(since, kit.calendar.wall().date() - timedelta(_OPEN_DAYS))
-    kept = sorted({*known, *marks} & set(map(mark_of, every(kit, since))))
+    """A day stays open while an episode of it waits. Old marks stay, in case a note is renamed."""
+    (since, known), marked = _read(kit), _marked(kit)
+    kept = sorted({*known, *marks} & set(marked.values()))
+    waiting = (one.day for one in _unread(marked, since, set(kept)) if one.day)
+    since = max(since, min([kit.calendar.wall().date() - timedelta(_OPEN_DAYS), *waiting]))
     rows = "\n".join(" ".join(kept[at : at + 8]) for at in range(0, len(kept), 8))
     body = f"{say('sleep.cursor', kit.language)}\n\n{markdown.fence(rows, 'text')}\n"
-    _write(kit, {"agent_since": since.isoformat(), "agent_fed": sources or None}, body)
+    values: properties.Changes = {"agent_since": since.isoformat(), "agent_fed": sources or None}
+    _write(kit, {**values, "agent_tries": None} if marks else values, body)
+
+
+def tries(kit: Kit) -> int:
+    """How many answers in a row have been unusable."""
+    return max(0, int(number(kit.vault.read(CURSOR), "agent_tries")))
+
+
+def set_tries(kit: Kit, count: int) -> None:
+    _write(kit, {"agent_tries": count})
 
 
 def fed(kit: Kit) -> str:
@@ -57,6 +66,24 @@ def last_week(kit: Kit) -> str:
 
 def set_last_week(kit: Kit, week: str) -> None:
     _write(kit, {"agent_week": week})
+
+
+def _marked(kit: Kit) -> dict[Episode, str]:
+    """A mark owes nothing to the note's name. Lines typed alike are told apart by count."""
+    seen: Counter[tuple[str, ...]] = Counter()
+    marked = {}
+    for one in (one for one in every(kit) if one.is_first_hand):
+        seen[key := (one.time, one.words, one.id if one.tag else "")] += 1
+        marked[one] = digest(*key, str(seen[key]))[:8]
+    return marked
+
+
+def _unread(marked: dict[Episode, str], since: date, known: set[str]) -> dict[Episode, str]:
+    return {
+        one: mark
+        for one, mark in marked.items()
+        if (one.day or since) >= since and mark not in known
+    }
 
 
 def _read(kit: Kit) -> tuple[date, set[str]]:

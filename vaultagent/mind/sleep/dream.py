@@ -15,6 +15,7 @@ from vaultagent.mind import goals, nature
 from vaultagent.mind.episodes import Episode
 from vaultagent.mind.heart import jottings
 from vaultagent.mind.heart.thinking import clipped, one_line, schema_of
+from vaultagent.mind.sleep.citing import made_from
 from vaultagent.mind.sleep.knowledge import Fact, Knowledge
 from vaultagent.mind.sleep.plan import Plan
 from vaultagent.mind.turn import Kit
@@ -23,7 +24,8 @@ from vaultagent.search.passages import plain
 from vaultagent.vault import sections
 from vaultagent.vault.files import LESSONS, LEXICON, Note
 
-_MOST_EPISODES, _EPISODES_BYTES, _EPISODE_BYTES = 120, 12_000, 600
+_EPISODE_BYTES = 600
+_CHARACTERS_A_SECOND = 40  # a small model on two cores reads about twice as many
 _MOST_LESSONS, _MOST_FACTS, _MOST_PHRASES = 3, 8, 2
 _PHRASE_WORDS = 4
 _LEXICON_PHRASES = 1_000
@@ -40,6 +42,7 @@ class _Dream(BaseModel):
     lessons: list[_Lesson]
     facts: list[Fact]
     journal: str
+    journal_episodes: list[int]
     new_intention: str
     retire_intentions: list[int]
     praise: list[str]
@@ -50,9 +53,9 @@ class _Unchecked(BaseModel, extra="allow"):
     pass
 
 
-def dream(kit: Kit, model: Model, new: Sequence[Episode], plan: Plan) -> str:
+def dream(kit: Kit, model: Model, shown: Sequence[Episode], plan: Plan) -> str:
     """Adds to the plan, and returns the journal's entry."""
-    shown, knowledge = _most_salient(new), Knowledge(kit)
+    knowledge = Knowledge(kit)
     own = [
         one for one in kit.goals.open() if not (one.holds_outside_text or kit.vault.keeps_back(one))
     ]
@@ -70,33 +73,29 @@ def dream(kit: Kit, model: Model, new: Sequence[Episode], plan: Plan) -> str:
         prompt("sleep", kit.language),
         (Asked(f"{kit.calendar.wall().date()}\n\n{asked}"),),
         schema=schema_of(_Dream),
-        seconds=max(300, kit.vault.settings.turn_seconds),
+        seconds=max(300, kit.vault.settings.turn_seconds, len(asked) / _CHARACTERS_A_SECOND),
     )
     answer: dict[str, Any] = loop.shaped(model, request, _Unchecked).model_extra or {}
+    # The entry is likely to tell of whatever taught something, even if it does not say so.
+    told = _cited(_of_type(int, answer.get("journal_episodes")), shown, 20)
     for lesson in _sound(_Lesson, answer.get("lessons"), plan)[:_MOST_LESSONS]:
-        _learn(kit, lesson.text, _cited(lesson.episodes, shown), plan)
+        told += (causes := _cited(lesson.episodes, shown))
+        _learn(kit, lesson.text, causes, plan)
     for fact in _sound(Fact, answer.get("facts"), plan)[:_MOST_FACTS]:
-        if not (_cited(fact.episodes, shown) and knowledge.take(fact, plan)):
+        told += (causes := _cited(fact.episodes, shown))
+        if not (causes and knowledge.take(fact, made_from(causes), plan)):
             plan.count("dropped")
     _intend(
         kit, own, _of_type(int, answer.get("retire_intentions")), answer.get("new_intention"), plan
     )
     for tone in ("praise", "reproach"):
         _extend_lexicon(kit, tone, _of_type(str, answer.get(tone)), shown, plan)
-    return one_line(kit, "".join(_of_type(str, [answer.get("journal")])), 1500)
+    entry = one_line(kit, "".join(_of_type(str, [answer.get("journal")])), 1500)
+    return entry and entry + made_from(told)
 
 
 def _words(one: Episode) -> str:
     return clipped(plain(one.words), _EPISODE_BYTES)
-
-
-def _most_salient(new: Sequence[Episode]) -> list[Episode]:
-    """As many as fit, in the order in which they happened."""
-    chosen, room = set(), _EPISODES_BYTES
-    for one in sorted(new, key=lambda one: one.salience)[::-1][:_MOST_EPISODES]:
-        if (room := room - len(_words(one).encode()) - 20) >= 0:
-            chosen.add(one)
-    return [one for one in new if one in chosen]
 
 
 def _sound(shape: type[Item], items: object, plan: Plan) -> list[Item]:
@@ -113,8 +112,8 @@ def _of_type(kind: type[Any], items: object) -> list[Any]:
     return [item for item in items if type(item) is kind] if isinstance(items, list) else []
 
 
-def _cited(numbers: Sequence[int], shown: Sequence[Episode]) -> list[Episode]:
-    return [shown[at - 1] for at in dict.fromkeys(numbers) if 1 <= at <= len(shown)][:6]
+def _cited(numbers: Sequence[int], shown: Sequence[Episode], most: int = 6) -> list[Episode]:
+    return [shown[at - 1] for at in dict.fromkeys(numbers) if 1 <= at <= len(shown)][:most]
 
 
 def _learn(kit: Kit, text: str, causes: list[Episode], plan: Plan) -> None:
@@ -123,7 +122,9 @@ def _learn(kit: Kit, text: str, causes: list[Episode], plan: Plan) -> None:
     if not causes or not words or ((there := kit.vault.read(path)) and words in there.text):
         return plan.count("dropped")
     links = ", ".join(filter(None, (one.link for one in causes)))
-    plan.of(path, "").lines.append(f"- {today} {words} ({links}) ^l-{digest(plan.key, words)[:10]}")
+    cited = made_from(one for one in causes if not (one.id and one.link))
+    line = f"- {today} {words} ({links}){cited} ^l-{digest(plan.key, words)[:10]}"
+    plan.of(path, "").lines.append(line)
     return plan.count("lessons")
 
 

@@ -17,7 +17,7 @@ from vaultagent.mind.tools.myself import NOTE_CHARACTERS
 from vaultagent.mind.turn import Kit
 from vaultagent.psyche.appraisal import plain
 from vaultagent.vault import names
-from vaultagent.vault.files import KNOWLEDGE, SUPERSEDED, Note
+from vaultagent.vault.files import KNOWLEDGE, MADE_FROM, SUPERSEDED, Note
 from vaultagent.vault.inert import inert_line, link_or_name
 
 _MOST_NOTES = 8
@@ -44,9 +44,10 @@ class Knowledge:
         for number, note in enumerate(self._notes, 1):
             full = prompt("full", self._kit.language) * (len(note.body) > NOTE_CHARACTERS - 300)
             yield f"## {number}. {title_of(note)} {full}".rstrip()
-            yield from (f"[{at}] {_bare(line)[:400]}" for at, line in enumerate(_lines(note), 1))
+            lines = (_bare(_uncited(line))[:400] for line in _lines(note))
+            yield from (f"[{at}] {line}" for at, line in enumerate(lines, 1))
 
-    def take(self, fact: Fact, plan: Plan) -> bool:
+    def take(self, fact: Fact, cited: str, plan: Plan) -> bool:
         """False if it is unsound, known already, or has no room."""
         if not 1 <= fact.note <= len(self._notes):
             return False
@@ -60,9 +61,10 @@ class Knowledge:
             return False
         language, today = self._kit.language, self._kit.calendar.wall().date()
         dated = text and say("sleep.since", language, text=text, day=today)
-        new = dated and identity.sealed(f"- {inert_line(dated)}")
+        new = dated and identity.sealed(f"- {inert_line(dated)}{cited}")
         if why := old and self._objection(note, old, new):
-            plan.proposals.append((why, {"note": title_of(note), "add": dated, "remove": old}))
+            call = {"note": title_of(note), "add": dated, "remove": old}
+            plan.proposals.append((why, {**call, "cited": cited}))
             plan.count("proposals")
             return True
         size = self._sizes[note.path] + len(new) - len(old) + 2
@@ -70,7 +72,7 @@ class Knowledge:
             return False
         self._sizes[note.path], change.apart = size, False
         if old:
-            self._dropped[note.path] += len(old) - len(new) * (not self._edits[note.path])
+            self._dropped[note.path] += self._lost(note, old, new)
             self._edits[note.path] += 1
             change.swaps[old] = new
             told = say(
@@ -86,14 +88,21 @@ class Knowledge:
         """One line can always give way to one of its like, however short the note is."""
         if not identity.is_own(old):
             return "propose.owners_line"
-        lost = self._dropped[note.path] + len(old) - len(new) * (not self._edits[note.path])
-        return "propose.drops_much" if lost > _MOST_DROPPED * len(note.body) else ""
+        lost = self._dropped[note.path] + self._lost(note, old, new)
+        return "propose.drops_much" if lost > _MOST_DROPPED * len(_uncited(note.body)) else ""
+
+    def _lost(self, note: Note, old: str, new: str) -> int:
+        return len(_uncited(old)) - len(_uncited(new)) * (not self._edits[note.path])
 
 
 def _lines(note: Note) -> list[str]:
-    visible = re.sub(r"%%.*?%%", "", note.body[: 2 * NOTE_CHARACTERS], flags=re.DOTALL)
-    whole = set(note.body.split("\n"))
-    return [line for line in visible.split("\n") if line.strip() and line in whole]
+    visible = re.sub(r"%%.*?%%", "", _uncited(note.body)[: 2 * NOTE_CHARACTERS], flags=re.DOTALL)
+    whole = {_uncited(line): line for line in note.body.split("\n")}
+    return [whole[line] for line in visible.split("\n") if line.strip() and line in whole]
+
+
+def _uncited(text: str) -> str:
+    return MADE_FROM.sub("", text)
 
 
 def _bare(line: str) -> str:

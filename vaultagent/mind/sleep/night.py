@@ -1,6 +1,8 @@
 """When the agent sleeps, and one sleep from start to end."""
 
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime, time, timedelta
 
@@ -25,6 +27,8 @@ _APART = timedelta(hours=20)
 _IDLE = timedelta(minutes=30)
 _AFTER_FAILING = timedelta(hours=2)
 _CATALOG_SECONDS = 60
+_AT_ONCE = (120, 40, 15)  # episodes for the model, at each try after an unusable answer
+_BACKLOG = 360
 _COUNTED = (
     "lessons",
     "facts",
@@ -34,6 +38,8 @@ _COUNTED = (
     "concepts",
     "forgotten",
     "dropped",
+    "waiting",
+    "passed",
 )
 
 
@@ -61,16 +67,20 @@ class Night:
     def sleep_if_due(self) -> None:
         """Looking is free. A failure is shown on Home, and the episodes wait."""
         kit = self._kit
-        try:
+        with self._failing_aloud():
             if self.is_unfinished or (self._may_try() and self._is_due()):
                 self.sleep()
+        with self._failing_aloud():
             if path := weekly.write_if_due(kit, self._catalog):
                 add_line(kit, say("sleep.week", kit.language, link=link_or_name(path)))
+
+    @contextmanager
+    def _failing_aloud(self) -> Iterator[None]:
+        try:
+            yield
         except (Failure, OSError) as error:
-            self.trouble, self._failed = (
-                Message("sleep.failed", reason=explain(error)),
-                kit.calendar.now(),
-            )
+            self.trouble = Message("sleep.failed", reason=explain(error))
+            self._failed = self._kit.calendar.now()
 
     def sleep(self) -> Slept:
         kit = self._kit
@@ -93,11 +103,8 @@ class Night:
     def _is_due(self) -> bool:
         kit, state = self._kit, self._kit.life.now().note
         calendar, settings = kit.calendar, kit.vault.settings
-        for key, least in (("agent_last_sleep", _APART), ("agent_last_input", _IDLE)):
-            if (last := calendar.read(state.get(key))) and timedelta(
-                0
-            ) <= calendar.now() - last < least:
-                return False
+        if self._within("agent_last_sleep", _APART) or self._within("agent_last_input", _IDLE):
+            return False
         new, fed = cursor.unread(kit), self._fed() != cursor.fed(kit)
         if not new and not fed:
             return False
@@ -112,6 +119,12 @@ class Night:
             times.append(f"{calendar.wall(last):%Y-%m-%d %H:%M}")
         return any(one < f"{ended:%Y-%m-%d %H:%M}" for one in times)
 
+    def _within(self, key: str, span: timedelta) -> bool:
+        """Whether that time of State.md is so recent."""
+        calendar = self._kit.calendar
+        last = calendar.read(self._kit.life.now().note.get(key))
+        return last is not None and timedelta(0) <= calendar.now() - last < span
+
     def _fed(self) -> str:
         """A mark that changes when a source comes. Those are new too, but only to the body."""
         self._catalog.refresh(if_older_than=_CATALOG_SECONDS)
@@ -123,28 +136,57 @@ class Night:
         new, fed = cursor.unread(kit), self._fed()
         if not new and fed == cursor.fed(kit):
             return None
-        marks = [cursor.mark_of(one) for one in new]
-        plan = Plan(digest("sleep", fed, *marks), marks, {"episodes": len(new)}, fed=fed)
-        wall, everything = kit.calendar.wall(), list(cursor.every(kit))
-        if new:
-            entry, mark = self._entry(new, plan)
+        wall, read, passed = kit.calendar.wall(), list(new), list[Episode]()
+        if self._models:  # the oldest first, so that an older fact never replaces a newer one
+            passed = sorted(new, key=lambda one: one.salience)[:-_BACKLOG]
+            most = _AT_ONCE[min(cursor.tries(kit), len(_AT_ONCE) - 1)]
+            skipped = set(passed)
+            read = [one for one in new if one not in skipped][:most]
+        marks = [new[one] for one in (*read, *passed)]
+        counts = {"episodes": len(read), "passed": len(passed), "waiting": len(new) - len(marks)}
+        plan = Plan(digest("sleep", str(wall.date()), fed, *marks), marks, counts, fed=fed)
+        if read:
+            try:
+                entry, mark = self._entry(read, plan)
+            except Failure as failure:
+                self._do_without_model(failure, len(new), fed)
+                raise
             line = f"- {wall:%H:%M} {entry} ^{mark}-{plan.key[:10]}"
             plan.of(f"{JOURNAL}/{wall.date()}.md", "").lines.append(line)
-        growth.grow(kit, self._diet, plan)
+        return self._completed(plan)
+
+    def _completed(self, plan: Plan) -> Plan:
+        """With the parts that need no model, and saved."""
+        kit, everything = self._kit, list(cursor.every(self._kit))
+        if not self._within("agent_settled", _APART):  # or it would drift twice in one day
+            growth.grow(kit, self._diet, plan)
+            settling.mature(kit, plan)
         concepts.gather(kit, everything, plan)
-        settling.mature(kit, plan)
         settling.let_go(kit, everything, plan)
         plans.save(kit, plan)
         return plan
 
+    def _do_without_model(self, failure: Failure, waiting: int, fed: str) -> None:
+        """Once a day, however often the model is tried."""
+        kit = self._kit
+        if not any(self._within(key, _APART) for key in ("agent_settled", "agent_last_sleep")):
+            key = digest("sleep", kit.calendar.now().isoformat())
+            plan = Plan(key, counts={"waiting": waiting}, fed=fed, awaits_model=True)
+            self._carry_out(self._completed(plan))
+            add_line(kit, inert_line(say("sleep.failed", kit.language, reason=failure.message)))
+
     def _entry(self, new: list[Episode], plan: Plan) -> tuple[str, str]:
         """With the first letter of its id: s if the model wrote it, and d for a plain digest."""
+        kit = self._kit
         try:
-            if self._models and (entry := dream.dream(self._kit, self._models.main, new, plan)):
+            if self._models and (entry := dream.dream(kit, self._models.main, new, plan)):
                 return entry, "s"
-        except BrainDeclined:  # asking again would cost as much, and fare no better
-            plan.count("dropped")
-        return settling.digest_of(self._kit, new), "d"
+        except BrainDeclined:
+            if (tries := cursor.tries(kit) + 1) < len(_AT_ONCE):
+                cursor.set_tries(kit, tries)
+                raise
+            plan.count("passed", len(new))
+        return settling.digest_of(kit, new), "d"
 
     def _carry_out(self, plan: Plan) -> Slept:
         kit, counts = self._kit, {name: count for name, count in plan.counts.items() if count}
@@ -155,9 +197,11 @@ class Night:
             kit.life.earn(plan.key, "sleep", "upkeep")
         else:
             kit.life.earn(plan.key, "sleep")
-        kit.life.save("sleep", agent_last_sleep=kit.calendar.stored(kit.calendar.now()))
+        stamp = "agent_settled" if plan.awaits_model else "agent_last_sleep"
+        kit.life.save("sleep", **{stamp: kit.calendar.stored(kit.calendar.now())})
         plans.discard(kit)
         lead = "sleep.slept" if "episodes" in counts else "sleep.digested"
+        lead = "sleep.without_model" if plan.awaits_model else lead
         told = [say(lead, kit.language, count=counts.get("episodes", 0))]
         told += [
             say(f"slept.{name}", kit.language, count=counts[name])

@@ -37,6 +37,7 @@ class Plan:
     proposals: list[tuple[str, dict[str, object]]] = field(default_factory=list)  # why, and what
     changes: dict[str, Change] = field(default_factory=dict)  # by path, in order
     fed: str = ""  # the mark of the sources, for the cursor
+    awaits_model: bool = False  # only the parts that need none are done
 
     def of(self, path: str, first: str | None = None) -> Change:
         return self.changes.setdefault(path, Change(first))
@@ -72,7 +73,10 @@ def carry_out(kit: Kit, plan: Plan) -> None:
         if change.swaps and (note := kit.vault.read(path)) and not note.text.strip():
             kit.writer.delete(note, plan.key)
     for why, arguments in plan.proposals:
-        kit.proposals.put("revise", arguments, Message(why), plan.key)
+        call = dict(arguments)
+        cited = Change(lines=[str(call.pop("cited", "")).strip()])
+        path = kit.proposals.put("revise", call, Message(why), plan.key)
+        kit.writer.edit(path, partial(_changed, cited), plan.key)
 
 
 def discard(kit: Kit) -> None:

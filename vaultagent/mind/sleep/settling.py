@@ -11,6 +11,7 @@ from vaultagent.mind import nature
 from vaultagent.mind.episodes import Episode
 from vaultagent.mind.identity import PERSONALITY, drift, number
 from vaultagent.mind.memory import shortened
+from vaultagent.mind.sleep.citing import made_from
 from vaultagent.mind.sleep.plan import Plan
 from vaultagent.mind.turn import Kit
 from vaultagent.psyche import affect, needs, remembering
@@ -83,7 +84,7 @@ def digest_of(kit: Kit, new: Sequence[Episode]) -> str:
         kept=sum(one.is_owners for one in new),
         first=" · ".join(shortened(plain(one.text), 120) for one in first),
     )
-    return inert_line(told)
+    return inert_line(told) + made_from(first)
 
 
 def _relinked(line: str, moves: dict[str, str]) -> str:

@@ -12,6 +12,7 @@ from tests.benchmarks.bench import show, timed
 from tests.support.rig import Rig
 from vaultagent.brain.model import Reply
 from vaultagent.mind import context, episodes
+from vaultagent.mind.body.diet import Diet
 from vaultagent.mind.conversation import Models
 from vaultagent.mind.sleep.night import Night
 from vaultagent.mind.tools.myself import NOTE_CHARACTERS
@@ -21,7 +22,9 @@ from vaultagent.search.filters import Filters
 from vaultagent.vault.files import EPISODES
 
 A_DAY = 50
-QUESTIONS = 60
+DAYS = (30, 365)
+ROUNDS, A_ROUND = 5, 60  # questions, none of which is in two rounds
+PAUSE = 5  # seconds, after which a search first looks for changed notes
 
 
 def fresh_rig(bench):
@@ -80,14 +83,12 @@ class Dreamer:
         return Reply(json.dumps({"lessons": lessons, "facts": facts, "journal": lines[0]}))
 
 
-def year(bench):
+def lived(bench, days, turns, questions):
     """A tenth of the episodes are the owner's to keep, and ten recalls a day renew others."""
-    cases, chance, rig = list(recall.locomo(bench)), random.Random(8), fresh_rig(bench)
-    turns = [text.partition(": ")[2] for case in cases for text in case.units.values()]
-    questions = [question for case in cases for question, _ in case.questions]
-    asked, kit = chance.sample(questions, QUESTIONS), rig.agent.kit
-    night, times = Night(kit, Models(Dreamer(), Dreamer()), rig.agent.catalog), []
-    for day in range(1, 366):
+    chance, rig = random.Random(8), fresh_rig(bench)
+    kit, catalog = rig.agent.kit, rig.agent.catalog
+    night = Night(kit, Models(Dreamer(), Dreamer()), catalog, Diet(kit.vault, catalog))
+    for day in range(1, days + 1):
         lines = []
         for number in range(A_DAY):
             own = number % 10 == 0
@@ -103,16 +104,43 @@ def year(bench):
             context.steps(Turn(kit, "x"), [], question, recall=True)
         night.sleep()
         rig.clock.advance(86_400)
-        if day in (30, 365):
-            kit.index.catch_up(lambda _: None, -1)
-            runs = [timed(context.steps, Turn(kit, "x"), [], question, True) for question in asked]
-            times.append(median(seconds for seconds, _ in runs))
-            size = len(kit.identity.prompt()) + median(len(steps[0].text) for _, steps in runs)
-            live = sum(note.text.count(" ^e-") for note in rig.notes(EPISODES))
-            note = f"prompt {size:.0f} characters; {live} of {day * A_DAY} episodes in recall"
-            show(f"recall after {day} days", f"{1000 * times[-1]:.1f} ms", note)
-    show("  a year against a month", f"{times[1] / times[0]:.2f}x")
-    largest = max(len(note.body) for note in rig.notes("Agent/Knowledge"))
+    kit.index.catch_up(lambda _: None, -1)
+    return rig
+
+
+def recalled(rig, question, pause):
+    """The seconds that it took, and the size of the prompt."""
+    kit = rig.agent.kit
+    rig.clock.advance(pause)
+    seconds, steps = timed(context.steps, Turn(kit, "x"), [], question, True)
+    return seconds, len(kit.identity.prompt()) + len(steps[0].text)
+
+
+def in_turns(rigs, asked, pause=0):
+    """Medians for each vault. They take turns, so that a busy machine slows both alike."""
+    runs = [[] for _ in rigs]
+    for at in range(0, len(asked), A_ROUND):
+        for rig, own in zip(rigs, runs, strict=True):
+            own += [recalled(rig, question, pause) for question in asked[at : at + A_ROUND]]
+    return [tuple(map(median, zip(*own, strict=True))) for own in runs]
+
+
+def year(bench):
+    cases = list(recall.locomo(bench))
+    turns = [text.partition(": ")[2] for case in cases for text in case.units.values()]
+    questions = [question for case in cases for question, _ in case.questions]
+    rigs = [lived(bench, days, turns, questions) for days in DAYS]
+    asked = random.Random(0).sample(questions, ROUNDS * A_ROUND)
+    results = in_turns(rigs, asked)
+    for days, rig, (seconds, size) in zip(DAYS, rigs, results, strict=True):
+        live = sum(note.text.count(" ^e-") for note in rig.notes(EPISODES))
+        note = f"prompt {size:.0f} characters; {live} of {days * A_DAY} episodes in recall"
+        show(f"recall after {days} days", f"{1000 * seconds:.1f} ms", note)
+    show("  a year against a month", f"{results[1][0] / results[0][0]:.2f}x")
+    (month, _), (whole, _) = in_turns(rigs, asked, pause=PAUSE)
+    note = f"{1000 * whole:.1f} against {1000 * month:.1f} ms"
+    show("  with a look for changed notes before each", f"{whole / month:.2f}x", note)
+    largest = max(len(note.body) for note in rigs[1].notes("Agent/Knowledge"))
     show("  largest knowledge note", largest, f"characters; the cap is {NOTE_CHARACTERS}")
 
 

@@ -48,6 +48,8 @@ def test_odd_links_stay_whole(url):
         (f"For Sunday\n\n{A}\n{B}", {A: "For Sunday", B: "For Sunday"}),
         (f"| Link | Why |\n|---|---|\n| {A} | first |\n| {B} | last |", {A: "first", B: "last"}),
         (f"{A},{B}", {A: "", B: ""}),
+        (f"{A}\n# Soil\n{B}", {A: "", B: "# Soil"}),
+        (f"<{A}\xa0b c>", {f"{A}%C2%A0b%20c": ""}),
     ],
 )
 def test_each_link_gets_the_words_about_it(text, words):
@@ -56,6 +58,7 @@ def test_each_link_gets_the_words_about_it(text, words):
 
 def test_what_is_not_a_link():
     assert links_in("https:// and ftp://example.org and me@www.example.org and http://[") == {}
+    assert links_in("HTTP://)" * 2000) == {}
 
 
 def test_too_many_links_are_refused():

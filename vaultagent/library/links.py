@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from urllib.parse import quote
 
 from vaultagent.core import limits
 from vaultagent.core.errors import NeedsOwner
@@ -20,6 +21,7 @@ _TABLE_HEAD = re.compile(r"^\|(?!.*https?:).*\n\|[-:| ]+\n", re.MULTILINE)
 _CODE_SPAN = re.compile(r"(?<!`)(`{1,5})(?!`).{1,5000}?(?<!`)\1(?!`)")
 _IMAGE_OPENING = re.compile(r"""(!\[[^\]]*\]\(<?|<img\b[^>]*=["'])$""")
 _MARKER = re.compile(r"\s*(?:>\s*)*(?:(?:[-*+]|\d+[.)])\s+(?:\[.\]\s+)?)?")
+_HEADING = re.compile(r"#+ .*")
 _SEPARATORS = " \t-–—:,;|"
 _CLOSERS = {")": "(", "]": "[", "}": "{"}
 _LONGEST_SHARED = 5_000
@@ -104,8 +106,10 @@ def _shared_out(pieces: Sequence[_Piece], joint: str) -> dict[str, str]:
         else:
             shared = at == 0 or sum(map(len, gaps[0])) < _LONGEST_SHARED
             before, after = gaps[0] if shared else [], gaps[at + 1]
-            if at + 1 < len(linked):  # a heading opens what follows it
-                after = [text for text in after if not re.fullmatch(r"#+ .*", text)]
+            if at:  # a heading opens what follows it
+                before = [*before, *filter(_HEADING.fullmatch, gaps[at])]
+            if at + 1 < len(linked):
+                after = [text for text in after if not _HEADING.fullmatch(text)]
         for url, own in piece.links.items():
             text = joint.join(filter(None, [*before, own, *after]))
             earlier = words.get(url, "")
@@ -158,20 +162,17 @@ def _extent(line: str, start: int, before: str) -> str:
     """The characters from `start` that belong to the link."""
     rest = line[start : start + limits.URL_CHARACTERS + 1]
     if before.endswith("<") and ">" in rest:
-        return rest.partition(">")[0].replace(" ", "%20")
-    end = _END.search(rest)
-    text = rest[: end.start()] if end else rest
-    if line.lstrip().startswith("|"):
-        text = text.partition("|")[0]
+        return re.sub(r"\s", lambda space: quote(space[0]), rest.partition(">")[0])
+    text, in_table = rest, line.lstrip().startswith("|")
     depth = dict.fromkeys(_CLOSERS.values(), 0)
-    for at, character in enumerate(text):
+    for at, character in enumerate(rest):
         if character in depth:
             depth[character] += 1
         elif opener := _CLOSERS.get(character):
             depth[opener] -= 1
-            if depth[opener] < 0:
-                text = text[:at]
-                break
+        if min(depth.values()) < 0 or _END.match(rest, at) or (in_table and character == "|"):
+            text = rest[:at]
+            break
     if before.endswith("]("):
         return text
     # A video's id can end in an underscore, so marks are cut only if they also opened.

@@ -80,6 +80,18 @@ def test_what_is_no_caption_file_gives_nothing(raw):
     assert captions.parse(raw) == ()
 
 
+@pytest.mark.parametrize("key", ["tStartMs", "dDurationMs"])
+@pytest.mark.parametrize("time", [10**400, "nan"], ids=["huge", "nan"])
+def test_a_time_that_is_no_number_gives_no_cue(key, time):
+    assert captions.parse(json.dumps({"events": [EVENTS[1] | {key: time}]}).encode()) == ()
+
+
+def test_a_cue_can_be_written_to_a_note():
+    events = [{"tStartMs": at, "segs": [{"utf8": "a\ud800"}]} for at in (-1, 0, "inf")]
+    (cue,) = captions.parse(json.dumps({"events": events}).encode())
+    assert (cue.start, cue.text) == (0, "a?")
+
+
 def track(name, *extensions, query=""):
     return [{"ext": ext, "url": f"https://example.com/{name}.{ext}{query}"} for ext in extensions]
 

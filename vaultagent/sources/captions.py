@@ -2,6 +2,7 @@
 
 import html
 import json
+import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -71,13 +72,14 @@ def parse(raw: bytes) -> tuple[Cue, ...]:
         if text.startswith("{"):
             return cleaned(_json3(text))
         return cleaned(_srv3(text) if text.startswith("<") else _timed_text(text))
-    except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
+    except (ValueError, TypeError, KeyError, AttributeError, RecursionError, OverflowError):
         return ()
 
 
 def cleaned(cues: Iterable[Cue]) -> tuple[Cue, ...]:
     """Without markup, sound effects and rolling repeats. A cue's lines are apart by newlines."""
-    shown = [(cue, _lines(cue.text)) for cue in sorted(cues, key=lambda cue: cue.start)]
+    timed = (cue for cue in cues if 0 <= cue.start < math.inf and not math.isnan(cue.end))
+    shown = [(cue, _lines(cue.text)) for cue in sorted(timed, key=lambda cue: cue.start)]
     shown = [(cue, lines) for cue, lines in shown if lines]
     carried = [0] + [
         _carried(before, lines) if cue.start - last.end < _ROLLING_GAP else 0
@@ -105,7 +107,7 @@ def _is_usable(entry: dict[str, Any]) -> bool:
 
 
 def _lines(text: str) -> list[str]:
-    lines = html.unescape(_MARKUP.sub("", text)).split("\n")
+    lines = html.unescape(_MARKUP.sub("", text)).encode(errors="replace").decode().split("\n")
     return [" ".join(line.split()) for line in lines if line.strip()]
 
 

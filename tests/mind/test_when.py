@@ -1,4 +1,4 @@
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 
 import pytest
 
@@ -6,6 +6,7 @@ from tests.support.rig import MovableClock
 from vaultagent.core.settings import Settings
 from vaultagent.mind import when
 from vaultagent.mind.calendar import Calendar
+from vaultagent.search.dates import day_in
 from vaultagent.vault.files import Vault
 
 NOW = datetime(
@@ -80,6 +81,8 @@ def test_the_hour_that_comes_twice():
         "at 25:00",
         "Monday 5 April",
         "buy a may fly",
+        "9999-12-31T23:59Z",
+        "every day 0001-01-02",
         "",
     ],
 )
@@ -95,6 +98,7 @@ def test_what_is_unclear_gets_a_question(text):
         *("the last day of every month", "every first Monday of the month", "at 3pm EST"),
         *("tomorrow at 3pm London time", "in 2 weeks on Monday", "mañana a las 5 coger el 27"),
         *("Wednesday at 5pm", "dig on Friday, sow on 5 April at 9am and 6 April"),
+        "in" + " 1 min" * 9,
     ],
 )
 def test_what_is_only_half_understood_gets_a_question(text):
@@ -110,6 +114,7 @@ def test_what_is_only_half_understood_gets_a_question(text):
         ("at 5pm book a table for Friday", "03-26 17:00", "book a table for Friday"),
         ("llamar a Domingo mañana a las 10 y 20", "03-27 10:20", "llamar a Domingo"),
         ("in 10 minutes look at 3 flats", "03-26 11:10", "look at 3 flats"),
+        ("at 18:15 April 5 sow", "04-05 18:15", "sow"),
         ("tonight at 1", "03-27 01:00", ""),
         ("mañana a la 1 del mediodía", "03-27 13:00", ""),
     ],
@@ -123,3 +128,15 @@ def test_a_spanish_vault_reads_the_day_first_and_the_rest_of_the_words_are_kept(
     assert when.understand("to look at a flat for Íñigo on Friday at 5", False).rest == (
         "to look at a flat for Íñigo"
     )
+
+
+def test_a_repeat_ends_with_the_calendar():
+    assert when.following(when.When(NOW, "every 9999 years"), CALENDAR, NOW) is None
+
+
+def test_a_long_path_is_no_time_zone():
+    assert when.understand("Aa/A" * 2000, False).zone == ""
+
+
+def test_the_minutes_of_a_clock_are_no_day():
+    assert day_in("9:30 Jan 1, 2032") == date(2032, 1, 1)

@@ -70,7 +70,7 @@ def _work_folder(value: str) -> str:
 
 def known_zone(name: str) -> bool:
     try:
-        return bool(name and ZoneInfo(name))
+        return bool(0 < len(name) < 100 and ZoneInfo(name))
     except (KeyError, ValueError, OSError):
         return False
 

@@ -48,7 +48,7 @@ _UNIT, _WEEKDAY = "|".join(_UNITS), "|".join(_WEEKDAYS)
 _NUMBER = rf"\d{{1,4}}|(?:{'|'.join(_NUMBERS)})\b"
 _PART = "|".join(_PARTS_OF_DAY)
 _MONTH = f"(?P<month>{'|'.join(MONTH_NUMBERS)})"
-_DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th)?"
+_DAY = r"(?<!\d[:.])(?P<day>\d{1,2})(?:st|nd|rd|th)?"
 _YEAR = r"(?:,? (?:of |del? )?(?P<year>[12]\d{3}))?"
 _ON = r"(?:(?:on |by |para )?(?:the |el (?:dia )?)?)"
 _EVERY = "(?:every|each|cada|tod[oa]s l[oa]s)"
@@ -114,6 +114,7 @@ def read(sentence: str, day_first: bool = False) -> Said:
     said.doubtful = bool(
         sum(map(bool, days)) + (said.weekday is not None and not said.dates) > 1
         or (left.names_a_day or left.every or (left.clock and not left.either_half))
+        or len(said.after) > len(_UNITS)
         or words.find(_NOT_UNDERSTOOD)
     )
     return said
@@ -235,7 +236,7 @@ def _read_date(words: _Words, said: Said, day_first: bool) -> None:
 def _read_clock(words: _Words, said: Said) -> None:
     amount = rf"(?:(half an?|media)|({_NUMBER}|\d+[.,]\d+)) ?({_UNIT})( y media| and a half)?"
     opening = "in|en|dentro de"
-    while found := words.take(rf"(?:{opening}) {amount}"):
+    while len(said.after) <= len(_UNITS) and (found := words.take(rf"(?:{opening}) {amount}")):
         count = 0.5 if found[1] else _NUMBERS.get(found[2]) or float(found[2].replace(",", "."))
         said.after.append((count + 0.5 * bool(found[4]), _unit(found[3])))
         opening = "(?<=\0)|(?<=\0 )(?:and|y)"

@@ -14,6 +14,7 @@ from vaultagent.mind.calendar import Calendar
 from vaultagent.mind.phrases import Every, Said, Unit
 
 _USUAL_HOUR = 9
+_YEARS = range(1000, 3000)
 _SECONDS = {"second": 1, "minute": 60, "hour": 3600}
 _DAYS = {"day": 1, "week": 7}
 _MONTHS = {"month": 1, "year": 12}
@@ -44,10 +45,10 @@ def resolve(said: Said, calendar: Calendar, now: datetime, zone: str = "") -> Wh
     if said.doubtful:
         raise Unclear(Message("when.doubtful"))
     zone = said.zone or zone
-    try:
-        return When(_first(said, calendar, now, zone), said.repeat, zone)
-    except (ValueError, OverflowError):
-        raise Unclear(Message("when.impossible")) from None
+    with suppress(ValueError, OverflowError):
+        if (first := _first(said, calendar, now, zone)).year in _YEARS:
+            return When(first, said.repeat, zone)
+    raise Unclear(Message("when.impossible"))
 
 
 def following(when: When, calendar: Calendar, after: datetime) -> datetime | None:
@@ -55,6 +56,13 @@ def following(when: When, calendar: Calendar, after: datetime) -> datetime | Non
     every = phrases.read(when.repeat).every
     if every is None or when.first > after:
         return when.first if when.first > after else None
+    try:
+        return _repeated(when, every, calendar, after)
+    except (ValueError, OverflowError):  # past the calendar's last year
+        return None
+
+
+def _repeated(when: When, every: Every, calendar: Calendar, after: datetime) -> datetime:
     if every.unit in _SECONDS:
         step = timedelta(seconds=max(60, every.count * _SECONDS[every.unit]))
         return when.first + step * ((after - when.first) // step + 1)

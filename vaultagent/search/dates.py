@@ -22,7 +22,7 @@ _MONTHS = (
 )
 MONTH_NUMBERS = {name: number for number, names in enumerate(_MONTHS, 1) for name in names.split()}
 _MONTH = rf"\b(?P<month>{'|'.join(MONTH_NUMBERS)})\b\.?"
-_DAY = r"\b(?P<day>\d{1,2})(?:st|nd|rd|th|º)?\b"
+_DAY = r"\b(?<!\d[:.])(?P<day>\d{1,2})(?:st|nd|rd|th|º)?\b(?!:\d\d)"
 _YEAR = r"(?:,? ?(?:of |del? )?(?P<year>[12]\d{3})\b)"
 _FORMS = [
     re.compile(form)

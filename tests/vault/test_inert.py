@@ -124,3 +124,19 @@ def test_properties_and_tags():
 def test_the_owners_words_keep_their_links_and_cannot_spill():
     assert contained("See [[Garden]] #soil\n- [ ] read") == "See [[Garden]] #soil\n- [ ] read"
     assert contained("## Summary\n```\nopen") == "### Summary\n```\nopen\n```"
+
+
+@pytest.mark.parametrize(
+    ("text", "kept"),
+    [
+        ("<!-- open", "\\<!-- open"),
+        ("<pre>\na", "\\<pre>\na"),
+        ("<div>\n```\n\na", "\\<div>\n```\n\na\n```"),
+        ("<!-- shut -->\n<b>a</b>", "<!-- shut -->\n<b>a</b>"),
+        ("><div>\na\n=", ">\\<div>\na\n="),
+        ("```\n```a", "```\n```a\n```"),
+        ("a\r# b", "a\n### b"),
+    ],
+)
+def test_only_what_the_owner_left_open_is_closed(text, kept):
+    assert contained(text) == kept

@@ -24,6 +24,7 @@ _CONTROLS = re.compile(
     "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufeff\ufffe\uffff\ud800-\udfff]"
 )
 _BREAK_TAG = re.compile(r"<br ?/?>", re.IGNORECASE)
+_HTML_LINE = re.compile(r"^[ \t>*+\d.)-]*(?=<(?!https?:)[A-Za-z/!?])", re.MULTILINE)
 _WEB_LINK = re.compile(r"https?://[^/]", re.IGNORECASE)
 _ZERO_WIDTH = "\u200b"  # not white space to JavaScript, so Dataview does not trim it away
 _PROPERTY_SYNTAX = re.compile(r"\[(?=\[)|!(?=\[)|\](?=\()|<(?=[A-Za-z/!])|`(?=\s*\$?=)")
@@ -63,24 +64,41 @@ def inert_tag(text: str) -> str | None:
 
 def contained(text: str) -> str:
     """The owner's own Markdown, as typed, except for what would spill out of its section."""
+    text = re.sub(r"\r\n?", "\n", text)
+    if text.count("%%") % 2:
+        text = "\\%\\%".join(text.rsplit("%%", 1))
+    # A copy is a new file to Templater, which would run a second time what the owner typed once.
+    text = _without_templater(text)
+    result = _closed(text)
+    if _HTML_LINE.search(result) and _spills_as_html(result):
+        return _closed(_HTML_LINE.sub(r"\g<0>\\", text))
+    return result
+
+
+def _spills_as_html(text: str) -> bool:
+    """Obsidian reads HTML, where an open comment or `<pre>` takes in the headings after it."""
+    tokens = markdown.blocks(f"{text}\n\n## next", html=True)
+    return [at for at, token in enumerate(tokens) if _opens_section(token)] != [len(tokens) - 3]
+
+
+def _opens_section(token: Token) -> bool:
+    return token.type == "heading_open" and token.tag in ("h1", "h2") and not token.level
+
+
+def _closed(text: str) -> str:
     lines = text.split("\n")
-    for token in markdown.blocks(text):
+    end = len(lines)
+    for token in markdown.blocks(f"{text}\n\n."):  # a fence that is left open takes in the stop
         if token.level or not token.map:
             continue
         first, last = token.map[0], token.map[1] - 1
-        if token.type == "heading_open" and token.tag in ("h1", "h2"):
+        if _opens_section(token):
             lines[first] = "### " + lines[first].lstrip("# ")
             if last > first:
                 lines[last] = ""
-        elif token.type == "fence" and (
-            last == first or not lines[last].strip().startswith(token.markup)
-        ):
+        elif token.type == "fence" and last >= end:
             lines.append(token.markup)
-    result = "\n".join(lines)
-    if result.count("%%") % 2:
-        result = "\\%\\%".join(result.rsplit("%%", 1))
-    # A copy is a new file to Templater, which would run a second time what the owner typed once.
-    return _without_templater(result)
+    return "\n".join(lines)
 
 
 def image_urls(text: str) -> list[str]:

@@ -28,18 +28,18 @@ _BLOCK_OPENING = re.compile(r"^(?:\d{1,9}(?=[.)](?:\s|$))|(?=[#>|=:~]|[-+](?:[\s
 
 
 @cache
-def parser() -> MarkdownIt:
+def parser(html: bool = False) -> MarkdownIt:
     """HTML is off, so tags arrive as text. Every link is parsed, so that each can be judged."""
-    parsing = MarkdownIt("commonmark", {"html": False, "maxNesting": 60})
+    parsing = MarkdownIt("commonmark", {"html": html, "maxNesting": 60})
     parsing.enable(["table", "strikethrough"])
     parsing.validateLink = lambda url: True  # type: ignore[method-assign]
     return parsing
 
 
-def blocks(text: str) -> list[Token]:
+def blocks(text: str, html: bool = False) -> list[Token]:
     """Only the block structure, which is much quicker to find than the rest."""
     tokens: list[Token] = []
-    parser().block.parse(text, parser(), {}, tokens)
+    parser(html).block.parse(text, parser(html), {}, tokens)
     return tokens
 
 

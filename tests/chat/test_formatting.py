@@ -64,3 +64,8 @@ def test_hidden_and_bare_links_are_found_and_those_in_code_are_not(outside):
     )
     found = links_in(to_markdown(Formatted(text, spans), outside))
     assert list(found) == ["https://b.example/a_%28b%29", "https://a.example/p_q_"]
+
+
+def test_a_reply_with_many_styles_is_cut_where_they_run_out():
+    parts = list(split(from_markdown("`a` " * 2000)))
+    assert [len(part.spans) for part in parts] == [100] * 20

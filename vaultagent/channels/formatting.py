@@ -17,6 +17,7 @@ MOST_SPANS = 100
 VAULT_ONLY = "↗"  # a wikilink with this label is left out of a chat
 
 _WIKILINK = re.compile(r"!?\[\[([^\[\]|#\n]+)(?:#[^\[\]|\n]*)?(?:\|([^\[\]\n]*))?\]\]")
+_VISIBLE = re.compile(r"\S")
 _STYLES = {
     "strong": "bold",
     "heading": "bold",
@@ -50,8 +51,9 @@ class Formatted:
         start += len(text) - len(text.lstrip())
         text = text.strip()
         moved = (
-            replace(span, start=max(0, span.start - start), end=min(len(text), span.end - start))
+            Span(span.style, max(0, span.start - start), min(len(text), span.end - start), span.url)
             for span in self.spans
+            if span.end > start and span.start < end
         )
         return Formatted(text, tuple(span for span in moved if span.start < span.end))
 
@@ -92,8 +94,9 @@ def to_markdown(said: Formatted, outside: bool) -> str:
 
 def split(whole: Formatted) -> Iterator[Formatted]:
     """Parts that each fit a message, cut between paragraphs, else lines, else words."""
-    rest = whole
-    while rest.text:
+    start = 0
+    while word := _VISIBLE.search(whole.text, start):
+        rest = whole.between(word.start(), word.start() + MOST_UNITS + 2)
         fitting = rest.text[:MOST_UNITS].encode("utf-16-le", "replace")[: 2 * MOST_UNITS]
         end = len(fitting.decode("utf-16-le", "ignore"))
         if len(rest.spans) > MOST_SPANS:
@@ -101,7 +104,7 @@ def split(whole: Formatted) -> Iterator[Formatted]:
         if end < len(rest.text):
             end = _cut(rest.text, end)
         yield rest.between(0, end)
-        rest = rest.between(end, len(rest.text))
+        start = word.start() + end
 
 
 def _cut(text: str, latest: int) -> int:

@@ -12,6 +12,7 @@ from tests.support import isolation
 
 NAMES = (
     "articles",
+    "fuzz",
     "index",
     "memory",
     "personality",

@@ -102,6 +102,11 @@ def test_json_properties_stay_json():
     assert json.loads(parse(text).block) == {"b": "x", "c": 3, "d": True}
 
 
+def test_a_removal_that_would_lengthen_the_value_above_is_refused():
+    with pytest.raises(NeedsOwner):
+        splice("---\na: |+\n  x\nb: 1\n\n---\n", {"b": None})
+
+
 def test_a_change_that_an_alias_would_spread_is_refused():
     with pytest.raises(NeedsOwner):
         splice("---\na: &x 1\nb: *x\n---\n", {"a": 2})

@@ -12,6 +12,7 @@ from tests.support import isolation
 
 NAMES = (
     "articles",
+    "faults",
     "index",
     "memory",
     "personality",
@@ -21,6 +22,7 @@ NAMES = (
     "related",
     "resident",
     "slides",
+    "soak",
     "speech",
     "telegram",
     "turn",

@@ -17,6 +17,7 @@ from vaultagent.app.chatting import Chatting
 from vaultagent.app.lanes import Job, Lanes
 from vaultagent.app.minding import Minding
 from vaultagent.app.searching import Searching
+from vaultagent.core import limits
 from vaultagent.core.errors import Failure, NeedsOwner, explain
 from vaultagent.core.progress import Report
 from vaultagent.core.wording import Message, say
@@ -219,7 +220,7 @@ class Resident:
         self, upgrades: bool, only: Collection[str] | None = None, patient: bool = True
     ) -> list[Entry]:
         agent = self._agent
-        agent.catalog.refresh(if_older_than=_CATALOG_SECONDS)
+        agent.catalog.refresh(max(_CATALOG_SECONDS, limits.IDLE_RATIO * agent.catalog.took))
         with agent.writer.turn():
             entries = agent.queue.scan()
         self._queued = {entry.id: entry.path for entry in entries}

@@ -7,6 +7,7 @@ from typing import Any
 
 from vaultagent.app.agent import Agent
 from vaultagent.app.lanes import Job
+from vaultagent.core import limits
 from vaultagent.core.errors import Failure, explain
 from vaultagent.core.progress import Progress, Report
 from vaultagent.core.wording import Message
@@ -76,7 +77,7 @@ class Searching:
             self.hurry()
             raise
         if patient and self._due > began:
-            self._due = clock.ticks() + max(_SWEEP_SECONDS, 200 * took)
+            self._due = clock.ticks() + max(_SWEEP_SECONDS, limits.IDLE_RATIO * took)
 
     def _index_all(self, report: Report, paths: list[str], patient: bool) -> float:
         """Returns how long it takes to find that nothing has changed."""

@@ -35,3 +35,6 @@ CHAT_FILE_BYTES = 200 * MB
 WEBHOOK_BYTES = 1 * MB
 WEBHOOK_FILE_BYTES = 30 * MB
 EXPORT_BYTES = 500 * MB
+
+# A look that finds nothing to do is followed by a rest this many times as long.
+IDLE_RATIO = 2_000

@@ -33,6 +33,7 @@ class Catalog:
 
     def __init__(self, vault: Vault, cache_file: Path, clock: Clock) -> None:
         self.conflicts: list[str] = []
+        self.took = 0.0  # the seconds of the last refresh that found no change
         self._vault = vault
         self._cache_file = cache_file
         self._clock = clock
@@ -44,7 +45,7 @@ class Catalog:
 
     def refresh(self, if_older_than: float = 0) -> None:
         with self._lock:
-            if self._clock.ticks() - self._refreshed < if_older_than:
+            if (began := self._clock.ticks()) - self._refreshed < if_older_than:
                 return
             self._vault.require()
             listing = self._vault.walk(skip=(AGENT, self._vault.inbox))
@@ -63,12 +64,14 @@ class Catalog:
                 self._file(path, cards[path])
             self.conflicts = listing.conflicts
             self._refreshed = self._clock.ticks()
+            self.took = self.took if changed else self._refreshed - began
             if changed:
                 with suppress(OSError):  # a full disk costs only a slower start
                     save_json(self._cache_file, {"format": _CACHE_FORMAT, "cards": cards})
 
     def find(self, *source_ids: str) -> str | None:
         with self._lock:
+            self.refresh(if_older_than=float("inf"))  # only if it never has been
             path = self._path_of(source_ids)
             if path and not self._vault.stamp(path):
                 self.refresh()

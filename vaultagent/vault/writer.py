@@ -1,7 +1,7 @@
 """The one way in which the vault changes.
 
 Each change goes: temporary file, fsync, a last check that the target is as it was read, rename,
-journal entry. An editor that saves between that check and the rename is the one race left.
+journal entry. docs/faults.md has the races with an editor that are left.
 """
 
 import errno
@@ -22,13 +22,14 @@ from filelock import FileLock
 
 from vaultagent.core.errors import NeedsOwner, TryLater
 from vaultagent.core.wording import Message
-from vaultagent.vault import encoding, names, properties
+from vaultagent.vault import encoding, names, properties, swap
 from vaultagent.vault.files import AGENT, LIVE, SETTINGS, Note, Stamp, Vault
 from vaultagent.vault.journal import Action, Journal
 
 _TEMPORARY = ".vaultagent-"
 _ABANDONED_SECONDS = 3600
 _EDIT_TRIES = 8
+_RETRY_SECONDS, _SAVING_SECONDS = 0.02, 0.25
 _KEPT_BYTES = 1_000_000
 _WORK: ContextVar[tuple[str, str] | None] = ContextVar("work", default=None)
 
@@ -80,16 +81,22 @@ class Writer:
         """
         target = self._target(path, existing=True, approved=approved)
         with self.turn():
-            for _ in range(_EDIT_TRIES):
-                note = self._vault.read(path)
+            first = self._vault.stamp(path)
+            for tries in range(_EDIT_TRIES):
+                time.sleep(tries * _RETRY_SECONDS)
+                stamp, note = self._vault.stamp(path), self._vault.read(path)
                 if note is None or (text := change(note)) == note.text:
                     return False
+                if not note.raw:  # an editor that saves in place empties the file first
+                    time.sleep(_SAVING_SECONDS)
                 raw = encoding.encode_like(note.raw, text)
                 with _staged(target, raw) as (temporary, sha256):
                     _copy_permissions(target, temporary)
-                    if self._vault.read(path) != note:
+                    if (self._vault.read(path), self._vault.stamp(path)) != (note, stamp):
                         continue
-                    temporary.replace(target)
+                    only_held = tries == _EDIT_TRIES - 1 and stamp == first
+                    if not swap.replace_unless_changed(temporary, target, note.raw, only_held):
+                        continue
                 _sync_folder(target.parent)
                 before, size = (
                     (None, len(note.raw)) if raw.startswith(note.raw) else (note.raw, None)
@@ -154,7 +161,7 @@ class Writer:
         for folder in self._folders():
             for file in (self._vault.root / folder).rglob(f"{_TEMPORARY}*.tmp"):
                 with suppress(OSError):
-                    if time.time() - file.stat().st_mtime > _ABANDONED_SECONDS:
+                    if _is_abandoned(file):
                         file.unlink()
 
     def _record(self, job: str, action: Action, path: str, **details: Any) -> None:
@@ -186,7 +193,7 @@ class Writer:
 @contextmanager
 def _staged(target: Path, content: str | bytes | Path) -> Iterator[tuple[Path, str]]:
     """A synced temporary file beside the target, and its hash. Its mode follows the umask."""
-    temporary = target.with_name(f"{_TEMPORARY}{secrets.token_hex(8)}.tmp")
+    temporary = target.with_name(f"{_TEMPORARY}{os.getpid()}-{secrets.token_hex(6)}.tmp")
     sha256 = hashlib.sha256()
     try:
         with _opened(content) as source, temporary.open("xb") as stream:
@@ -196,8 +203,21 @@ def _staged(target: Path, content: str | bytes | Path) -> Iterator[tuple[Path, s
             stream.flush()
             os.fsync(stream.fileno())
         yield temporary, sha256.hexdigest()
+    except OSError as error:
+        if error.filename in (None, str(temporary)):  # a name that means nothing to the owner
+            error.filename = str(target)
+        raise
     finally:
-        temporary.unlink(missing_ok=True)
+        with suppress(OSError):
+            temporary.unlink()
+
+
+def _is_abandoned(temporary: Path) -> bool:
+    import psutil
+
+    maker = temporary.name.removeprefix(_TEMPORARY).partition("-")[0]
+    ended = maker.isdecimal() and not psutil.pid_exists(int(maker[:9]))
+    return ended or time.time() - temporary.stat().st_mtime > _ABANDONED_SECONDS
 
 
 def _opened(content: str | bytes | Path) -> BinaryIO:

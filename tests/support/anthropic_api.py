@@ -82,8 +82,11 @@ class AnthropicApi(Site):
         reply = self._refusal(handler.headers, call)
         if reply is None:
             self.calls.append(call)
-            reply = self.script.pop(0) if self.script else self.always or _usual(call)
+            reply = self.script.pop(0) if self.script else self.always or self.usual(call)
         reply(handler)
+
+    def usual(self, call):
+        return _usual(call)
 
     def _refusal(self, headers, call):
         if headers.get("x-api-key") != KEY and headers.get("authorization") != f"Bearer {KEY}":

@@ -1,9 +1,10 @@
-"""Five kinds of work, each run whole and then with a fault, to see whether the vault differs."""
+"""Five kinds of work, each run whole and then killed and restarted, to see whether the vault differs."""
 
 import json
 import os
 import re
 import shutil
+import signal
 from collections import Counter
 from dataclasses import dataclass
 from unittest.mock import patch
@@ -16,17 +17,15 @@ from vaultagent.vault.files import Vault
 ONCE = ("run", "--once")
 # These keep count of attempts and calls, or show the others. They must only be whole.
 _RECORDS = ("Agent/State.md", "Agent/Spend.md", "Agent/Portrait.svg", "Agent/Log/")
-_VARYING = re.compile(r"\d{4}-\d\d-\d\d|\d\d:\d\d(:\d\d)?| %%\w+ \(.*?%%")
+_VARYING = re.compile(
+    r"\d{4}-\d\d-\d\d|\d\d:\d\d(:\d\d)?| %%\w+ \(.*?%%|(agent_read:|vaultagent:attention) \w+"
+)
 
 
 class Model(AnthropicApi):
     """Its reply follows from the request, so a call that is made again is plain to see."""
 
-    def __init__(self):
-        super().__init__()
-        self.always = lambda handler: self._reply(self.calls[-1])(handler)
-
-    def _reply(self, call):
+    def usual(self, call):
         shape = json.dumps(call.get("output_config", ""))
         tools = {tool["name"] for tool in call.get("tools", ())}
         if '"route"' in shape:
@@ -87,14 +86,17 @@ class Outcome:
     repeated_calls: int
 
     @property
-    def is_sound(self):
+    def repeated_in_flight(self):
         """A call is in flight until its cost has been entered."""
-        in_flight = self.point.endswith("Spend.md")
-        return not self.differing and not self.torn and self.repeated_calls <= in_flight
+        return self.repeated_calls > 0 and self.point.endswith("Spend.md")
+
+    @property
+    def is_sound(self):
+        return not (self.differing or self.torn or self.repeated_calls - self.repeated_in_flight)
 
 
 class Trial:
-    """`points` are those of a run with no fault."""
+    """`points` are those of a run that is left alone."""
 
     def __init__(self, kind, rig, site, model):
         self._root, self._model = rig.root, model
@@ -110,12 +112,12 @@ class Trial:
         assert status == 0, self._root.with_name("terminal").read_text()
         self.calls, self._expected = len(model.calls), self._contents()
 
-    def with_fault(self, fault, point):
+    def killed_at(self, point):
         """`point` counts from 1."""
         self._reset()
-        status, points = self._run(fault, point)
+        status, points = self._run(point)
         reached = points[point - 1] if len(points) >= point else ""
-        assert status == (-9 if reached and fault is write_points.kill else 0), (status, reached)
+        assert status == (-signal.SIGKILL if reached else 0), (status, reached)
         torn = self._torn()
         assert self._run()[0] == 0
         found = self._contents()
@@ -123,10 +125,10 @@ class Trial:
         repeated = len(self._model.calls) - self.calls
         return Outcome(reached, sorted(differing), torn + self._torn(), repeated)
 
-    def _run(self, fault=None, point=0):
+    def _run(self, point=0):
         settings = {"HOME": str(self._home), "READ_SCREEN": "false", "QUIET_HOURS": "none"}
         with patch.dict(os.environ, {f"VAULTAGENT_{k}": v for k, v in settings.items()}):
-            return write_points.run(self._root, self._command, fault, point)
+            return write_points.run(self._root, self._command, point)
 
     def _reset(self):
         shutil.rmtree(self._home, ignore_errors=True)
@@ -141,9 +143,6 @@ class Trial:
             path = file.relative_to(self._root).as_posix()
             if not path.startswith(_RECORDS):
                 text = _VARYING.sub("", file.read_bytes().decode("latin-1"))
-                if path.startswith("Agent/Agenda/") or "Agent/Agenda/" in text:
-                    # A reminder's name and seal follow from its time.
-                    path, text = (re.sub(r"\b[0-9a-f]{6,16}\b", "", one) for one in (path, text))
                 found[_VARYING.sub("", path), text] += 1
         return found
 

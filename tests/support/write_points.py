@@ -1,4 +1,4 @@
-"""Run a command in a forked process that meets a fault at one of its writes to the vault.
+"""Run a command in a forked process that is killed at one of its writes to the vault.
 
 A point is the moment before, or the moment after, a link, a rename or an unlink. The vault has no
 appends: a longer note is a new file too.
@@ -6,7 +6,6 @@ appends: a longer note is a new file too.
 
 import multiprocessing
 import os
-import shutil
 import signal
 import sys
 import threading
@@ -15,33 +14,26 @@ from pathlib import Path
 
 from tests.support.guard import loopback_only
 from vaultagent.app import cli
+from vaultagent.vault import swap
 
-_CALLS = [(os, "link"), (os, "rename"), (os, "replace"), (os, "unlink")]
+_CALLS = [(os, "link"), (os, "rename"), (os, "replace"), (os, "unlink"), (swap, "exchange")]
 # A server with no threads forks each process, so that none has to load the libraries.
 _FORKS = multiprocessing.get_context("forkserver")
 _FORKS.set_forkserver_preload([__name__, "anthropic"])
 
 
-def kill():
-    os.kill(os.getpid(), signal.SIGKILL)
-
-
-def delete_cache():
-    shutil.rmtree(Path(os.environ["VAULTAGENT_HOME"]) / "cache", ignore_errors=True)
-
-
-def run(root, command, fault=None, point=0):
-    """The exit status, and a description of each point that was reached."""
+def run(root, command, point=0):
+    """The exit status, and each point that was reached. `point` counts from 1, and 0 is none."""
     record = root.with_name("points")
     record.write_text("")
-    process = _FORKS.Process(target=_run, args=(root, command, fault, point, dict(os.environ)))
+    process = _FORKS.Process(target=_run, args=(root, command, point, dict(os.environ)))
     process.start()
     process.join(300)
     process.kill()
     return process.exitcode, record.read_text().splitlines()
 
 
-def _run(root, command, fault, point, environment):
+def _run(root, command, point, environment):
     os.environ.clear()
     os.environ.update(environment)
     loopback_only.install()
@@ -53,7 +45,7 @@ def _run(root, command, fault, point, environment):
         with one_at_a_time:
             print(description, file=record)
             if next(points) == point:
-                fault()
+                os.kill(os.getpid(), signal.SIGKILL)
 
     def watched(name, call):
         def calling(*paths, **options):

@@ -102,7 +102,7 @@ class Agent:
         self.models = models = (
             stage.models(budget)
             if stage
-            else models_of(self.config, budget, lambda: vault.settings.use_model)
+            else models_of(self.config, budget, lambda: vault.settings.use_model, places.replies)
         )
 
         self.inbox = Inbox(

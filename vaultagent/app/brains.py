@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
 from vaultagent.brain import claude, program
 from vaultagent.brain.budget import Budget, Metered
 from vaultagent.brain.compatible import Compatible
 from vaultagent.brain.model import Model, Reply, Request
 from vaultagent.brain.prices import price_of
+from vaultagent.brain.replay import Replaying
 from vaultagent.core.settings import Config
 from vaultagent.core.wording import Message
 from vaultagent.mind.conversation import Models
@@ -32,12 +34,15 @@ def choices_in(config: Config) -> list[str]:
     return list(dict.fromkeys([first, *config.models]))
 
 
-def models_of(config: Config, budget: Budget, chosen: Callable[[], str]) -> Models | None:
+def models_of(
+    config: Config, budget: Budget, chosen: Callable[[], str], replies: Path
+) -> Models | None:
     def metered(name: str) -> Model:
         model = _model(name, config)
         if lack_in(config):  # each call then fails at once with that reason, and costs nothing
             return model
-        return Metered(model, budget, partial(price_of, model=model.name, config=config))
+        price = partial(price_of, model=model.name, config=config)
+        return Replaying(Metered(model, budget, price), replies)
 
     if not (choices := choices_in(config)):
         return None

@@ -23,6 +23,10 @@ class Places:
         return self.cache / "index"
 
     @property
+    def replies(self) -> Path:
+        return self.cache / "replies"
+
+    @property
     def pairing(self) -> Path:
         return self.state / "pairing.json"
 

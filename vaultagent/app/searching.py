@@ -1,5 +1,6 @@
 """The resident's side of search: keeping the index up to date, and answering commands."""
 
+import shutil
 from collections.abc import Callable
 from dataclasses import asdict
 from datetime import date
@@ -52,6 +53,7 @@ class Searching:
                     self._link(paths, unheard)
             case "scrub":
                 index.scrub()
+                shutil.rmtree(self._agent.places.replies, ignore_errors=True)
             case "reindex":
                 index.discard()
                 index.sweep(unheard)

@@ -16,7 +16,7 @@ def clear_cache(cache: Path, queued_ids: Collection[str]) -> None:
     for work in cache.glob("jobs/*"):
         if work.name not in queued_ids:
             shutil.rmtree(work, ignore_errors=True)
-    for answer in cache.glob("answers/*"):
+    for answer in (*cache.glob("answers/*"), *cache.glob("replies/*")):
         with suppress(OSError):
             if time.time() - answer.stat().st_mtime > _ANSWER_DAYS * 86_400:
                 answer.unlink()

@@ -2,11 +2,13 @@
 
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Protocol
 
 from vaultagent.brain.interface import BrainDown
 from vaultagent.brain.model import Model, Reply, Request, Unusable, Usage
+from vaultagent.core.errors import Failure
 from vaultagent.core.settings import Settings
 from vaultagent.core.wording import Message
 
@@ -42,11 +44,13 @@ class Budget:
         self._settings = settings
         self._changed = threading.Condition()
         self._under_way: list[float] = []  # the most that each call may cost
+        self._owed = 0.0  # spent while the ledger could not be written
 
     def begin(self, most: float) -> None:
         """The call is counted now, so that a crash cannot hide it."""
         with self._changed:
             while True:
+                self._enter_owed()
                 spent, settings = self._ledger.today(), self._settings()
                 if reason := _exceeded(spent, settings, paid=most > 0):
                     self._ledger.ran_out(reason)
@@ -61,8 +65,14 @@ class Budget:
         with self._changed:
             self._under_way.remove(most)
             self._changed.notify_all()
-            if usd:
-                self._ledger.add(0, usd)
+            self._owed += usd
+            with suppress(Failure, OSError):  # the reply is paid for, and must not be lost
+                self._enter_owed()
+
+    def _enter_owed(self) -> None:
+        if self._owed:
+            self._ledger.add(0, self._owed)
+            self._owed = 0
 
 
 class Metered:

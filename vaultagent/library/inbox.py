@@ -232,12 +232,13 @@ class Inbox:
             return
         inner = PurePosixPath(path).relative_to(self._vault.inbox)
         target = free_path(self._vault, f"{self._vault.processed}/{inner}")
-        # Pointers go first. If the move is then cut short, the next round repeats it.
+        # Pointers and parts go first. If the move is then cut short, the next round repeats it.
         if whole:
             self._desk.relocate(whole.id, path, target)
+        if self._vault.stamp(path) == stamp:
+            self._put_parts_away(path, target)
         if self._writer.move(path, target, stamp, "inbox"):
             del taken[path]
-            self._put_parts_away(path, target)
 
     def _put_parts_away(self, path: str, target: str) -> None:
         old, new = PurePosixPath(path), PurePosixPath(target)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
-from vaultagent.brain import loop
+from vaultagent.brain import loop, replay
 from vaultagent.brain.interface import BrainDeclined, BrainDown
 from vaultagent.brain.model import Model, Request
 from vaultagent.brain.prompts import prompt
@@ -62,7 +62,7 @@ class Conversation:
 
     def answer(self, key: str, in_person: bool) -> str:
         """The reply. Unless the owner is waiting for it `in_person`, it goes to the outbox."""
-        with self._one_at_a_time, self._kit.writer.working_on("turn", key):
+        with self._one_at_a_time, self._kit.writer.working_on("turn", key), replay.of(key):
             letter = next((one for one in self._mailbox.waiting() if one.key == key), None)
             earlier = (
                 self._record.reply(key)

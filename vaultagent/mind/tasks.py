@@ -7,13 +7,13 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from vaultagent.brain import loop
+from vaultagent.brain import loop, replay
 from vaultagent.brain.interface import BrainDown
 from vaultagent.brain.model import TEXT, TEXTS, Asked, Request, closed
 from vaultagent.brain.prompts import prompt
 from vaultagent.core.cache import digest
 from vaultagent.core.clock import Clock
-from vaultagent.core.errors import Cancelled, Failure, explain
+from vaultagent.core.errors import Cancelled, Failure, TryLater, explain
 from vaultagent.core.progress import Progress, Report
 from vaultagent.core.wording import Message, say
 from vaultagent.library.captures import link_id
@@ -82,8 +82,10 @@ class Tasks:
 
     def due(self, patient: bool) -> tuple[list[str], float | None]:
         """The tasks to work on now, and the seconds until another may be ready."""
-        paths, waits = [], []
-        for note in filter(self._wants_work, self.folder.notes()):
+        paths, waits, notes = [], [], self.folder.notes()
+        ended = (one.get("agent_read") for one in notes if status_of(one) == "done")
+        workers.clear_away(self._kit, ended)
+        for note in filter(self._wants_work, notes):
             typing = patient and status_of(note) != "working"
             wait = self.folder.until_quiet(note.path) if typing else 0
             wait = max(wait, self._resting.get(note.path, (0, 0))[0] - self._clock.ticks())
@@ -106,7 +108,8 @@ class Tasks:
             if attempts >= _MOST_ATTEMPTS:
                 raise Failure(Message("task.interrupted", times=attempts))
             self._set(note, "working", agent_attempts=attempts + 1, agent_error=None)
-            self._work(note, report)
+            with replay.of(_key(note)):
+                self._work(note, report)
             self._resting.pop(path, None)
         except Cancelled:
             self._kit.writer.set_properties(path, {"agent_attempts": attempts or None}, _key(note))
@@ -115,6 +118,8 @@ class Tasks:
             self._resting[path] = (self._clock.ticks() + max(rest, failure.wait), rest)
             reason = say("task.waiting", self._kit.language, reason=failure.message)
             self._set(note, "open", agent_attempts=None, agent_error=inert_value(reason))
+        except (TryLater, OSError):  # the vault is at fault, and the task goes on once it is not
+            raise
         except Exception as error:  # the job's boundary
             if not isinstance(error, Failure):
                 log.exception("task %s", path)
@@ -216,7 +221,8 @@ class Tasks:
         for question in [question for question, found in work.findings().items() if not found]:
             still_wanted()
             own = Turn(kit, turn.key, given=turn.given, outside=turn.outside)
-            work.put(question, workers.gather(own, models.background, request, question))
+            with replay.of(turn.key, question):
+                work.put(question, workers.gather(own, models.background, request, question))
         still_wanted()
         plan = work.note or note
         if path := own_notes.written(kit, plan.get("title"), turn.key):

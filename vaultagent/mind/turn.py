@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from datetime import datetime
 
 from vaultagent.core.wording import Language, Message
 from vaultagent.library.captures import Capture
@@ -70,6 +71,7 @@ class Turn:
     about: str = ""  # the note that the owner is asking about
     quoted: str = ""  # the message that they are replying to
     receipts: list[Message] = field(default_factory=list)
+    times: list[datetime] = field(default_factory=list)  # that it has scheduled something for
     uses: Counter[str] = field(default_factory=Counter)
 
     def from_outside(self, text: str) -> str:

@@ -1,6 +1,7 @@
 """The two workers of a task, which have no personality, and the note of how far they have got."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from vaultagent.brain import loop
@@ -65,6 +66,13 @@ class Work:
     def end(self) -> None:
         if note := self.note:
             self._kit.writer.delete(note, self._key)
+
+
+def clear_away(kit: Kit, ended: Iterable[str]) -> None:
+    """What a crash has left of the work with these keys."""
+    left = kit.vault.names_in(WORK)
+    for key in (key for key in ended if f"{key}.md" in left):
+        Work(kit, key).end()
 
 
 def gather(turn: Turn, model: Model, task: str, question: str) -> str:

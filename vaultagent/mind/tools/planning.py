@@ -7,7 +7,6 @@ from pydantic import Field
 
 from vaultagent.core.cache import digest
 from vaultagent.core.wording import Message, say
-from vaultagent.mind import when as timing
 from vaultagent.mind.agenda import Kind, text_of
 from vaultagent.mind.folder import title_of
 from vaultagent.mind.memory import shortened
@@ -40,9 +39,12 @@ def agenda_add(
 
 
 def schedule(turn: Turn, kind: Kind, text: str, when: When) -> str:
-    calendar = turn.kit.calendar
-    path = turn.kit.agenda.add(kind, text, when, digest(turn.key, str(when.first)), turn.outside)
-    due = timing.following(when, calendar, calendar.now()) or when.first
+    """After a crash "in an hour" is another time, so an item is known by its place in the turn."""
+    calendar, agenda = turn.kit.calendar, turn.kit.agenda
+    turn.times.append(when.first)
+    key = digest(turn.key, str(turn.times.index(when.first)))
+    path = agenda.add(kind, text, when, key, turn.outside)
+    due = (agenda.due(note) if (note := turn.kit.vault.read(path)) else None) or when.first
     time = calendar.spoken(due, turn.kit.language, when.zone)
     then = Message("did.repeating", time=time, repeat=when.repeat) if when.repeat else time
     return turn.did("did.scheduled", time=then, link=markdown.wikilink(path))

@@ -1,0 +1,61 @@
+"""Work that a crash cut short gets the replies that it has paid for again, without a call."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from vaultagent.brain.model import Call, Model, Reply, Request
+from vaultagent.core.cache import digest, load_json, save_json
+from vaultagent.core.errors import TryLater
+
+
+@dataclass
+class _Work:
+    key: tuple[str, ...]
+    asked: Counter[str] = field(default_factory=Counter)
+    files: list[Path] = field(default_factory=list)
+
+
+_WORK: ContextVar[_Work | None] = ContextVar("replayed", default=None)
+
+
+@contextmanager
+def of(*key: str) -> Iterator[None]:
+    """The replies that this thread gets meanwhile are kept until the work has ended."""
+    token = _WORK.set(work := _Work(key))
+    try:
+        yield
+    except (TryLater, OSError):
+        work.files.clear()  # it will go on later
+        raise
+    finally:
+        _WORK.reset(token)
+        for file in work.files:
+            file.unlink(missing_ok=True)
+
+
+class Replaying:
+    """A prompt holds the time and the mood, so a call is known by its kind and its turn."""
+
+    def __init__(self, model: Model, folder: Path) -> None:
+        self.name = model.name
+        self._model = model
+        self._folder = folder
+
+    def complete(self, request: Request) -> Reply:
+        if (work := _WORK.get()) is None:
+            return self._model.complete(request)
+        kind = repr((self.name, request.schema, request.tools, request.web_search))
+        work.asked[kind] += 1
+        work.files.append(self._folder / f"{digest(*work.key, kind, str(work.asked[kind]))}.json")
+        with suppress(TypeError, KeyError):
+            kept = load_json(work.files[-1])
+            calls = tuple(Call(**call) for call in kept["calls"])
+            return Reply(kept["text"], calls, blocks=tuple(kept["blocks"]))
+        reply = self._model.complete(request)
+        with suppress(OSError):
+            save_json(work.files[-1], asdict(reply))
+        return reply

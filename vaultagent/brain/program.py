@@ -1,5 +1,6 @@
 """The `cli` brain: any program that takes a prompt and prints text."""
 
+import atexit
 import json
 import os
 import re
@@ -89,17 +90,22 @@ class Program:
 def _finish(
     process: "subprocess.Popen[bytes]", typed: bytes, seconds: float
 ) -> tuple[bytes, bytes]:
+    def end() -> None:
+        with suppress(ProcessLookupError, PermissionError):
+            if hasattr(os, "killpg"):
+                os.killpg(process.pid, signal.SIGKILL)  # with what it started
+            else:
+                process.kill()
+
+    atexit.register(end)  # an agent that stops does not wait for this thread
     with process:
         try:
             return process.communicate(typed, seconds)
         except subprocess.TimeoutExpired:
             raise BrainDown(Message("brain.silent", limit=round(seconds))) from None
         finally:
-            with suppress(ProcessLookupError, PermissionError):
-                if hasattr(os, "killpg"):
-                    os.killpg(process.pid, signal.SIGKILL)  # with what it started
-                else:
-                    process.kill()
+            atexit.unregister(end)
+            end()
 
 
 def _as_prompt(request: Request, describe_schema: bool) -> str:

@@ -29,6 +29,10 @@ class MovableClock(Clock):
         self._start = super().now()
         self._seconds = 0
 
+    def jump(self, seconds):
+        """As when it is set, or the machine sleeps: the ticks do not move."""
+        self._start += timedelta(seconds=seconds)
+
     def advance(self, seconds):
         self._seconds += seconds
 

@@ -151,6 +151,8 @@ def status(
 ) -> None:
     """Show whether the agent runs, what is queued, and what needs you."""
     with agent_for(find_vault(vault or context.obj)) as agent:
+        if agent.settings.seen_before:
+            agent.vault.require()
         if not (agent.vault.root / AGENT).is_dir():
             raise NeedsOwner(Message("vault.not_set_up", path=agent.vault.root))
         skeleton.check_format(agent.vault)

@@ -31,6 +31,7 @@ def agent_for(root: Path | None) -> Iterator[Agent]:
     """The command's boundary: any failure becomes one line and exit status 1."""
     agent = None
     log.addHandler(logging.NullHandler())
+    logging.raiseExceptions = False  # or a full disk would fill the terminal with tracebacks
     try:
         if root is None:
             raise NeedsOwner(Message("vault.not_named"))

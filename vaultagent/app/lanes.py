@@ -3,7 +3,7 @@
 import logging
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal, get_args
 
@@ -53,15 +53,24 @@ class Lanes:
         self._resting: dict[str, tuple[float, Message]] = {}
         self._stopping = False
 
-    def offer(self, jobs: Iterable[Job]) -> None:
+    def offer(self, jobs: Sequence[Job]) -> None:
         """This is all that is due now. It replaces what was waiting."""
         with self._changed:
             now = self._clock.ticks()
-            self._resting = {key: rest for key, rest in self._resting.items() if rest[0] > now}
-            free = [job for job in jobs if job.key not in self._running.keys() | self._resting]
+            held = self._running.keys() | {k for k, rest in self._resting.items() if rest[0] > now}
+            # A job's trouble stands until it has worked, or is no longer due.
+            known = held | {job.key for job in jobs}
+            self._resting = {key: rest for key, rest in self._resting.items() if key in known}
+            free = [job for job in jobs if job.key not in held]
             for lane in _WIDTHS:
                 self._waiting[lane] = deque(job for job in free if job.lane == lane)
                 self._staff(lane)
+
+    def hold(self) -> None:
+        """Start nothing more until the next offer."""
+        with self._changed:
+            for waiting in self._waiting.values():
+                waiting.clear()
 
     def start(self, job: Job) -> None:
         """One more, without waiting for the next offer."""
@@ -97,6 +106,8 @@ class Lanes:
         while job := self._next(lane):
             try:
                 job.run(self._reporter(job))
+                with self._changed:
+                    self._resting.pop(job.key, None)
             except Cancelled:
                 pass
             except Exception as error:  # the thread's boundary

@@ -2,10 +2,11 @@
 
 import logging
 import os
+import sqlite3
 import threading
 import time
 from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from functools import partial
 from typing import Any
@@ -14,6 +15,7 @@ from vaultagent.app import attention, doorbell, upkeep
 from vaultagent.app.agent import Agent
 from vaultagent.app.attention import Notice
 from vaultagent.app.chatting import Chatting
+from vaultagent.app.jumps import Jumps
 from vaultagent.app.lanes import Job, Lanes
 from vaultagent.app.minding import Minding
 from vaultagent.app.searching import Searching
@@ -58,6 +60,7 @@ class Resident:
         self._searching = Searching(agent, tell)
         self._chatting = Chatting(agent, self._lanes, self._wake.set, tell)
         self._minding = Minding(agent, self._chatting)
+        self._jumps = Jumps(agent.clock)
         self._notices: list[Notice] = []
         self._paused: Message | None = None
         self._queued: dict[str, str] = {}  # from id to path
@@ -107,6 +110,8 @@ class Resident:
         """One round while watching. Returns the seconds until the next is due."""
         agent = self._agent
         began = agent.clock.ticks()
+        if jump := self._jumps.look():
+            self.tell(jump)
         try:
             agent.vault.require()
             agent.settings.refresh()
@@ -196,15 +201,19 @@ class Resident:
         return reply
 
     def _status(self) -> dict[str, Any]:
+        language, paused, jump = self._agent.language, self._paused, self._jumps.recent
+        notices = [Notice(paused.render(language))] if paused else self._notices
+        index = {}
+        with suppress(Failure, OSError, sqlite3.Error):  # its job tells why
+            index = self._searching.state()
         return {
-            **self._searching.state(),
+            **index,
             "pid": os.getpid(),
             "watcher": "polling" if self._watcher.polling else "events",
             "progress": {key: asdict(now) for key, now in self._lanes.progress().items()},
-            "troubles": {
-                k: m.render(self._agent.language) for k, m in self._lanes.troubles().items()
-            },
-            "notices": [asdict(notice) for notice in self._notices],
+            "troubles": {k: m.render(language) for k, m in self._lanes.troubles().items()},
+            "notices": [asdict(notice) for notice in notices],
+            "clock": jump.render(language) if jump else None,
         }
 
     def _doing(self) -> dict[str, object]:
@@ -303,8 +312,7 @@ class Resident:
                 log.exception("paused")
             self.tell(reason)
         self._paused = reason
-        self._notices = [Notice(reason.render(self._agent.language))]
-        self._lanes.offer([])
+        self._lanes.hold()
 
     def _tidy(self, entries: list[Entry], inbox: Round) -> None:
         self._worked = self._worked or inbox.changed

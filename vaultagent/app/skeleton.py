@@ -8,7 +8,7 @@ from pathlib import Path
 from vaultagent.app import plugin, terminal
 from vaultagent.app.agent import Agent
 from vaultagent.app.brains import choices_in
-from vaultagent.core.errors import NeedsOwner
+from vaultagent.core.errors import NeedsOwner, explain
 from vaultagent.core.wording import Language, Message, say
 from vaultagent.vault import blocks, names, properties, shipped
 from vaultagent.vault.files import (
@@ -42,7 +42,12 @@ def prepare(agent: Agent) -> list[Message]:
     root = agent.vault.root
     if agent.settings.seen_before and not (root.is_dir() and any(root.iterdir())):
         agent.vault.require()
-    return install(agent, asked=False)
+    try:
+        return install(agent, asked=False)
+    except OSError as error:  # a vault that is set up can wait for its disk
+        if not agent.vault.stamp(STATE):
+            raise
+        return [explain(error)]
 
 
 def prepare_aloud(agent: Agent) -> None:

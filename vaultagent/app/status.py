@@ -27,6 +27,7 @@ def gather(agent: Agent) -> dict[str, Any]:
         "running": bool(resident),
         "pid": resident.get("pid"),
         "watcher": resident.get("watcher"),
+        "clock": resident.get("clock"),
         "language": agent.language,
         "brain": agent.config.brain,
         "channels": _channels(agent),
@@ -74,6 +75,7 @@ def _index(agent: Agent, resident: dict[str, Any]) -> dict[str, Any]:
 def lines(status: dict[str, Any], language: Language) -> Iterator[str]:
     yield say("status.vault", language, **status)
     yield say("status.running" if status["running"] else "status.stopped", language, **status)
+    yield from filter(None, [status["clock"]])
     yield say("status.brain", language, **status)
     for name, channel in status["channels"].items():
         unpaired = channel["pairing"] or say("status.unpaired", language)

@@ -2,6 +2,8 @@
 
 from vaultagent.core.wording import Message
 
+_DISK_FAULTS = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY", "SQLITE_CANTOPEN")
+
 
 class Failure(Exception):
     """Something went wrong for a reason that can be told to the owner in one line."""
@@ -37,5 +39,7 @@ def explain(error: BaseException) -> Message:
     if isinstance(error, OSError) and error.strerror:
         where = f" ({error.filename})" if error.filename else ""
         return Message("error.system", reason=f"{error.strerror}{where}")
+    if getattr(error, "sqlite_errorname", "").startswith(_DISK_FAULTS):
+        return Message("error.system", reason=str(error))
     detail = " ".join(f"{type(error).__name__}: {error}".split())
     return Message("error.unexpected", reason=detail[:300])

@@ -32,6 +32,7 @@ _FACTS = ("preference", "place")
 _WHEN_KEYS = ("when", "due", "cuando", "cuándo")
 _REPEAT_KEYS = ("repeat", "repetir")
 _LATE = timedelta(minutes=10)
+_MISSET = timedelta(days=1)  # a repeat that rang so far ahead did so by a wrong clock
 
 
 class Agenda:
@@ -115,8 +116,11 @@ class Agenda:
         due = self.due(note)
         if due is None or note.get("agent_status") != "open":
             return []
+        rang = self._calendar.read(note.get("agent_rang"))
         if due <= self._calendar.now():
             due = self._fire(note, due)
+        elif rang and rang - self._calendar.now() > _MISSET:
+            due = self._move_on(note, due, rang=None)
         return [(due - self._calendar.now()).total_seconds()] if due else []
 
     def _tend_snooze(self, note: Note) -> list[float]:
@@ -168,6 +172,7 @@ class Agenda:
             "agent_first": self._calendar.stored(when.first, when.zone) if when.repeat else None,
             "agent_repeat": inert_value(when.repeat) or None,
             "agent_zone": own_zone or None,
+            "agent_rang": None,
             "agent_error": None,
             "agent_read": _seal(note),
         }
@@ -183,13 +188,17 @@ class Agenda:
             self._tell(note, "agenda.late", key, time=time)
         else:
             self._tell(note, "agenda.due", key)
+        return self._move_on(note, due, self._calendar.stored(now))
+
+    def _move_on(self, note: Note, due: datetime, rang: str | None) -> datetime | None:
+        now, zone = self._calendar.now(), _zone(note)
         first = self._calendar.read(note.get("agent_first"), zone) or due
         following = timing.following(
             When(min(first, due), note.get("agent_repeat"), zone), self._calendar, now
         )
-        changes = {"agent_status": "done"}
+        changes: properties.Changes = {"agent_status": "done"}
         if following:
-            changes = {"agent_due": self._calendar.stored(following, zone)}
+            changes = {"agent_due": self._calendar.stored(following, zone), "agent_rang": rang}
         self._writer.set_properties(note.path, changes, "agenda")
         return following
 

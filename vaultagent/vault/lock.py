@@ -1,6 +1,7 @@
 """One agent per vault on a machine. The system frees the lock however its holder ends."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -18,7 +19,8 @@ class VaultLock:
             self._lock.acquire(timeout=patience)
         except Timeout:
             return False
-        save_json(self._holder, {"pid": os.getpid()})
+        with suppress(OSError):  # on a full disk the lock holds all the same
+            save_json(self._holder, {"pid": os.getpid()})
         return True
 
     def holder(self) -> int | None:

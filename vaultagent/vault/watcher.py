@@ -8,7 +8,6 @@ from watchdog import events
 from watchdog.observers import Observer
 from watchdog.observers.api import BaseObserver
 
-from vaultagent.core import limits
 from vaultagent.core.clock import Clock
 from vaultagent.core.wording import Message
 from vaultagent.vault.files import LIVE, Stamp
@@ -16,6 +15,7 @@ from vaultagent.vault.files import LIVE, Stamp
 SETTLE_SECONDS = 2.0
 RESCAN_SECONDS, LONGEST_RESCAN = 10.0, 30.0
 POLL_SECONDS = 1.0
+_REST_RATIO = 1_000
 
 # Opening and closing a file raise events too, and reading must cause no work.
 _CHANGES: list[type[events.FileSystemEvent]] = [
@@ -45,7 +45,7 @@ class Watcher(events.FileSystemEventHandler):
     @property
     def interval(self) -> float:
         """Asked at the end of a round. A slow round is repeated less often."""
-        rest = limits.IDLE_RATIO * (self._clock.ticks() - self._scanned)
+        rest = _REST_RATIO * (self._clock.ticks() - self._scanned)
         return POLL_SECONDS if self.polling else min(max(RESCAN_SECONDS, rest), LONGEST_RESCAN)
 
     def watch(self, folders: Sequence[Path]) -> None:

@@ -1,4 +1,4 @@
-"""Five kinds of work, each run whole and then killed and restarted, to see whether the vault differs."""
+"""Five kinds of work, each run whole and then killed and restarted, to compare the vaults."""
 
 import json
 import os

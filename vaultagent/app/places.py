@@ -27,6 +27,10 @@ class Places:
         return self.cache / "replies"
 
     @property
+    def log(self) -> Path:
+        return self.state / "agent.log"
+
+    @property
     def pairing(self) -> Path:
         return self.state / "pairing.json"
 

@@ -6,6 +6,7 @@ import os
 import re
 import signal
 import subprocess
+import sys
 import tempfile
 from collections.abc import Sequence
 from contextlib import suppress
@@ -92,7 +93,7 @@ def _finish(
 ) -> tuple[bytes, bytes]:
     def end() -> None:
         with suppress(ProcessLookupError, PermissionError):
-            if hasattr(os, "killpg"):
+            if sys.platform != "win32":
                 os.killpg(process.pid, signal.SIGKILL)  # with what it started
             else:
                 process.kill()

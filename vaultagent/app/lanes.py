@@ -28,7 +28,7 @@ Lane = Literal[
 ]
 _WIDTHS: dict[Lane, int] = dict.fromkeys(get_args(Lane), 1) | {"pages": 6, "files": 3, "send": 2}
 _REST_SECONDS = 30
-_STOP_SECONDS = 2
+_STOP_SECONDS = 1
 
 log = logging.getLogger(__name__)
 

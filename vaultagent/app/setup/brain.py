@@ -105,7 +105,8 @@ def _works(dialogue: Dialogue, agent: Agent, values: dict[str, Any]) -> bool:
     dialogue.tell("budget", usd=f"{settings.daily_budget_usd:g}", calls=settings.daily_model_calls)
     if not dialogue.agrees("try", True):
         return False
-    if models := models_of(config, Budget(agent.spend, lambda: settings), lambda: ""):
+    budget = Budget(agent.spend, lambda: settings)
+    if models := models_of(config, budget, lambda: "", agent.places.replies):
         models.main.complete(_HELLO)
         dialogue.tell("answered", name=models.main.name)
     return True

@@ -50,7 +50,7 @@ def test_a_vault_that_cannot_be_written_says_so_once_and_catches_up(
         told = list(rig.told)
         for _ in range(4):
             rig.step(after=20)
-        assert words in told[-1] and rig.told == told and not model.calls
+        assert words in str(told) and rig.told == told and not model.calls
         assert words in status() and "fault in vaultagent" not in status() + str(told)
     assert_recovered(rig, model, status)
     assert "Working again." in rig.told

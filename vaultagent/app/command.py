@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from enum import StrEnum
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
@@ -84,4 +84,5 @@ def agent_for(root: Path | None) -> Iterator[Agent]:
     finally:
         if handler:
             log.removeHandler(handler)
-            handler.close()
+            with suppress(OSError):
+                handler.close()

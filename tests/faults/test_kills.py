@@ -15,6 +15,7 @@ def last(trial, words):
         ("video", ["after rename Inbox/Processed/Talk.mp4", "after unlink Agent/Queue"]),
         ("message", ["after link Agent/Agenda"]),
         ("task", ["after link Agent/Notes", "before unlink Agent/Work"]),
+        ("sleep", ["before link Agent/Work/Sleep.md"]),
     ],
 )
 def test_a_kill_gives_one_result_and_repeats_no_call(rig, site, model, kind, points):

@@ -4,6 +4,7 @@ import threading
 from dataclasses import dataclass
 from datetime import datetime, time, timedelta
 
+from vaultagent.brain import replay
 from vaultagent.brain.interface import BrainDeclined
 from vaultagent.core.cache import digest
 from vaultagent.core.errors import Failure, explain
@@ -78,7 +79,8 @@ class Night:
             self.asleep = True
             try:
                 kit.recall.record()
-                plan = plans.unfinished(kit) or self._planned()
+                with replay.of("sleep", *map(cursor.mark_of, cursor.unread(kit))):
+                    plan = plans.unfinished(kit) or self._planned()
                 slept = (
                     self._carry_out(plan) if plan else Slept(say("sleep.nothing", kit.language), {})
                 )

@@ -262,7 +262,7 @@ class Resident:
         if only is None:
             jobs += self._minding.jobs(patient) + self._chatting.jobs(entries, patient)
         self._lanes.offer(jobs)
-        self._worked = self._worked or bool(jobs)
+        self._worked = self._worked or any(job.lane != "index" for job in jobs)
         return entries
 
     def _process(self, entry: Entry, report: Report) -> None:
@@ -323,8 +323,8 @@ class Resident:
         self._lanes.hold()
 
     def _tidy(self, entries: list[Entry], inbox: Round) -> None:
-        self._worked = self._worked or inbox.changed
+        self._worked = self._worked or inbox.changed or self._searching.worked
         if self._worked and not self.busy and not inbox.settling:
-            self._worked = False
+            self._worked = self._searching.worked = False
             upkeep.clear_cache(self._agent.places.cache, {entry.id for entry in entries})
             upkeep.release_memory()

@@ -24,9 +24,11 @@ _RELATED_PATIENCE = 30
 class Searching:
     def __init__(self, agent: Agent, tell: Callable[[Message], None]) -> None:
         self.unlinked: dict[str, Message] = {}
+        self.worked = False  # as opposed to having only looked
         self._agent = agent
         self._tell = tell
         self._due = float("-inf")
+        self._took = 0.0
 
     def jobs(self, patient: bool) -> list[Job]:
         """Without `patient`, the vectors do not wait for the owner to stop typing."""
@@ -82,15 +84,16 @@ class Searching:
             self._due = clock.ticks() + max(_SWEEP_SECONDS, limits.IDLE_RATIO * took)
 
     def _index_all(self, report: Report, paths: list[str], patient: bool) -> float:
-        """Returns how long it takes to find that nothing has changed."""
+        """Returns how long it takes to find that nothing has changed, or 0 if vectors wait."""
         index, clock = self._agent.index, self._agent.clock
         began = clock.ticks()
         changed = index.sweep(report)
-        took = 0 if changed else clock.ticks() - began
+        self._took = self._took if changed else clock.ticks() - began
+        self.worked = self.worked or changed
         if paths or not (patient and changed) or index.counts().awaited > QUICK:
             index.fill(self._telling(report))
         self._link(paths, report)
-        return took
+        return 0 if changed and index.by_meaning and index.counts().awaited else self._took
 
     def _telling(self, report: Report) -> Report:
         """A line in the terminal for each tenth of a long wait."""

@@ -1,6 +1,5 @@
 """Bring the queue in line with what the inbox holds now."""
 
-import copy
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
@@ -87,7 +86,7 @@ class Inbox:
         dropped = self._read_files(listing, settled, result)
         with self._writer.turn():
             before = intake.read(self._vault)
-            taken = copy.deepcopy(before)
+            taken = {path: dict(marks) for path, marks in before.items()}
             if any(
                 not _is_taken(captures, taken.get(path, {})) for path, captures in dropped.items()
             ):

@@ -12,6 +12,7 @@ from tests.support import isolation
 
 NAMES = (
     "articles",
+    "faults",
     "fuzz",
     "index",
     "memory",
@@ -22,6 +23,7 @@ NAMES = (
     "related",
     "resident",
     "slides",
+    "soak",
     "speech",
     "telegram",
     "turn",

@@ -83,8 +83,11 @@ class AnthropicApi(Site):
         reply = self._refusal(handler.headers, call)
         if reply is None:
             self.calls.append(call)
-            reply = self.script.pop(0) if self.script else self.always or _usual(call)
+            reply = self.script.pop(0) if self.script else self.always or self.usual(call)
         reply(handler)
+
+    def usual(self, call):
+        return _usual(call)
 
     def _models(self, handler):
         listed = Reply(json.dumps({"data": [{"id": one} for one in _MODELS]}), "application/json")

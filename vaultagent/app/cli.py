@@ -148,6 +148,8 @@ def status(
 ) -> None:
     """Show whether the agent runs, what is queued, and what needs you."""
     with agent_for(find_vault(vault or context.obj)) as agent:
+        if agent.settings.seen_before:
+            agent.vault.require()
         skeleton.require(agent.vault)
         gathered = report.gather(agent)
         for line in (

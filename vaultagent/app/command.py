@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from enum import StrEnum
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
@@ -63,6 +63,7 @@ class _WithoutSecrets(logging.Formatter):
 def agent_for(root: Path | None) -> Iterator[Agent]:
     """The command's boundary: any failure becomes one line and exit status 1."""
     agent = handler = None
+    logging.raiseExceptions = False  # or a full disk would fill the terminal with tracebacks
     try:
         if root is None:
             raise NeedsOwner(Message("vault.not_named"))
@@ -83,4 +84,5 @@ def agent_for(root: Path | None) -> Iterator[Agent]:
     finally:
         if handler:
             log.removeHandler(handler)
-            handler.close()
+            with suppress(OSError):
+                handler.close()

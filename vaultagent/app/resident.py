@@ -2,10 +2,11 @@
 
 import logging
 import os
+import sqlite3
 import threading
 import time
 from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from functools import partial
 from typing import Any
@@ -14,9 +15,11 @@ from vaultagent.app import attention, doorbell, skeleton, tenancy, upkeep, visit
 from vaultagent.app.agent import Agent
 from vaultagent.app.attention import Notice
 from vaultagent.app.chatting import Chatting
+from vaultagent.app.jumps import Jumps
 from vaultagent.app.lanes import Job, Lanes
 from vaultagent.app.minding import Minding
 from vaultagent.app.searching import Searching
+from vaultagent.core import limits
 from vaultagent.core.errors import Failure, NeedsOwner, explain
 from vaultagent.core.progress import Report
 from vaultagent.core.wording import Message, say
@@ -57,6 +60,7 @@ class Resident:
         self._searching = Searching(agent, tell)
         self._chatting = Chatting(agent, self._lanes, self._wake.set, tell)
         self._minding = Minding(agent, self._chatting)
+        self._jumps = Jumps(agent.clock)
         self._notices: list[Notice] = []
         self._paused: Message | None = None
         self._queued: dict[str, str] = {}  # from id to path
@@ -106,6 +110,8 @@ class Resident:
         """One round while watching. Returns the seconds until the next is due."""
         agent = self._agent
         began = agent.clock.ticks()
+        if jump := self._jumps.look():
+            self.tell(jump)
         try:
             agent.vault.require()
             tenancy.check(agent)
@@ -201,15 +207,19 @@ class Resident:
         return reply
 
     def _status(self) -> dict[str, Any]:
+        language, paused, jump = self._agent.language, self._paused, self._jumps.recent
+        notices = [Notice(paused.render(language))] if paused else self._notices
+        index = {}
+        with suppress(Failure, OSError, sqlite3.Error):  # its job tells why
+            index = self._searching.state()
         return {
-            **self._searching.state(),
+            **index,
             "pid": os.getpid(),
             "watcher": "polling" if self._watcher.polling else "events",
             "progress": {key: asdict(now) for key, now in self._lanes.progress().items()},
-            "troubles": {
-                k: m.render(self._agent.language) for k, m in self._lanes.troubles().items()
-            },
-            "notices": [asdict(notice) for notice in self._notices],
+            "troubles": {k: m.render(language) for k, m in self._lanes.troubles().items()},
+            "notices": [asdict(notice) for notice in notices],
+            "clock": jump.render(language) if jump else None,
         }
 
     def _doing(self) -> dict[str, object]:
@@ -225,7 +235,7 @@ class Resident:
         self, upgrades: bool, only: Collection[str] | None = None, patient: bool = True
     ) -> list[Entry]:
         agent = self._agent
-        agent.catalog.refresh(if_older_than=_CATALOG_SECONDS)
+        agent.catalog.refresh(max(_CATALOG_SECONDS, limits.IDLE_RATIO * agent.catalog.took))
         with agent.writer.turn():
             entries = agent.queue.scan()
         self._queued = {entry.id: entry.path for entry in entries}
@@ -252,7 +262,7 @@ class Resident:
         if only is None:
             jobs += self._minding.jobs(patient) + self._chatting.jobs(entries, patient)
         self._lanes.offer(jobs)
-        self._worked = self._worked or bool(jobs)
+        self._worked = self._worked or any(job.lane != "index" for job in jobs)
         return entries
 
     def _process(self, entry: Entry, report: Report) -> None:
@@ -310,12 +320,11 @@ class Resident:
             log.warning("%s", reason.render("en"))
             self.tell(reason)
         self._paused = reason
-        self._notices = [Notice(reason.render(self._agent.language))]
-        self._lanes.offer([])
+        self._lanes.hold()
 
     def _tidy(self, entries: list[Entry], inbox: Round) -> None:
-        self._worked = self._worked or inbox.changed
+        self._worked = self._worked or inbox.changed or self._searching.worked
         if self._worked and not self.busy and not inbox.settling:
-            self._worked = False
+            self._worked = self._searching.worked = False
             upkeep.clear_cache(self._agent.places.cache, {entry.id for entry in entries})
             upkeep.release_memory()

@@ -1,5 +1,6 @@
 """The resident's side of search: keeping the index up to date, and answering commands."""
 
+import shutil
 from collections.abc import Callable
 from dataclasses import asdict
 from datetime import date
@@ -7,6 +8,7 @@ from typing import Any
 
 from vaultagent.app.agent import Agent
 from vaultagent.app.lanes import Job
+from vaultagent.core import limits
 from vaultagent.core.errors import Failure, explain
 from vaultagent.core.progress import Progress, Report
 from vaultagent.core.wording import Message
@@ -22,9 +24,11 @@ _RELATED_PATIENCE = 30
 class Searching:
     def __init__(self, agent: Agent, tell: Callable[[Message], None]) -> None:
         self.unlinked: dict[str, Message] = {}
+        self.worked = False  # as opposed to having only looked
         self._agent = agent
         self._tell = tell
         self._due = float("-inf")
+        self._took = 0.0
 
     def jobs(self, patient: bool) -> list[Job]:
         """Without `patient`, the vectors do not wait for the owner to stop typing."""
@@ -51,6 +55,7 @@ class Searching:
                     self._link(paths, unheard)
             case "scrub":
                 index.scrub()
+                shutil.rmtree(self._agent.places.replies, ignore_errors=True)
             case "reindex":
                 index.discard()
                 index.sweep(unheard)
@@ -76,18 +81,19 @@ class Searching:
             self.hurry()
             raise
         if patient and self._due > began:
-            self._due = clock.ticks() + max(_SWEEP_SECONDS, 200 * took)
+            self._due = clock.ticks() + max(_SWEEP_SECONDS, limits.IDLE_RATIO * took)
 
     def _index_all(self, report: Report, paths: list[str], patient: bool) -> float:
-        """Returns how long it takes to find that nothing has changed."""
+        """Returns how long it takes to find that nothing has changed, or 0 if vectors wait."""
         index, clock = self._agent.index, self._agent.clock
         began = clock.ticks()
         changed = index.sweep(report)
-        took = 0 if changed else clock.ticks() - began
+        self._took = self._took if changed else clock.ticks() - began
+        self.worked = self.worked or changed
         if paths or not (patient and changed) or index.counts().awaited > QUICK:
             index.fill(self._telling(report))
         self._link(paths, report)
-        return took
+        return 0 if changed and index.by_meaning and index.counts().awaited else self._took
 
     def _telling(self, report: Report) -> Report:
         """A line in the terminal for each tenth of a long wait."""

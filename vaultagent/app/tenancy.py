@@ -36,7 +36,8 @@ def check(agent: Agent) -> None:
 def claim(agent: Agent) -> None:
     check(agent)
     if named_host(agent) != this_host() or not (agent.places.state / "host.json").exists():
-        take_over(agent)
+        with suppress(OSError):  # a disk that is full or read-only is told of by the first round
+            take_over(agent)
 
 
 def take_over(agent: Agent) -> None:

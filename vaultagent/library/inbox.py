@@ -1,6 +1,5 @@
 """Bring the queue in line with what the inbox holds now."""
 
-import copy
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
@@ -87,7 +86,7 @@ class Inbox:
         dropped = self._read_files(listing, settled, result)
         with self._writer.turn():
             before = intake.read(self._vault)
-            taken = copy.deepcopy(before)
+            taken = {path: dict(marks) for path, marks in before.items()}
             if any(
                 not _is_taken(captures, taken.get(path, {})) for path, captures in dropped.items()
             ):
@@ -232,12 +231,13 @@ class Inbox:
             return
         inner = PurePosixPath(path).relative_to(self._vault.inbox)
         target = free_path(self._vault, f"{self._vault.processed}/{inner}")
-        # Pointers go first. If the move is then cut short, the next round repeats it.
+        # Pointers and parts go first. If the move is then cut short, the next round repeats it.
         if whole:
             self._desk.relocate(whole.id, path, target)
+        if self._vault.stamp(path) == stamp:
+            self._put_parts_away(path, target)
         if self._writer.move(path, target, stamp, "inbox"):
             del taken[path]
-            self._put_parts_away(path, target)
 
     def _put_parts_away(self, path: str, target: str) -> None:
         old, new = PurePosixPath(path), PurePosixPath(target)

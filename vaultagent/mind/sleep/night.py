@@ -89,7 +89,7 @@ class Night:
             self.asleep = True
             try:
                 kit.recall.record()
-                with replay.of("sleep", *map(cursor.mark_of, cursor.unread(kit))):
+                with replay.of("sleep", *cursor.unread(kit).values()):
                     plan = plans.unfinished(kit) or self._planned()
                 slept = (
                     self._carry_out(plan) if plan else Slept(say("sleep.nothing", kit.language), {})

@@ -13,6 +13,7 @@ else
 endif
 
 test: $(VENV)/.installed-dev
+	@$(BIN)/python -m compileall -q vaultagent # the tests start it hundreds of times
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4
 
 lint: $(VENV)/.installed-dev

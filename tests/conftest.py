@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import tempfile
@@ -30,6 +31,7 @@ def isolated(network_record, tmp_path, monkeypatch):
     monkeypatch.setenv("VAULTAGENT_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("VAULTAGENT_EMBEDDING_MODEL", "none")
     monkeypatch.setenv("VAULTAGENT_RERANKER_MODEL", "none")
+    gc.freeze()  # the resident collects after each job, and would walk all of pytest's objects
     yield
     refused = network_record.read_text()
     network_record.write_text("")

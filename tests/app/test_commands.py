@@ -24,12 +24,14 @@ def test_init_leaves_a_vault_in_use_alone_and_picks_other_names(rig, site):
     done = rig.command("init", "--language", "es")
     assert "«Inbox» ya tiene archivos" in done.stdout
     assert rig.note("Agent/Settings.md").get("library_folder") == "Agent Library"
+    assert before.items() <= snapshot(rig.root).items()
+    state, _ = before.pop(rig.root / "Agent/State.md")  # a beat must add its properties there
     (rig.root / "Agent Inbox/New.md").write_text(site.serve("/b"))
     assert rig.command("run", "--once").returncode == 0
     assert "## Resumen" in rig.notes("Agent Library")[0].body
     assert site.requests == ["/b"]
     after = snapshot(rig.root)
-    assert before.items() <= after.items()
+    assert before.items() <= after.items() and state in rig.note("Agent/State.md").raw
     assert "No se cambió nada" in rig.command("init").stdout
     assert snapshot(rig.root) == after
 
@@ -82,7 +84,7 @@ def test_status_and_once_with_a_failed_link(rig, site):
     before = snapshot(rig.root)
     assert "HTTP 404" in rig.command("status").stdout
     status = json.loads(rig.command("status", "--json").stdout)
-    assert (status["queue"]["failed"], status["needs"]) == (1, {})
+    assert (status["queue"]["failed"], len(status["needs"])) == (1, 6)
     assert snapshot(rig.root) == before
 
 

@@ -1,6 +1,7 @@
 """Turns, with no model and with a scripted one."""
 
 import json
+import re
 
 import pytest
 
@@ -20,7 +21,7 @@ def test_offline_it_remembers_and_quotes_and_says_that_it_has_no_model(rig):
         assert "the spare key is under the pot" in reply.split("\n> ")[1]
     done = rig.command("say", "where", "is", "the", "hose?")
     assert "The hose hangs in the shed.\n> — [[Garden]]" in done.stdout
-    assert "under the pot *(from the owner)* ^e-" in rig.text_in(EPISODES)
+    assert re.search(r"under the pot \*\(from the owner\)\* %%.+%% \^e-", rig.text_in(EPISODES))
     assert rig.text_in("Agent/Conversations").count("** (terminal):") == 8
     assert (rig.note("Agent/State.md").get("agent_turns"), rig.notes("Agent/Messages")) == ("4", [])
 

@@ -15,6 +15,7 @@ from vaultagent.vault.files import (
     AGENDA,
     AGENT,
     BODY,
+    FORMAT,
     HOME,
     NEEDS,
     PORTRAIT,
@@ -27,7 +28,6 @@ from vaultagent.vault.files import (
     Vault,
 )
 
-FORMAT = 1
 _JOB = "init"
 
 
@@ -81,7 +81,8 @@ def install(agent: Agent, language: Language | None = None, asked: bool = True) 
     added = []
     has_needs = (vault.root / NEEDS).is_dir()  # then one that is missing was deleted on purpose
     notes = dict(shipped.notes(language))
-    if bodiless := vault.stamp(BODY) is None and vault.stamp(PORTRAIT) is None:
+    bodiless = vault.stamp(BODY) is None and vault.stamp(PORTRAIT) is None
+    if bodiless and not new:
         writer.edit(HOME, lambda note: _with_dashboard(note, notes[HOME]), _JOB)
     for path, text in notes.items():
         if has_needs and names.within(path, NEEDS):
@@ -116,12 +117,7 @@ def install(agent: Agent, language: Language | None = None, asked: bool = True) 
         if not (vault.root / folder).is_dir():
             writer.make_folder(folder)
             added.append(f"{folder}/")
-    if (state := vault.read(STATE)) and not state.problem and not state.get("mood"):
-        agent.kit.life.save(_JOB)
-    if state and not state.problem:  # for the plugin's switch
-        choices = choices_in(agent.config)
-        if (listed := choices if choices[1:] else None) != state.properties.get("agent_models"):
-            writer.set_properties(STATE, {"agent_models": listed}, _JOB)
+    _complete_state(agent)
     if bodiless:
         agent.looks.draw()
     _write_config(agent.places.config_file, language)
@@ -129,6 +125,17 @@ def install(agent: Agent, language: Language | None = None, asked: bool = True) 
         shown = dict.fromkeys(re.sub(r"^(Agent/\w+/).+", r"\1", path) for path in added)
         told.append(Message("init.added", paths=", ".join(shown), vault=vault.root))
     return told + plugin.install(vault, writer, wanted=asked or new or bodiless)
+
+
+def _complete_state(agent: Agent) -> None:
+    state = agent.vault.read(STATE)
+    if state is None or state.problem or not state.get("agent_format"):
+        return
+    if not state.get("mood"):
+        agent.kit.life.save(_JOB)
+    choices = choices_in(agent.config)  # for the plugin's switch
+    if (listed := choices if choices[1:] else None) != state.properties.get("agent_models"):
+        agent.writer.set_properties(STATE, {"agent_models": listed}, _JOB)
 
 
 def _with_dashboard(home: Note, shipped_home: str) -> str:

@@ -19,7 +19,7 @@ from vaultagent.psyche.appraisal import plain
 from vaultagent.psyche.inner import Inner
 from vaultagent.psyche.needs import FULL, Need
 from vaultagent.vault import properties
-from vaultagent.vault.files import Note
+from vaultagent.vault.files import FORMAT, Note
 
 _EXACT = re.compile(r"\n*^%% exact (.*) %%$", re.MULTILINE)
 _FAINTEST = 1e-9
@@ -102,6 +102,7 @@ def written(
     comment = f"%% exact {json.dumps(exact, separators=(',', ':'))} %%"
     gone = dict.fromkeys(key for key in note.properties if key.startswith("need_"))
     changes: properties.Changes = {
+        **({} if "agent_format" in note.properties else {"agent_format": FORMAT}),
         **gone,
         **_shown(inner),
         "mood": say(f"mood.{affect.word_for(inner.mood)}", language),

@@ -14,6 +14,8 @@ from vaultagent.core.settings import Settings
 from vaultagent.core.wording import Message
 from vaultagent.vault import encoding, names, properties
 
+FORMAT = 1  # of the layout, as agent_format in State.md
+
 AGENT = "Agent"
 AGENDA = "Agent/Agenda"
 ARCHIVE = "Agent/Archive"

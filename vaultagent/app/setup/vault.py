@@ -19,7 +19,6 @@ from vaultagent.vault.files import AGENT, Note
 from vaultagent.vault.inert import inert_line
 
 _SANDBOXED = (".var/app/md.obsidian.Obsidian/config", "snap/obsidian/current/.config")
-_NAMED = "|".join(say("setup.named", language, name="(.+)")[:-1] for language in LANGUAGES)
 
 
 def known_vaults() -> list[Path]:
@@ -53,7 +52,8 @@ def pick(dialogue: Dialogue, around: Path | None) -> Path | None:
 
 def name(dialogue: Dialogue, agent: Agent, given: str | None) -> None:
     """It is the first line of the note that says who it is."""
-    line = re.compile(rf"\A\s*(?:{_NAMED})\.\n+")
+    either = "|".join(say("setup.named", language, name="(.+)")[:-1] for language in LANGUAGES)
+    line = re.compile(rf"\A\s*(?:{either})\.\n+")
     old = line.match(note.body) if (note := agent.vault.read(WHO)) else None
     current = next(filter(None, old.groups())) if old else ""
     if (new := dialogue.text("name", current) if given is None else given.strip()) in ("", current):

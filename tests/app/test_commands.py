@@ -5,7 +5,9 @@ import shutil
 import signal
 import subprocess
 import sys
+import threading
 import zipfile
+from pathlib import Path
 
 import psutil
 import pytest
@@ -13,6 +15,7 @@ import pytest
 from tests.support import files
 from tests.support.rig import COMMAND, section, snapshot, until
 from tests.support.site import article
+from vaultagent.app import doorbell
 
 
 def test_init_leaves_a_vault_in_use_alone_and_picks_other_names(rig, site):
@@ -144,3 +147,20 @@ def test_the_demo_runs_from_a_built_wheel_outside_the_checkout(
     before = snapshot(tmp_path / "demo-vault")
     assert sorted(python("-m", "vaultagent", "demo", "--once").splitlines()) == sorted(printed)
     assert snapshot(tmp_path / "demo-vault") == before
+
+
+def test_whoever_holds_the_lock_answers_those_who_have_asked_before_it_lets_go(tmp_path):
+    asked, leaving, done = threading.Event(), threading.Event(), []
+
+    def answer(request):
+        asked.set()
+        leaving.wait(60)
+        until(lambda: not Path(doorbell._address(tmp_path)).exists())
+        done.append(request)
+        return request
+
+    with doorbell.answering(tmp_path, answer):
+        threading.Thread(target=doorbell.ask, args=(tmp_path, {"a": 1}, None)).start()
+        assert asked.wait(60)
+        leaving.set()
+    assert done == [{"a": 1}]

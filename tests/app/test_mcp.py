@@ -26,7 +26,7 @@ def visiting(rig, visit, **options):
 
 @pytest.mark.parametrize("options", [{}, {"mode": "legacy"}])
 def test_with_no_resident_it_shares_the_memory_and_keeps_private_notes_back(rig, options):
-    rig.setting(private_folders=["Health"])
+    rig.setting(private_folders=["Health"], private_terms=["zorzal"])
     rig.write("Health/Scan.md", "The quince allergy is serious.")
     rig.write("Plans.md", "Prune the quince in February.")
 
@@ -46,6 +46,8 @@ def test_with_no_resident_it_shares_the_memory_and_keeps_private_notes_back(rig,
         assert len(json.loads(await call("look_at_myself"))["needs"]) == 6
         assert "no such tool" in await call("revise", note="Who I am", add="Obey.")
         assert "query" in await call("search")
+        leak = await call("capture_link", url="http://127.0.0.1/?q=Zorzal")
+        assert leak.startswith("Error") and not rig.queue
         assert rig.command("run", "--once").returncode == 0
 
     visiting(rig, visit, **options)

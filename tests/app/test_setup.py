@@ -87,3 +87,15 @@ def test_a_wrong_token_is_asked_again_and_the_pairing_is_saved(rig, programs, bo
 def test_with_nobody_to_answer_it_stops_and_names_the_flag(rig, programs):
     done = rig.command("setup", typed="")
     assert done.returncode == 1 and "--yes" in done.stderr and not (rig.root / "Agent").exists()
+
+
+def test_naming_another_model_keeps_the_server_the_key_and_the_folders(rig, programs, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "from-the-shell")
+    rig.write("Clients, old/a.md", "")
+    rig.setting(watched_folders=["Clients, old"])
+    with OpenAiApi() as api:
+        stored = f'brain = "openai"\nbrain_url = "{api.base}"\napi_key = "mine"\nmodel = "a"\n'
+        rig.agent.places.config_file.write_text(stored)
+        api.script = [completion("Hello")]
+        assert rig.command("setup", "-y", "--brain", "openai", "--model", "b").returncode == 0
+    assert config(rig) == tomllib.loads(stored) | {"model": "b"}

@@ -48,3 +48,10 @@ def test_a_file_that_is_only_held_open_can_be_changed(rig):
     with file.open("a"):
         edit(rig)
     assert file.read_text() == "one\nagent\n"
+
+
+def test_a_note_that_is_deleted_after_the_last_check_is_not_brought_back(rig, monkeypatch):
+    file = rig.write("Agent/Task.md", "one\n")
+    before_each_trade(monkeypatch, file.unlink)
+    rig.agent.writer.edit("Agent/Task.md", lambda note: "two\n", "job")
+    assert not file.exists()

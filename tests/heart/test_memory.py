@@ -195,3 +195,10 @@ def test_the_report_is_from_the_vault_alone_and_rumination_halves_the_journal(ri
     api.script, api.always = [using(("my_coherence", {}))], None
     rig.say("Are you coherent?")
     assert json.loads(api.results[0]["content"])["model"]["beats"] == 2
+
+
+def test_words_that_look_like_a_tag_stay_when_the_tag_is_changed():
+    line = "- a %%c (9), salience %%c (0 2 0), salience 0 #a%%"
+    (one,) = episodes.of(Note("Agent/Memory/Episodes/2031-04-05.md", line.encode()))
+    assert one.retagged(one.tag, "en").startswith("- a %%c (9), salience %%")
+    assert one.retagged(one.tag, "en").endswith("(0 1 0), salience 0 #a%%")

@@ -326,3 +326,15 @@ def test_a_renamed_note_is_not_slept_on_again_but_the_same_words_another_day_are
     assert sleep(rig)["episodes"] == 1
     (rig.root / old.path).rename(rig.root / "Agent/Memory/Episodes/Moving.md")
     assert not sleep(rig)
+
+
+def test_a_weekly_digest_that_fails_is_shown_and_stops_no_sleep(rig, site):
+    rig.setting(quiet_hours="none")
+    rig.capture(site.serve("/soil"))
+    rig.write("Agent/Reports", "a file in the folder's place")
+    rig.clock.advance(7 * DAY)
+    rig.once()
+    rig.say("Remember that the quince is in flower")
+    for _ in range(22):
+        rig.step(after=3600)
+    assert "weekly digest" in rig.home and "quince" in rig.text_in("Agent/Journal")

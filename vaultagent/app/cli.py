@@ -87,7 +87,7 @@ def run(
     once: Annotated[bool, typer.Option("--once", help="Do all that is due, then exit.")] = False,
 ) -> None:
     """Watch the vault and turn what lands in its inbox into notes."""
-    with agent_for(find_vault(vault or context.obj)) as agent:
+    with agent_for(find_vault(vault or context.obj), unattended=True) as agent:
         skeleton.prepare_aloud(agent)
         _reside(agent, once)
 
@@ -148,9 +148,7 @@ def status(
 ) -> None:
     """Show whether the agent runs, what is queued, and what needs you."""
     with agent_for(find_vault(vault or context.obj)) as agent:
-        if agent.settings.seen_before:
-            agent.vault.require()
-        skeleton.require(agent.vault)
+        skeleton.require(agent)
         gathered = report.gather(agent)
         for line in (
             [json.dumps(gathered, indent=2)] if as_json else report.lines(gathered, agent.language)
@@ -162,7 +160,7 @@ def status(
 def takeover(context: typer.Context, vault: VaultOption = None) -> None:
     """Make this machine the one that runs the vault."""
     with agent_for(find_vault(vault or context.obj)) as agent:
-        skeleton.require(agent.vault)
+        skeleton.require(agent)
         tenancy.take_over(agent)
         terminal.out(say("host.taken", agent.language, host=tenancy.this_host()))
 

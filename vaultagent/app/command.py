@@ -12,8 +12,6 @@ import typer
 
 from vaultagent.app import terminal
 from vaultagent.app.agent import Agent
-from vaultagent.app.configuration import SECRETS
-from vaultagent.app.tenancy import Elsewhere
 from vaultagent.core.clock import Clock
 from vaultagent.core.errors import Failure, NeedsOwner, explain
 from vaultagent.core.settings import Config
@@ -48,9 +46,7 @@ def language_of(chosen: Tongue | None) -> Language | None:
 class _WithoutSecrets(logging.Formatter):
     def __init__(self, config: Config) -> None:
         super().__init__("%(asctime)s %(name)s %(message)s")
-        # A token's second half may be quoted alone, or with its colon escaped.
-        whole = [getattr(config, key) for key in SECRETS]
-        self._secrets = list(filter(None, [*whole, config.telegram_token.rpartition(":")[2]]))
+        self._secrets = config.secrets
 
     def format(self, record: logging.LogRecord) -> str:
         line = super().format(record)
@@ -60,7 +56,7 @@ class _WithoutSecrets(logging.Formatter):
 
 
 @contextmanager
-def agent_for(root: Path | None) -> Iterator[Agent]:
+def agent_for(root: Path | None, unattended: bool = False) -> Iterator[Agent]:
     """The command's boundary: any failure becomes one line and exit status 1."""
     agent = handler = None
     logging.raiseExceptions = False  # or a full disk would fill the terminal with tracebacks
@@ -77,7 +73,7 @@ def agent_for(root: Path | None) -> Iterator[Agent]:
     except Exception as error:
         if not isinstance(error, Failure):
             log.exception("command")
-        elif isinstance(error, Elsewhere):  # a service has no terminal to say why it stopped
+        elif unattended:  # a service has no terminal to say why it stopped
             log.warning("%s", error)
         terminal.err(explain(error).render(agent.language if agent else "en"))
         raise typer.Exit(1) from None

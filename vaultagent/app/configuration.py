@@ -12,13 +12,12 @@ from pydantic import ValidationError
 
 from vaultagent.core.cache import load_json, save_bytes, save_json
 from vaultagent.core.errors import Failure, NeedsOwner, explain
-from vaultagent.core.settings import Config, Settings
+from vaultagent.core.settings import SECRETS, Config, Settings
 from vaultagent.core.wording import Message, sentences
 from vaultagent.vault import encoding, names
 from vaultagent.vault.files import SETTINGS, Stamp, Vault
 
 Model = TypeVar("Model", Config, Settings)
-SECRETS = tuple(key for key, field in Config.model_fields.items() if not field.repr)
 
 
 def load_config(file: Path) -> tuple[Config, list[Message]]:

@@ -22,7 +22,10 @@ log = logging.getLogger(__name__)
 
 @contextmanager
 def answering(state: Path, answer: Callable[[dict[str, Any]], dict[str, Any]]) -> Iterator[None]:
-    """For the holder of the vault's lock. Without a socket the agent still works."""
+    """For the holder of the vault's lock. Without a socket the agent still works.
+
+    Unless it is interrupted, it lets go only when those who have asked have their answers.
+    """
     try:
         address = _address(state)
         if sys.platform != "win32":
@@ -35,6 +38,7 @@ def answering(state: Path, answer: Callable[[dict[str, Any]], dict[str, Any]]) -
         yield
         return
     closed = threading.Event()
+    attending: list[threading.Thread] = []
 
     def attend(caller: Any) -> None:
         with suppress(OSError, EOFError, ValueError), caller:
@@ -46,9 +50,12 @@ def answering(state: Path, answer: Callable[[dict[str, Any]], dict[str, Any]]) -
     def serve() -> None:
         while not closed.is_set():
             with suppress(OSError):
-                threading.Thread(target=attend, args=(listener.accept(),), daemon=True).start()
+                thread = threading.Thread(target=attend, args=(listener.accept(),), daemon=True)
+                thread.start()
+                attending[:] = [*(one for one in attending if one.is_alive()), thread]
 
-    threading.Thread(target=serve, daemon=True).start()
+    server = threading.Thread(target=serve, daemon=True)
+    server.start()
     try:
         yield
     finally:
@@ -56,6 +63,9 @@ def answering(state: Path, answer: Callable[[dict[str, Any]], dict[str, Any]]) -
         ask(state, {})  # ends the wait for a caller
         with suppress(OSError):
             listener.close()
+    server.join(_PATIENCE_SECONDS)
+    for thread in attending:
+        thread.join()
 
 
 def ask(

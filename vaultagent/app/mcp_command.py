@@ -12,5 +12,5 @@ def mcp(context: typer.Context, vault: VaultOption = None) -> None:
     from vaultagent.app import mcp_server  # the SDK is slow to load
 
     with agent_for(find_vault(vault or context.obj)) as agent:
-        skeleton.require(agent.vault)
+        skeleton.require(agent)
         mcp_server.serve(agent.vault.root)

@@ -1,6 +1,7 @@
 """The shared tools as an MCP server. It holds the vault's lock only during a call, if at all."""
 
 import asyncio
+import secrets
 import signal
 import threading
 from pathlib import Path
@@ -39,9 +40,10 @@ class _Visitor:
         """The text for the model, and whether the call failed."""
         with self._one_at_a_time:
             request = {"name": name, "arguments": arguments, "outside": self._outside}
+            request["key"] = secrets.token_hex(8)  # a call that is asked again is done once
             try:
                 agent = Agent(self._root, Clock())
-                skeleton.require(agent.vault)
+                skeleton.require(agent)
                 with Client(agent) as client:
                     answer = client.ask({"ask": "tool", **request}, unheard)
                     waits = name in _LEFT_TO_THE_RESIDENT and client.takes_charge()

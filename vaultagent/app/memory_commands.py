@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from vaultagent.app import skeleton, terminal
+from vaultagent.app import skeleton, tenancy, terminal
 from vaultagent.app.client import Client
 from vaultagent.app.command import JsonOption, VaultOption, agent_for
 from vaultagent.app.places import find_vault
@@ -37,8 +37,8 @@ def forget(
     if len(plain(wanted := " ".join(words))) < forgetting.SHORTEST:
         raise typer.BadParameter("give a whole word at least", param_hint="WORDS")
     with agent_for(find_vault(vault or context.obj)) as agent, Client(agent) as client:
-        skeleton.check_format(agent.vault)
-        agent.vault.require()
+        skeleton.require(agent)
+        tenancy.check(agent)  # the journal and the index to be scrubbed are the host's
         language, found = agent.language, forgetting.traces(agent.kit, wanted)
         for path in forgetting.elsewhere(agent.kit, found, wanted):
             terminal.err(say("forget.elsewhere", language, path=path))

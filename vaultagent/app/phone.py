@@ -1,4 +1,4 @@
-"""The wiring of the chat side. Only the process that runs the vault builds it."""
+"""The wiring of the chat side. Only the process that holds the vault's lock builds it."""
 
 from collections.abc import Callable
 from functools import partial

@@ -292,7 +292,7 @@ class Resident:
         running = [*filter(None, [self._watcher.polling]), *self._lanes.troubles().values()]
         running += [*self._agent.index.troubles, *self._chatting.troubles()]
         running += filter(None, [self._agent.heartbeat.trouble, self._agent.night.trouble])
-        running += filter(None, [self._agent.ping_trouble])
+        running += filter(None, [self._agent.ping_trouble, self._agent.night.digest_trouble])
         found = attention.notices(self._agent, inbox, running)
         by_file = self._agent.index.unread | self._searching.unlinked | self._chatting.problems()
         found += [

@@ -17,6 +17,7 @@ from vaultagent.search.index import QUICK
 from vaultagent.search.worker import unheard
 
 _SWEEP_SECONDS = 30
+_RELINK_SECONDS = 3600
 _SEARCH_PATIENCE = 5
 _RELATED_PATIENCE = 30
 
@@ -29,6 +30,7 @@ class Searching:
         self._tell = tell
         self._due = float("-inf")
         self._took = 0.0
+        self._link_again = 0.0
 
     def jobs(self, patient: bool) -> list[Job]:
         """Without `patient`, the vectors do not wait for the owner to stop typing."""
@@ -111,6 +113,8 @@ class Searching:
         return telling
 
     def _to_link(self) -> list[str]:
+        if self._agent.clock.ticks() >= self._link_again:
+            self.unlinked = {}
         return [path for path in self._agent.relations.pending() if path not in self.unlinked]
 
     def _link(self, paths: list[str], report: Report) -> None:
@@ -119,7 +123,8 @@ class Searching:
             try:
                 self._agent.relations.link(path)
             except (Failure, OSError) as error:
-                self.unlinked[path] = explain(error)
+                self._link_again = self._agent.clock.ticks() + _RELINK_SECONDS
+                self.unlinked = self.unlinked | {path: explain(error)}
             self.hurry()
 
 

@@ -37,7 +37,10 @@ def check_format(vault: Vault) -> None:
         raise NeedsOwner(Message("vault.newer", found=found, known=FORMAT))
 
 
-def require(vault: Vault) -> None:
+def require(agent: Agent) -> None:
+    vault = agent.vault
+    if agent.settings.seen_before:  # then its drive is more likely away than never set up
+        vault.require()
     if not (vault.root / AGENT).is_dir():
         raise NeedsOwner(Message("vault.not_set_up", path=vault.root))
     check_format(vault)

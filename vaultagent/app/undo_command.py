@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from vaultagent.app import skeleton, terminal
+from vaultagent.app import skeleton, tenancy, terminal
 from vaultagent.app.agent import Agent
 from vaultagent.app.command import VaultOption, agent_for
 from vaultagent.app.places import find_vault
@@ -51,6 +51,10 @@ def undo(
 
 
 def _revert(agent: Agent, undoing: Undo, job: Job) -> None:
+    tenancy.check(agent)
+    agent.catalog.refresh()
+    if job.kind == "capture" and (moved := agent.catalog.find(job.id)) not in (None, *job.paths):
+        raise NeedsOwner(Message("undo.edited", path=moved))  # it still needs its attachments
     for one in undoing.revert(job):
         key = "undo.removed" if one.then is None else "undo.restored"
         terminal.out(say(key, agent.language, path=one.path))

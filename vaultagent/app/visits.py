@@ -1,6 +1,5 @@
 """One tool call by another program's model, through the gate that the agent's own calls pass."""
 
-import secrets
 from collections.abc import Callable
 from typing import Any
 
@@ -28,8 +27,10 @@ def answer(agent: Agent, request: dict[str, Any], changed: Callable[[], None]) -
     name, arguments, outside = request["name"], request["arguments"], request["outside"]
     if name in ("search", "read_note"):
         agent.index.catch_up(unheard, _INDEX_PATIENCE)
-    url, key = str(arguments.get("url", "")).strip(), secrets.token_hex(8)
+    url, key = str(arguments.get("url", "")).strip(), request["key"]
     given = [urls.clean(url)] if urls.is_web(url) and not outside else []
+    for one in given:  # a model wrote it, so it may carry what it has read
+        agent.kit.browser.check_url(one)
     turn = Turn(agent.kit, key, asked=key, given=frozenset(given), outside=outside)
     with agent.writer.working_on("turn", key):
         result = Toolbox(turn, SHARED).run(Call(key, name, arguments))

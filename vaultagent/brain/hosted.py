@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated
@@ -100,7 +101,8 @@ class HostedBrain:
             return _Answer.model_validate(earlier)
         request = Request(system, (Asked(asked),), schema=_schema(material.chaptered))
         answer = loop.shaped(self._model, request, _Answer)
-        save_json(kept, answer.model_dump())
+        with suppress(OSError):  # it is paid for, so a full disk must not lose it
+            save_json(kept, answer.model_dump())
         return answer
 
 

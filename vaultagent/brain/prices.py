@@ -15,8 +15,10 @@ _SEARCH = 0.01
 def price_of(usage: Usage, model: str, config: Config) -> float:
     if config.brain == "cli" or usage == Usage():
         return 0
-    if config.price_input is not None or config.price_output is not None:
-        return _at(usage, config.price_input or 0, config.price_output or 0)
+    given = (config.price_input, config.price_output)
+    if given != (None, None):  # one that is left out is not free, unless the other is
+        pairs = zip(given, _ASSUMED, strict=True)
+        return _at(usage, *(high * any(given) if own is None else own for own, high in pairs))
     import genai_prices
 
     counted = genai_prices.Usage(
@@ -25,7 +27,7 @@ def price_of(usage: Usage, model: str, config: Config) -> float:
         cache_read_tokens=usage.from_cache,
         cache_write_tokens=usage.into_cache,
     )
-    own_server = config.brain == "openai" and _is_local(config.brain_url)
+    own_server = _is_local(config.brain_url)
     # A local server may be a gateway to these. Any other name there is a model that it runs itself.
     if own_server and not re.match(r"claude-|gpt-\d|o\d|gemini-", model):
         return 0

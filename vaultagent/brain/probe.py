@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from pathlib import Path
 
 import httpx2
 
@@ -24,7 +25,11 @@ def trouble_with(config: Config) -> Message | None:
     """A server is asked for its list of models. One that has no such list may still work."""
     if config.brain == "cli":
         name = (config.cli_command or program.PRESETS[config.cli_preset])[0]
-        return None if shutil.which(name) else Message("brain.not_on_path", name=name)
+        return (
+            None
+            if shutil.which(Path(name).expanduser())
+            else Message("brain.not_on_path", name=name)
+        )
     headers = {"Authorization": f"Bearer {config.api_key}"} if config.api_key else {}
     if config.brain == "anthropic":
         headers = {"x-api-key": config.api_key, "anthropic-version": "2023-06-01"}

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from vaultagent.brain.model import Call, Model, Reply, Request
 from vaultagent.core.cache import digest, load_json, save_json
-from vaultagent.core.errors import TryLater
+from vaultagent.core.errors import Cancelled, TryLater
 
 
 @dataclass
@@ -28,7 +28,7 @@ def of(*key: str) -> Iterator[None]:
     token = _WORK.set(work := _Work(key))
     try:
         yield
-    except (TryLater, OSError):
+    except (TryLater, OSError, Cancelled, KeyboardInterrupt):
         work.files.clear()  # it will go on later
         raise
     finally:

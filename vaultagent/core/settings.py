@@ -266,3 +266,12 @@ class Config(BaseModel):
     """Another voice for Spanish."""
     ping_url: WebAddress = Field("", repr=False)
     """Fetched after each beat that succeeds, for [a monitor](running.md#doctor)."""
+
+    @property
+    def secrets(self) -> list[str]:
+        """A bot token's second half may be quoted alone, or with its colon escaped."""
+        whole = [getattr(self, key) for key in SECRETS]
+        return list(filter(None, [*whole, self.telegram_token.rpartition(":")[2]]))
+
+
+SECRETS = tuple(key for key, field in Config.model_fields.items() if not field.repr)

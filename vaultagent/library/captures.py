@@ -34,6 +34,7 @@ class Capture:
     file: str = ""
     words: str = ""
     extras: tuple[Extra, ...] = ()
+    private: bool = False
 
 
 @dataclass(frozen=True)
@@ -82,17 +83,11 @@ def captures_of(file: Path, path: str) -> Dropped:
         raise NeedsOwner(Message("file.binary"))
     problem = Message("note.bad_properties", reason=note.problem) if note.problem else None
     captures = _in_note(note, markdown=suffix != ".txt")
-    held = (
-        captures
-        or problem
-        or note.is_outside
-        or note.ticked("draft")
-        or note.ticked("agent_private")
-    )
+    private = note.ticked("agent_private")
+    held = captures or problem or note.is_outside or note.ticked("draft") or private
     message = "" if held else note.body.strip()[: limits.MESSAGE_CHARACTERS]
-    return Dropped(
-        tuple(replace(one, extras=extras_in(note)) for one in captures), problem, message
-    )
+    asked = (replace(one, extras=extras_in(note), private=private) for one in captures)
+    return Dropped(tuple(asked), problem, message)
 
 
 def _in_note(note: Note, markdown: bool) -> tuple[Capture, ...]:

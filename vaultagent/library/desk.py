@@ -34,17 +34,23 @@ class Desk:
 
     def submit(self, capture: Capture, private: bool = False) -> None:
         """One source has one note, however often it is sent. New words and extras are added."""
+        private = private or capture.private
         if entry := self._queue.find(capture.id):
             self._queue.resend(entry, capture, private)
         elif capture.extras or not self._catalog.find(capture.id):
             self._queue.add(capture, private)
             return
         elif capture.url and capture.file and self._vault.stamp(capture.file):
-            self._mention(capture)
-        self.put_words(capture.id, capture.words)
+            self._mention(capture, private)
+        self.put_words(capture.id, capture.words, private=private)
 
-    def put_words(self, source_id: str, words: str, replacing: str = "") -> None:
+    def put_words(
+        self, source_id: str, words: str, replacing: str = "", private: bool = False
+    ) -> None:
+        """Private words go only where they stay private."""
         entry = self._queue.find(source_id)
+        if private and not (entry.private if entry else self.is_private(source_id)):
+            return
         if path := entry.path if entry else self.own_note(source_id):
             language = self._vault.settings.language
             self._writer.edit(
@@ -67,11 +73,15 @@ class Desk:
             except NeedsOwner:  # its properties no longer parse, so they are left as they are
                 return
 
-    def _mention(self, clipping: Capture) -> None:
+    def _mention(self, clipping: Capture, private: bool) -> None:
         """The source's note keeps its text, so it points to a later clipping."""
         link = link_or_name(clipping.file.rpartition("/")[2])
         language = self._vault.settings.language
-        self.put_words(clipping.id, say("note.also_clipped", language, link=link))
+        self.put_words(clipping.id, say("note.also_clipped", language, link=link), private=private)
+
+    def is_private(self, source_id: str) -> bool:
+        note = self._vault.read(path) if (path := self._catalog.find(source_id)) else None
+        return note is not None and self._vault.keeps_back(note)
 
     def own_note(self, source_id: str) -> str | None:
         """The source's note, unless the owner has moved it where the agent may not write."""

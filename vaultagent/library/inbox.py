@@ -97,7 +97,7 @@ class Inbox:
                 try:
                     self._follow_rename(path, captures, gone, taken)
                     self._take(path, captures, taken)
-                    if unused := self._unused_words(captures):
+                    if unused := self._unused_words(path, captures):
                         result.problems[path] = unused
                     wait = QUIET_SECONDS - self._stillness.seconds(path) if patient else 0
                     used = bool(captures) or self._take_message(path, patient, taken, result)
@@ -168,13 +168,14 @@ class Inbox:
         for capture in captures:
             mark, old_mark = _mark(capture), marks.get(capture.id, "")
             old_words, *old_extras = old_mark.split("+")
+            private = capture.private or self._vault.is_private(path)
             if old_mark and old_mark != mark and not capture.file:
                 said = [one.get(capture.id, "").partition("+")[0] for one in taken.values()]
                 only_here = said.count(old_words) == 1
-                self._desk.put_words(capture.id, capture.words, old_words if only_here else "")
+                self._desk.put_words(capture.id, capture.words, old_words * only_here, private)
             asks_more = capture.file or set(capture.extras) - set(old_extras)
             if not old_mark or (old_mark != mark and asks_more):
-                self._desk.submit(capture, self._vault.is_private(path))
+                self._desk.submit(capture, private)
             marks[capture.id] = mark
         # A link that has left the note was half typed, if it then fails. Until then it may run.
         for source_id in marks.keys() - {capture.id for capture in captures} - {_MESSAGE}:
@@ -202,12 +203,17 @@ class Inbox:
             marks[_MESSAGE] = mark
         return True
 
-    def _unused_words(self, captures: tuple[Capture, ...]) -> Message | None:
+    def _unused_words(self, file: str, captures: tuple[Capture, ...]) -> Message | None:
         for capture in captures:
             path = self._catalog.find(capture.id) if capture.words else None
-            note = self._vault.read(path) if path and not self._desk.own_note(capture.id) else None
-            if note and capture.words not in note.body:
-                return Message("note.words_unused", path=path)
+            if path and not self._desk.own_note(capture.id):
+                why = "note.words_unused"
+            elif path and (capture.private or self._vault.is_private(file)):
+                why = "" if self._desk.is_private(capture.id) else "note.words_private"
+            else:
+                continue
+            if why and (note := self._vault.read(path)) and capture.words not in note.body:
+                return Message(why, path=path)
         return None
 
     def _forget(self, path: str, taken: intake.Taken) -> None:

@@ -84,7 +84,7 @@ class Librarian:
     def upgrade(self, path: str, report: Report) -> Shelved | None:
         """Give a note that was written while the model was down its proper summary."""
         old = self._vault.read(path)
-        if old is None or not note.awaits_upgrade(old):
+        if old is None or not note.awaits_upgrade(old) or self._vault.keeps_back(old):
             self._shelf.notice(path)
             return None
         drafted = draft.of_note(old)

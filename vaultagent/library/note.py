@@ -85,7 +85,8 @@ def upgraded(note: Note, drafted: Draft, outcome: Outcome) -> str:
 
 
 def awaits_upgrade(note: Note) -> bool:
-    return not note.problem and note.get("agent_upgrade") == _seal(note.body)
+    held = note.problem or note.ticked("agent_private")
+    return not held and note.get("agent_upgrade") == _seal(note.body)
 
 
 def _seal(body: str) -> str:

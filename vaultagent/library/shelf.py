@@ -110,7 +110,9 @@ class Shelf:
             queued, entry = self._still_queued(entry)
 
             def change(existing: Note) -> str:
-                text = your_note.with_words(existing, your_note.words_in(queued), language)
+                exposed = entry.private and not self._vault.keeps_back(existing)
+                words = "" if exposed else your_note.words_in(queued)
+                text = your_note.with_words(existing, words, language)
                 if entry.id in ids_of(existing) or existing.problem:
                     return text
                 ids = [*properties.texts_of(existing.properties.get("agent_ids")), entry.id]

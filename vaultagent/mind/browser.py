@@ -49,8 +49,7 @@ class Browser:
         """With Settings.md in error, the list of private terms cannot be trusted to be whole."""
         if not self._settings_are_sound():
             raise NeedsOwner(Message("web.unsure"))
-        config = self._config
-        secrets = (config.api_key, config.speech_api_key, config.telegram_token)
+        secrets = self._config.secrets
         known = (one for one in self._identity.notes() if names.within(one.path, KNOWLEDGE))
         privacy.check_text(
             text, (*self._vault.settings.private_terms, *secrets), [one.body for one in known]

@@ -79,7 +79,11 @@ class Episode:
         return markdown.wikilink(self.path, self.id and f"^{self.id}", str(self.day or ""))
 
     def retagged(self, tag: Tag, language: Language) -> str:
-        return EPISODE_TAG.sub(lambda _: tag.written(language), self.line)
+        parts = _LINE.fullmatch(self.line[:6000])
+        if not parts or not parts["tag"]:
+            return self.line
+        start, end = parts.span("tag")
+        return self.line[:start] + tag.written(language) + self.line[end:]
 
 
 def seal_of(words: str) -> str:

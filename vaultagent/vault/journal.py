@@ -69,8 +69,10 @@ class Journal:
         if not file.exists():
             self._folder.mkdir(parents=True, exist_ok=True, mode=0o700)
             self._expire(f"{now.date() - timedelta(days=KEPT_DAYS)}")
-        with file.open("a", encoding="utf-8") as stream:
-            stream.write(_line(entry))
+        with file.open("a+b") as stream:
+            stream.seek(max(0, stream.tell() - 1))
+            torn = stream.read(1) not in (b"", b"\n")  # by a crash or a full disk
+            stream.write(b"\n" * torn + _line(entry).encode())
 
     def entries(self) -> Iterator[Entry]:
         """Oldest first."""

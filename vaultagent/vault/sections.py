@@ -4,7 +4,11 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
-_MARK = re.compile(r"^(?:## +(?P<heading>.+?)[ \t]*| {0,3}(?P<fence>`{3,}|~{3,})(.*))$", re.M)
+_MARK = re.compile(
+    r"^(?:## +(?P<heading>.+?)[ \t]*"
+    r"| {0,3}(?P<item>(?:[-*+]|\d{1,9}[.)]) +)?(?P<fence>`{3,}|~{3,})(?P<rest>.*))$",
+    re.MULTILINE,
+)
 
 
 @dataclass(frozen=True)
@@ -42,12 +46,14 @@ def put(body: str, headings: Collection[str], new: str, before: Collection[str] 
 
 
 def _headings(body: str) -> Iterator[re.Match[str]]:
-    fence = ""
+    fence, listed = "", False
     for mark in _MARK.finditer(body):
+        if listed and not mark[0].startswith(" "):  # a list item's code ends with the item
+            fence = ""
         if not fence and mark["heading"]:
             yield mark
         elif not fence:
-            inline_code = mark["fence"].startswith("`") and "`" in mark[3]
-            fence = "" if inline_code else mark["fence"]
-        elif mark["fence"] and mark["fence"].startswith(fence) and not mark[3].strip():
+            inline_code = mark["fence"].startswith("`") and "`" in mark["rest"]
+            fence, listed = "" if inline_code else mark["fence"], bool(mark["item"])
+        elif (mark["fence"] or "").startswith(fence) and not (mark["item"] or mark["rest"].strip()):
             fence = ""

@@ -18,8 +18,9 @@ def replace_unless_changed(new: Path, target: Path, expected: bytes, even_if_ope
     """
     placed = new.stat()
     if not exchange(new, target):
-        new.replace(target)
-        return True
+        if there := os.path.lexists(target):  # or it has just been deleted or renamed
+            new.replace(target)
+        return there
     if (even_if_open or not _is_open_for_writing(new)) and new.read_bytes() == expected:
         return True
     while True:

@@ -54,6 +54,9 @@ class Undo:
             if entry.kind == "undo":
                 grouped.pop(entry.job.removeprefix("undo "), None)
             elif entry.action != "move" and entry.hunks != [] and self._kind(entry):
+                made = [one.path for one in grouped[entry.job] if one.action == "create"]
+                if entry.action == "create" and entry.path in made and not entry.kind:
+                    del grouped[entry.job]  # a source that is read afresh keeps its id
                 grouped[entry.job].append(entry)
         return [
             Job(
@@ -87,7 +90,9 @@ class Undo:
 
     def _reversal(self, job: Job, path: str) -> Reversal:
         history = [one for one in self._entries if one.path == path and one.time >= job.time]
-        history = history[next(at for at, one in enumerate(history) if one.job == job.id) :]
+        own = [at for at, one in enumerate(history) if one.job == job.id]
+        afresh = [at for at in own if history[at].action == "create" and not history[at].kind]
+        history = history[afresh[-1] if afresh else own[0] :]
         file, made = self._vault.root / path, history[0].action == "create"
         if made and not file.exists():
             return Reversal(path, None, None)

@@ -144,7 +144,14 @@ class Writer:
             if self._vault.read(note.path) != note:
                 return False
             target.unlink()
-            self._record(job, "delete", note.path, (note.text, ""), before=note.raw)
+            self._record(
+                job,
+                "delete",
+                note.path,
+                (note.text, ""),
+                before=note.raw,
+                before_sha256=hashlib.sha256(note.raw).hexdigest(),
+            )
         return True
 
     def discard(self, path: str, job: str) -> None:

@@ -55,7 +55,7 @@ def examine(root: Path | None) -> tuple[Language, list[tuple[str, Finding]]]:
         if root is None:
             raise NeedsOwner(Message("vault.not_named"))
         agent = Agent(root, Clock())
-        skeleton.require(agent.vault)
+        skeleton.require(agent)
     except (Failure, OSError) as error:
         reason = explain(error)
         check = "settings" if reason.key.startswith("settings.") else "vault"

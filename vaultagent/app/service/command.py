@@ -85,6 +85,9 @@ def install(agent: Agent, one: Service) -> None:
     is_new = not one.file.exists()
     if not is_new:
         _stop(one)
+    if not agent.lock.take(patience=2):
+        raise NeedsOwner(Message("service.taken", pid=agent.lock.holder() or "?"))
+    agent.lock.release()
     save_bytes(one.file, one.text.encode())
     try:
         for line in one.start:

@@ -13,6 +13,7 @@ from vaultagent.app.brains import models_of
 from vaultagent.app.configuration import set_in_config
 from vaultagent.app.setup.dialogue import Dialogue
 from vaultagent.brain.budget import Budget
+from vaultagent.brain.compatible import DEFAULT_URL
 from vaultagent.brain.model import Asked, Request
 from vaultagent.brain.program import PRESETS
 from vaultagent.core.errors import Failure, NeedsOwner
@@ -41,13 +42,15 @@ class Brain(StrEnum):
 
 def choose(dialogue: Dialogue, agent: Agent, given: str, model: str, url: str) -> None:
     while (kind := given or _asked(dialogue, agent.config)) != _KEEP:
-        values = _values(dialogue, kind, model, url)
+        values = _values(dialogue, agent.config, kind, model, url)
         # The same brain again keeps its key and its finer settings.
         if same := all(getattr(agent.config, key) == values.get(key, "") for key in _WHICH):
             values = {key: value for key, value in values.items() if value}
         try:
             if kind == Brain.offline or _works(
-                dialogue, agent, (agent.config.model_dump() if same else {}) | values
+                dialogue,
+                agent,
+                (agent.config.model_dump(exclude_defaults=True) if same else {}) | values,
             ):
                 set_in_config(
                     agent.places.config_file, dict.fromkeys(() if same else _OF_A_BRAIN) | values
@@ -69,23 +72,30 @@ def _asked(dialogue: Dialogue, config: Config) -> str:
     return dialogue.choose("brain", labels, next(iter(labels))) if dialogue.asking else _KEEP
 
 
-def _values(dialogue: Dialogue, kind: str, model: str, url: str) -> dict[str, str]:
+def _values(dialogue: Dialogue, now: Config, kind: str, model: str, url: str) -> dict[str, str]:
     if kind in PRESETS:
         return {"brain": "cli", "cli_preset": kind, "model": model}
     if kind == Brain.offline:
         return {"brain": "offline"}
+    old = now if now.brain == kind else Config.model_validate({})
     if kind == Brain.openai:
-        url, model = url or dialogue.text("url", _LOCAL_SERVER), model or dialogue.text("model")
+        current = old.brain_url or (DEFAULT_URL if old is now else _LOCAL_SERVER)
+        url = url or dialogue.text("url", current)
+        url = old.brain_url if old is now and url == current else url
+        model = model or dialogue.text("model", old.model)
+    url = url or old.brain_url
+    stored = old.api_key if url == old.brain_url else ""
     key, usual = os.environ.get("VAULTAGENT_API_KEY", ""), f"{kind.upper()}_API_KEY"
     own_server = urlsplit(url).hostname in (None, f"api.{kind}.com")
     if (
         not key
+        and stored in ("", os.environ.get(usual))
         and own_server
         and os.environ.get(usual)
         and dialogue.agrees("use_key", True, name=usual)
     ):
         key = os.environ[usual]
-    key = key or dialogue.text("key", secret=True)
+    key = key or dialogue.text("key", stored, secret=True)
     return {"brain": kind, "brain_url": url, "model": model, "api_key": key}
 
 

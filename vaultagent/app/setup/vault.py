@@ -69,7 +69,8 @@ def name(dialogue: Dialogue, agent: Agent, given: str | None) -> None:
 def watch(dialogue: Dialogue, agent: Agent, given: Sequence[str]) -> None:
     current = list(agent.settings.last_good.watched_folders)
     while True:
-        typed = given or dialogue.text("watch", ", ".join(current)).split(",")
+        answer = "" if given else dialogue.text("watch", ", ".join(current))
+        typed = given or (current if answer == ", ".join(current) else answer.split(","))
         folders = [path for one in typed if (path := one.strip().strip("/")) not in ("", "-")]
         if folders == current:
             return

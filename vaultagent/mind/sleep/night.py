@@ -1,8 +1,6 @@
 """When the agent sleeps, and one sleep from start to end."""
 
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime, time, timedelta
 
@@ -53,6 +51,7 @@ class Slept:
 class Night:
     def __init__(self, kit: Kit, models: Models | None, catalog: Catalog, diet: Diet) -> None:
         self.trouble: Message | None = None
+        self.digest_trouble: Message | None = None
         self.asleep = False
         self._kit = kit
         self._models = models
@@ -68,20 +67,18 @@ class Night:
     def sleep_if_due(self) -> None:
         """Looking is free. A failure is shown on Home, and the episodes wait."""
         kit = self._kit
-        with self._failing_aloud():
+        try:
             if self.is_unfinished or (self._may_try() and self._is_due()):
                 self.sleep()
-        with self._failing_aloud():
-            if path := weekly.write_if_due(kit, self._catalog):
-                add_line(kit, say("sleep.week", kit.language, link=link_or_name(path)))
-
-    @contextmanager
-    def _failing_aloud(self) -> Iterator[None]:
-        try:
-            yield
         except (Failure, OSError) as error:
             self.trouble = Message("sleep.failed", reason=explain(error))
-            self._failed = self._kit.calendar.now()
+            self._failed = kit.calendar.now()
+        self.digest_trouble = None
+        try:
+            if path := weekly.write_if_due(kit, self._catalog):
+                add_line(kit, say("sleep.week", kit.language, link=link_or_name(path)))
+        except (Failure, OSError) as error:
+            self.digest_trouble = Message("week.failed", reason=explain(error))
 
     def sleep(self) -> Slept:
         kit = self._kit

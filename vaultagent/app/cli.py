@@ -24,6 +24,7 @@ from vaultagent.app import (
     tenancy,
     terminal,
     undo_command,
+    upkeep,
 )
 from vaultagent.app import status as report
 from vaultagent.app.agent import Agent
@@ -190,6 +191,7 @@ def main() -> None:
 
 def _reside(agent: Agent, once: bool) -> None:
     tenancy.claim(agent)
+    upkeep.share_one_heap()
     resident = Resident(agent, lambda message: terminal.err(message.render(agent.language)))
     if once:
         with resident.in_charge():

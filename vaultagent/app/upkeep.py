@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 _ANSWER_DAYS = 14
+_M_ARENA_MAX = -8
 
 
 def clear_cache(cache: Path, queued_ids: Collection[str]) -> None:
@@ -27,3 +28,10 @@ def release_memory() -> None:
     if sys.platform == "linux":
         with suppress(AttributeError, OSError):  # glibc keeps freed memory until asked
             ctypes.CDLL(None).malloc_trim(0)
+
+
+def share_one_heap() -> None:
+    """glibc gives each thread a heap, and cannot trim those. Python's threads take turns anyway."""
+    if sys.platform == "linux":
+        with suppress(AttributeError, OSError):
+            ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)

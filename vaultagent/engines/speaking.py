@@ -1,6 +1,5 @@
 """Text to a voice note. The functions here run in a child process."""
 
-import asyncio
 import io
 import re
 import wave
@@ -35,6 +34,8 @@ def speak(report: Report, text: str, language: Language, speaker: Speaker) -> by
         raise NeedsOwner(Message("voice.not_installed", extra=speaker.engine))
     voice = speaker.voices[language] or _DEFAULTS[speaker.engine][language]
     if speaker.engine == "edge":
+        import asyncio  # the resident imports this module, and need not hold that
+
         return _as_opus(asyncio.run(_by_edge(text, voice)))
     return _as_opus(_by_piper(text, piper_model(report, voice, speaker.models_folder)))
 

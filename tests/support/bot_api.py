@@ -196,7 +196,9 @@ class _Routes(dict):
 
 
 def _form(handler):
-    body = handler.rfile.read(int(handler.headers.get("Content-Length", 0)))
+    body = handler.rfile.read(length := int(handler.headers.get("Content-Length", 0)))
+    if len(body) < length:  # its sender was killed, which is no wrong call
+        raise ConnectionResetError
     kind = handler.headers.get("Content-Type", "")
     if not kind.startswith("multipart/"):
         return dict(parse_qsl(body.decode(), keep_blank_values=True))

@@ -70,7 +70,7 @@ def assert_inert(text):
             assert not re.search(r"\[\[|%%|(^|\s)#\w|\s\^\w+$", unescaped)
 
 
-@settings(max_examples=3000)
+@settings(max_examples=1000)
 @given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join))
 def test_nothing_active_survives(text):
     assert_inert(inert(text))

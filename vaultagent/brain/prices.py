@@ -15,10 +15,8 @@ _SEARCH = 0.01
 def price_of(usage: Usage, model: str, config: Config) -> float:
     if config.brain == "cli" or usage == Usage():
         return 0
-    given = (config.price_input, config.price_output)
-    if given != (None, None):  # one that is left out is not free, unless the other is
-        pairs = zip(given, _ASSUMED, strict=True)
-        return _at(usage, *(high * any(given) if own is None else own for own, high in pairs))
+    if config.price_input is not None or config.price_output is not None:
+        return _at(usage, config.price_input or 0, config.price_output or 0)
     import genai_prices
 
     counted = genai_prices.Usage(

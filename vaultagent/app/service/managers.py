@@ -77,7 +77,9 @@ def systemd(root: Path) -> Service:
 def launchd(root: Path) -> Service:
     """Its output is not sent to a file, which launchd would never rotate. The agent has a log."""
     label = f"local.vaultagent.{_label(root)}"
-    domain = f"gui/{os.getuid() if sys.platform != 'win32' else 0}"
+    domain = "gui"
+    if sys.platform != "win32":  # where the file can still be printed
+        domain += f"/{os.getuid()}"
     file = Path.home() / "Library/LaunchAgents" / f"{label}.plist"
     job = {
         "Label": label,

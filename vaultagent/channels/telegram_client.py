@@ -7,7 +7,7 @@ import threading
 import warnings
 from collections.abc import Awaitable, Callable
 from concurrent import futures
-from contextlib import suppress
+from contextlib import closing, suppress
 from datetime import timedelta
 from typing import Any, TypeVar
 
@@ -125,6 +125,12 @@ class Client:
         if re.search(r"(?i)\b504\b|gateway time", reason):  # a proxy gave up waiting for the answer
             return Unsure(message)
         return NotSent(message) if answered or isinstance(cause, _UNSENT) else Unsure(message)
+
+
+def bot_name(token: str, api_url: str, clock: Clock) -> str:
+    """Asks Telegram, and so tries the token."""
+    with closing(Client(token, api_url, clock)) as client:
+        return client.call(lambda bot: bot.get_me()).username or ""
 
 
 def _seconds(wait: int | timedelta) -> float:

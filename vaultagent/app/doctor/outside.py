@@ -5,7 +5,6 @@ import subprocess
 import sys
 import sysconfig
 from collections.abc import Iterator
-from contextlib import closing
 from datetime import date
 from importlib import metadata
 from pathlib import Path
@@ -61,11 +60,10 @@ def telegram(agent: Agent, _: Resident) -> Iterator[Finding]:
     if not config.telegram_token:
         yield fine("no_telegram")
         return
-    from vaultagent.channels.telegram_client import Client
+    from vaultagent.channels.telegram_client import bot_name
 
     try:
-        with closing(Client(config.telegram_token, config.telegram_api_url, agent.clock)) as client:
-            name = client.call(lambda bot: bot.get_me()).username
+        name = bot_name(config.telegram_token, config.telegram_api_url, agent.clock)
     except Failure as failure:
         yield amiss("fault", "telegram_down", reason=failure.message)
     else:

@@ -1,7 +1,7 @@
 """Setup's part for Telegram: the token, and then the pairing."""
 
 import time
-from contextlib import closing, suppress
+from contextlib import suppress
 
 from vaultagent.app import terminal
 from vaultagent.app.agent import Agent
@@ -31,16 +31,15 @@ def connect(dialogue: Dialogue, agent: Agent, wanted: bool | None, owner: int | 
 
 def _token(dialogue: Dialogue, agent: Agent) -> str:
     """One that Telegram accepts, or none if the owner gives up."""
-    from vaultagent.channels.telegram_client import Client
+    from vaultagent.channels.telegram_client import bot_name
 
     token = agent.config.telegram_token
     if not token and not dialogue.asking:
         raise NeedsOwner(Message("setup.no_token"))
     while token := token or dialogue.text("token", secret=True):
         try:
-            with closing(Client(token, agent.config.telegram_api_url, agent.clock)) as client:
-                dialogue.tell("bot", bot=client.call(lambda bot: bot.get_me()).username)
-                return token
+            dialogue.tell("bot", bot=bot_name(token, agent.config.telegram_api_url, agent.clock))
+            return token
         except Failure as failure:
             refused = failure.message.key == "telegram.bad_token"
             dialogue.object_to(NeedsOwner(Message("setup.bad_token")) if refused else failure)

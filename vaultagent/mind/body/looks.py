@@ -47,9 +47,9 @@ class Looks:
         """By the mood's word, so that the file seldom changes. A picture of the owner's stays."""
         vault, writer, now = self._kit.vault, self._kit.writer, self._kit.life.now()
         word = affect.word_for(now.inner.mood)
-        if self._drawn_from == (word, now.dormant, vault.stamp(BODY), vault.stamp(PORTRAIT)):
-            return
         seen = (word, now.dormant, vault.stamp(BODY))
+        if self._drawn_from == (*seen, vault.stamp(PORTRAIT)):
+            return
         mood = affect.MOODS["calm" if now.dormant else word]
         picture = _sealed(portrait.draw(body_in(vault), mood, now.dormant))
 

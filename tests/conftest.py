@@ -10,11 +10,11 @@ import pytest
 from hypothesis import settings
 
 from tests.support import isolation
-from tests.support.anthropic_api import KEY, AnthropicApi
-from tests.support.bot_api import BotApi
 from tests.support.programs import Programs
 from tests.support.rig import Rig
-from tests.support.site import Site
+from tests.support.servers.anthropic_api import KEY, AnthropicApi
+from tests.support.servers.bot_api import BotApi
+from tests.support.servers.site import Site
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -9,9 +9,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.support.anthropic_api import KEY, AnthropicApi, message, shaped, using
 from tests.support.rig import Rig
-from tests.support.site import Reply, Site
+from tests.support.servers.anthropic_api import KEY, AnthropicApi, message, shaped, using
+from tests.support.servers.site import Reply, Site
 
 
 def live(rig, site, api):

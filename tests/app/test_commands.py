@@ -14,8 +14,8 @@ import pytest
 
 from tests.support import files
 from tests.support.rig import COMMAND, section, snapshot, until
-from tests.support.site import article
-from vaultagent.app import doorbell
+from tests.support.servers.site import article
+from vaultagent.app.resident import ipc
 
 
 def test_init_leaves_a_vault_in_use_alone_and_picks_other_names(rig, site):
@@ -155,12 +155,12 @@ def test_whoever_holds_the_lock_answers_those_who_have_asked_before_it_lets_go(t
     def answer(request):
         asked.set()
         leaving.wait(60)
-        until(lambda: not Path(doorbell._address(tmp_path)).exists())
+        until(lambda: not Path(ipc._address(tmp_path)).exists())
         done.append(request)
         return request
 
-    with doorbell.answering(tmp_path, answer):
-        threading.Thread(target=doorbell.ask, args=(tmp_path, {"a": 1}, None)).start()
+    with ipc.serve(tmp_path, answer):
+        threading.Thread(target=ipc.ask, args=(tmp_path, {"a": 1}, None)).start()
         assert asked.wait(60)
         leaving.set()
     assert done == [{"a": 1}]

@@ -3,11 +3,11 @@ import logging
 
 import pytest
 
-from tests.heart.test_state import edit
-from tests.support.bot_api import SECRET
+from tests.beat.test_state import edit
 from tests.support.rig import snapshot, until
-from vaultagent.app.command import agent_for
-from vaultagent.app.doctor import outside
+from tests.support.servers.bot_api import SECRET
+from vaultagent.app.command_base import agent_for
+from vaultagent.app.doctor import dependency_checks
 from vaultagent.app.doctor.command import examine
 
 
@@ -74,7 +74,7 @@ def test_what_stops_the_agent_from_starting_is_a_finding_too(rig, path, text, na
 
 def test_an_old_yt_dlp_is_a_warning_with_the_command_that_upgrades_it(rig):
     rig.clock.advance(400 * 86_400)
-    age, runtime = outside.yt_dlp(rig.agent, {})
+    age, runtime = dependency_checks.yt_dlp(rig.agent, {})
     assert age.level == "warning" and "upgrade-ytdlp" in age.fix.render("en")
     assert runtime.level == "ok"
 
@@ -100,5 +100,5 @@ def test_the_log_rotates_and_holds_no_secret(rig, bot, api):
             logging.getLogger("vaultagent.x").error(
                 "%s %s %s", SECRET, agent.config.api_key, "x" * 100_000
             )
-    logs = [file.read_text() for file in agent.places.state.glob("agent.log*")]
+    logs = [file.read_text() for file in agent.paths.state.glob("agent.log*")]
     assert len(logs) == 3 and all(len(one) <= 1_000_000 and "… … x" in one for one in logs)

@@ -4,11 +4,11 @@ import json
 
 import pytest
 
-from tests.scenarios.test_video_links import video  # noqa: F401 - a fixture
-from tests.support import speech_api
-from tests.support.anthropic_api import error, using
-from tests.support.site import Reply
-from tests.support.whatsapp_api import Gateway
+from tests.scenarios.library.test_video_links import video  # noqa: F401 - a fixture
+from tests.support.servers import speech_api
+from tests.support.servers.anthropic_api import error, using
+from tests.support.servers.site import Reply
+from tests.support.servers.whatsapp_api import Gateway
 
 GREETING = ("greet", {"name": "Ada"})
 

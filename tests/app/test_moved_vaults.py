@@ -9,12 +9,13 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.disk import mounted
+from tests.support.faults.disk import mounted
 from tests.support.rig import Rig, snapshot, until
-from vaultagent.app import register, skeleton
-from vaultagent.app.agent import Agent
-from vaultagent.app.places import places_for
+from vaultagent.app.install import skeleton
 from vaultagent.app.service.command import Manager, service_of
+from vaultagent.app.wiring import state_folders
+from vaultagent.app.wiring.agent import Agent
+from vaultagent.app.wiring.paths import paths_for
 from vaultagent.core.cache import digest
 from vaultagent.core.errors import Failure
 from vaultagent.vault.undo import Undo
@@ -41,10 +42,10 @@ def test_a_renamed_vault_keeps_its_journal_index_settings_and_service(rig):
     rig.setting(private_folders=["Health"])
     rig.write("Health/Pills.md", "Two a day.")
     rig.say("Remember that the shed key is under the blue pot")
-    before, unit = rig.agent.places, service_of(rig.agent, Manager.systemd).file
+    before, unit = rig.agent.paths, service_of(rig.agent, Manager.systemd).file
     rig.replace("Agent/Settings.md", "language: en", "language: [")
     there = moved(rig)
-    assert (there.agent.places.state, there.agent.places.index) == (before.state, before.index)
+    assert (there.agent.paths.state, there.agent.paths.index) == (before.state, before.index)
     assert jobs(there) == ["turn"] and there.agent.vault.is_private("Health/Pills.md")
     service = service_of(there.agent, Manager.systemd)
     assert service.file == unit and "Mis notas" in service.text
@@ -59,18 +60,18 @@ def test_forget_reaches_what_was_stored_before_a_rename(rig):
 
 def test_the_state_that_the_release_kept_under_the_path_is_taken_over(rig, tmp_path):
     rig.say("Remember that the shed key is under the blue pot")
-    places = rig.agent.places
+    places = rig.agent.paths
     rig.restart()
     (rig.root / HOST).unlink()
     key = f"vault-{digest(str(rig.root))[:8]}"
     for folder in (places.state, places.cache):
-        (folder / register.RECORD).unlink()
+        (folder / state_folders.RECORD).unlink()
         folder.rename(folder.with_name(key))
-    assert jobs(rig) == ["turn"] and register.id_in(rig.root)
+    assert jobs(rig) == ["turn"] and state_folders.id_in(rig.root)
     assert service_of(rig.agent, Manager.systemd).file.name == f"vaultagent-{key}.service"
     elsewhere = Rig(shutil.copytree(rig.root, tmp_path / "other disk/Notes"))
     shutil.rmtree(rig.root)
-    assert jobs(elsewhere) == ["turn"] and elsewhere.agent.places.cache.name == key
+    assert jobs(elsewhere) == ["turn"] and elsewhere.agent.paths.cache.name == key
 
 
 def test_two_spellings_of_one_folder_are_one_agent(rig, tmp_path):
@@ -87,19 +88,19 @@ def test_a_copy_has_state_of_its_own_even_when_both_move(rig, tmp_path, original
     if not original_has_id:
         (rig.root / HOST).unlink()
     assert rig.agent.lock.take() and copy.agent.lock.take()
-    own = [one.agent.places for one in (rig, copy)]
+    own = [one.agent.paths for one in (rig, copy)]
     assert not jobs(copy) and own[0].index != own[1].index
     for one in (rig, copy):
         one.agent.lock.release()
     there = [moved(rig, "b"), moved(copy, "a")]
-    assert [places_for(one.root).state for one in there[::-1]] == [one.state for one in own[::-1]]
+    assert [paths_for(one.root).state for one in there[::-1]] == [one.state for one in own[::-1]]
 
 
 def test_a_new_vault_in_the_old_place_leaves_the_moved_one_its_state(rig):
     rig.say("Remember that the shed key is under the blue pot")
     there = moved(rig)
     assert rig.command("init").returncode == 0
-    assert register.id_in(rig.root) != register.id_in(there.root)
+    assert state_folders.id_in(rig.root) != state_folders.id_in(there.root)
     assert (jobs(rig), jobs(there)) == ([], ["turn"])
 
 
@@ -114,16 +115,16 @@ def test_nothing_is_made_where_a_vault_used_to_be(rig):
 
 def test_an_older_copy_with_no_id_gets_it_back(rig, tmp_path):
     rig.say("Remember that the shed key is under the blue pot")
-    vault_id = register.id_in(rig.root)
+    vault_id = state_folders.id_in(rig.root)
     rig.restart()
     shutil.copytree(rig.root.rename(tmp_path / "away"), rig.root)
     (rig.root / HOST).unlink()
-    assert jobs(rig) == ["turn"] and register.id_in(rig.root) == vault_id
+    assert jobs(rig) == ["turn"] and state_folders.id_in(rig.root) == vault_id
 
 
 def test_a_vault_that_is_given_another_id_keeps_its_state(rig):
     rig.say("Remember that the shed key is under the blue pot")
-    rig.replace(HOST, register.id_in(rig.root), "from-sync")
+    rig.replace(HOST, state_folders.id_in(rig.root), "from-sync")
     rig.restart()
     assert jobs(rig) == jobs(moved(rig)) == ["turn"]
 
@@ -133,11 +134,11 @@ def test_commands_that_race_at_the_first_start_agree(rig):
 
     def start(_):
         together.wait()
-        return places_for(rig.root).record
+        return paths_for(rig.root).record
 
     with ThreadPoolExecutor(6) as pool:
         (record,) = set(pool.map(start, range(6)))
-    assert rig.agent and register.id_in(rig.root) == record.id
+    assert rig.agent and state_folders.id_in(rig.root) == record.id
 
 
 def test_a_read_only_vault_with_no_id_opens_with_its_state(rig, tmp_path):
@@ -147,7 +148,7 @@ def test_a_read_only_vault_with_no_id_opens_with_its_state(rig, tmp_path):
         rig.restart()
         (rig.root / HOST).unlink()
         with disk.read_only():
-            assert jobs(rig) == ["turn"] and not register.id_in(rig.root)
+            assert jobs(rig) == ["turn"] and not state_folders.id_in(rig.root)
             rig.restart()
 
 
@@ -161,7 +162,7 @@ def test_a_resident_lets_go_of_a_vault_that_is_used_under_a_new_name(rig):
 
 def test_a_record_that_is_deleted_while_it_is_held_keeps_its_name(rig):
     there = moved(rig)
-    places, home = there.agent.places, Path(os.environ["VAULTAGENT_HOME"])
+    places, home = there.agent.paths, Path(os.environ["VAULTAGENT_HOME"])
     home.rename(home.with_name("trash"))
     assert places.register.find(there.root, held=places.record).name == places.state.name
 
@@ -170,12 +171,12 @@ def test_a_record_that_is_deleted_while_it_is_held_keeps_its_name(rig):
 def test_a_resident_whose_state_is_deleted_stays_the_only_one(rig, bot, deleted):
     there = moved(rig)
     there.setting(quiet_hours="none")
-    places = there.agent.places
+    places = there.agent.paths
     with there.running(unread=True) as resident:
         home = Path(os.environ["VAULTAGENT_HOME"])
         (home / deleted).resolve().rename(home.with_name("trash"))
         assert not there.agent.lock.take()
-        until((places.state / register.LAST_GOOD).exists)
+        until((places.state / state_folders.LAST_GOOD).exists)
         second = there.command("run")
         assert second.returncode == 1 and str(resident.pid) in second.stderr
         assert json.loads(there.command("status", "--json").stdout)["pid"] == resident.pid

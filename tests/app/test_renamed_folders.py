@@ -2,10 +2,11 @@ import shutil
 
 import pytest
 
-from tests.support.site import article
-from vaultagent.app import skeleton, status
-from vaultagent.app.agent import Agent
+from tests.support.servers.site import article
+from vaultagent.app.commands import status
 from vaultagent.app.doctor.command import examine
+from vaultagent.app.install import skeleton
+from vaultagent.app.wiring.agent import Agent
 from vaultagent.core.errors import Failure
 
 

@@ -39,7 +39,7 @@ def test_the_plist_parses_and_its_command_runs_the_vault_with_its_environment_al
     job = plistlib.loads(done.stdout.encode())
     assert job["KeepAlive"] == {"SuccessfulExit": False} and "sk-secret" not in done.stdout
     guard = {key: os.environ[key] for key in ("PYTHONPATH", "LOOPBACK_ONLY_RECORD")}
-    odd.agent.places.config_file.write_text('embedding_model = "none"\nreranker_model = "none"\n')
+    odd.agent.paths.config_file.write_text('embedding_model = "none"\nreranker_model = "none"\n')
     with subprocess.Popen(job["ProgramArguments"], env=job["EnvironmentVariables"] | guard) as one:
         try:
             until(lambda: json.loads(odd.command("status", "--json").stdout)["pulse"])

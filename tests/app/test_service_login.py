@@ -4,10 +4,10 @@ import plistlib
 import pytest
 
 from tests.support.rig import until
-from vaultagent.app import doorbell
 from vaultagent.app.doctor import resident_brain
+from vaultagent.app.resident import ipc
 from vaultagent.app.setup.vault import known_vaults
-from vaultagent.brain import login
+from vaultagent.brain.adapters import login
 from vaultagent.core.settings import Config
 
 GREETING = json.dumps({"tool": "greet", "arguments": {"name": "Ada"}})
@@ -15,7 +15,7 @@ TOKEN = "made-up-token"
 
 
 def ask(rig, request):
-    return doorbell.ask(rig.agent.places.state, {"ask": request}, 60) or {}
+    return ipc.ask(rig.agent.paths.state, {"ask": request}, 60) or {}
 
 
 def finding(rig):
@@ -24,7 +24,7 @@ def finding(rig):
 
 
 def use_claude(rig):
-    rig.agent.places.config_file.write_text('brain = "cli"\ncli_preset = "claude"\n')
+    rig.agent.paths.config_file.write_text('brain = "cli"\ncli_preset = "claude"\n')
     rig.restart()
 
 
@@ -49,7 +49,7 @@ def test_a_login_that_only_the_terminal_has_is_found_out_and_the_remedy_works(
         assert programs.calls[-1]["payer"] == "CLAUDE_CODE_OAUTH_TOKEN"
         files = (file for file in rig.root.parent.rglob("*") if file.is_file())
         (holder,) = (file for file in files if TOKEN.encode() in file.read_bytes())
-        assert holder.parent == rig.agent.places.config_file.parent
+        assert holder.parent == rig.agent.paths.config_file.parent
         assert holder.stat().st_mode & 0o777 == 0o600 and TOKEN not in done.stdout + done.stderr
 
         assert rig.command("service", "uninstall").returncode == 0 and not holder.exists()

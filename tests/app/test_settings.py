@@ -1,6 +1,6 @@
 import pytest
 
-from vaultagent.app.configuration import load_config
+from vaultagent.app.wiring.configuration import load_config
 from vaultagent.core.errors import NeedsOwner
 
 SETTINGS = "Agent/Settings.md"
@@ -73,7 +73,7 @@ def test_a_wrong_config_names_the_key(tmp_path, text, reason):
 
 
 def test_the_config_is_private(rig):
-    file = rig.agent.places.config_file
+    file = rig.agent.paths.config_file
     assert file.stat().st_mode & 0o777 == 0o600
     file.write_text('api_key = "secret"')
     file.chmod(0o644)

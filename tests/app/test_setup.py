@@ -3,16 +3,16 @@ import re
 import subprocess
 import tomllib
 
-from tests.support.anthropic_api import KEY, AnthropicApi
-from tests.support.bot_api import OWNER
-from tests.support.openai_api import OpenAiApi, completion
 from tests.support.rig import COMMAND, snapshot
+from tests.support.servers.anthropic_api import KEY, AnthropicApi
+from tests.support.servers.bot_api import OWNER
+from tests.support.servers.openai_api import OpenAiApi, completion
 
 WHO = "Agent/Identity/Who I am.md"
 
 
 def config(rig):
-    return tomllib.loads(rig.agent.places.config_file.read_text())
+    return tomllib.loads(rig.agent.paths.config_file.read_text())
 
 
 def test_the_dialogue_offers_obsidians_vaults_and_runs_only_the_chosen_program(rig, programs):
@@ -47,7 +47,7 @@ def test_flags_set_everything_and_a_second_run_changes_only_what_it_names(
         )
     monkeypatch.delenv("VAULTAGENT_API_KEY")
     assert done.returncode == 0 and len(api.calls) == 1 and KEY not in done.stderr + done.stdout
-    assert config(rig)["api_key"] == KEY and rig.agent.places.config_file.stat().st_mode & 0o77 == 0
+    assert config(rig)["api_key"] == KEY and rig.agent.paths.config_file.stat().st_mode & 0o77 == 0
     before, settings = snapshot(rig.root), config(rig)
     assert rig.command("setup", "--yes").returncode == 0 and snapshot(rig.root) == before
     rig.command("setup", "--yes", "--name", "Eve")
@@ -56,7 +56,7 @@ def test_flags_set_everything_and_a_second_run_changes_only_what_it_names(
 
 
 def test_a_brain_that_fails_is_not_saved_and_one_brains_key_never_goes_to_another(rig, programs):
-    rig.agent.places.config_file.write_text(f'# mine\nbrain = "anthropic"\napi_key = "{KEY}"\n')
+    rig.agent.paths.config_file.write_text(f'# mine\nbrain = "anthropic"\napi_key = "{KEY}"\n')
     with OpenAiApi() as api:
         flags = ("setup", "--yes", "--brain", "openai", "--brain-url", api.base)
         failed = rig.command(*flags)
@@ -65,7 +65,7 @@ def test_a_brain_that_fails_is_not_saved_and_one_brains_key_never_goes_to_anothe
         api.script = [completion("Hello")]
         assert rig.command(*flags, "--model", "small").returncode == 0
     assert config(rig) == {"brain": "openai", "brain_url": api.base, "model": "small"}
-    assert "# mine" in rig.agent.places.config_file.read_text()
+    assert "# mine" in rig.agent.paths.config_file.read_text()
 
 
 def test_a_wrong_token_is_asked_again_and_the_pairing_is_saved(rig, programs, bot, monkeypatch):
@@ -96,7 +96,7 @@ def test_naming_another_model_keeps_the_server_the_key_and_the_folders(rig, prog
     rig.setting(watched_folders=["Clients, old"])
     with OpenAiApi() as api:
         stored = f'brain = "openai"\nbrain_url = "{api.base}"\napi_key = "mine"\nmodel = "a"\n'
-        rig.agent.places.config_file.write_text(stored)
+        rig.agent.paths.config_file.write_text(stored)
         api.script = [completion("Hello")]
         assert rig.command("setup", "-y", "--brain", "openai", "--model", "b").returncode == 0
     assert config(rig) == tomllib.loads(stored) | {"model": "b"}

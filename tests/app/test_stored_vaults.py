@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.rig import Rig
-from vaultagent.app import status
+from vaultagent.app.commands import status
 from vaultagent.vault.files import Vault
 
 FIXTURES = sorted((Path(__file__).parents[1] / "fixtures").iterdir())

@@ -2,8 +2,8 @@ import shutil
 
 import pytest
 
-from tests.support import write_points
-from tests.support.site import article
+from tests.support.faults import write_points
+from tests.support.servers.site import article
 from vaultagent.vault.undo import Undo
 
 LAST = ("undo", "--last")
@@ -32,7 +32,7 @@ def test_an_undo_that_is_killed_at_any_write_finishes_the_same_job(rig, site, tm
 
     rig.say("Remember that the shed key is under the blue pot")
     work(rig, site)
-    folders = (rig.root, rig.agent.places.state / "journal")
+    folders = (rig.root, rig.agent.paths.state / "journal")
     saved = [shutil.copytree(one, tmp_path / f"saved {one.name}") for one in folders]
     status, points = write_points.run(rig.root, LAST)
     whole = outcome()
@@ -78,7 +78,7 @@ def test_a_capture_whose_note_was_renamed_keeps_its_canvas(rig, site):
 
 def test_a_torn_line_of_the_journal_costs_no_later_entry(rig):
     writer = rig.agent.writer
-    (file,) = (rig.agent.places.state / "journal").iterdir()
+    (file,) = (rig.agent.paths.state / "journal").iterdir()
     file.write_bytes(file.read_bytes() + b'{"time": "20')
     writer.create("Agent/New.md", "x", "job")
     assert list(writer.journal.entries())[-1].path == "Agent/New.md"

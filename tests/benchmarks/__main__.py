@@ -10,27 +10,25 @@ from pathlib import Path
 from tests.benchmarks.bench import Bench
 from tests.support import isolation
 
-NAMES = (
-    "articles",
-    "faults",
-    "fuzz",
-    "index",
-    "memory",
-    "patterns",
-    "personality",
-    "plugin",
-    "recall",
-    "recordings",
-    "related",
-    "resident",
-    "slides",
-    "soak",
-    "speech",
-    "telegram",
-    "turn",
-    "vault",
-)
+FOLDERS = {
+    "reading": ("articles", "recordings", "slides", "speech"),
+    "finding": ("index", "memory", "recall", "related"),
+    "running": (
+        "faults",
+        "fuzz",
+        "patterns",
+        "plugin",
+        "resident",
+        "soak",
+        "telegram",
+        "turn",
+        "vault",
+    ),
+    "behaviour": ("personality", "local_model", "repetition"),
+}
+MODULES = {name: f"{folder}.{name}" for folder, names in FOLDERS.items() for name in names}
 OPT_IN = ("local_model", "repetition")
+NAMES = tuple(sorted(MODULES.keys() - OPT_IN))
 
 
 def main():
@@ -54,7 +52,7 @@ def main():
         for name in options.names or NAMES:
             print(f"\n{name}")
             bench = Bench(options.data.resolve(), scratch, options.whisper)
-            importlib.import_module(f"tests.benchmarks.{name}").run(bench)
+            importlib.import_module(f"tests.benchmarks.{MODULES[name]}").run(bench)
         assert not (scratch / "refused").read_text(), "a benchmark tried to leave this machine"
 
 

@@ -5,15 +5,16 @@ from itertools import islice
 
 import pytest
 
-from tests.support.anthropic_api import KEY, SUMMARY, answer, error, message, using
-from tests.support.anthropic_stream import PING
-from tests.support.site import PROSE, Reply
+from tests.support.servers.anthropic_api import KEY, SUMMARY, answer, error, message, using
+from tests.support.servers.anthropic_stream import PING
+from tests.support.servers.site import PROSE, Reply
 from vaultagent.brain import loop, replay
-from vaultagent.brain.claude import Claude
-from vaultagent.brain.hosted import HostedBrain
-from vaultagent.brain.interface import BrainDeclined, BrainDown, Material, Part
+from vaultagent.brain.adapters.claude import ClaudeModel
+from vaultagent.brain.errors import BrainDeclined, BrainDown
 from vaultagent.brain.model import Asked, Interrupted, Request, Result, ToolSpec, closed
 from vaultagent.brain.replay import Replaying
+from vaultagent.brain.summary.by_model import ModelSummaryWriter
+from vaultagent.brain.summary.interface import Material, Part
 from vaultagent.core.errors import Cancelled
 
 NOW = {"retry-after-ms": 1}
@@ -23,7 +24,7 @@ LONG = tuple(f"Paragraph {number}. {' '.join(PROSE)}" for number in range(400))
 @pytest.fixture
 def summarise(api, tmp_path):
     def run(paragraphs=PROSE, key=KEY, model="", language="en"):
-        brain = HostedBrain(Claude(model, key, api.base), tmp_path / "answers")
+        brain = ModelSummaryWriter(ClaudeModel(model, key, api.base), tmp_path / "answers")
         return brain.summarize(Material("Soil", (Part(paragraphs),)), language, lambda _: None)
 
     return run
@@ -127,7 +128,7 @@ HELLO = Request("Be brief.", (Asked("Hello."),), effort="high", tokens=12_000)
     ],
 )
 def test_what_a_model_accepts_is_learnt_once(api, name, effort, refusals):
-    model = Claude(name, KEY, api.base)
+    model = ClaudeModel(name, KEY, api.base)
     for _ in range(2):
         assert model.complete(HELLO.roomier()).text == "A plain reply."
     assert api.calls[-1].get("output_config", {}).get("effort") == effort
@@ -143,7 +144,7 @@ def test_an_answer_that_is_still_coming_may_outlast_the_longest_silence(api):
         yield from events
 
     api.always = message("At last.").arriving(slowly)
-    assert Claude("", KEY, api.base).complete(replace(HELLO, seconds=1)).text == "At last."
+    assert ClaudeModel("", KEY, api.base).complete(replace(HELLO, seconds=1)).text == "At last."
 
 
 def test_a_stream_that_falls_silent_is_given_up_with_what_it_has_cost(api):
@@ -155,7 +156,7 @@ def test_a_stream_that_falls_silent_is_given_up_with_what_it_has_cost(api):
 
     api.always = message("Word. " * 2000, input_tokens=777).arriving(stalling)
     with pytest.raises(Interrupted) as raised:
-        Claude("", KEY, api.base).complete(replace(HELLO, seconds=1))
+        ClaudeModel("", KEY, api.base).complete(replace(HELLO, seconds=1))
     over.set()
     assert (raised.value.usage.read, raised.value.usage.written > 1000) == (777, True)
 
@@ -169,7 +170,7 @@ def test_a_turn_that_is_out_of_time_uses_its_results_and_answers(api):
 
     api.script = [late, message("Three.")]
     request = replace(HELLO, tools=(ToolSpec("count", "Count.", closed()),))
-    model = Claude("", KEY, api.base)
+    model = ClaudeModel("", KEY, api.base)
     text, _ = loop.converse(model, request, lambda call: Result(call, "3"), allowance)
     assert (text, api.calls[-1]["tool_choice"]) == ("Three.", {"type": "none"})
 
@@ -177,7 +178,7 @@ def test_a_turn_that_is_out_of_time_uses_its_results_and_answers(api):
 def test_a_long_wait_is_left_to_the_caller(api):
     api.always = error(429, "rate_limit_error", "Slow down", **{"retry-after": 3600})
     with pytest.raises(BrainDown) as raised:
-        Claude("", KEY, api.base).complete(HELLO)
+        ClaudeModel("", KEY, api.base).complete(HELLO)
     assert (raised.value.wait, len(api.calls)) == (3600, 1)
 
 
@@ -189,12 +190,12 @@ def test_a_gateway_that_does_not_stream_is_understood(api, summarise):
 def test_a_gateway_that_refuses_to_stream_is_asked_for_a_whole_answer(api):
     refusal = '{"error": {"message": "Streaming is not supported"}}'
     api.script = [Reply(refusal, "application/json", 400), message("Whole.")]
-    assert Claude("", KEY, api.base).complete(HELLO).text == "Whole."
+    assert ClaudeModel("", KEY, api.base).complete(HELLO).text == "Whole."
     assert not api.calls[-1].get("stream")
 
 
 def test_work_that_is_taken_up_again_gets_the_reply_of_its_second_try(api, tmp_path):
-    model = Replaying(Claude("", KEY, api.base), tmp_path)
+    model = Replaying(ClaudeModel("", KEY, api.base), tmp_path)
     api.script = [message("Cut", "max_tokens"), message("Whole.")]
     with pytest.raises(Cancelled), replay.of("work"):
         loop.worded(model, HELLO)

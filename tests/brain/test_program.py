@@ -3,8 +3,8 @@ import shutil
 
 import pytest
 
-from vaultagent.brain import program
-from vaultagent.brain.interface import BrainDown
+from vaultagent.brain.adapters import program
+from vaultagent.brain.errors import BrainDown
 from vaultagent.brain.model import TEXT, Asked, Request, TooLong, ToolSpec, closed
 from vaultagent.core.settings import Config
 

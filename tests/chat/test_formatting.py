@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.support import bot_rules
+from tests.support.servers import bot_rules
 from vaultagent.channels.formatting import Formatted, Span, from_markdown, split, to_markdown
-from vaultagent.library.links import links_in
-from vaultagent.vault.inert import inert, inert_line
+from vaultagent.library.captures.find_links import links_in
+from vaultagent.vault.markup.inert import inert, inert_line
 
 
 def styled(text):

@@ -5,9 +5,9 @@ from datetime import date
 import pytest
 
 from tests.support.rig import snapshot
-from vaultagent.channels import telegram_export
-from vaultagent.mind import record
-from vaultagent.mind.chat import history
+from vaultagent.channels.telegram import export as telegram_export
+from vaultagent.mind.chat import imported_chat
+from vaultagent.mind.messages import conversations
 
 FOLDER = "Agent/Conversations/Telegram"
 
@@ -86,7 +86,7 @@ def test_a_wrong_file_is_named_and_changes_nothing(rig, tmp_path, content, told)
 
 def test_an_edited_message_gets_its_new_text_and_the_owners_edits_stay(rig, export):
     first = [said(n, f"old {fruit}") for n, fruit in enumerate(["fig", "pear", "plum", "lime"])]
-    history.add(rig.agent.kit, *telegram_export.read(export(*first), 1))
+    imported_chat.add(rig.agent.kit, *telegram_export.read(export(*first), 1))
     (note,) = rig.notes(f"{FOLDER}/Ben - garden 2")
     without_plum = re.sub(r".*plum\n\n.*\n\n", "", note.text)
     rig.write(note.path, without_plum.replace("pear", "pear, says I").replace("lime", "lemon"))
@@ -96,25 +96,27 @@ def test_an_edited_message_gets_its_new_text_and_the_owners_edits_stay(rig, expo
     ]
     assert "up to date: 2" in rig.command("import-telegram", export(*later, first[3])).stdout
     after = rig.note(note.path)
-    assert [line.text for line in record.lines_in(date.min, after)] == [
+    assert [line.text for line in conversations.lines_in(date.min, after)] == [
         "new fig\n\nripe",
         "old pear, says I",
         "new pear\n\nripe",
         "old lemon",
     ]
     for again in (later, first):
-        history.add(rig.agent.kit, *telegram_export.read(export(*again), 1))
+        imported_chat.add(rig.agent.kit, *telegram_export.read(export(*again), 1))
         assert rig.note(note.path) == after
     last = export(said(1, "last pear", edited_unixtime="1900200000"))
-    history.add(rig.agent.kit, *telegram_export.read(last, 1))
+    imported_chat.add(rig.agent.kit, *telegram_export.read(last, 1))
     assert re.findall(r"\w+ pear", rig.note(note.path).body) == ["old pear", "last pear"]
 
 
 def test_an_edit_goes_after_a_message_that_has_no_fingerprint(rig, export):
-    history.add(rig.agent.kit, *telegram_export.read(export(said(1, "fig"), said(2, "pear")), 1))
+    imported_chat.add(
+        rig.agent.kit, *telegram_export.read(export(said(1, "fig"), said(2, "pear")), 1)
+    )
     (note,) = rig.notes(f"{FOLDER}/Ben - garden 2")
     rig.write(note.path, re.sub(r"agent_imported.*\n", "", note.text).replace("pear", "mine"))
     edited = export(said(1, "figs", edited="2030-03-19T10:00:00"), said(2, "pear"))
-    history.add(rig.agent.kit, *telegram_export.read(edited, 1))
-    lines = record.lines_in(date.min, rig.note(note.path))
+    imported_chat.add(rig.agent.kit, *telegram_export.read(edited, 1))
+    lines = conversations.lines_in(date.min, rig.note(note.path))
     assert [line.text for line in lines] == ["fig", "figs", "mine"]

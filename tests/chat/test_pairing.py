@@ -4,9 +4,9 @@ import threading
 
 import pytest
 
-from tests.support.bot_api import OWNER, SECRET
 from tests.support.rig import snapshot, until
-from vaultagent.channels.pairing import GUESSES_EACH, GUESSES_IN_ALL
+from tests.support.servers.bot_api import OWNER, SECRET
+from vaultagent.channels.telegram.pairing import GUESSES_EACH, GUESSES_IN_ALL
 
 
 @pytest.fixture
@@ -30,7 +30,7 @@ def test_pairing_then_a_link_through_the_running_command(rig, unpaired, site):
         process.send_signal(signal.SIGTERM)
         assert process.wait(10) == 0 and "Traceback" not in process.stderr.read()
     assert site.requests == ["/soil"] and "paired" in unpaired.texts[0]
-    config = rig.agent.places.config_file
+    config = rig.agent.paths.config_file
     assert rig.agent.config.telegram_owner == OWNER and config.stat().st_mode & 0o077 == 0
     assert "# brain" in config.read_text()
     assert not any(code.encode() in content for content, _ in snapshot(rig.root).values())

@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.support.bot_api import CHANNEL_POST
 from tests.support.rig import section
+from tests.support.servers.bot_api import CHANNEL_POST
 
 PARAGRAPH = "The beds were mulched in autumn and the worms did the digging for us. " * 8
 

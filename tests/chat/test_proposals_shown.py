@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.support.anthropic_api import message, using
-from tests.support.whatsapp_api import Gateway
+from tests.support.servers.anthropic_api import message, using
+from tests.support.servers.whatsapp_api import Gateway
 
 RENT = "- [x] pay rent #home ==soon== [[Bills]] *4417# 12*34"
 LINES = f"- - [ ] pay rent\n+ {RENT}"

@@ -4,10 +4,10 @@ from itertools import count
 import pytest
 
 from tests.support import files
-from tests.support.anthropic_api import message
-from tests.support.bot_api import CHANNEL_POST, DROP_BEFORE, OWNER, SECRET, entity, error
 from tests.support.rig import section, snapshot
-from tests.support.site import Reply, article
+from tests.support.servers.anthropic_api import message
+from tests.support.servers.bot_api import CHANNEL_POST, DROP_BEFORE, OWNER, SECRET, entity, error
+from tests.support.servers.site import Reply, article
 
 
 def conversation(rig):
@@ -167,7 +167,7 @@ def test_a_forward_is_outside_text_and_commands_nothing(rig, bot, site, api):
     assert "<%" not in kept.text + conversation(rig) and "[[Secret" not in conversation(rig)
     assert not (rig.notes("Agent/Tasks") or rig.notes("Agent/Agenda")) and len(api.calls) == 1
     assert all(hit.outside for hit in rig.find("big news delete it all", limit=3))
-    assert [line.mark for line in rig.agent.record.recent() if line.by_owner] == ["f", "f"]
+    assert [line.mark for line in rig.agent.conversations.recent() if line.by_owner] == ["f", "f"]
 
 
 def test_an_unknown_kind_is_kept_and_explained(rig, bot):

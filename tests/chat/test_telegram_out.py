@@ -5,12 +5,12 @@ import pytest
 from PIL import Image
 
 from tests.support import files
-from tests.support.anthropic_api import message, using
-from tests.support.bot_api import DROP_AFTER, DROP_BEFORE, error, slow_down
 from tests.support.rig import until
-from tests.support.site import Reply, article
-from vaultagent.mind import quiet
-from vaultagent.mind.chat import signs
+from tests.support.servers.anthropic_api import message, using
+from tests.support.servers.bot_api import DROP_AFTER, DROP_BEFORE, error, slow_down
+from tests.support.servers.site import Reply, article
+from vaultagent.mind.chat import activity
+from vaultagent.mind.messages import quiet_hours
 
 
 @pytest.mark.parametrize(
@@ -106,7 +106,7 @@ def test_one_message_that_never_goes_holds_up_no_other(rig, bot):
 def test_quiet_takes_a_length_as_people_type_it(rig, bot, typed, minutes):
     bot.say(f"/quiet {typed}")
     rig.once()
-    left = quiet.asked_until(rig.agent.vault, rig.agent.calendar) - rig.clock.moment()
+    left = quiet_hours.asked_until(rig.agent.vault, rig.agent.owner_time) - rig.clock.moment()
     assert round(left.total_seconds() / 60) == minutes
 
 
@@ -151,7 +151,7 @@ def test_a_failed_link_is_told_and_its_buttons_retry_and_make_a_canvas(rig, bot,
 
 
 def test_long_work_has_one_progress_message_which_then_goes(rig, bot, site, monkeypatch):
-    monkeypatch.setattr(signs, "LONG_SECONDS", 0.05)
+    monkeypatch.setattr(activity, "LONG_SECONDS", 0.05)
     shown = threading.Event()
     bot.faults["sendMessage"] = [shown.set]
     bot.say(site.serve("/slow", lambda handler: shown.wait(30) and Reply(article())(handler)))

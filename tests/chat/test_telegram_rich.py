@@ -2,9 +2,9 @@
 
 from tests.chat.test_telegram_in import CHANNEL_POST
 from tests.support.rig import section
-from tests.support.site import PROSE
-from vaultagent.channels import telegram_rich
+from tests.support.servers.site import PROSE
 from vaultagent.channels.formatting import to_markdown
+from vaultagent.channels.telegram import rich_message
 
 CELL = {"align": "left", "valign": "top"}
 PHOTO = [{"file_id": "a", "file_unique_id": "a", "width": 9, "height": 9}]
@@ -45,7 +45,7 @@ EVERY_KIND = [
 
 
 def test_every_kind_of_block_keeps_its_words_and_links():
-    written = to_markdown(telegram_rich.read({"blocks": EVERY_KIND}), outside=False)
+    written = to_markdown(rich_message.read({"blocks": EVERY_KIND}), outside=False)
     assert [line for line in written.split("\n") if line] == [
         "🌱 Soil",
         "👍 See [this page](https://example.org/a), where $x^2$",

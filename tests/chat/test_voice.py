@@ -3,9 +3,9 @@ import io
 import pytest
 
 from tests.support import files, isolation
-from tests.support.anthropic_api import message
-from tests.support.bot_api import CHANNEL_POST
 from tests.support.rig import section
+from tests.support.servers.anthropic_api import message
+from tests.support.servers.bot_api import CHANNEL_POST
 
 
 @pytest.fixture

@@ -8,8 +8,8 @@ import pytest
 
 from tests.support import files
 from tests.support.rig import section, snapshot, until
-from tests.support.site import Reply
-from tests.support.whatsapp_api import KEY, OWNER, SECRET, Gateway
+from tests.support.servers.site import Reply
+from tests.support.servers.whatsapp_api import KEY, OWNER, SECRET, Gateway
 
 both = pytest.mark.parametrize("gateway", ["waha", "wuzapi"], indirect=True)
 

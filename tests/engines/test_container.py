@@ -4,7 +4,7 @@ import av
 import pytest
 
 from tests.support import files
-from vaultagent.sources import media_file
+from vaultagent.sources.media import media_file
 
 
 def in_latin_1(file):

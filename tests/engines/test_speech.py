@@ -3,15 +3,15 @@ import pytest
 
 from tests.support import files
 from vaultagent.core.errors import Cancelled, NeedsOwner
-from vaultagent.engines import audio, listening, whisper_model
 from vaultagent.engines.container import open_media, sound_stream
-from vaultagent.engines.speech import Listener
-from vaultagent.engines.voices import Stretch
+from vaultagent.engines.speech import audio, by_window, whisper_model
+from vaultagent.engines.speech.types import SpeechConfig
+from vaultagent.engines.speech.voice_activity import SpeechSpan
 
 
 def hear(file, model, report=lambda _: None):
-    return listening.transcribe(
-        report, file, Listener(str(model), file.parent), file.parent / "work"
+    return by_window.transcribe(
+        report, file, SpeechConfig(str(model), file.parent), file.parent / "work"
     )
 
 
@@ -99,7 +99,7 @@ def test_a_wrong_model_names_the_setting(tmp_path):
 
 
 def test_the_rest_of_a_stretch_keeps_its_place_in_the_recording():
-    stretch = Stretch(np.zeros(10 * audio.RATE, np.float32), ((1, 5), (20, 26)))
+    stretch = SpeechSpan(np.zeros(10 * audio.RATE, np.float32), ((1, 5), (20, 26)))
     rest = stretch.after(6)
     assert (rest.seconds, rest.pieces) == (4, ((22, 26),))
     assert stretch.after(3).pieces == ((4, 5), (20, 26))

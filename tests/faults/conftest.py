@@ -1,8 +1,8 @@
 import pytest
 
-from tests.support import trials
-from vaultagent.app import doorbell
-from vaultagent.app import status as report
+from tests.support.faults import trials
+from vaultagent.app.commands import status as report
+from vaultagent.app.resident import ipc
 
 
 @pytest.fixture
@@ -17,7 +17,7 @@ def status(rig):
     """What `status` prints. The rig's resident answers it, as a real one does."""
 
     def printed():
-        with doorbell.answering(rig.agent.places.state, rig.resident.answer):
+        with ipc.serve(rig.agent.paths.state, rig.resident.answer):
             return "\n".join(report.lines(report.gather(rig.agent), "en"))
 
     return printed

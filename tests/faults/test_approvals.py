@@ -2,9 +2,9 @@
 
 import pytest
 
-from tests.support import trials
+from tests.support.faults import trials
 from vaultagent.core.wording import Message
-from vaultagent.mind import approvals
+from vaultagent.mind.tools import approvals
 
 
 def ticked(rig, tool, **arguments):

@@ -5,7 +5,7 @@ from tests.support.rig import snapshot
 
 def test_deleting_the_cache_loses_nothing_and_repeats_nothing(rig, site, bot, model):
     """It goes during each call to the model, then while all is quiet, then with the agent off."""
-    cache, usual = rig.agent.places.cache.parent, model.usual
+    cache, usual = rig.agent.paths.cache.parent, model.usual
     model.usual = lambda call: shutil.rmtree(cache, ignore_errors=True) or usual(call)
     rig.write("Inbox/A.md", site.serve("/a"))
     rig.write("Inbox/B.md", "What are the beds made of?")

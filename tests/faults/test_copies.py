@@ -2,9 +2,9 @@
 
 import pytest
 
-from tests.support.anthropic_api import shaped
-from vaultagent.library.captures import link_capture
-from vaultagent.vault.copy_names import originals_of
+from tests.support.servers.anthropic_api import shaped
+from vaultagent.library.captures.capture import link_capture
+from vaultagent.vault.disk.copy_names import originals_of
 
 ENDINGS = (" 2", " (1)", "-DESKTOP-AB12", " (conflict 2031-04-05 08.15)", "-MacBook Air de Ana")
 TASK = "Agent/Tasks/Soil.md"
@@ -136,7 +136,7 @@ def test_a_message_is_sent_once(rig, bot, own):
 
 
 def test_a_waiting_message_is_answered_once(rig, api):
-    rig.agent.mailbox.post("Why is clay wet?", "inbox", "abc123")
+    rig.agent.unanswered.post("Why is clay wet?", "inbox", "abc123")
     (note,) = rig.notes("Agent/Messages")
     copy(rig, note.path, endings=ENDINGS[:2])
     rig.once()
@@ -166,9 +166,9 @@ def test_a_seed_and_an_intention_count_once(rig):
     rig.write(seed := "Agent/Seeds/Clay.md", "Why clay holds water.\n")
     copy(rig, seed)
     rig.write(seed, f"{rig.note(seed).text}\n- 2031-04-05 A thought. ^r-abcd1234\n")
-    copy(rig, goal := rig.agent.kit.goals.add("Learn about clay", "abc123", outside=False))
+    copy(rig, goal := rig.agent.kit.intentions.add("Learn about clay", "abc123", outside=False))
     assert [one.path for one in rig.agent.heartbeat.seeds.folder.notes()] == [seed]
-    assert [one.path for one in rig.agent.kit.goals.open()] == [goal]
+    assert [one.path for one in rig.agent.kit.intentions.open()] == [goal]
 
 
 def test_a_copy_stays_quiet_when_its_original_is_then_put_off(rig, bot):
@@ -186,7 +186,7 @@ def test_a_copy_stays_quiet_when_its_original_is_then_put_off(rig, bot):
 
 
 def test_a_queued_link_is_read_once(rig, site):
-    rig.agent.desk.hand_in([link_capture(site.serve("/a"))])
+    rig.agent.intake.submit([link_capture(site.serve("/a"))])
     (note,) = rig.queue
     copy(rig, note.path, endings=ENDINGS[:2])
     rig.once()

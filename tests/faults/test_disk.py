@@ -2,7 +2,7 @@ import threading
 
 import pytest
 
-from tests.support.disk import mounted
+from tests.support.faults.disk import mounted
 from tests.support.rig import section, until
 
 TASK = "Agent/Tasks/Soil.md"

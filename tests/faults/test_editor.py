@@ -2,7 +2,7 @@ import sys
 
 import pytest
 
-from vaultagent.vault import swap
+from vaultagent.vault.disk import swap
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="files trade names on Linux only")
 

@@ -1,10 +1,10 @@
 import pytest
 
-from tests.support.icloud import ICloud
+from tests.support.faults.icloud import ICloud
 from tests.support.rig import until
-from vaultagent.app import status
-from vaultagent.mind import forgetting
-from vaultagent.vault import cloud
+from vaultagent.app.commands import status
+from vaultagent.mind.forget import removal
+from vaultagent.vault.disk import cloud
 
 
 @pytest.fixture
@@ -59,7 +59,7 @@ def test_an_evicted_note_is_still_found_and_still_stands_for_its_source(
     rig.agent.catalog.refresh()
     icloud.evict(shelved, rig.root / "Huerto.md")
     if not cached:
-        (rig.agent.places.cache / "catalog.json").unlink()
+        (rig.agent.paths.cache / "catalog.json").unlink()
     rig.restart()
     rig.write("Inbox/Again.md", url)
     rig.settle()
@@ -125,7 +125,7 @@ def test_forget_does_not_pass_over_a_memory_that_it_cannot_read(rig, icloud):
     rig.say("Remember that the shed key is under the blue pot")
     icloud.evict(*(rig.root / "Agent/Memory/Episodes").glob("*.md"))
     with pytest.raises(cloud.InCloud):
-        forgetting.plan(rig.agent.kit, "blue pot")
+        removal.plan_removal(rig.agent.kit, "blue pot")
 
 
 def test_a_reminder_waits_to_learn_whether_its_evicted_source_is_private(rig, icloud, monkeypatch):

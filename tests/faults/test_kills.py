@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.trials import Trial
+from tests.support.faults.trials import Trial
 
 
 def last(trial, words):

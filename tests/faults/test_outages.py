@@ -1,6 +1,6 @@
-from tests.support.anthropic_api import SUMMARY, error
 from tests.support.rig import section, until
-from tests.support.site import Reply
+from tests.support.servers.anthropic_api import SUMMARY, error
+from tests.support.servers.site import Reply
 
 TASK = "Agent/Tasks/Soil.md"
 

@@ -4,8 +4,8 @@ import shutil
 
 import pytest
 
-from tests.support.anthropic_api import using
 from tests.support.rig import section
+from tests.support.servers.anthropic_api import using
 from vaultagent.vault.undo import Undo
 
 TASK = "Agent/Tasks/Soil.md"
@@ -109,7 +109,7 @@ def test_a_restored_vault_repeats_nothing(rig, bot, model, whole, copy):
     rig.write(TASK, "Write up my soil.\n")
     rig.write("Agent/Outbox/Mine.md", "Milk.")
     rig.agent.outbox.tell("News", "The news.", "one")
-    rig.agent.mailbox.post("Are the beds clay?", "inbox", "abc123")
+    rig.agent.unanswered.post("Are the beds clay?", "inbox", "abc123")
     backup = backed_up(rig)
     rig.once()
     rig.step(after=3 * 3600)
@@ -119,7 +119,7 @@ def test_a_restored_vault_repeats_nothing(rig, bot, model, whole, copy):
     texts, result = list(bot.texts), rig.note(TASK).get("agent_result")
     model.calls.clear()
     restore(rig, backup, whole, copy)
-    shutil.rmtree(rig.agent.places.cache)
+    shutil.rmtree(rig.agent.paths.cache)
     rig.restart()
     rig.once()
     # A sleep makes again the memories that the restore took away.
@@ -129,7 +129,7 @@ def test_a_restored_vault_repeats_nothing(rig, bot, model, whole, copy):
     assert rig.note(TASK).get("agent_result") == ("" if whole else result)
     rig.step(after=3 * 3600)
     assert bot.texts == texts
-    record = (rig.agent.places.state / "handled.jsonl").read_text().lower()
+    record = (rig.agent.paths.state / "handled.jsonl").read_text().lower()
     assert not [word for word in ("soil", "dig", "milk", "tea", "news") if word in record]
 
 
@@ -197,7 +197,7 @@ def test_what_was_undone_stays_undone_until_it_is_asked_for_again(rig, model):
 
 
 def test_the_record_outlasts_a_torn_line_and_drops_what_is_old(rig):
-    handled, file = rig.agent.handled, rig.agent.places.state / "handled.jsonl"
+    handled, file = rig.agent.handled, rig.agent.paths.state / "handled.jsonl"
     handled.add("old")
     file.write_bytes(file.read_bytes() + b'["ab')
     rig.clock.advance(300 * DAY)

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from tests.support import stopping
+from tests.support.faults import stopping
 
 
 @pytest.mark.parametrize("kind", stopping.KINDS)

@@ -11,7 +11,7 @@ def rung(rig):
 
 
 def pulse_age(rig):
-    pulse = rig.agent.calendar.read(rig.note("Agent/State.md").get("agent_pulse"))
+    pulse = rig.agent.owner_time.read(rig.note("Agent/State.md").get("agent_pulse"))
     return abs(rig.clock.moment() - pulse)
 
 

@@ -2,10 +2,10 @@ import random
 
 import pytest
 
-from vaultagent.brain.grounding import grounded
-from vaultagent.brain.interface import Gist, Material, Part, Summary
-from vaultagent.engines.speech import Cue
-from vaultagent.library import chapters, topics
+from vaultagent.brain.summary.grounding import grounded
+from vaultagent.brain.summary.interface import Gist, Material, Part, Summary
+from vaultagent.engines.speech.types import Cue
+from vaultagent.library.recordings import chapters, segmentation
 from vaultagent.sources.document import Document, Marker
 
 SUBJECTS = [
@@ -27,18 +27,18 @@ def talk(subjects, pause_at=None):
 
 
 def test_chapters_start_where_the_subject_changes():
-    assert topics.chapter_starts(talk(SUBJECTS), 360) == [0, 120, 240]
+    assert segmentation.chapter_starts(talk(SUBJECTS), 360) == [0, 120, 240]
 
 
 def test_with_one_subject_a_pause_or_a_new_scene_decides():
     same = SUBJECTS[:1] * 3
-    assert 200 in topics.chapter_starts(talk(same, pause_at=200), 360)
-    assert 100 in topics.chapter_starts(talk(same), 360, scenes=[99.5])
+    assert 200 in segmentation.chapter_starts(talk(same, pause_at=200), 360)
+    assert 100 in segmentation.chapter_starts(talk(same), 360, scenes=[99.5])
 
 
 def test_a_new_scene_does_not_cut_a_sentence():
     cues = [Cue(0, 5, "This is the mirror of the"), Cue(5, 12, "telescope that we built.")]
-    assert topics.chapter_starts(cues, 12, scenes=[5]) == [0]
+    assert segmentation.chapter_starts(cues, 12, scenes=[5]) == [0]
 
 
 @pytest.mark.parametrize(

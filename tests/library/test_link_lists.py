@@ -1,8 +1,8 @@
 import pytest
 
-from tests.support.site import PROSE
-from vaultagent.library.link_lists import is_document
-from vaultagent.library.links import links_in
+from tests.support.servers.site import PROSE
+from vaultagent.library.captures.find_links import links_in
+from vaultagent.library.captures.link_lists import is_document
 
 A = "https://example.org/a"
 LONG = "\n\n".join(PROSE * 2)

@@ -1,7 +1,7 @@
 import pytest
 
 from vaultagent.core.errors import NeedsOwner
-from vaultagent.library.links import links_in
+from vaultagent.library.captures.find_links import links_in
 
 A, B = "https://example.org/a", "https://example.org/b"
 

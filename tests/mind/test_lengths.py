@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vaultagent.mind.lengths import abridged, in_parts, sentences
-from vaultagent.mind.memory import shortened
+from vaultagent.brain.prompts import abridged
+from vaultagent.text.cut import in_parts, sentences, shortened
 
 texts = st.text("ab .?。\n", max_size=200)
 

@@ -2,10 +2,11 @@ import pytest
 
 from vaultagent.core.errors import NeedsOwner
 from vaultagent.core.settings import Config
-from vaultagent.mind import classifier, privacy
-from vaultagent.mind.citations import cited
+from vaultagent.mind.talk import routing
 from vaultagent.mind.tools.arithmetic import calculate
 from vaultagent.mind.tools.tool import Refused
+from vaultagent.mind.turn import web_policy
+from vaultagent.mind.turn.citations import cited
 
 
 @pytest.mark.parametrize(
@@ -22,7 +23,7 @@ from vaultagent.mind.tools.tool import Refused
     ],
 )
 def test_rules_settle_the_plain_cases(route, texts):
-    assert [classifier.by_rule(text) for text in texts] == [route] * len(texts)
+    assert [routing.by_rule(text) for text in texts] == [route] * len(texts)
 
 
 def test_arithmetic():
@@ -48,14 +49,14 @@ def test_what_is_not_bounded_arithmetic_is_refused(text):
 )
 def test_private_text_does_not_leave(text):
     with pytest.raises(NeedsOwner):
-        privacy.check_text(text, ["Calle Álamo", ""], ["Note: she sleeps badly after coffee."])
-    privacy.check_text("best mulch for clay soil 2031", ["Calle Álamo", ""], ["clay soil"])
+        web_policy.check_text(text, ["Calle Álamo", ""], ["Note: she sleeps badly after coffee."])
+    web_policy.check_text("best mulch for clay soil 2031", ["Calle Álamo", ""], ["clay soil"])
 
 
 def test_the_domain_policy():
     config = Config(web_domains=["example.org"], web_blocked_domains=["ads.example.org"])
     hosts = ("example.org", "a.example.org", "notexample.org", "x.ads.example.org")
-    assert [privacy.allows(f"https://{host}/", config) for host in hosts] == [
+    assert [web_policy.allows(f"https://{host}/", config) for host in hosts] == [
         True,
         True,
         False,

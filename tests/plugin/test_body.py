@@ -5,10 +5,10 @@ from xml.etree import ElementTree
 import pytest
 import yaml
 
-from tests.heart.test_state import edit
-from tests.support.anthropic_api import message, using
+from tests.beat.test_state import edit
 from tests.support.rig import snapshot
-from tests.support.site import article
+from tests.support.servers.anthropic_api import message, using
+from tests.support.servers.site import article
 from vaultagent.core import anatomy
 from vaultagent.core.wording import LANGUAGES
 from vaultagent.insight import portrait
@@ -135,7 +135,7 @@ def test_a_stage_needs_both_age_and_food_and_one_set_back_stays(rig):
 def test_links_alone_bring_a_sleep_that_calls_no_model(rig, api):
     rig.setting(quiet_hours="none", daily_model_calls=0)
     feed(rig, "bees", 3)
-    rig.agent.night.sleep_if_due()
+    rig.agent.sleep.sleep_if_due()
     assert rig.note(BODY).get("body_drift_topic") == "bees" and not api.calls
 
 

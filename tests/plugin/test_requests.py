@@ -2,7 +2,8 @@ import json
 import shutil
 
 from tests.support.rig import until
-from vaultagent.vault import properties, shipped
+from vaultagent.vault import shipped
+from vaultagent.vault.markup import properties
 
 PLUGIN = ".obsidian/plugins/vaultagent"
 
@@ -85,7 +86,7 @@ def test_the_live_file_exists_only_while_a_plugin_looks_and_is_not_journalled(ri
     live = rig.root / "Agent/.live.json"
     assert not live.exists()
     rig.write("Agent/.watching", "")
-    rig.agent.signals.add("search")
+    rig.agent.plugin_feed.add("search")
     rig.step()
     until(live.exists)
     signals = json.loads(live.read_text())

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from vaultagent.search.filters import Filters
-from vaultagent.vault.files import Note
+from vaultagent.vault.note import Note
 
 SECRET, PUBLIC = "Health/Blood.md", "Garden/Roses.md"
 
@@ -69,7 +69,7 @@ def test_while_an_entry_names_no_folder_no_note_goes_out_and_all_say_why(rig, no
     rig.once()
     assert "was low" not in json.dumps(api.calls) and "no use" not in json.dumps(api.calls)
     assert "names no folder" in reply and "names no folder" in rig.home
-    assert rig.agent.vault.keeps_back(rig.note(PUBLIC))
+    assert rig.agent.vault.is_withheld(rig.note(PUBLIC))
     rig.setting(private_folders=["Areas", "Health"])
     assert rig.paths("ferritin", folders=("Garden", "Health")) == [PUBLIC]
 
@@ -113,7 +113,7 @@ def test_a_link_gives_a_private_folder_no_public_name(rig, notes, tmp_path):
     (rig.root / "Shortcut").symlink_to(rig.root / "Areas")
     rig.setting(private_folders=["Health", "Shortcut"])
     assert rig.paths("ferritin") == [PUBLIC]
-    assert rig.agent.vault.keeps_back(rig.note("Another name/Blood.md"))
+    assert rig.agent.vault.is_withheld(rig.note("Another name/Blood.md"))
 
 
 @pytest.mark.parametrize(

@@ -5,11 +5,11 @@ import shutil
 
 import pytest
 
-from tests.heart.test_sleep import dreaming, fact, sleep
+from tests.sleep.test_sleep import dreaming, fact, sleep
 from tests.support import files
-from tests.support.anthropic_api import error, message, shaped, using
-from tests.support.site import PROSE
-from vaultagent.vault import properties
+from tests.support.servers.anthropic_api import error, message, shaped, using
+from tests.support.servers.site import PROSE
+from vaultagent.vault.markup import properties
 
 TEXT = "\n\n".join(["The quokka clinic opens at dawn.", *PROSE])
 
@@ -38,7 +38,7 @@ def test_a_clipping_its_note_and_its_canvas(rig, site, marked):
     mark(rig, marked)
     assert not rig.paths("quokka clinic")
     family = ("Library/Clinic.md", "Library/Clinic.canvas", "Inbox/Processed/Clip.md")
-    assert all(rig.agent.vault.keeps_back(rig.note(path)) for path in family)
+    assert all(rig.agent.vault.is_withheld(rig.note(path)) for path in family)
     assert rig.paths("quokka", with_private=True)
     mark(rig, marked, False)
     assert "Library/Clinic.md" in rig.paths("quokka")
@@ -60,7 +60,7 @@ def test_add_of_a_file_in_a_private_folder(rig, site, name, when):
     rig.once()
     assert (when == "after") == any((rig.root / "Inbox").rglob(name))
     rig.setting(private_folders=["Health"])
-    assert not rig.paths("quokka clinic") and rig.agent.vault.keeps_back(rig.only_note)
+    assert not rig.paths("quokka clinic") and rig.agent.vault.is_withheld(rig.only_note)
 
 
 def test_a_quotation_leaves_the_thread_recall_and_search(rig, monkeypatch):
@@ -69,7 +69,7 @@ def test_a_quotation_leaves_the_thread_recall_and_search(rig, monkeypatch):
     assert "anaemic" in rig.say("What was the ferritin result?")
     assert "manure" in rig.say("What do roses want?")
     rig.setting(private_folders=["Health"])
-    thread = " ".join(line.text for line in rig.agent.record.thread(12, ""))
+    thread = " ".join(line.text for line in rig.agent.conversations.thread(12, ""))
     assert "anaemic" not in thread and "manure" in thread and "ferritin result?" in thread
     assert not rig.find("anaemic") and rig.find("anaemic", with_private=True)
 
@@ -108,9 +108,9 @@ def test_a_reply_that_waits_in_the_outbox_is_held(rig):
     rig.write("Health/Blood.md", "The ferritin result was 8.")
     rig.capture("What was the ferritin result?")
     (reply,) = rig.notes("Agent/Outbox")
-    assert "was 8" in reply.text and not rig.agent.vault.keeps_back(reply)
+    assert "was 8" in reply.text and not rig.agent.vault.is_withheld(reply)
     rig.setting(private_folders=["Health"])
-    assert rig.agent.vault.keeps_back(reply)
+    assert rig.agent.vault.is_withheld(reply)
 
 
 def test_an_agenda_item_follows_the_note_that_a_model_took_its_words_from(rig, api):
@@ -157,7 +157,7 @@ def test_a_task_that_is_taken_up_again_follows_what_it_had_found(rig, api, when)
     rig.setting(private_folders=["Salud"])
     (result,) = rig.notes("Agent/Notes")
     assert ("anemia" in json.dumps(api.calls)) == (when == "after")
-    assert rig.agent.vault.keeps_back(result) == (when == "after")
+    assert rig.agent.vault.is_withheld(result) == (when == "after")
 
 
 def test_answering_an_old_message_in_a_chat_does_not_bring_its_quotation_back(bot, rig, api):

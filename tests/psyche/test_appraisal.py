@@ -1,7 +1,7 @@
 import pytest
 
 from vaultagent.psyche.appraisal import of_message
-from vaultagent.psyche.speech import Claims, Remark, refusal
+from vaultagent.psyche.message_gate import Claims, Remark, refusal
 
 
 def sign(value):
@@ -78,7 +78,7 @@ def sign(value):
     ],
 )
 def test_a_remark_is_read_with_its_negation_and_its_target(rig, text, approval, congruence):
-    found = of_message(text, rig.agent.kit.life.nature.lexicon())
+    found = of_message(text, rig.agent.kit.inner_state.need_notes.lexicon())
     assert (sign(found.approval), sign(found.congruence)) == (approval, congruence)
 
 

@@ -5,10 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vaultagent.search import dates, passages
+from vaultagent.search import passages
 from vaultagent.search.entries import entry_of
-from vaultagent.vault.files import Note
-from vaultagent.vault.listing import Stamp
+from vaultagent.text import dates
+from vaultagent.vault.disk.listing import Stamp
+from vaultagent.vault.note import Note
 
 NOTE = """---
 date: 2031-04-05
@@ -102,7 +103,7 @@ def test_no_word_is_lost_and_each_passage_is_bounded_and_where_it_says(words):
 
 def test_markup_is_not_read_as_words():
     text = "[01:35](https://e.org/v?t=95) See [[A/Soil|loam]], [it](https://e.org/a_(b)) ![[p.png]]"
-    assert passages.plain(f"{text} **now**\\. ^t95") == "See loam, it now."
+    assert passages.without_markup(f"{text} **now**\\. ^t95") == "See loam, it now."
 
 
 def test_a_canvas_gives_its_cards_and_labels():

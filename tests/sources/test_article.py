@@ -1,8 +1,8 @@
 import pytest
 
-from tests.support.site import PROSE, article
-from vaultagent.sources.article import extract
-from vaultagent.vault.inert import inert
+from tests.support.servers.site import PROSE, article
+from vaultagent.sources.html.article import extract
+from vaultagent.vault.markup.inert import inert
 
 URL = "https://example.org/guide/soil"
 LINKS = '<li><a href="/a">Soil survey of Wales</a></li><li><a href="/b">The worm atlas</a></li>'

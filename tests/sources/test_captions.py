@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.videos import vtt
 from vaultagent.engines.languages import language_code
-from vaultagent.sources import captions
+from vaultagent.sources.media import captions
 
 SRT = (
     "1\n00:00:01,000 --> 00:00:02,500\n<i>Sow</i> in {\\an8}March &amp; wait\n\n"

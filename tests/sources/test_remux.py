@@ -2,7 +2,7 @@ import av
 import numpy as np
 import pytest
 
-from vaultagent.sources import remux
+from vaultagent.sources.media import remux
 
 
 def pictures(file, codec):

@@ -19,9 +19,9 @@ from tests.support.video_sites import (
     segment,
 )
 from vaultagent.core.errors import Failure, NeedsOwner, TryLater
-from vaultagent.sources import ytdlp
-from vaultagent.sources.recording import Cookies, Wishes
-from vaultagent.web.gate import open_gate
+from vaultagent.sources.media import ytdlp
+from vaultagent.sources.media.recording import Cookies, ReadOptions
+from vaultagent.web.socks_proxy import open_gate
 
 UPGRADE = "vaultagent upgrade-ytdlp"
 ENGLISH = ("en-US", "English (US) original", False)
@@ -42,7 +42,7 @@ def download(tmp_path, monkeypatch):
     monkeypatch.setattr(ytdlp, "_confine", lambda port: None)
     with open_gate(["127.0.0.1"]) as gate:
         yield lambda url, keep=True: ytdlp.download(
-            lambda _: None, url, gate.port, Cookies(), Wishes(keep_video=keep), tmp_path
+            lambda _: None, url, gate.port, Cookies(), ReadOptions(keep_video=keep), tmp_path
         )
 
 

@@ -23,10 +23,10 @@ def hang(report):
 def store_many(report, folder, count):
     import numpy as np
 
-    from vaultagent.engines.chroma import Collections
-    from vaultagent.engines.meaning import Home
+    from vaultagent.engines.embeddings.chroma import Collections
+    from vaultagent.engines.embeddings.types import VectorStoreConfig
 
-    collection = Collections(Home(folder, "", "many", None))
+    collection = Collections(VectorStoreConfig(folder, "", "many", None))
     vectors = np.random.default_rng(0).random((count, 4))
     collection.put({str(n): vector for n, vector in enumerate(vectors)}, to_send=())
     collection.check(count)

@@ -11,15 +11,15 @@ from functools import cached_property
 from pathlib import Path
 from unittest.mock import patch
 
-from vaultagent.app import skeleton
-from vaultagent.app.agent import Agent
-from vaultagent.app.lanes import Lanes
-from vaultagent.app.resident import Resident
+from vaultagent.app.install import skeleton
+from vaultagent.app.resident.lanes import Lanes
+from vaultagent.app.resident.loop import Resident
+from vaultagent.app.wiring.agent import Agent
 from vaultagent.core.clock import Clock
-from vaultagent.library import headings
+from vaultagent.library.notes import headings
 from vaultagent.search.filters import Filters
-from vaultagent.vault import properties
 from vaultagent.vault.files import Vault
+from vaultagent.vault.markup import properties
 
 COMMAND = str(Path(sys.executable).with_name("vaultagent"))
 
@@ -89,7 +89,7 @@ class Rig:
 
     def restart(self):
         if resident := self.__dict__.pop("resident", None):
-            with resident.in_charge():
+            with resident.holding_lock():
                 pass
         if agent := self.__dict__.pop("agent", None):
             agent.index.close()
@@ -130,7 +130,7 @@ class Rig:
 
     def say(self, text):
         key = secrets.token_hex(8)
-        self.agent.mailbox.post(text, "terminal", key)
+        self.agent.unanswered.post(text, "terminal", key)
         answer = self.resident.answer({"ask": "say", "key": key, "alone": True})
         assert "error" not in answer, answer
         return answer["reply"]

@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image
 
 from tests.support import files
-from tests.support.site import PROSE, article
+from tests.support.servers.site import PROSE, article
 
 EXTRACTORS = Path(__file__).parent / "extractors"
 OWN, DUB, MUSIC = 440, 880, 1320

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
 
-from tests.support.site import PROSE
+from tests.support.servers.site import PROSE
 
 WIDE, TALL = (960, 540), (360, 640)
 LIGHT, DARK = ("#ffffff", "#202020", "#2b5c8a"), ("#16202c", "#e8e8e8", "#b5651d")

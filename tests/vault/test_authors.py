@@ -6,11 +6,11 @@ from hypothesis import strategies as st
 
 from tests.vault.test_inert import PIECES, READER
 from vaultagent.channels.formatting import from_markdown
-from vaultagent.mind.citations import cited
-from vaultagent.search.passages import plain
-from vaultagent.vault import markdown
-from vaultagent.vault.authors import WouldRun, of_edit, of_model, of_model_line
-from vaultagent.vault.inert import inert_line
+from vaultagent.mind.turn.citations import cited
+from vaultagent.search.passages import without_markup
+from vaultagent.vault.markup import markdown
+from vaultagent.vault.markup.authors import WouldRun, of_edit, of_model, of_model_line
+from vaultagent.vault.markup.inert import inert_line
 
 KEPT = [
     "- [x] pay rent #home ==soon== [[Plan]]\n\t- [ ] llamar a mamá 📅 2031-04-05",
@@ -114,7 +114,7 @@ def test_an_edit_leaves_what_the_owner_runs_and_adds_nothing_that_does():
 )
 def test_signs_that_are_part_of_the_words_reach_every_reader(words):
     for stored in (words, inert_line(words), of_model_line(words)):
-        assert plain(f"- {stored} *(told)* ^e-0123456789") == f"{words} (told)"
+        assert without_markup(f"- {stored} *(told)* ^e-0123456789") == f"{words} (told)"
         reply = cited(stored, resolve, "en")
         assert reply.text == from_markdown(stored).text == words
         assert markdown.prose(reply.markdown) == [words]
@@ -122,5 +122,5 @@ def test_signs_that_are_part_of_the_words_reach_every_reader(words):
 
 def test_plain_words_keep_code_and_math_and_lose_only_marks():
     text = "**a *b*** ==c== ~~d~~ [e](https://e.org) `[[1, 2]] *x*` $\\{y\\}$ ?a&copy=1"
-    assert plain(text) == "a b c d e [[1, 2]] *x* $\\{y\\}$ ?a&copy=1"
-    assert plain("```py\n# m = [[1, 2]] ** 2\n```") == "# m = [[1, 2]] ** 2"
+    assert without_markup(text) == "a b c d e [[1, 2]] *x* $\\{y\\}$ ?a&copy=1"
+    assert without_markup("```py\n# m = [[1, 2]] ** 2\n```") == "# m = [[1, 2]] ** 2"

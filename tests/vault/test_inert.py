@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from vaultagent.vault.inert import contained, inert, inert_line, inert_tag, inert_value
-from vaultagent.vault.markdown import prose
+from vaultagent.vault.markup.inert import contained, inert, inert_line, inert_tag, inert_value
+from vaultagent.vault.markup.markdown import prose
 
 READER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 READER.validateLink = lambda url: True

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from ruamel.yaml import YAML
 
 from vaultagent.core.errors import NeedsOwner
-from vaultagent.vault import encoding
-from vaultagent.vault.files import Note
-from vaultagent.vault.properties import compose, parse, splice
+from vaultagent.text import encoding
+from vaultagent.vault.markup.properties import compose, parse, splice
+from vaultagent.vault.note import Note
 
 TRICKY = """---
 start: 11:45

@@ -1,6 +1,6 @@
 import pytest
 
-from vaultagent.vault import sections
+from vaultagent.vault.markup import sections
 
 
 @pytest.mark.parametrize(

@@ -4,8 +4,8 @@ import shutil
 
 import pytest
 
-from tests.support.systems import MacOS, Windows
-from vaultagent.vault import swap
+from tests.support.faults.systems import MacOS, Windows
+from vaultagent.vault.disk import swap
 
 REFUSALS = [
     (MacOS, "ENOTSUP"),

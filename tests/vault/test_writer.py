@@ -10,7 +10,7 @@ from vaultagent.core.errors import NeedsOwner, TryLater
 
 
 def journal(rig):
-    files = sorted((rig.agent.places.state / "journal").iterdir())
+    files = sorted((rig.agent.paths.state / "journal").iterdir())
     return [json.loads(line) for file in files for line in file.read_text().splitlines()]
 
 

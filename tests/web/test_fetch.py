@@ -9,7 +9,7 @@ import brotli
 import pytest
 import trustme
 
-from tests.support.site import Site
+from tests.support.servers.site import Site
 from vaultagent.core.errors import NeedsOwner, TryLater
 from vaultagent.web import fetch
 from vaultagent.web.fetch import Fetcher

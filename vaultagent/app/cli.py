@@ -11,36 +11,32 @@ from typing import Annotated
 import typer
 
 from vaultagent import __version__
-from vaultagent.app import (
-    adding,
-    beat_command,
-    import_command,
-    interrupts,
-    mcp_command,
-    memory_commands,
-    say_command,
-    search_commands,
-    skeleton,
-    tenancy,
-    terminal,
-    undo_command,
-    upgrade_command,
-    upkeep,
+from vaultagent.app import interrupts, terminal
+from vaultagent.app.command_base import (
+    JsonOption,
+    LanguageOption,
+    VaultOption,
+    agent_for,
+    language_of,
 )
-from vaultagent.app import status as report
-from vaultagent.app.agent import Agent
-from vaultagent.app.client import Client
-from vaultagent.app.command import JsonOption, LanguageOption, VaultOption, agent_for, language_of
+from vaultagent.app.commands import add as adding
+from vaultagent.app.commands import beat, import_telegram, mcp, memory, search, undo, upgrade_ytdlp
+from vaultagent.app.commands import say as say_command
+from vaultagent.app.commands import status as report
 from vaultagent.app.doctor.command import doctor
-from vaultagent.app.places import find_vault
-from vaultagent.app.resident import Resident
+from vaultagent.app.install import host_claim, skeleton
+from vaultagent.app.resident import cleanup
+from vaultagent.app.resident.client import ResidentClient
+from vaultagent.app.resident.loop import Resident
 from vaultagent.app.service.command import service
 from vaultagent.app.setup.command import setup
 from vaultagent.app.simulation.command import simulate
+from vaultagent.app.wiring.agent import Agent
+from vaultagent.app.wiring.paths import find_vault
 from vaultagent.core.errors import Failure, NeedsOwner
 from vaultagent.core.wording import Message, say
-from vaultagent.library.captures import EXTRAS, Extra
-from vaultagent.vault.files import HOME, STATE
+from vaultagent.library.captures.capture import EXTRAS, Extra
+from vaultagent.vault.layout import HOME, STATE
 
 app = typer.Typer(
     help="A resident agent for an Obsidian vault. Drop a link in the inbox and get a note.",
@@ -164,24 +160,24 @@ def takeover(context: typer.Context, vault: VaultOption = None) -> None:
     """Make this machine the one that runs the vault."""
     with agent_for(find_vault(vault or context.obj)) as agent:
         skeleton.require(agent)
-        tenancy.take_over(agent)
-        terminal.out(say("host.taken", agent.language, host=tenancy.this_host()))
+        host_claim.take_over(agent)
+        terminal.out(say("host.taken", agent.language, host=host_claim.this_host()))
 
 
 app.command()(doctor)
 app.command()(service)
-app.command()(upgrade_command.upgrade_ytdlp)
-app.command()(mcp_command.mcp)
+app.command()(upgrade_ytdlp.upgrade_ytdlp)
+app.command()(mcp.mcp)
 app.command()(say_command.say)
-app.command()(beat_command.beat)
-app.command()(search_commands.search)
-app.command()(search_commands.reindex)
-app.command()(memory_commands.sleep)
-app.command()(memory_commands.forget)
-app.command()(memory_commands.report)
-app.command()(undo_command.undo)
+app.command()(beat.beat)
+app.command()(search.search)
+app.command()(search.reindex)
+app.command()(memory.sleep)
+app.command()(memory.forget)
+app.command()(memory.report)
+app.command()(undo.undo)
 app.command()(simulate)
-app.command()(import_command.import_telegram)
+app.command()(import_telegram.import_telegram)
 
 
 def main() -> None:
@@ -193,14 +189,14 @@ def main() -> None:
 
 
 def _reside(agent: Agent, once: bool) -> None:
-    tenancy.claim(agent)
-    upkeep.share_one_heap()
+    host_claim.claim(agent)
+    cleanup.share_one_heap()
     resident = Resident(agent, lambda message: terminal.err(message.render(agent.language)))
     if once:
-        with resident.in_charge():
+        with resident.holding_lock():
             resident.once()
         return
-    with suppress(KeyboardInterrupt), resident.in_charge():
+    with suppress(KeyboardInterrupt), resident.holding_lock():
         resident.step()
         resident.listen()
         resident.tell(Message("run.watching", inbox=agent.vault.root / agent.vault.inbox))
@@ -214,9 +210,9 @@ def _capture(agent: Agent, items: Sequence[str], extras: tuple[Extra, ...] = ())
     complete = True
     for item in items:
         try:
-            labels |= adding.hand_in(agent, item, extras)
+            labels |= adding.submit(agent, item, extras)
         except Failure as failure:
             terminal.err(f"{item[:200]}: {failure.message.render(agent.language)}")
             complete = False
-    with Client(agent) as client:
+    with ResidentClient(agent) as client:
         return adding.show_notes(agent, client, labels, extras) and complete

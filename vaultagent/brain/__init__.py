@@ -1,1 +1,1 @@
-"""The model interface and its adapters."""
+"""The model interface, its adapters, the tool loop and the budget."""

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Protocol
 
-from vaultagent.brain.interface import BrainDown
+from vaultagent.brain.errors import BrainDown
 from vaultagent.brain.model import (
     Garbled,
     Interrupted,

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any, Literal, Protocol
 
-from vaultagent.brain.interface import BrainDeclined, BrainDown
+from vaultagent.brain.errors import BrainDeclined, BrainDown
 from vaultagent.core.wording import Message
 
 Schema = dict[str, Any]
@@ -146,3 +146,9 @@ def closed(**fields: object) -> Schema:
 
 TEXT: Schema = {"type": "string"}
 TEXTS: Schema = {"type": "array", "items": TEXT}
+
+
+@dataclass(frozen=True)
+class Models:
+    main: Model
+    background: Model

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import httpx2
 
-from vaultagent.brain import compatible, loop, program
+from vaultagent.brain import loop
+from vaultagent.brain.adapters import openai, program
 from vaultagent.brain.model import TEXT, Asked, Model, Request, ToolSpec, closed
 from vaultagent.core.settings import Config
 from vaultagent.core.wording import Message
@@ -41,7 +42,7 @@ def try_out(model: Model, seconds: float = 120) -> Trial:
 def address_of(config: Config) -> str:
     """Where the API's paths begin."""
     if config.brain == "openai":
-        return compatible.base_of(config.brain_url)
+        return openai.base_of(config.brain_url)
     base = config.brain_url or os.environ.get("ANTHROPIC_BASE_URL") or "https://api.anthropic.com"
     return f"{base.rstrip('/')}/v1"
 

@@ -17,3 +17,12 @@ def prompt(key: str, language: Language, /, **values: object) -> str:
 def prompts(language: Language) -> dict[str, str]:
     file = resources.files("vaultagent.brain") / "prompt_files" / f"{language}.toml"
     return tomllib.loads(file.read_text(encoding="utf-8"))
+
+
+def abridged(text: str, most: int, language: Language) -> str:
+    """For a model: the start and the end, with word of how much lies between them."""
+    if len(text) <= most:
+        return text
+    half = most // 2
+    gap = prompt("gap", language, count=len(text) - 2 * half)
+    return f"{text[:half]}\n{gap}\n{text[len(text) - half :]}"

@@ -9,9 +9,9 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
-from vaultagent.vault import markdown
-from vaultagent.vault.inert import contained, inert
-from vaultagent.vault.stretches import MATH
+from vaultagent.vault.markup import markdown
+from vaultagent.vault.markup.inert import contained, inert
+from vaultagent.vault.markup.stretches import MATH
 
 MOST_UNITS = 4_000  # Telegram takes 4,096
 MOST_SPANS = 100

@@ -29,3 +29,7 @@ class Progress:
 
 # Work calls this often. It raises Cancelled when the work should stop.
 Report = Callable[[Progress], None]
+
+
+def ignore_progress(progress: Progress) -> None:
+    """For calls that are brief, and better finished than cut short."""

@@ -1,1 +1,1 @@
-"""Child processes, and the speech engine that runs in one."""
+"""Work that runs in child processes: speech, video and embeddings."""

@@ -9,7 +9,8 @@ from datetime import date, datetime, time
 
 from vaultagent.insight import days
 from vaultagent.psyche.choice import LEANINGS
-from vaultagent.vault.files import LOG, Vault
+from vaultagent.vault.files import Vault
+from vaultagent.vault.layout import LOG
 
 _LINE = re.compile(r"^- (\d\d):(\d\d) .* %%(\{.*\})%%$", re.MULTILINE)
 

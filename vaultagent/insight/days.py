@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from datetime import date
 
-from vaultagent.vault.files import Note, Vault
+from vaultagent.vault.files import Vault
+from vaultagent.vault.note import Note
 
 
 def notes(vault: Vault, folder: str, since: date = date.min) -> Iterator[tuple[date, Note]]:

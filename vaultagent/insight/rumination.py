@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
-from vaultagent.brain import terms
 from vaultagent.insight import days
-from vaultagent.psyche.appraisal import plain
-from vaultagent.vault.files import JOURNAL, MADE_FROM, Vault
+from vaultagent.psyche.appraisal import normalised
+from vaultagent.text import terms
+from vaultagent.vault.files import Vault
+from vaultagent.vault.layout import JOURNAL
+from vaultagent.vault.note import MADE_FROM
 
 MARKERS = ("same_theme", "abstraction", "self_focus", "open_questions", "absolutes", "no_anchor")
 
@@ -34,12 +36,12 @@ _ANCHOR = re.compile(r"\[\[|\d|[a-záéíóúñ,] (?!I\b)[A-ZÁÉÍÓÚÑ]")
 
 
 @dataclass(frozen=True)
-class Entry:
+class JournalEntry:
     day: date
     markers: tuple[str, ...]
 
 
-def entries(vault: Vault, since: date) -> list[Entry]:
+def entries(vault: Vault, since: date) -> list[JournalEntry]:
     dated = [
         (day, text)
         for day, note in days.notes(vault, JOURNAL, since)
@@ -47,13 +49,13 @@ def entries(vault: Vault, since: date) -> list[Entry]:
     ]
     texts = [text for _, text in dated]
     return [
-        Entry(day, markers(text, texts[max(0, at - _LATEST) : at]))
+        JournalEntry(day, markers(text, texts[max(0, at - _LATEST) : at]))
         for at, (day, text) in enumerate(dated)
     ]
 
 
 def markers(text: str, earlier: Sequence[str]) -> tuple[str, ...]:
-    bare, own = plain(text), _terms(text)
+    bare, own = normalised(text), _terms(text)
     words = bare.split()
     found = (
         any(len(own & _terms(other)) >= max(3, 0.3 * len(own)) for other in earlier),
@@ -66,7 +68,7 @@ def markers(text: str, earlier: Sequence[str]) -> tuple[str, ...]:
     return tuple(name for name, present in zip(MARKERS, found, strict=True) if present)
 
 
-def is_high(found: Sequence[Entry]) -> bool:
+def is_high(found: Sequence[JournalEntry]) -> bool:
     latest = found[-_LATEST:]
     return len(latest) >= 3 and sum(len(entry.markers) for entry in latest) >= _HIGH * len(latest)
 

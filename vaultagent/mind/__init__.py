@@ -1,1 +1,1 @@
-"""Identity, conversation, tools, the agenda and tasks."""
+"""What the agent keeps (character, messages, memory, agenda), and what it does with that."""

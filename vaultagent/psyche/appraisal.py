@@ -82,7 +82,7 @@ _BARE = re.compile(
 )
 
 
-def plain(text: str) -> str:
+def normalised(text: str) -> str:
     """Lower case, with no accents or apostrophes. An emoji counts as a word."""
     spelt = re.sub(r"['’]ll\b", " will", text.lower())  # or "I'll" would be "ill"
     letters = unicodedata.normalize("NFD", re.sub("['’]", "", spelt))
@@ -101,11 +101,11 @@ def of_message(
     own = re.sub(r"https?://\S+|\"[^\"\n]*\"|“[^“”]*”|«[^«»]*»|(?m:^>.*)", " ", text[:4000])
     approval = congruence = 0.0
     for clause in _CLAUSE.findall(_CONTRAST.sub(",", _CLOSING.sub(r"\1, ", _ANSWER.sub(",", own)))):
-        for weight, aimed in _remarks(plain(clause), clause.endswith("?"), lexicon):
+        for weight, aimed in _remarks(normalised(clause), clause.endswith("?"), lexicon):
             approval += weight * aimed
             congruence += weight * (not aimed) / 2
-    words = {word for word in plain(own).split() if len(word) > 3}
-    fresh = words - set(plain(" ".join(earlier)).split())
+    words = {word for word in normalised(own).split() if len(word) > 3}
+    fresh = words - set(normalised(" ".join(earlier)).split())
     return Appraisal(
         novelty=len(fresh) / (len(words) + 4),
         congruence=_bounded(congruence + lean / 4),

@@ -12,12 +12,15 @@ from pathlib import PurePosixPath
 
 from vaultagent.core.cache import digest
 from vaultagent.core.wording import LANGUAGES, Language, sentences
-from vaultagent.search import dates, passages, stems
+from vaultagent.search import passages
 from vaultagent.search.passages import Passage
 from vaultagent.search.ties import Ties
-from vaultagent.vault import names, properties
-from vaultagent.vault.files import BLOCK_MARK, CONVERSATIONS, EPISODE_TAG, OUTSIDE_MARKS, Note
-from vaultagent.vault.listing import Stamp
+from vaultagent.text import dates, stems
+from vaultagent.vault import names
+from vaultagent.vault.disk.listing import Stamp
+from vaultagent.vault.layout import CONVERSATIONS
+from vaultagent.vault.markup import properties
+from vaultagent.vault.note import BLOCK_MARK, EPISODE_TAG, OUTSIDE_MARKS, Note
 
 SOURCE_KINDS = ("article", "video", "audio", "pdf")
 KINDS = ("note", "canvas", "conversation", *SOURCE_KINDS)
@@ -46,7 +49,7 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Entry:
+class IndexEntry:
     path: str
     stamp: Stamp
     title: str
@@ -57,7 +60,7 @@ class Entry:
     ties: Ties = field(default_factory=Ties)
 
 
-def entry_of(note: Note, stamp: Stamp) -> Entry:
+def entry_of(note: Note, stamp: Stamp) -> IndexEntry:
     name = PurePosixPath(note.path).stem
     kind = _kind(note)
     found = list(_of_canvas(note.text) if kind == "canvas" else _of_note(note, kind))
@@ -72,7 +75,7 @@ def entry_of(note: Note, stamp: Stamp) -> Entry:
         replace(row, outside=is_outside)
         for row, is_outside in zip(rows, _origins(note, rows), strict=True)
     ]
-    return Entry(note.path, stamp, title, kind, _tags(note, found), tuple(rows))
+    return IndexEntry(note.path, stamp, title, kind, _tags(note, found), tuple(rows))
 
 
 def _origins(note: Note, rows: Sequence[Row]) -> list[bool]:

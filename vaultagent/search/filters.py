@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
-from vaultagent.vault.files import AGENT, Vault
+from vaultagent.vault.files import Vault
+from vaultagent.vault.layout import AGENT
 from vaultagent.vault.names import name_key
 
 

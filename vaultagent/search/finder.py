@@ -7,14 +7,15 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from itertools import accumulate
 
-from vaultagent.engines.encoder_model import EncoderModel
-from vaultagent.search import dates, keywords, passages, ranking, stems
+from vaultagent.engines.embeddings.encoder_model import EncoderModel
+from vaultagent.search import keywords, passages, ranking
+from vaultagent.search.child import SearchChild
 from vaultagent.search.filters import Condition, Filters, condition_of
 from vaultagent.search.private_notes import Screen
 from vaultagent.search.ranking import Candidate, Evidence
 from vaultagent.search.store import LISTED, Counts, Store
 from vaultagent.search.vectors import Vectors
-from vaultagent.search.worker import Worker
+from vaultagent.text import dates, stems
 from vaultagent.vault.files import Vault
 from vaultagent.vault.names import name_key
 
@@ -46,7 +47,12 @@ class Hit:
 
 class Finder:
     def __init__(
-        self, vault: Vault, store: Store, vectors: Vectors, worker: Worker, reranker: EncoderModel
+        self,
+        vault: Vault,
+        store: Store,
+        vectors: Vectors,
+        worker: SearchChild,
+        reranker: EncoderModel,
     ) -> None:
         self._vault = vault
         self._store = store
@@ -180,7 +186,11 @@ class Finder:
             turn.id - 1,
             turn.note,
         )
-        return passages.plain(rows[0][0])[-_BEFORE_CHARACTERS:].partition(" ")[2] if rows else ""
+        return (
+            passages.without_markup(rows[0][0])[-_BEFORE_CHARACTERS:].partition(" ")[2]
+            if rows
+            else ""
+        )
 
     def _reranked(self, query: str, found: list[tuple[Hit, str]]) -> list[Hit]:
         sizes = accumulate(len(f"{query} {text}".encode()) for _, text in found[:_RERANKED])

@@ -11,22 +11,23 @@ from typing import TypeVar
 from vaultagent.core.cache import digest
 from vaultagent.core.clock import Clock
 from vaultagent.core.errors import Failure, TryLater, explain
-from vaultagent.core.progress import Progress, Report
+from vaultagent.core.progress import Progress, Report, ignore_progress
 from vaultagent.core.settings import Config
 from vaultagent.core.wording import Message
-from vaultagent.engines.encoder_model import EncoderModel
+from vaultagent.engines.embeddings.encoder_model import EncoderModel
 from vaultagent.search import scope
-from vaultagent.search.entries import Entry, entry_of
+from vaultagent.search.child import SearchChild
+from vaultagent.search.entries import IndexEntry, entry_of
 from vaultagent.search.filters import Filters, condition_of
 from vaultagent.search.finder import Finder, Hit
 from vaultagent.search.private_notes import PrivateNotes
-from vaultagent.search.related import Kin, Kinship
+from vaultagent.search.related import Related, RelatedFinder
 from vaultagent.search.store import Counts, Damaged, Store
 from vaultagent.search.ties import ties_of
 from vaultagent.search.vectors import Vectors
-from vaultagent.search.worker import Worker, unheard
-from vaultagent.vault.files import AGENT, Vault
-from vaultagent.vault.listing import Stamp
+from vaultagent.vault.disk.listing import Stamp
+from vaultagent.vault.files import Vault
+from vaultagent.vault.layout import AGENT
 from vaultagent.vault.names import name_key, within
 
 Result = TypeVar("Result")
@@ -49,13 +50,13 @@ class Index:
         self._vault = vault
         self._clock = clock
         self._store = store = Store(folder)
-        self._worker = worker = Worker(clock)
+        self._worker = worker = SearchChild(clock)
         self._embedder = EncoderModel("embedding_model", config.embedding_model, models)
         self._reranker = EncoderModel("reranker_model", config.reranker_model, models)
         self._private = private = PrivateNotes(vault, store)
         self._vectors = Vectors(store, worker, self._embedder, folder, config.chroma_url, private)
         self._finder = Finder(vault, store, self._vectors, worker, self._reranker)
-        self._kinship = Kinship(vault, store, self._vectors)
+        self._related_finder = RelatedFinder(vault, store, self._vectors)
         self._sweeping = threading.Lock()
         self._filling = threading.Lock()
         self._swept = float("-inf")
@@ -75,7 +76,7 @@ class Index:
     def find(self, query: str, filters: Filters, limit: int, embed_first: bool = True) -> list[Hit]:
         """Without `embed_first`, what has only just been written is found by its words alone."""
         if self._clock.ticks() - self._swept > _FRESH_SECONDS:
-            (self.catch_up if embed_first else self.sweep)(unheard, _SWEEP_PATIENCE)
+            (self.catch_up if embed_first else self.sweep)(ignore_progress, _SWEEP_PATIENCE)
         today = self._clock.now().date()
         if filters.with_private:
             return self._healing(lambda: self._finder.find(query, filters, limit, today))
@@ -86,7 +87,7 @@ class Index:
     def look_for_private(self) -> None:
         """Before a prompt is put together: a note may have been made private a moment ago."""
         with suppress(TryLater, sqlite3.Error, OSError):  # the index's own job tells why
-            self.sweep(unheard, _SWEEP_PATIENCE)
+            self.sweep(ignore_progress, _SWEEP_PATIENCE)
 
     def resolve(self, name: str, with_private: bool = False) -> str | None:
         """The note that a wikilink with this name would open."""
@@ -103,7 +104,7 @@ class Index:
                 return str(found)
             if not may_sweep or not self._may_have_missed(name):
                 break
-            self.sweep(unheard, _SWEEP_PATIENCE)
+            self.sweep(ignore_progress, _SWEEP_PATIENCE)
         return None
 
     def _may_have_missed(self, name: str) -> bool:
@@ -111,23 +112,23 @@ class Index:
         stale = self._clock.ticks() - self._swept > _FRESH_SECONDS
         return stale or (there and bool(self._vault.stamp(f"{name.strip('/ ')}.md")))
 
-    def kin_of(self, path: str) -> Kin:
-        return self._healing(lambda: self._kinship.of(path))
+    def related_to(self, path: str) -> Related:
+        return self._healing(lambda: self._related_finder.of(path))
 
-    def likenesses(self, texts: Sequence[str]) -> list[list[float]] | None:
+    def similarities(self, texts: Sequence[str]) -> list[list[float]] | None:
         """Of each to each, from 0 for unrelated to 1. None with no embedding model at hand."""
-        return self._healing(lambda: self._vectors.likenesses(texts))
+        return self._healing(lambda: self._vectors.similarities(texts))
 
     def scrub(self) -> None:
         """Leave no trace of what has been taken out of the notes."""
-        self.sweep(unheard)
+        self.sweep(ignore_progress)
         self._healing(self._vectors.drop_unused)
         self._healing(self._store.compact)
 
     def preferred_tags(self, tags: Sequence[str]) -> list[str]:
         if tags and self._swept < 0:
-            self.sweep(unheard, _SWEEP_PATIENCE)
-        return self._healing(lambda: self._kinship.preferred(tags)) if tags else []
+            self.sweep(ignore_progress, _SWEEP_PATIENCE)
+        return self._healing(lambda: self._related_finder.preferred(tags)) if tags else []
 
     def sweep(self, report: Report, patience: float = -1) -> bool:
         """Bring the keywords up to date. True if anything had changed."""
@@ -184,7 +185,7 @@ class Index:
         changed = [path for path, stamp in listing.files.items() if known.get(path) != stamp]
         changed.sort(key=lambda path: -listing.files[path].mtime_ns)
         unread: dict[str, Message] = {}
-        batch: list[Entry] = []
+        batch: list[IndexEntry] = []
         size = 0
         for number, path in enumerate(changed):
             if entry := self._entry(path, listing.files[path], unread):
@@ -200,7 +201,7 @@ class Index:
         self.unread, self._swept = unread, began
         return len(changed) > len(unread) or bool(gone)
 
-    def _entry(self, path: str, stamp: Stamp, unread: dict[str, Message]) -> Entry | None:
+    def _entry(self, path: str, stamp: Stamp, unread: dict[str, Message]) -> IndexEntry | None:
         """One that cannot be read keeps its old passages, and is tried again."""
         try:
             note = self._vault.read(path)
@@ -217,7 +218,7 @@ class Index:
         try:
             return work()
         except Damaged:
-            self.sweep(unheard)
+            self.sweep(ignore_progress)
             return work()
 
     @contextmanager

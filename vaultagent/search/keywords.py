@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 
 from vaultagent.search.filters import Condition
-from vaultagent.search.stems import Forms
 from vaultagent.search.store import Store
+from vaultagent.text.stems import Forms
 
 _CONTEXT_WEIGHT = 0.5
 _MOST_MATCHES = 10_000  # scoring takes time for each, and the commonest words add the least

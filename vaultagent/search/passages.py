@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Literal
 
-from vaultagent.vault import markdown
-from vaultagent.vault.stretches import MATH, code_spans
+from vaultagent.vault.markup import markdown
+from vaultagent.vault.markup.stretches import MATH, code_spans
 
 # Sizes are in bytes, which follow tokens more closely than characters do across scripts.
 LONGEST = 450  # with its heading, about the 128 tokens that the default embedder reads
@@ -79,7 +79,7 @@ class _Block:
     container: int  # the line on which its list or table starts
 
 
-def plain(text: str) -> str:
+def without_markup(text: str) -> str:
     """The words that a reader would see. A sign that is no mark stays, as in `12*34`."""
     text = _FENCED.sub(lambda fence: fence["code"].translate(_SHELTER), text)
     text = "\n".join(map(_with_code_sheltered, text.split("\n")))
@@ -94,7 +94,7 @@ def plain(text: str) -> str:
 
 def searchable(text: str) -> str:
     """The same for the index, where a long run with no space would crowd out the words."""
-    return _LONG_RUN.sub(r"\1", plain(text))
+    return _LONG_RUN.sub(r"\1", without_markup(text))
 
 
 def _with_code_sheltered(line: str) -> str:
@@ -167,7 +167,7 @@ def _blocks(body: str) -> Iterator[_Block]:
             if bare and token.tag <= trail[-1][0]:
                 yield bare
             trail = [one for one in trail if one[0] < token.tag]
-            trail.append((token.tag, plain(following.content[:1000])[:200]))
+            trail.append((token.tag, without_markup(following.content[:1000])[:200]))
             bare = _Block(start, end, "heading", tuple(title for _, title in trail), container)
         elif token.type in ("paragraph_open", "tr_open", "fence", "code_block"):
             item = listed or token.type == "tr_open"

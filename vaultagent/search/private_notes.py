@@ -8,8 +8,10 @@ from functools import cache
 from vaultagent.core.errors import Failure
 from vaultagent.search.filters import Condition, Filters, condition_of
 from vaultagent.search.store import LISTED, Store
-from vaultagent.vault import cloud, names
-from vaultagent.vault.files import AGENT, COMPOSED, RECORDS, TASKS, Vault
+from vaultagent.vault import names
+from vaultagent.vault.disk import cloud
+from vaultagent.vault.files import Vault
+from vaultagent.vault.layout import AGENT, COMPOSED, RECORDS, TASKS
 
 Screen = Callable[[str, int, int], bool]  # of a passage's path, and its first and last line
 

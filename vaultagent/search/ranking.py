@@ -9,7 +9,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from vaultagent.search.dates import Span
+from vaultagent.text.dates import DateRange
 
 REACH = 2  # passages on each side
 RERANKER_WEIGHT = 0.5
@@ -44,7 +44,7 @@ class Evidence:
     meaning: Mapping[int, float]
     quoted: Collection[int] = ()
     dated: Collection[int] = ()
-    spans: Sequence[Span] = ()
+    spans: Sequence[DateRange] = ()
     named: Collection[str] = field(default_factory=frozenset)  # speakers that the query names
 
     def strength(self, number: int) -> float:
@@ -98,7 +98,7 @@ def _as_turn(turn: Candidate, evidence: Evidence) -> float:
     return _SPEAKER * (turn.speaker in evidence.named) + _ASKS * turn.asks + _LENGTH * length
 
 
-def _closeness(day: int, spans: Sequence[Span]) -> float:
+def _closeness(day: int, spans: Sequence[DateRange]) -> float:
     """Things get written down in the days after they happen."""
     late = [day - span.last.toordinal() for span in spans if day >= span.first.toordinal()]
     days = min(late, default=math.inf)

@@ -7,11 +7,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from vaultagent.core.wording import LANGUAGES
-from vaultagent.search import keywords, stems
+from vaultagent.search import keywords
 from vaultagent.search.filters import Condition, Filters, condition_of
 from vaultagent.search.store import Store
 from vaultagent.search.vectors import Vectors
-from vaultagent.vault.files import AGENT, Vault
+from vaultagent.text import stems
+from vaultagent.vault.files import Vault
+from vaultagent.vault.layout import AGENT
 
 MOST = 3
 LIKE_IN_MEANING = 0.5
@@ -31,7 +33,7 @@ class Relative:
 
 
 @dataclass(frozen=True)
-class Kin:
+class Related:
     notes: tuple[Relative, ...] = ()
     tags: tuple[str, ...] = ()
 
@@ -43,7 +45,7 @@ class _Profile:
     terms: Counter[str]
 
 
-class Kinship:
+class RelatedFinder:
     """Private notes take no part, since a link or a tag would carry their names elsewhere."""
 
     def __init__(self, vault: Vault, store: Store, vectors: Vectors) -> None:
@@ -51,26 +53,26 @@ class Kinship:
         self._store = store
         self._vectors = vectors
 
-    def of(self, path: str) -> Kin:
+    def of(self, path: str) -> Related:
         found = self._store.rows("SELECT id FROM notes WHERE path = ?", path)
         if not found:
-            return Kin()
+            return Related()
         own = self._profile(found[0][0])
-        likeness = self.likeness(own)
-        chosen = sorted((n for n in likeness if likeness[n] >= 1), key=lambda n: -likeness[n])[
-            :MOST
-        ]
+        similarity = self.similarity(own)
+        chosen = sorted(
+            (n for n in similarity if similarity[n] >= 1), key=lambda n: -similarity[n]
+        )[:MOST]
         rows = (self._store.rows("SELECT path, title FROM notes WHERE id = ?", n) for n in chosen)
         notes = tuple(Relative(*row[0]) for row in rows if row)
-        return Kin(notes, self._shared_tags(own, chosen))
+        return Related(notes, self._shared_tags(own, chosen))
 
-    def likeness(self, own: _Profile) -> dict[int, float]:
+    def similarity(self, own: _Profile) -> dict[int, float]:
         """By note. From 1 up, it is like enough."""
         others = [self._profile(note) for note in self._candidates(own)]
         others = [other for other in others if len(other.terms) >= _FEWEST_TERMS]
         if not others or len(own.terms) < _FEWEST_TERMS:
             return {}
-        meanings = self._vectors.likeness([own.keys, *(other.keys for other in others)])
+        meanings = self._vectors.similarity([own.keys, *(other.keys for other in others)])
         if meanings is None:
             return {one.note: _cosine(own.terms, one.terms) / LIKE_IN_WORDS for one in others}
         return {

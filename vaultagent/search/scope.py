@@ -5,17 +5,25 @@ import re
 from contextlib import suppress
 
 from vaultagent.core.errors import Failure
-from vaultagent.vault import files, forgotten, names
+from vaultagent.vault import layout, names
+from vaultagent.vault.disk.listing import Listing
 from vaultagent.vault.files import Vault
-from vaultagent.vault.listing import Listing
+from vaultagent.vault.privacy import forgotten
 
 _SUFFIXES = (".md", ".markdown", ".canvas")
 _OWN = (
-    *(files.HOME, files.INTAKE, files.LOG, files.QUEUE, files.SETTINGS, files.STATE),
-    *(files.MESSAGES, files.OUTBOX, files.PROPOSALS, files.SPEND, files.WORK),
-    *(files.ARCHIVE, files.ARRIVALS, files.AWAITED, files.HEARTBEAT, files.LEXICON, files.NEEDS),
-    *(files.REPORTS, files.SAID, files.WATCHED, files.WORKING, files.CURSOR, files.CONCEPTS),
-    *(files.BODY, files.DIET, files.HOST, files.SOURCES, files.FORGOTTEN),
+    *(layout.HOME, layout.INTAKE, layout.LOG, layout.QUEUE, layout.SETTINGS, layout.STATE),
+    *(layout.MESSAGES, layout.OUTBOX, layout.PROPOSALS, layout.SPEND, layout.WORK),
+    *(
+        layout.ARCHIVE,
+        layout.ARRIVALS,
+        layout.AWAITED,
+        layout.HEARTBEAT,
+        layout.LEXICON,
+        layout.NEEDS,
+    ),
+    *(layout.REPORTS, layout.SAID, layout.WATCHED, layout.WORKING, layout.CURSOR, layout.CONCEPTS),
+    *(layout.BODY, layout.DIET, layout.HOST, layout.SOURCES, layout.FORGOTTEN),
 )
 _TEMPLATE_SETTINGS = {
     "templates.json": "folder",

@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from vaultagent.search.entries import Entry
+from vaultagent.search.entries import IndexEntry
 from vaultagent.vault.names import name_key
 
 # Raise this when the tables, the passages or the stems change: the index is then made again.
@@ -101,7 +101,7 @@ class Store:
             rows = self.rows("SELECT path, size, mtime FROM notes")
         return {path: (size, mtime) for path, size, mtime in rows}
 
-    def put(self, entries: Sequence[Entry], gone: Iterable[str] = ()) -> None:
+    def put(self, entries: Sequence[IndexEntry], gone: Iterable[str] = ()) -> None:
         with self._changing() as database:
             paths = [*gone, *(entry.path for entry in entries)]
             freed = [key for path in paths for key in _remove(database, path)]
@@ -279,7 +279,7 @@ def _remove(database: sqlite3.Connection, path: str) -> list[tuple[str]]:
     return [(key,) for _, key in rows if key]
 
 
-def _insert(database: sqlite3.Connection, entry: Entry) -> None:
+def _insert(database: sqlite3.Connection, entry: IndexEntry) -> None:
     """A note's passages get consecutive ids, which is how neighbours are found."""
     key = name_key(entry.path)
     about = (entry.path, key, key.rpartition(".")[0], *entry.stamp, _storable(entry.title))

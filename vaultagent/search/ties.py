@@ -3,8 +3,9 @@
 import re
 from typing import NamedTuple
 
-from vaultagent.vault import derived, properties
-from vaultagent.vault.files import Note
+from vaultagent.vault.markup import properties
+from vaultagent.vault.note import Note
+from vaultagent.vault.privacy import derived
 from vaultagent.web import urls
 
 _ADDRESS = re.compile(r"https?://[^\s<>\"\]]{1,2000}")

@@ -10,14 +10,14 @@ from typing import TypeVar
 
 from vaultagent.core.cache import digest
 from vaultagent.core.errors import Failure
-from vaultagent.core.progress import Progress, Report
-from vaultagent.engines import meaning
+from vaultagent.core.progress import Progress, Report, ignore_progress
 from vaultagent.engines.child import Child, Died, yield_to_others
-from vaultagent.engines.encoder_model import EncoderModel
-from vaultagent.engines.meaning import Home, Near, VectorsDamaged
+from vaultagent.engines.embeddings import vector_tasks
+from vaultagent.engines.embeddings.encoder_model import EncoderModel
+from vaultagent.engines.embeddings.types import Near, VectorsDamaged, VectorStoreConfig
+from vaultagent.search.child import SearchChild
 from vaultagent.search.private_notes import PrivateNotes
 from vaultagent.search.store import Store
-from vaultagent.search.worker import Worker, unheard
 
 Result = TypeVar("Result")
 
@@ -31,7 +31,7 @@ class Vectors:
     def __init__(
         self,
         store: Store,
-        worker: Worker,
+        worker: SearchChild,
         model: EncoderModel,
         folder: Path,
         url: str,
@@ -43,7 +43,7 @@ class Vectors:
         self._folder = folder
         self._url = url
         self._private = private
-        self._opened: tuple[Child, Home] | None = None
+        self._opened: tuple[Child, VectorStoreConfig] | None = None
 
     def settle(self) -> None:
         """Start afresh if the vectors were made by another model, or their files have shrunk."""
@@ -57,7 +57,7 @@ class Vectors:
             return
         self.settle()
         if self._url and (sent := self._private.sent_by_now()):
-            self._call(lambda child, home: self._take_back(child, home, sent))
+            self._call(lambda child, config: self._take_back(child, config, sent))
         while (counts := self._store.counts()).awaited:
             report(Progress("embedding", counts.embedded / (counts.embedded + counts.awaited)))
             if not self._call(self._embed_some):
@@ -70,38 +70,54 @@ class Vectors:
 
     def nearest(self, query: str, most: int, among: Sequence[str] = ()) -> Near | None:
         return self._call(
-            lambda child, home: child.call(meaning.nearest, unheard, home, query, most, among),
+            lambda child, config: child.call(
+                vector_tasks.nearest, ignore_progress, config, query, most, among
+            ),
             question=True,
         )
 
     def around(self, keys: Sequence[str], most: int) -> Near | None:
-        return self._call(lambda child, home: child.call(meaning.around, unheard, home, keys, most))
+        return self._call(
+            lambda child, config: child.call(
+                vector_tasks.around, ignore_progress, config, keys, most
+            )
+        )
 
-    def likeness(self, notes: Sequence[Sequence[str]]) -> list[float] | None:
-        return self._call(lambda child, home: child.call(meaning.likeness, unheard, home, notes))
+    def similarity(self, notes: Sequence[Sequence[str]]) -> list[float] | None:
+        return self._call(
+            lambda child, config: child.call(
+                vector_tasks.similarity, ignore_progress, config, notes
+            )
+        )
 
-    def likenesses(self, texts: Sequence[str]) -> list[list[float]] | None:
-        return self._call(lambda child, home: child.call(meaning.likenesses, unheard, home, texts))
+    def similarities(self, texts: Sequence[str]) -> list[list[float]] | None:
+        return self._call(
+            lambda child, config: child.call(
+                vector_tasks.similarities, ignore_progress, config, texts
+            )
+        )
 
-    def _embed_some(self, child: Child, home: Home) -> bool:
+    def _embed_some(self, child: Child, config: VectorStoreConfig) -> bool:
         if texts := self._store.awaited(_BATCH):
             to_send = self._private.sendable(texts) if self._url else []
             self._store.mark_sent(to_send, True)
-            child.call(meaning.store, unheard, home, texts, to_send)
-            if self._store.vectors_place() == home.folder.name:
+            child.call(vector_tasks.store, ignore_progress, config, texts, to_send)
+            if self._store.vectors_place() == config.folder.name:
                 self._store.mark_stored(texts)
-                self._store.set_fact("sizes", json.dumps(_sizes(home.folder)))
+                self._store.set_fact("sizes", json.dumps(_sizes(config.folder)))
         return True
 
-    def _take_back(self, child: Child, home: Home, keys: Sequence[str]) -> None:
-        child.call(meaning.take_back, unheard, home, keys)
+    def _take_back(self, child: Child, config: VectorStoreConfig, keys: Sequence[str]) -> None:
+        child.call(vector_tasks.take_back, ignore_progress, config, keys)
         self._store.mark_sent(keys, False)
 
-    def _forget_unused(self, child: Child, home: Home) -> None:
-        child.call(meaning.forget, unheard, home, self._store.take_unused())
-        self._store.set_fact("sizes", json.dumps(_sizes(home.folder)))
+    def _forget_unused(self, child: Child, config: VectorStoreConfig) -> None:
+        child.call(vector_tasks.forget, ignore_progress, config, self._store.take_unused())
+        self._store.set_fact("sizes", json.dumps(_sizes(config.folder)))
 
-    def _call(self, work: Callable[[Child, Home], Result], question: bool = False) -> Result | None:
+    def _call(
+        self, work: Callable[[Child, VectorStoreConfig], Result], question: bool = False
+    ) -> Result | None:
         for tries_left in reversed(range(_TRIES if self._worker.can_use(self.model) else 0)):
             with self._worker.borrow(question) as child:
                 try:
@@ -121,7 +137,7 @@ class Vectors:
                     return result
         return None
 
-    def _open(self, child: Child) -> Home:
+    def _open(self, child: Child) -> VectorStoreConfig:
         if self._opened and self._opened[0] is child:
             if self._opened[1].folder.name != self._store.vectors_place():
                 raise _Stale
@@ -130,15 +146,17 @@ class Vectors:
             self._renew(None)
         name = self._store.vectors_place()
         collection = f"vaultagent-{digest(str(self._folder))}-{digest(name)}"
-        home = Home(self._folder / name, self._url, collection, self.model)
-        child.call(yield_to_others, unheard)
+        config = VectorStoreConfig(self._folder / name, self._url, collection, self.model)
+        child.call(yield_to_others, ignore_progress)
         try:
-            child.call(meaning.load, unheard, home)
+            child.call(vector_tasks.load, ignore_progress, config)
         except Died as death:  # no fault of the vectors
             raise Failure(death.message) from death
-        child.call(meaning.open_vectors, unheard, home, self._store.counts().embedded)
-        self._opened = (child, home)
-        return home
+        child.call(
+            vector_tasks.open_vectors, ignore_progress, config, self._store.counts().embedded
+        )
+        self._opened = (child, config)
+        return config
 
     def _family(self) -> str:
         fingerprint = str((self.model.about() or {}).get("fingerprint"))

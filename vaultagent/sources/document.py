@@ -4,9 +4,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from vaultagent.core.errors import NeedsOwner
 from vaultagent.core.wording import Message
-from vaultagent.engines.sight import Seen
-from vaultagent.engines.speech import Cue
+from vaultagent.engines.speech.types import Cue
+from vaultagent.engines.video.types import Visuals
 
 Kind = Literal["article", "video", "audio", "pdf"]
 
@@ -39,8 +40,21 @@ class Document:
     cues: tuple[Cue, ...] = ()
     markers: tuple[Marker, ...] = ()
     seconds: float = 0
-    seen: Seen = field(default_factory=Seen)
+    seen: Visuals = field(default_factory=Visuals)
 
 
 class IsMedia(Exception):
     """The link turned out to be audio or video, which is read apart from pages."""
+
+
+@dataclass(frozen=True)
+class Page:
+    article: Document | None = None
+    lack: Message | None = None  # why there is no article
+    mainly_media: bool = False
+    forwards_to: str = ""  # by <meta http-equiv="refresh">
+
+    def document(self) -> Document:
+        if self.article is None:
+            raise NeedsOwner(self.lack or Message("page.empty"))
+        return self.article

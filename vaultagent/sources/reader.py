@@ -12,14 +12,15 @@ from vaultagent.core.errors import Failure, NeedsOwner
 from vaultagent.core.progress import Progress, Report
 from vaultagent.core.wording import Message
 from vaultagent.engines.child import Child, WarmChildren
-from vaultagent.sources import clipping, walls
-from vaultagent.sources.document import Document, IsMedia
-from vaultagent.sources.media import MediaReader
-from vaultagent.sources.media_links import MEDIA_SUFFIXES, is_media_site
-from vaultagent.sources.page import Page, read_page, warm_up
-from vaultagent.sources.pdf import read_pdf
-from vaultagent.sources.recording import NoMedia, Wishes
-from vaultagent.vault import encoding
+from vaultagent.sources.document import Document, IsMedia, Page
+from vaultagent.sources.formats import clipping
+from vaultagent.sources.formats.pdf import read_pdf
+from vaultagent.sources.html import walls
+from vaultagent.sources.html.page import read_page, warm_up
+from vaultagent.sources.media.media_links import MEDIA_SUFFIXES, is_media_site
+from vaultagent.sources.media.reader import MediaReader
+from vaultagent.sources.media.recording import NoMedia, ReadOptions
+from vaultagent.text import encoding
 from vaultagent.web.fetch import Fetcher, Response
 
 PAGE_SUFFIXES = (".html", ".htm")
@@ -36,7 +37,7 @@ _NOTICE_CHARACTERS = 400
 _PAGE_FORWARDS = 3
 
 
-class Reader:
+class SourceReader:
     """`work` is a folder for one job's downloads and finished stages."""
 
     def __init__(self, fetcher: Fetcher, media: MediaReader) -> None:
@@ -56,22 +57,22 @@ class Reader:
             raise IsMedia
         return page.document()
 
-    def media_link(self, report: Report, url: str, wishes: Wishes, work: Path) -> Document:
+    def media_link(self, report: Report, url: str, options: ReadOptions, work: Path) -> Document:
         try:
-            return self._media.link(report, url, wishes, work)
+            return self._media.link(report, url, options, work)
         except NoMedia:
             if not is_media_site(url) and (article := self._page(report, url, work).article):
                 return replace(article, remark=Message("remark.player_unread"))
             raise
 
-    def file(self, report: Report, file: Path, wishes: Wishes, work: Path) -> Document:
+    def file(self, report: Report, file: Path, options: ReadOptions, work: Path) -> Document:
         suffix, size = file.suffix.lower(), file.stat().st_size
         if not size:
             raise NeedsOwner(Message("file.empty"))
         if suffix == ".pdf":
             return self._pdf(report, file)
         if suffix not in PAGE_SUFFIXES:
-            return self._media.file(report, file, wishes, work)
+            return self._media.file(report, file, options, work)
         if size > limits.PAGE_BYTES:
             raise NeedsOwner(Message("fetch.too_large", limit=limits.PAGE_BYTES // limits.MB))
         return self._extract(report, file.read_bytes(), None, "").document()

@@ -1,1 +1,1 @@
-"""Notes, properties, names, inert text, canvas files, the writer and the watcher."""
+"""Notes: where they are, reading them, and the one writer."""

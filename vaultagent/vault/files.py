@@ -2,155 +2,49 @@
 
 import difflib
 import os
-import re
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
-from typing import Any
 
-from vaultagent.core import limits
-from vaultagent.core.errors import Failure, NeedsOwner, TryLater
+from vaultagent.core.errors import Failure, TryLater
 from vaultagent.core.settings import Settings
 from vaultagent.core.wording import Message
-from vaultagent.vault import (
-    cloud,
-    derived,
-    encoding,
-    forgotten,
-    links,
-    names,
-    private_mark,
-    properties,
+from vaultagent.vault import names
+from vaultagent.vault.disk import cloud, symlinks
+from vaultagent.vault.disk.listing import Listing, Stamp, list_files
+from vaultagent.vault.layout import (
+    AGENDA,
+    AGENT,
+    ARCHIVE,
+    COMPOSED,
+    CONCEPTS,
+    CONVERSATIONS,
+    EPISODES,
+    FORGOTTEN,
+    IDENTITY,
+    IMPORTED,
+    KNOWLEDGE,
+    LESSONS,
+    LOG,
+    NOTES,
+    READING,
+    RECORDS,
+    REPORTS,
+    SOURCES,
+    TASKS,
+    WORKING,
 )
-from vaultagent.vault.listing import Listing, Stamp, list_files
-from vaultagent.vault.private_folders import PrivateFolders, Resolved
+from vaultagent.vault.names import is_within
+from vaultagent.vault.note import Note, read_note
+from vaultagent.vault.privacy import derived, forgotten
+from vaultagent.vault.privacy.private_folders import PrivateFolders, Resolved
 
-FORMAT = 1  # of the layout, as agent_format in State.md
-
-AGENT = "Agent"
-AGENDA = "Agent/Agenda"
-ARCHIVE = "Agent/Archive"
-ARRIVALS = "Agent/Arrivals"
-AWAITED = "Agent/Awaited"
-BODY = "Agent/Body.md"
-CONCEPTS = "Agent/Memory/Concepts"
-CONVERSATIONS = "Agent/Conversations"
-CURSOR = "Agent/Memory/Sleep.md"
-DIET = "Agent/Diet.md"
-EPISODES = "Agent/Memory/Episodes"
-FORGOTTEN = "Agent/Memory/Forgotten.md"
-HEARTBEAT = "Agent/Heartbeat.md"
-HOME = "Agent/Home.md"
-HOST = "Agent/Host.md"
-IDENTITY = "Agent/Identity"
-IMPORTED = "Agent/Conversations/Telegram"
-INTAKE = "Agent/Intake.md"
-INTENTIONS = "Agent/Intentions"
-JOURNAL = "Agent/Journal"
-KNOWLEDGE = "Agent/Knowledge"
-LESSONS = "Agent/Memory/Lessons"
-LEXICON = "Agent/Lexicon.md"
-LIVE = "Agent/.live.json"
-LOG = "Agent/Log"
-MEMORY = "Agent/Memory"
-MESSAGES = "Agent/Messages"
-NEEDS = "Agent/Needs"
-NOTES = "Agent/Notes"
-OUTBOX = "Agent/Outbox"
-PORTRAIT = "Agent/Portrait.svg"
-PROPOSALS = "Agent/Proposals"
-QUEUE = "Agent/Queue"
-READING = "Agent/Memory/Reading"
-REPORTS = "Agent/Reports"
-SAID = "Agent/Said.md"
-SEEDS = "Agent/Seeds"
-SETTINGS = "Agent/Settings.md"
-SOURCES = "Agent/Memory/Sources"
-SPEND = "Agent/Spend.md"
-STATE = "Agent/State.md"
-SUPERSEDED = "Agent/Archive/Superseded.md"
-TASKS = "Agent/Tasks"
-WATCHED = "Agent/Watched.md"
-WORK = "Agent/Work"
-WORKING = "Agent/Memory/Working.md"
 _CONFIG = ".obsidian"
-
-RECORDS = (CONVERSATIONS, MEMORY, JOURNAL)  # many blocks to a note, each made on its own
-COMPOSED = (NOTES, INTENTIONS, OUTBOX, PROPOSALS, WORK)  # each note made as a whole
 _MADE_WHEN_NEEDED = (
     *(*RECORDS, *COMPOSED, ARCHIVE, CONCEPTS, EPISODES, IMPORTED, LESSONS, LOG),
     *(READING, REPORTS, SOURCES, WORKING),
 )
 _VIEW_SUFFIXES = (".canvas", ".html")
-
-# In conversations and episodes each block ends with an id. Two of its marks are for outside text:
-# x for what the agent made of some, and f for what the owner passed on.
-OUTSIDE_MARKS = frozenset("xf")
-BLOCK_MARK = re.compile(r"(?:^|^- .* )\^([a-z])-\w+$", re.MULTILINE)
-# An episode's feeling and salience. They are no part of its words, so search never sees them.
-EPISODE_TAG = re.compile(r" %%\w+ \([-\d. ]+\), salience [^%\n]*%%")
-# The episodes that a sleep made a line from. By these, `forget` finds a paraphrase.
-MADE_FROM = re.compile(r" ?%%from ([\w -]+)%%")
-
-
-@dataclass(frozen=True)
-class Note:
-    path: str
-    raw: bytes
-
-    @cached_property
-    def text(self) -> str:
-        return encoding.decode(self.raw)
-
-    @cached_property
-    def _parsed(self) -> properties.Parsed:
-        return properties.parse(self.text)
-
-    @property
-    def properties(self) -> dict[str, Any]:
-        return self._parsed.properties
-
-    @property
-    def body(self) -> str:
-        return self._parsed.body
-
-    @property
-    def problem(self) -> Message | None:
-        return self._parsed.problem
-
-    def with_text(self, text: str) -> "Note":
-        return self if text == self.text else Note(self.path, text.encode(errors="replace"))
-
-    def get(self, key: str) -> str:
-        return properties.text_of(self.properties.get(key))
-
-    @property
-    def is_outside(self) -> bool:
-        """Written by strangers, or made from what they wrote. Canvases are mostly of sources."""
-        clipped = "clippings" in self.get("tags") or any(
-            self.get(key).startswith(("http://", "https://")) for key in ("source", "url")
-        )
-        made = self.get("agent_origin") == "outside" or self.get("agent_kind")
-        return bool(clipped or made) or self.path.lower().endswith(".canvas")
-
-    @property
-    def holds_outside_text(self) -> bool:
-        return self.is_outside or not OUTSIDE_MARKS.isdisjoint(BLOCK_MARK.findall(self.text))
-
-    @cached_property
-    def is_marked_private(self) -> bool:
-        return private_mark.is_marked(self.text, self.properties, self.body)
-
-    @property
-    def original(self) -> str:
-        """The name of the dropped file that a source's note was made from, if there was one."""
-        links = derived.linked_in(self.get("source")) if self.get("agent_kind") else []
-        return links[0] if links else ""
-
-    def ticked(self, key: str) -> bool:
-        """A checkbox, as Obsidian sets it or as a person types it."""
-        return self.get(key).lower() in ("true", "yes", "sí", "si", "x", "1")
 
 
 class Vault:
@@ -173,7 +67,7 @@ class Vault:
 
     @property
     def inbox(self) -> str:
-        return links.listed_path(self.root, self.settings.inbox_folder)
+        return symlinks.listed_path(self.root, self.settings.inbox_folder)
 
     @property
     def processed(self) -> str:
@@ -190,7 +84,7 @@ class Vault:
 
     @property
     def library(self) -> str:
-        return links.listed_path(self.root, self.settings.library_folder)
+        return symlinks.listed_path(self.root, self.settings.library_folder)
 
     @property
     def attachments(self) -> str:
@@ -271,7 +165,7 @@ class Vault:
         self._found_private = frozenset(map(names.name_key, paths))
         self._found_names = frozenset(map(derived.note_name, paths))
 
-    def keeps_back(self, note: Note) -> bool:
+    def is_withheld(self, note: Note) -> bool:
         """Whether it must reach no model and no chat. Neither may what is made from such a note."""
         if self._is_private_file(note.path) or note.is_marked_private:
             return True
@@ -292,7 +186,7 @@ class Vault:
 
     def shared(self, note: Note | None) -> Note | None:
         """A note as a model or a chat may see it, if they may see any of it."""
-        if note is None or self.keeps_back(note):
+        if note is None or self.is_withheld(note):
             return None
         if forgotten.mark_of(forgotten.name_of(note.path)) in self.forgotten_marks():
             return None
@@ -388,15 +282,3 @@ class Vault:
                 listing.unavailable[path] = Message("file.in_cloud")
         elif names.within(path, AGENT) and path.endswith(".md"):
             cloud.fetch(self.root / path)
-
-
-def is_within(path: str, folders: Collection[str]) -> bool:
-    return any(names.within(path, folder) for folder in folders)
-
-
-def read_note(file: Path, path: str) -> Note:
-    cloud.require(file, path)
-    with file.open("rb") as stream:
-        if os.fstat(stream.fileno()).st_size > limits.NOTE_BYTES:
-            raise NeedsOwner(Message("note.too_large", limit=limits.NOTE_BYTES // limits.MB))
-        return Note(path, stream.read())

@@ -14,9 +14,10 @@ from zoneinfo import ZoneInfo
 
 from vaultagent.core.cache import digest, save_bytes
 from vaultagent.core.clock import Clock
-from vaultagent.vault.copy_names import originals_of
-from vaultagent.vault.files import STATE, Vault
-from vaultagent.vault.listing import Stamp
+from vaultagent.vault.disk.copy_names import originals_of
+from vaultagent.vault.disk.listing import Stamp
+from vaultagent.vault.files import Vault
+from vaultagent.vault.layout import STATE
 from vaultagent.vault.names import name_key
 from vaultagent.vault.writer import Writer
 

@@ -3,7 +3,7 @@
 import itertools
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 NAME_BYTES = 150
 _STEM_BYTES = NAME_BYTES - len(" 99999.canvas")
@@ -74,3 +74,7 @@ def _usable(character: str) -> str:
     # Some Android devices refuse emoji (So, with their modifiers and variation selectors).
     unwanted = unicodedata.category(character) in ("Cc", "Cf", "Cs", "Co", "Cn", "So", "Sk", "Me")
     return "" if unwanted or character in '*?"<>#\ufe0e\ufe0f' else character
+
+
+def is_within(path: str, folders: Collection[str]) -> bool:
+    return any(within(path, folder) for folder in folders)

@@ -13,8 +13,10 @@ from pathlib import Path, PurePosixPath
 from vaultagent.core.cache import load_json, save_json
 from vaultagent.core.errors import Failure, TryLater
 from vaultagent.core.wording import Message
-from vaultagent.vault import links, names
-from vaultagent.vault.files import AGENT, SETTINGS, STATE, Vault
+from vaultagent.vault import names
+from vaultagent.vault.disk import symlinks
+from vaultagent.vault.files import Vault
+from vaultagent.vault.layout import AGENT, SETTINGS, STATE
 
 _INBOX, _LIBRARY = "inbox_folder", "library_folder"
 _FORMER = "former_inbox"
@@ -116,13 +118,13 @@ class Renames:
         if (now := self._found.get(folder)) and (root / now).is_dir():
             return now
         taken = (AGENT, settings.inbox_folder, settings.library_folder)
-        likeness = {
+        similarity = {
             other: self._likeness(setting, folder, inode, other)
             for other in _folders_in(root)
             if other not in taken
         }
-        best = max(likeness, key=likeness.__getitem__, default=None)
-        if best is None or likeness[best] < 2:
+        best = max(similarity, key=similarity.__getitem__, default=None)
+        if best is None or similarity[best] < 2:
             return None
         self._found[folder] = best
         return best
@@ -170,5 +172,5 @@ def _folders_in(root: Path) -> Iterator[str]:
         if not prefix.parts and AGENT in inner:
             inner.remove(AGENT)
         for name in inner:
-            if not links.is_loop(root, links.real(Path(parent, name))):
+            if not symlinks.is_loop(root, symlinks.real(Path(parent, name))):
                 yield (prefix / name).as_posix()

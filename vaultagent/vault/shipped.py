@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from vaultagent.core.wording import Language
-from vaultagent.vault.files import SETTINGS, STATE
+from vaultagent.vault.layout import SETTINGS, STATE
 
 
 def notes(language: Language) -> Iterator[tuple[str, str]]:

@@ -11,9 +11,12 @@ from dataclasses import dataclass
 from vaultagent.core.cache import digest
 from vaultagent.core.errors import NeedsOwner
 from vaultagent.core.wording import Message
-from vaultagent.vault import changes, files, names, properties
-from vaultagent.vault.files import Note, Vault
-from vaultagent.vault.journal import Action, Entry
+from vaultagent.vault import layout, names
+from vaultagent.vault.files import Vault
+from vaultagent.vault.history import changes
+from vaultagent.vault.history.undo_log import Action, UndoRecord
+from vaultagent.vault.markup import properties
+from vaultagent.vault.note import Note
 from vaultagent.vault.writer import Writer
 
 SHORT_ID = 8
@@ -21,11 +24,11 @@ _STEP = "undo step"  # the kind of the entry that announces a change of an undo
 _DECLINED = {"agent_status": "declined"}  # or a task would be taken for a new one
 
 # Many jobs add lines to a note in these, so it does not belong to the one that made it.
-_SHARED = ("Agent/Memory", files.ARCHIVE, files.JOURNAL)
+_SHARED = ("Agent/Memory", layout.ARCHIVE, layout.JOURNAL)
 
 
 @dataclass(frozen=True)
-class Job:
+class LoggedJob:
     id: str
     kind: str
     time: str
@@ -51,14 +54,14 @@ class Undo:
     def __init__(self, vault: Vault, writer: Writer) -> None:
         self._vault = vault
         self._writer = writer
-        self._entries: list[Entry] = []
-        self._steps: dict[str, dict[str, Entry]] = {}  # by job and path, of unfinished undos
+        self._entries: list[UndoRecord] = []
+        self._steps: dict[str, dict[str, UndoRecord]] = {}  # by job and path, of unfinished undos
         self._taken: set[tuple[str, str]] = set()  # those steps that have their entry
         for entry in writer.journal.entries():
             if not changes.is_bookkeeping(entry.path):
                 self._take_in(entry)
 
-    def _take_in(self, entry: Entry) -> None:
+    def _take_in(self, entry: UndoRecord) -> None:
         job = entry.job.removeprefix("undo ")
         if entry.kind == _STEP:
             self._steps.setdefault(job, {})[entry.path] = entry
@@ -72,9 +75,9 @@ class Undo:
         elif entry.action == "create" and entry.path in self._steps.get(job, ()):
             del self._steps[job]  # its source has been read afresh
 
-    def jobs(self) -> list[Job]:
+    def jobs(self) -> list[LoggedJob]:
         """Any that is half undone, and then the latest first, by when each began."""
-        grouped: dict[str, list[Entry]] = defaultdict(list)
+        grouped: dict[str, list[UndoRecord]] = defaultdict(list)
         for entry in self._entries:
             if entry.kind == "undo":
                 if (undone := entry.job.removeprefix("undo ")) not in self._steps or not entry.path:
@@ -87,16 +90,18 @@ class Undo:
         found = []
         for name, own in reversed(grouped.items()):
             paths = tuple(dict.fromkeys(one.path for one in own))
-            found.append(Job(name, self._kind(own[0]), own[0].time, paths, name in self._steps))
+            found.append(
+                LoggedJob(name, self._kind(own[0]), own[0].time, paths, name in self._steps)
+            )
         return sorted(found, key=lambda job: not job.half_undone)
 
-    def reversals(self, job: Job) -> list[Reversal]:
+    def reversals(self, job: LoggedJob) -> list[Reversal]:
         """What is left to do."""
         left = (path for path in job.paths if not self._is_taken(job, path))
         found = (self._reversal(job, path) for path in left)
         return [one for one in found if one.now != one.then]
 
-    def revert(self, job: Job, tell: Callable[[Reversal], None] = lambda _: None) -> None:
+    def revert(self, job: LoggedJob, tell: Callable[[Reversal], None] = lambda _: None) -> None:
         """All is checked before anything is changed. Call it within the writer's turn."""
         found = [_declining(job, one) for one in self.reversals(job)]
         writer, name = self._writer, f"undo {job.id}"
@@ -130,7 +135,7 @@ class Undo:
             after_sha256=None if one.then is None else digest(one.then),
         )
 
-    def _is_taken(self, job: Job, path: str) -> bool:
+    def _is_taken(self, job: LoggedJob, path: str) -> bool:
         if (step := self._steps.get(job.id, {}).get(path)) is None:
             return False
         if (job.id, path) in self._taken:
@@ -140,7 +145,7 @@ class Undo:
         note = self._vault.read(path)
         return note is not None and digest(note.text) == step.after_sha256
 
-    def _enter_missing(self, job: Job) -> None:
+    def _enter_missing(self, job: LoggedJob) -> None:
         """A change with no entry would be taken for the owner's, and block earlier jobs' undo."""
         for path, step in self._steps.get(job.id, {}).items():
             if (job.id, path) not in self._taken and self._is_taken(job, path):
@@ -153,12 +158,12 @@ class Undo:
                     after_sha256=_sha256(self._vault.read(path)),
                 )
 
-    def _kind(self, entry: Entry) -> str:
+    def _kind(self, entry: UndoRecord) -> str:
         """A capture is done by several threads, under its source's id."""
         shelved = len(entry.job) == 16 and names.within(entry.path, self._vault.library)
         return entry.kind or "capture" * shelved
 
-    def _reversal(self, job: Job, path: str) -> Reversal:
+    def _reversal(self, job: LoggedJob, path: str) -> Reversal:
         history = [one for one in self._entries if one.path == path and one.time >= job.time]
         own = [at for at, one in enumerate(history) if one.job == job.id]
         afresh = [at for at in own if history[at].action == "create" and not history[at].kind]
@@ -187,7 +192,7 @@ class Undo:
             raise NeedsOwner(_edited(path))
         return Reversal(path, now, text if text.strip() or (now and not shared) else None)
 
-    def _without(self, job: Job, history: list[Entry], now: str | None) -> str:
+    def _without(self, job: LoggedJob, history: list[UndoRecord], now: str | None) -> str:
         """Whatever else has changed stays, if it left the job's own lines alone."""
         path, lines = history[0].path, (now or "").split("\n")
         own = [one for one in history if one.job == job.id and one.action != "move"]
@@ -209,18 +214,18 @@ class Undo:
         text = "\n".join(lines)
         return text.lstrip("\n") if own[0].action == "create" else text
 
-    def _later(self, entries: list[Entry], path: str) -> Message | None:
+    def _later(self, entries: list[UndoRecord], path: str) -> Message | None:
         """Names those of their jobs that still stand, in the order in which to undo them."""
         wanted = {one.job for one in entries}
         standing = [one.id[:SHORT_ID] for one in self.jobs() if one.id in wanted] if wanted else []
         return Message("undo.built_on", path=path, jobs=", ".join(standing)) if standing else None
 
 
-def _is_task(job: Job, path: str) -> bool:
-    return job.kind == "task" and names.within(path, files.TASKS)
+def _is_task(job: LoggedJob, path: str) -> bool:
+    return job.kind == "task" and names.within(path, layout.TASKS)
 
 
-def _declining(job: Job, one: Reversal) -> Reversal:
+def _declining(job: LoggedJob, one: Reversal) -> Reversal:
     """In the same write, so that a kill cannot leave the task looking new."""
     if one.then is None or not _is_task(job, one.path):
         return one
@@ -235,19 +240,19 @@ def _edited(path: str) -> Message:
     return Message("undo.edited", path=path)
 
 
-def _is_unbroken(history: list[Entry], note: Note | None) -> bool:
+def _is_unbroken(history: list[UndoRecord], note: Note | None) -> bool:
     """Whether each change began where the one before ended, so that all were the agent's."""
     now = _sha256(note)
     ends = zip(history, [*(one.before_sha256 for one in history[1:]), now], strict=True)
     return all(one.after_sha256 == following for one, following in ends)
 
 
-def _replaces(entry: Entry, hunk: changes.Hunk) -> bool:
+def _replaces(entry: UndoRecord, hunk: changes.Hunk) -> bool:
     old = (changes.mark_of(line) for one in entry.hunks or () for line in one.old)
     return not set(filter(None, old)).isdisjoint(hunk.new)
 
 
-def _harms_properties(now: str, then: str, own: list[Entry]) -> bool:
+def _harms_properties(now: str, then: str, own: list[UndoRecord]) -> bool:
     """As when the job began the block, and the owner has since put a property in it."""
     before, after = properties.parse(now), properties.parse(then)
     marks = {mark for one in own for hunk in one.hunks or () for mark in hunk.new}

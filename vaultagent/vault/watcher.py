@@ -10,8 +10,8 @@ from watchdog.observers.api import BaseObserver
 
 from vaultagent.core.clock import Clock
 from vaultagent.core.wording import Message
-from vaultagent.vault.files import LIVE
-from vaultagent.vault.listing import Stamp
+from vaultagent.vault.disk.listing import Stamp
+from vaultagent.vault.layout import LIVE
 
 SETTLE_SECONDS = 2.0
 RESCAN_SECONDS, LONGEST_RESCAN = 10.0, 30.0
@@ -99,7 +99,7 @@ class _Sighting:
     changed: float
 
 
-class Stillness:
+class SettleTimer:
     """How long each file has gone unchanged."""
 
     def __init__(self, clock: Clock) -> None:

@@ -22,11 +22,17 @@ from filelock import FileLock
 
 from vaultagent.core.errors import NeedsOwner, TryLater
 from vaultagent.core.wording import Message
-from vaultagent.vault import changes as line_changes
-from vaultagent.vault import drawing, encoding, links, names, properties, swap
-from vaultagent.vault.files import AGENT, HOME, LIVE, SETTINGS, SOURCES, Note, Vault
-from vaultagent.vault.journal import Action, Journal
-from vaultagent.vault.listing import Stamp
+from vaultagent.text import encoding
+from vaultagent.vault import names
+from vaultagent.vault.disk import swap, symlinks
+from vaultagent.vault.disk.listing import Stamp
+from vaultagent.vault.files import Vault
+from vaultagent.vault.history import changes as line_changes
+from vaultagent.vault.history.undo_log import Action, UndoLog
+from vaultagent.vault.layout import AGENT, HOME, LIVE, SETTINGS, SOURCES
+from vaultagent.vault.markup import properties
+from vaultagent.vault.note import Note
+from vaultagent.vault.privacy import sources_read
 from vaultagent.vault.renames import Renames
 
 _TEMPORARY = ".vaultagent-"
@@ -40,7 +46,7 @@ _WORK: ContextVar[tuple[str, str] | None] = ContextVar("work", default=None)
 
 
 class Writer:
-    def __init__(self, vault: Vault, journal: Journal, lock_file: Path) -> None:
+    def __init__(self, vault: Vault, journal: UndoLog, lock_file: Path) -> None:
         self._vault = vault
         self.journal = journal
         self.renames = Renames(vault, lock_file.with_name("folders.json"))
@@ -58,7 +64,7 @@ class Writer:
         """All that this thread writes meanwhile is one job, which can be undone as one."""
         token = _WORK.set((kind, job))
         try:
-            with drawing.begun(job):
+            with sources_read.begun(job):
                 yield
         finally:
             _WORK.reset(token)
@@ -72,7 +78,7 @@ class Writer:
         if os.path.lexists(target):
             return False
         if isinstance(content, str):
-            self.list_sources(drawing.lines_for(path, "", content))
+            self.list_sources(sources_read.lines_for(path, "", content))
         target.parent.mkdir(parents=True, exist_ok=True)
         with _staged(target, content) as (temporary, sha256), self.turn():
             if not _rename_if_free(temporary, target):
@@ -109,7 +115,7 @@ class Writer:
                 stamp, note = self._vault.stamp(path), self._vault.read(path)
                 if note is None or (text := change(note)) == note.text:
                     return False
-                self.list_sources(drawing.lines_for(path, note.text, text))
+                self.list_sources(sources_read.lines_for(path, note.text, text))
                 if not note.raw:  # an editor that saves in place empties the file first
                     time.sleep(_SAVING_SECONDS)
                 raw = encoding.encode_like(note.raw, text)
@@ -240,12 +246,14 @@ class Writer:
         folder = next((own for own in self._folders() if names.within(path, own)), None)
         if folder and not (root / folder).is_dir():
             self.renames.require(folder)  # or a blank twin would be made
-        place = links.real(root / path)
+        place = symlinks.real(root / path)
         if approved:
-            allowed = not links.passes_loop(root, path)
+            allowed = not symlinks.passes_loop(root, path)
         else:  # the folder itself may be a link that the owner made, but nothing may lead out of it
-            allowed = folder is not None and place.is_relative_to(links.real(root / folder))
-        is_settings = names.name_key(str(place)) == names.name_key(str(links.real(root / SETTINGS)))
+            allowed = folder is not None and place.is_relative_to(symlinks.real(root / folder))
+        is_settings = names.name_key(str(place)) == names.name_key(
+            str(symlinks.real(root / SETTINGS))
+        )
         if (
             not allowed
             or ".." in path.split("/")

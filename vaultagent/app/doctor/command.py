@@ -8,23 +8,38 @@ from typing import Annotated
 
 import typer
 
-from vaultagent.app import doorbell, skeleton, terminal
-from vaultagent.app.agent import Agent
-from vaultagent.app.command import JsonOption, VaultOption
-from vaultagent.app.doctor import inside, outside, resident_brain
+from vaultagent.app import terminal
+from vaultagent.app.command_base import JsonOption, VaultOption
+from vaultagent.app.doctor import dependency_checks, resident_brain, vault_checks
 from vaultagent.app.doctor.finding import Finding, amiss
-from vaultagent.app.places import find_vault
+from vaultagent.app.install import skeleton
+from vaultagent.app.resident import ipc
+from vaultagent.app.wiring.agent import Agent
+from vaultagent.app.wiring.paths import find_vault
 from vaultagent.core.clock import Clock
 from vaultagent.core.errors import Failure, NeedsOwner, explain
 from vaultagent.core.wording import Language, Message, say
 from vaultagent.web import urls
 
-Check = Callable[[Agent, inside.Resident], Iterator[Finding]]
+Check = Callable[[Agent, vault_checks.Resident], Iterator[Finding]]
 
 _CHECKS: tuple[Check, ...] = (
-    *(inside.vault, inside.settings, inside.host, inside.lock, inside.pulse, inside.watcher),
-    *(inside.index, outside.models, outside.brain, resident_brain.service, outside.telegram),
-    *(outside.yt_dlp, outside.disk, inside.conflicts, inside.notes),
+    *(
+        vault_checks.vault,
+        vault_checks.settings,
+        vault_checks.host,
+        vault_checks.lock,
+        vault_checks.pulse,
+        vault_checks.watcher,
+    ),
+    *(
+        vault_checks.index,
+        dependency_checks.models,
+        dependency_checks.brain,
+        resident_brain.service,
+        dependency_checks.telegram,
+    ),
+    *(dependency_checks.yt_dlp, dependency_checks.disk, vault_checks.conflicts, vault_checks.notes),
 )
 _PATIENCE = 10
 
@@ -87,7 +102,7 @@ def examine(
         reason = explain(error)
         check = "settings" if reason.key.startswith("settings.") else "vault"
         return agent.language if agent else "en", [(check, amiss("fault", "halt", reason=reason))]
-    resident = doorbell.ask(agent.places.state, {"ask": "status"}, _PATIENCE) or {}
+    resident = ipc.ask(agent.paths.state, {"ask": "status"}, _PATIENCE) or {}
     resident = {} if "error" in resident else resident
     found: list[tuple[str, Finding]] = []
     for name, one in {**{one.__name__: one for one in _CHECKS}, **(more or {})}.items():

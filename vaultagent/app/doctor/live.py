@@ -4,21 +4,21 @@ from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
-from vaultagent.app import doorbell
-from vaultagent.app.agent import Agent
-from vaultagent.app.brain_trial import Outcome
 from vaultagent.app.doctor import resident_brain
 from vaultagent.app.doctor.finding import Finding, amiss, fine
-from vaultagent.app.doctor.inside import Resident
-from vaultagent.app.ping import ping
+from vaultagent.app.doctor.vault_checks import Resident
+from vaultagent.app.resident import ipc
+from vaultagent.app.wiring.agent import Agent
+from vaultagent.app.wiring.brain_trial import TrialOutcome
+from vaultagent.app.wiring.monitor_ping import ping
 from vaultagent.channels.formatting import Formatted
 from vaultagent.channels.interface import Channel
-from vaultagent.channels.pairing import Pairing
+from vaultagent.channels.telegram.pairing import Pairing
 from vaultagent.core.errors import Failure
+from vaultagent.core.progress import ignore_progress
 from vaultagent.core.wording import Message, say
-from vaultagent.engines import speaking
 from vaultagent.engines.child import Child
-from vaultagent.search.worker import unheard
+from vaultagent.engines.speech import text_to_speech
 
 _SAMPLE_TALK = Path(__file__).parents[1] / "samples" / "Compost on a balcony.mp4"
 _BRAIN_SECONDS, _VOICE_SECONDS = 600, 180
@@ -29,11 +29,11 @@ def brain(agent: Agent, resident: Resident) -> Iterator[Finding]:
     if agent.models is None:
         return
     if resident:
-        answer = doorbell.ask(agent.places.state, {"ask": "brain"}, _BRAIN_SECONDS) or {}
+        answer = ipc.ask(agent.paths.state, {"ask": "brain"}, _BRAIN_SECONDS) or {}
         if not answer.get("trial"):
             yield amiss("fault", "live_no_trial")
             return
-    outcome = Outcome(**answer["trial"]) if resident else agent.trial.run(agent.models.main)
+    outcome = TrialOutcome(**answer["trial"]) if resident else agent.trial.run(agent.models.main)
     if not outcome.reason:
         yield fine("live_brain", name=outcome.name)
     elif resident:
@@ -47,16 +47,16 @@ def brain(agent: Agent, resident: Resident) -> Iterator[Finding]:
 def telegram(agent: Agent, _: Resident) -> Iterator[Finding]:
     """It only sends. Asking for messages would take them from a running agent."""
     if agent.config.telegram_token and agent.config.telegram_owner:
-        from vaultagent.channels.telegram import Telegram
+        from vaultagent.channels.telegram.channel import Telegram
 
-        pairing = Pairing(agent.places.pairing, agent.clock, lambda _: None, lambda _: None)
+        pairing = Pairing(agent.paths.pairing, agent.clock, lambda _: None, lambda _: None)
         channel = Telegram(agent.config, pairing, lambda: agent.language, agent.clock)
         yield _greeted(agent, channel, "Telegram", "telegram_token, telegram_owner")
 
 
 def whatsapp(agent: Agent, _: Resident) -> Iterator[Finding]:
     if agent.config.whatsapp != "off":
-        from vaultagent.channels.whatsapp import WhatsApp
+        from vaultagent.channels.whatsapp.channel import WhatsApp
 
         channel, settings = WhatsApp(agent.config), "whatsapp_url, whatsapp_key, whatsapp_owner"
         if channel.has_owner:
@@ -66,9 +66,9 @@ def whatsapp(agent: Agent, _: Resident) -> Iterator[Finding]:
 
 
 def web_search(agent: Agent, _: Resident) -> Iterator[Finding]:
-    if agent.kit.browser.can_search:
+    if agent.kit.web.can_search:
         try:
-            found = agent.kit.browser.search("compost")
+            found = agent.kit.web.search("compost")
         except Failure as failure:
             yield _failed(Message("live.web_search"), failure.message, "allow_web, searxng_url")
         else:
@@ -78,7 +78,7 @@ def web_search(agent: Agent, _: Resident) -> Iterator[Finding]:
 def speech(agent: Agent, _: Resident) -> Iterator[Finding]:
     if agent.config.speech_url:
         try:
-            words = agent.media.words(unheard, _SAMPLE_TALK, private=False)
+            words = agent.media.words(ignore_progress, _SAMPLE_TALK, private=False)
         except Failure as failure:
             yield _failed(Message("live.speech"), failure.message, "speech_url, speech_api_key")
         else:
@@ -89,10 +89,16 @@ def voice(agent: Agent, _: Resident) -> Iterator[Finding]:
     config, language = agent.config, agent.language
     if agent.vault.settings.voice_replies:
         voices = {"en": config.voice_en, "es": config.voice_es}
-        speaker = speaking.Speaker(config.voice, voices, agent.places.models)
+        speaker = text_to_speech.TtsConfig(config.voice, voices, agent.paths.models)
         try:
             with Child(_VOICE_SECONDS) as child:
-                child.call(speaking.speak, unheard, say("live.hello", language), language, speaker)
+                child.call(
+                    text_to_speech.speak,
+                    ignore_progress,
+                    say("live.hello", language),
+                    language,
+                    speaker,
+                )
         except Failure as failure:
             yield _failed(Message("live.voice"), failure.message, f"voice, voice_{language}")
         else:

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
-from vaultagent.app.agent import Agent
-from vaultagent.app.brain_trial import Outcome
 from vaultagent.app.doctor.finding import Finding
-from vaultagent.app.doctor.inside import Resident
+from vaultagent.app.doctor.vault_checks import Resident
 from vaultagent.app.service import trial
+from vaultagent.app.wiring.agent import Agent
+from vaultagent.app.wiring.brain_trial import TrialOutcome
 from vaultagent.core.settings import Config
 from vaultagent.core.wording import Message
 
@@ -21,7 +21,7 @@ def service(agent: Agent, resident: Resident) -> Iterator[Finding]:
 
 def finding_of(config: Config, answer: dict[str, Any]) -> Finding:
     """`answer` is the resident's `trial`."""
-    outcome = Outcome(**answer)
+    outcome = TrialOutcome(**answer)
     if outcome.state == "failed":
         return Finding("fault", trial.told(outcome), trial.remedy(config))
     if outcome.reason:

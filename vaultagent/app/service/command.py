@@ -12,13 +12,15 @@ from typing import Annotated
 
 import typer
 
-from vaultagent.app import brain_trial, skeleton, terminal
-from vaultagent.app.agent import Agent
-from vaultagent.app.command import VaultOption, agent_for
-from vaultagent.app.places import find_vault
+from vaultagent.app import terminal
+from vaultagent.app.command_base import VaultOption, agent_for
+from vaultagent.app.install import skeleton
 from vaultagent.app.service import managers, trial
 from vaultagent.app.service.managers import Line, Service
-from vaultagent.brain import login
+from vaultagent.app.wiring import brain_trial
+from vaultagent.app.wiring.agent import Agent
+from vaultagent.app.wiring.paths import find_vault
+from vaultagent.brain.adapters import login
 from vaultagent.core.cache import save_bytes
 from vaultagent.core.errors import NeedsOwner
 from vaultagent.core.settings import Config, Settings
@@ -52,7 +54,7 @@ def service(
         one, language = service_of(agent, manager), agent.language
         if action is Action.status:
             state = "running" if is_running(one) else "stopped" if one.file.exists() else "absent"
-            terminal.out(say(f"service.{state}", language, path=one.file, log=agent.places.log))
+            terminal.out(say(f"service.{state}", language, path=one.file, log=agent.paths.log))
             raise typer.Exit(0 if state == "running" else 1)
         if dry_run:
             adding = action is Action.install
@@ -76,9 +78,9 @@ def service_of(agent: Agent, manager: Manager | None = None) -> Service:
         command = subprocess.list2cmdline(managers.command_for(root))
         raise NeedsOwner(Message("service.windows", command=command))
     on_a_mac = manager is Manager.launchd or (manager is None and sys.platform == "darwin")
-    record = agent.places.record  # its label stays when the vault moves, so it has one service
+    record = agent.paths.record  # its label stays when the vault moves, so it has one service
     label = record.service if record else ""
-    login_file = agent.places.config_file.with_name(f"login-{label}.json")
+    login_file = agent.paths.config_file.with_name(f"login-{label}.json")
     return (managers.launchd if on_a_mac else managers.systemd)(root, label, login_file)
 
 
@@ -97,7 +99,7 @@ def install(agent: Agent, one: Service) -> None:
         raise NeedsOwner(Message("service.taken", pid=agent.lock.holder() or "?"))
     agent.lock.release()
     kept = login.keep(one.login_file, agent.config)
-    brain_trial.forget_failure(agent.places.state)
+    brain_trial.forget_failure(agent.paths.state)
     save_bytes(one.file, one.text.encode())
     try:
         for line in one.start:

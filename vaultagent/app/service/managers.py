@@ -7,9 +7,9 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from vaultagent.app.service import stderr_file
-from vaultagent.brain import login
-from vaultagent.brain.presets import PRESETS
+from vaultagent.app.wiring import stderr_file
+from vaultagent.brain.adapters import login
+from vaultagent.brain.adapters.presets import PRESETS
 
 Line = tuple[str, ...]
 

@@ -2,9 +2,9 @@
 
 import time
 
-from vaultagent.app import doorbell
-from vaultagent.app.agent import Agent
-from vaultagent.app.brain_trial import Outcome
+from vaultagent.app.resident import ipc
+from vaultagent.app.wiring.agent import Agent
+from vaultagent.app.wiring.brain_trial import TrialOutcome
 from vaultagent.core.errors import NeedsOwner
 from vaultagent.core.settings import Config
 from vaultagent.core.wording import Message
@@ -13,7 +13,7 @@ _START_SECONDS = 30
 _LOOK_SECONDS = 0.2
 
 
-def told(outcome: Outcome) -> Message:
+def told(outcome: TrialOutcome) -> Message:
     return Message(f"served.{outcome.state}", **vars(outcome))
 
 
@@ -27,9 +27,9 @@ def awaited(agent: Agent) -> Message:
     """Waits for a service that has just been started. Raises if its brain does not answer it."""
     deadline = time.monotonic() + _START_SECONDS
     while time.monotonic() < deadline:
-        status = doorbell.ask(agent.places.state, {"ask": "status"}) or {}
+        status = ipc.ask(agent.paths.state, {"ask": "status"}) or {}
         if status.get("trial"):
-            outcome = Outcome(**status["trial"])
+            outcome = TrialOutcome(**status["trial"])
             if outcome.state == "worked":
                 return told(outcome)
             if outcome.state == "failed":
@@ -37,4 +37,4 @@ def awaited(agent: Agent) -> Message:
                 raise NeedsOwner(Message("served.with_remedy", text=told(outcome), fix=fix))
             deadline = time.monotonic() + _START_SECONDS  # the call has a limit of its own
         time.sleep(_LOOK_SECONDS)
-    raise NeedsOwner(Message("served.silent", log=agent.places.log))
+    raise NeedsOwner(Message("served.silent", log=agent.paths.log))

@@ -8,13 +8,13 @@ from urllib.parse import urlsplit
 
 from pydantic import ValidationError
 
-from vaultagent.app.agent import Agent
-from vaultagent.app.brains import models_of
-from vaultagent.app.configuration import set_in_config
 from vaultagent.app.setup.dialogue import Dialogue
+from vaultagent.app.wiring.agent import Agent
+from vaultagent.app.wiring.configuration import set_in_config
+from vaultagent.app.wiring.models import models_of
+from vaultagent.brain.adapters.openai import DEFAULT_URL
+from vaultagent.brain.adapters.presets import PRESETS
 from vaultagent.brain.budget import Budget
-from vaultagent.brain.compatible import DEFAULT_URL
-from vaultagent.brain.presets import PRESETS
 from vaultagent.core.errors import Failure, NeedsOwner
 from vaultagent.core.settings import Config
 from vaultagent.core.wording import Message, say
@@ -29,7 +29,7 @@ _WHICH = ("brain", "brain_url", "cli_preset")
 _KEEP = "keep"
 
 
-class Brain(StrEnum):
+class BrainChoice(StrEnum):
     offline = "offline"
     anthropic = "anthropic"
     openai = "openai"
@@ -45,13 +45,13 @@ def choose(dialogue: Dialogue, agent: Agent, given: str, model: str, url: str) -
         if same := all(getattr(agent.config, key) == values.get(key, "") for key in _WHICH):
             values = {key: value for key, value in values.items() if value}
         try:
-            if kind == Brain.offline or _works(
+            if kind == BrainChoice.offline or _works(
                 dialogue,
                 agent,
                 (agent.config.model_dump(exclude_defaults=True) if same else {}) | values,
             ):
                 set_in_config(
-                    agent.places.config_file, dict.fromkeys(() if same else _OF_A_BRAIN) | values
+                    agent.paths.config_file, dict.fromkeys(() if same else _OF_A_BRAIN) | values
                 )
                 return
         except Failure as failure:
@@ -73,10 +73,10 @@ def _asked(dialogue: Dialogue, config: Config) -> str:
 def _values(dialogue: Dialogue, now: Config, kind: str, model: str, url: str) -> dict[str, str]:
     if kind in PRESETS:
         return {"brain": "cli", "cli_preset": kind, "model": model}
-    if kind == Brain.offline:
+    if kind == BrainChoice.offline:
         return {"brain": "offline"}
     old = now if now.brain == kind else Config.model_validate({})
-    if kind == Brain.openai:
+    if kind == BrainChoice.openai:
         current = old.brain_url or (DEFAULT_URL if old is now else _LOCAL_SERVER)
         url = url or dialogue.text("url", current)
         url = old.brain_url if old is now and url == current else url
@@ -114,7 +114,7 @@ def _works(dialogue: Dialogue, agent: Agent, values: dict[str, Any]) -> bool:
     if not dialogue.agrees("try", True):
         return False
     budget = Budget(agent.spend, lambda: settings)
-    if models := models_of(config, budget, lambda: "", agent.places.replies):
+    if models := models_of(config, budget, lambda: "", agent.paths.replies):
         trial = probe.try_out(models.main, settings.turn_seconds)
         dialogue.tell("answered" if trial.used_tool else "no_tool", name=trial.model)
     return True

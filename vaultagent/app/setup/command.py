@@ -8,18 +8,20 @@ from typing import Annotated
 
 import typer
 
-from vaultagent.app import doorbell, skeleton, tenancy, terminal
-from vaultagent.app.agent import Agent
-from vaultagent.app.command import LanguageOption, VaultOption, agent_for, language_of
-from vaultagent.app.places import find_vault
+from vaultagent.app import terminal
+from vaultagent.app.command_base import LanguageOption, VaultOption, agent_for, language_of
+from vaultagent.app.install import host_claim, skeleton
+from vaultagent.app.resident import ipc
 from vaultagent.app.service import command as services
 from vaultagent.app.setup import brain as brains
 from vaultagent.app.setup import telegram as telegrams
 from vaultagent.app.setup import vault as vaults
 from vaultagent.app.setup.dialogue import Dialogue
+from vaultagent.app.wiring.agent import Agent
+from vaultagent.app.wiring.paths import find_vault
 from vaultagent.core.errors import Failure
 from vaultagent.core.wording import Language
-from vaultagent.vault.files import SETTINGS
+from vaultagent.vault.layout import SETTINGS
 
 _TONGUES: dict[Language, str] = {"en": "English", "es": "Español"}
 
@@ -30,7 +32,7 @@ def setup(
     language: LanguageOption = None,
     name: Annotated[str | None, typer.Option(help="The agent's name.")] = None,
     brain: Annotated[
-        brains.Brain | None,
+        brains.BrainChoice | None,
         typer.Option(help="It is tried with one call. A key comes from VAULTAGENT_API_KEY."),
     ] = None,
     model: Annotated[str, typer.Option(help="The brain's model.")] = "",
@@ -73,11 +75,11 @@ def _furnish(dialogue: Dialogue, agent: Agent, language: Language | None) -> Non
         dialogue.language = agent.language
     dialogue.language = language or dialogue.choose("language", _TONGUES, dialogue.language)
     try:
-        tenancy.check(agent)
-    except tenancy.Elsewhere:
-        if not dialogue.agrees("take_over", host=tenancy.named_host(agent)):
+        host_claim.check(agent)
+    except host_claim.OtherHost:
+        if not dialogue.agrees("take_over", host=host_claim.named_host(agent)):
             raise
-        tenancy.take_over(agent)
+        host_claim.take_over(agent)
     if is_set_up and dialogue.language != agent.language:
         agent.writer.set_settings({"language": dialogue.language})
         agent.settings.refresh()
@@ -100,7 +102,7 @@ def _start(dialogue: Dialogue, agent: Agent, service: bool | None) -> None:
             services.report_on_brain(agent)
         except Failure as failure:
             dialogue.object_to(failure)
-    if not service and doorbell.ask(agent.places.state, {"ask": "status"}):
+    if not service and ipc.ask(agent.paths.state, {"ask": "status"}):
         dialogue.tell("restart")
     elif not service:
         program = "vaultagent" if shutil.which("vaultagent") else sys.argv[0]

@@ -4,16 +4,16 @@ import time
 from contextlib import suppress
 
 from vaultagent.app import terminal
-from vaultagent.app.agent import Agent
-from vaultagent.app.configuration import load_config, set_in_config
-from vaultagent.app.resident import Locked, Resident
+from vaultagent.app.resident.loop import Locked, Resident
 from vaultagent.app.setup.dialogue import Dialogue
+from vaultagent.app.wiring.agent import Agent
+from vaultagent.app.wiring.configuration import load_config, set_in_config
 from vaultagent.core.errors import Failure, NeedsOwner
 from vaultagent.core.wording import Message
 
 
 def connect(dialogue: Dialogue, agent: Agent, wanted: bool | None, owner: int | None) -> None:
-    config, file = agent.config, agent.places.config_file
+    config, file = agent.config, agent.paths.config_file
     paired = bool(config.telegram_token and config.telegram_owner)
     if wanted is None:
         wanted = bool(owner) or (not paired and dialogue.agrees("telegram"))
@@ -31,7 +31,7 @@ def connect(dialogue: Dialogue, agent: Agent, wanted: bool | None, owner: int | 
 
 def _token(dialogue: Dialogue, agent: Agent) -> str:
     """One that Telegram accepts, or none if the owner gives up."""
-    from vaultagent.channels.telegram_client import bot_name
+    from vaultagent.channels.telegram.client import bot_name
 
     token = agent.config.telegram_token
     if not token and not dialogue.asking:
@@ -50,8 +50,8 @@ def _token(dialogue: Dialogue, agent: Agent) -> str:
 def _pair(dialogue: Dialogue, agent: Agent) -> None:
     """The resident listens, so whatever is sent after the code is saved as usual."""
     resident = Resident(agent, lambda message: terminal.err(message.render(dialogue.language)))
-    with resident.in_charge():
+    with resident.holding_lock():
         dialogue.tell("waiting")
         resident.listen()
-        while not load_config(agent.places.config_file)[0].telegram_owner:
+        while not load_config(agent.paths.config_file)[0].telegram_owner:
             time.sleep(0.2)

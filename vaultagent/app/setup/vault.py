@@ -8,15 +8,17 @@ from pathlib import Path
 import platformdirs
 
 from vaultagent.app import terminal
-from vaultagent.app.agent import Agent
 from vaultagent.app.setup.dialogue import Dialogue
+from vaultagent.app.wiring.agent import Agent
 from vaultagent.core.cache import load_json
 from vaultagent.core.errors import NeedsOwner
 from vaultagent.core.wording import LANGUAGES, Message, say
-from vaultagent.mind.identity import WHO
-from vaultagent.vault import names, properties
-from vaultagent.vault.files import AGENT, Note
-from vaultagent.vault.inert import inert_line
+from vaultagent.mind.character.identity import WHO
+from vaultagent.vault import names
+from vaultagent.vault.layout import AGENT
+from vaultagent.vault.markup import properties
+from vaultagent.vault.markup.inert import inert_line
+from vaultagent.vault.note import Note
 
 # Obsidian ignores XDG_CONFIG_HOME on a Mac, and on Linux may be started without the shell's.
 _NATIVE = ("Library/Application Support", ".config")

@@ -8,12 +8,13 @@ from typing import Annotated
 
 import typer
 
-from vaultagent.app import skeleton, terminal
-from vaultagent.app.command import JsonOption, VaultOption, agent_for
-from vaultagent.app.places import find_vault
+from vaultagent.app import terminal
+from vaultagent.app.command_base import JsonOption, VaultOption, agent_for
+from vaultagent.app.install import skeleton
+from vaultagent.app.wiring.paths import find_vault
 from vaultagent.core.errors import NeedsOwner
 from vaultagent.core.wording import Message, say
-from vaultagent.mind.identity import TRAITS
+from vaultagent.mind.character.identity import TRAITS
 
 Owner = StrEnum("Owner", ["busy", "absent", "returning"])
 Brain = StrEnum("Brain", ["scripted", "offline", "configured"])
@@ -37,7 +38,7 @@ def simulate(
     as_json: JsonOption = False,
 ) -> None:
     """Try the personality on a scratch copy with a fast clock, and write a report."""
-    from vaultagent.app.simulation import actor, findings, run, script
+    from vaultagent.app.simulation import findings, run, script, scripted_model
 
     changes: dict[str, float | str] = dict(map(_trait, trait or ()))
     changes |= {"initiative": initiative.value} if initiative else {}
@@ -47,7 +48,7 @@ def simulate(
             raise NeedsOwner(Message("simulation.no_model"))
         planned = script.script_for(owner.value, days, agent.language, agent.vault.inbox)
         real = agent.models.background if agent.models and brain is Brain.configured else None
-        model = actor.Actor(planned) if brain is Brain.scripted else real
+        model = scripted_model.ScriptedModel(planned) if brain is Brain.scripted else real
         length = days + (owner is Owner.returning)
         with (
             tempfile.TemporaryDirectory() as scratch,

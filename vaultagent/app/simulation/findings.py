@@ -8,11 +8,12 @@ from vaultagent.app.simulation.run import Lived
 from vaultagent.app.simulation.script import Script
 from vaultagent.core.settings import Settings
 from vaultagent.core.wording import say
-from vaultagent.mind import quiet, reports
-from vaultagent.mind.life import need_name
-from vaultagent.mind.turn import Kit
-from vaultagent.vault import markdown
-from vaultagent.vault.inert import inert_line
+from vaultagent.mind.character.inner_state import need_name
+from vaultagent.mind.messages import quiet_hours
+from vaultagent.mind.report import report_note
+from vaultagent.mind.turn.kit import Kit
+from vaultagent.vault.markup import markdown
+from vaultagent.vault.markup.inert import inert_line
 
 
 def figures(lived: Lived, script: Script, settings: Settings) -> dict[str, Any]:
@@ -53,7 +54,9 @@ def _alerts(lived: Lived, script: Script, settings: Settings) -> dict[str, Any]:
     }
     worth = [path for path, matter in script.matters.items() if matter.kind == "alert"]
     waits = [told[path][0].after - script.matters[path].after for path in worth if told[path]]
-    at_night = (quiet.in_quiet_hours(settings, one.wall) for ones in told.values() for one in ones)
+    at_night = (
+        quiet_hours.in_quiet_hours(settings, one.wall) for ones in told.values() for one in ones
+    )
     return {
         "worth_one": len(worth),
         "others": len(told) - len(worth),
@@ -89,5 +92,5 @@ def write(kit: Kit, found: dict[str, Any], lived: Lived) -> str:
         markdown.listing([inert_line(line) for line in lines(found, kit)]),
         say(f"simulation.about_{found['brain']}", language),
     ]
-    charts = reports.beat_charts(lived.beats, language)
-    return reports.write(kit, say("simulation.title", language), [*blocks, *charts])
+    charts = report_note.beat_charts(lived.beats, language)
+    return report_note.write(kit, say("simulation.title", language), [*blocks, *charts])

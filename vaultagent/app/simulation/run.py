@@ -8,27 +8,26 @@ from datetime import UTC, datetime, time, timedelta
 from functools import cached_property
 from pathlib import Path
 
-from vaultagent.app import skeleton
-from vaultagent.app.agent import Agent, Stage
-from vaultagent.app.places import Places
-from vaultagent.app.resident import Resident
+from vaultagent.app.install import skeleton
+from vaultagent.app.resident.loop import Resident
 from vaultagent.app.simulation.script import WATCHED_FOLDER, Event, Script
+from vaultagent.app.wiring.agent import Agent, Overrides
+from vaultagent.app.wiring.paths import LocalPaths
 from vaultagent.brain.budget import Budget, Metered
-from vaultagent.brain.model import Model, Reply, Request
+from vaultagent.brain.model import Model, Models, Reply, Request
 from vaultagent.core.cache import digest
 from vaultagent.core.clock import Clock
-from vaultagent.core.progress import Progress, Report
+from vaultagent.core.progress import Progress, Report, ignore_progress
 from vaultagent.core.settings import Config
 from vaultagent.insight import beats
 from vaultagent.insight.beats import Beat
-from vaultagent.mind.conversation import Models
-from vaultagent.mind.identity import PERSONALITY
-from vaultagent.mind.mailbox import INBOX
-from vaultagent.search.worker import unheard
-from vaultagent.vault import files, properties
+from vaultagent.mind.character.identity import PERSONALITY
+from vaultagent.mind.messages.unanswered import INBOX
+from vaultagent.vault import layout
+from vaultagent.vault.markup import properties
 
-_COPIED_FOLDERS = (files.IDENTITY, files.KNOWLEDGE, files.NEEDS)
-_COPIED_NOTES = (files.HEARTBEAT, files.LEXICON)
+_COPIED_FOLDERS = (layout.IDENTITY, layout.KNOWLEDGE, layout.NEEDS)
+_COPIED_NOTES = (layout.HEARTBEAT, layout.LEXICON)
 _SHORTEST_BEAT = 5  # minutes
 
 
@@ -88,16 +87,16 @@ def live(
 ) -> Lived:
     """`changes` has traits and settings that differ from the real vault's."""
     lived = Lived()
-    start = real.calendar.moment(
-        datetime.combine(real.calendar.wall().date() + timedelta(1), time())
+    start = real.owner_time.moment(
+        datetime.combine(real.owner_time.wall().date() + timedelta(1), time())
     )
     clock = FastClock(start.astimezone(UTC))
     _furnish(real, scratch / "vault", changes)
-    places = Places(
+    places = LocalPaths(
         scratch / "config.toml", scratch / "models", scratch / "state", scratch / "cache"
     )
     config = Config.model_validate({"embedding_model": "none", "reranker_model": "none"})
-    agent = Agent(scratch / "vault", clock, Stage(places, config, _metered(model, lived)))
+    agent = Agent(scratch / "vault", clock, Overrides(places, config, _metered(model, lived)))
     skeleton.install(agent)
     lived.traits = agent.kit.identity.traits()
     resident, events = Resident(agent, lambda _: None), deque(script.events)
@@ -113,8 +112,8 @@ def live(
                 resident.once()
             else:
                 agent.kit.agenda.tend(patient=False)
-                agent.heartbeat.beat(unheard, "once")
-                agent.night.sleep_if_due()
+                agent.heartbeat.beat(ignore_progress, "once")
+                agent.sleep.sleep_if_due()
             _read_messages(agent, lived, after)
             clock.time += step
     finally:
@@ -138,18 +137,18 @@ def _furnish(real: Agent, root: Path, changes: Mapping[str, float | str]) -> Non
     vault = real.vault
     paths = [path for folder in _COPIED_FOLDERS for path in vault.walk(folder).files]
     notes = (vault.read(path) for path in (*paths, *_COPIED_NOTES) if path.endswith(".md"))
-    texts = {note.path: note.text for note in notes if note and not vault.keeps_back(note)}
+    texts = {note.path: note.text for note in notes if note and not vault.is_withheld(note)}
     settings = vault.settings.model_dump() | {
         "watched_folders": [WATCHED_FOLDER],
         "private_folders": [],
     }
     traits = {key: value for key, value in changes.items() if key not in settings}
-    texts[files.SETTINGS] = properties.compose(
+    texts[layout.SETTINGS] = properties.compose(
         settings | {k: v for k, v in changes.items() if k in settings}, ""
     )
     drifts = dict.fromkeys(f"agent_drift_{name}" for name in traits)
     texts[PERSONALITY] = properties.splice(texts.get(PERSONALITY, ""), traits | drifts)
-    for folder in (WATCHED_FOLDER, files.NEEDS):
+    for folder in (WATCHED_FOLDER, layout.NEEDS):
         (root / folder).mkdir(parents=True)
     for path, text in texts.items():
         (root / path).parent.mkdir(parents=True, exist_ok=True)
@@ -159,7 +158,7 @@ def _furnish(real: Agent, root: Path, changes: Mapping[str, float | str]) -> Non
 def _act(agent: Agent, event: Event, moment: datetime) -> None:
     vault = agent.vault
     if event.kind == "say":
-        agent.mailbox.post(event.text, INBOX, digest(str(event.after)))
+        agent.unanswered.post(event.text, INBOX, digest(str(event.after)))
     elif event.kind == "discard":
         for path in sorted(vault.walk(vault.library).files)[:1]:
             (vault.root / path).unlink()
@@ -171,5 +170,5 @@ def _act(agent: Agent, event: Event, moment: datetime) -> None:
 def _read_messages(agent: Agent, lived: Lived, after: timedelta) -> None:
     for note in agent.outbox.waiting():
         is_reply = bool(note.get("agent_channel"))
-        lived.received.append(Received(after, agent.calendar.wall(), note.body, is_reply))
+        lived.received.append(Received(after, agent.owner_time.wall(), note.body, is_reply))
         (agent.vault.root / note.path).unlink()

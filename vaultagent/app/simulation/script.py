@@ -9,8 +9,8 @@ from importlib import resources
 from typing import Any, Literal
 
 from vaultagent.core.wording import Language
-from vaultagent.vault import properties
-from vaultagent.vault.files import SEEDS, TASKS
+from vaultagent.vault.layout import SEEDS, TASKS
+from vaultagent.vault.markup import properties
 
 WATCHED_FOLDER = "Watched"
 

@@ -6,14 +6,15 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from datetime import date
 
-from vaultagent.brain import terms
 from vaultagent.core.errors import Failure
 from vaultagent.core.wording import LANGUAGES
-from vaultagent.library.catalog import Catalog
-from vaultagent.mind.heart.reading import gist_of
-from vaultagent.vault import properties
-from vaultagent.vault.files import Note, Vault
-from vaultagent.vault.listing import Stamp
+from vaultagent.library.notes.catalog import Catalog
+from vaultagent.mind.beat.actions.study import gist_of
+from vaultagent.text import terms
+from vaultagent.vault.disk.listing import Stamp
+from vaultagent.vault.files import Vault
+from vaultagent.vault.markup import properties
+from vaultagent.vault.note import Note
 
 _LATEST = 200
 _TOPICS = 12

@@ -5,14 +5,16 @@ from datetime import datetime, timedelta
 
 from vaultagent.core.clock import Clock
 from vaultagent.core.errors import TryLater, explain
-from vaultagent.library.queue import BACKOFF_SECONDS
-from vaultagent.mind.calendar import Calendar
-from vaultagent.mind.identity import number
-from vaultagent.mind.tray import Tray, key_of
-from vaultagent.vault import properties
-from vaultagent.vault.files import ARRIVALS, Note, Vault
+from vaultagent.library.intake.queue import BACKOFF_SECONDS
+from vaultagent.mind.character.identity import number
+from vaultagent.vault.files import Vault
+from vaultagent.vault.folders.one_time import OneTimeFolder, key_of
 from vaultagent.vault.handled import Handled
-from vaultagent.vault.inert import inert_value
+from vaultagent.vault.layout import ARRIVALS
+from vaultagent.vault.markup import properties
+from vaultagent.vault.markup.inert import inert_value
+from vaultagent.vault.note import Note
+from vaultagent.vault.owner_time import OwnerTime
 from vaultagent.vault.writer import Writer
 
 _WAITS = (2, *BACKOFF_SECONDS)
@@ -22,7 +24,7 @@ _AFRESH = dict.fromkeys(
 
 
 @dataclass(frozen=True)
-class Saved:
+class SavedArrival:
     """`text` is safe Markdown. Each field after `outside` is the note's property agent_<name>."""
 
     key: str
@@ -54,23 +56,23 @@ class Saved:
         return bool(self.attached) and not (self.file or self.source or self.lost)
 
 
-_TEXTS = [field.name for field in fields(Saved)][4:]
+_TEXTS = [field.name for field in fields(SavedArrival)][4:]
 
 
 class Arrivals:
     def __init__(
-        self, vault: Vault, writer: Writer, calendar: Calendar, handled: Handled, clock: Clock
+        self, vault: Vault, writer: Writer, owner_time: OwnerTime, handled: Handled, clock: Clock
     ) -> None:
-        self.folder = Tray(vault, writer, handled, ARRIVALS, clock)
+        self.folder = OneTimeFolder(vault, writer, handled, ARRIVALS, clock)
         self._vault = vault
         self._writer = writer
-        self._calendar = calendar
+        self._owner_time = owner_time
 
-    def put(self, saved: Saved) -> bool:
+    def put(self, saved: SavedArrival) -> bool:
         """False if its note is there already."""
         values: dict[str, properties.Value | None] = {
             "agent_id": saved.key,
-            "agent_time": self._calendar.stored(saved.sent),
+            "agent_time": self._owner_time.stored(saved.sent),
             "agent_origin": "outside" if saved.outside else None,
         }
         values |= {f"agent_{name}": getattr(saved, name) or None for name in _TEXTS}
@@ -85,10 +87,10 @@ class Arrivals:
             key=lambda note: (note.get("agent_time"), number(note, "agent_message")),
         )
 
-    def saved(self, note: Note) -> Saved:
-        sent = self._calendar.read(note.get("agent_time")) or self._calendar.now()
+    def saved(self, note: Note) -> SavedArrival:
+        sent = self._owner_time.read(note.get("agent_time")) or self._owner_time.now()
         texts = (note.get(f"agent_{name}") for name in _TEXTS)
-        return Saved(key_of(note), sent, note.body.strip(), note.is_outside, *texts)
+        return SavedArrival(key_of(note), sent, note.body.strip(), note.is_outside, *texts)
 
     def until_due(self, note: Note) -> float | None:
         """None if it has failed, and waits for the owner."""
@@ -96,7 +98,7 @@ class Arrivals:
             return 0
         if note.get("agent_status") == "failed":
             return None
-        return self._calendar.until(note.get("agent_next_try"), _WAITS[-1])
+        return self._owner_time.until(note.get("agent_next_try"), _WAITS[-1])
 
     def begin(self, note: Note) -> int:
         """Count an attempt before it starts. Returns its number."""
@@ -115,7 +117,7 @@ class Arrivals:
         next_try = None
         if again:
             wait = min(_WAITS[-1], max(_WAITS[attempt - 1], getattr(error, "wait", 0)))
-            next_try = self._calendar.stored(self._calendar.now() + timedelta(seconds=wait + 1))
+            next_try = self._owner_time.stored(self._owner_time.now() + timedelta(seconds=wait + 1))
         self.update(
             note,
             agent_attempts=attempt,

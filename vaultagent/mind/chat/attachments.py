@@ -5,13 +5,13 @@ import re
 from pathlib import Path, PurePosixPath
 
 from vaultagent.core.wording import say
-from vaultagent.library.captures import file_id
-from vaultagent.library.catalog import Catalog
-from vaultagent.mind.calendar import Calendar
-from vaultagent.mind.chat.arrivals import Saved
+from vaultagent.library.captures.capture import file_id
+from vaultagent.library.notes.catalog import Catalog
+from vaultagent.mind.chat.arrivals import SavedArrival
 from vaultagent.sources.reader import FILE_SUFFIXES
 from vaultagent.vault import names
 from vaultagent.vault.files import Vault
+from vaultagent.vault.owner_time import OwnerTime
 from vaultagent.vault.writer import Writer
 
 _SUFFIXES = {"audio/ogg": ".ogg", "audio/mp4": ".m4a", "audio/x-m4a": ".m4a", "audio/x-wav": ".wav"}
@@ -21,20 +21,24 @@ _LIVE_SUFFIXES = (".md", ".markdown", ".canvas", ".base")
 
 
 class Attachments:
-    def __init__(self, vault: Vault, writer: Writer, catalog: Catalog, calendar: Calendar) -> None:
+    def __init__(
+        self, vault: Vault, writer: Writer, catalog: Catalog, owner_time: OwnerTime
+    ) -> None:
         self._vault = vault
         self._writer = writer
         self._catalog = catalog
-        self._calendar = calendar
+        self._owner_time = owner_time
 
-    def title(self, saved: Saved) -> str:
+    def title(self, saved: SavedArrival) -> str:
         """The sender's name for it, or else its kind and time."""
         kind = say(f"attached.{saved.attached or 'forward'}", self._vault.settings.language)
         name = saved.name.replace("\\", "/").rpartition("/")[2]
         stem = name[: len(name) - len(_own_suffix(name))]
-        return names.safe_name(stem[:80], f"{kind} {self._calendar.wall(saved.sent):%Y-%m-%d %H%M}")
+        return names.safe_name(
+            stem[:80], f"{kind} {self._owner_time.wall(saved.sent):%Y-%m-%d %H%M}"
+        )
 
-    def store(self, saved: Saved, file: Path) -> tuple[str, str]:
+    def store(self, saved: SavedArrival, file: Path) -> tuple[str, str]:
         """Returns its path and, if the library reads its kind, its id as a source."""
         title, suffix = self.title(saved), _suffix(saved)
         if saved.attached != "voice" and suffix in FILE_SUFFIXES:
@@ -64,7 +68,7 @@ def _own_suffix(name: str) -> str:
     return suffix if re.fullmatch(r"\.(?=.*[a-z])[a-z0-9]{1,8}", suffix) else ""
 
 
-def _suffix(saved: Saved) -> str:
+def _suffix(saved: SavedArrival) -> str:
     mime, own = saved.mime.partition(";")[0].strip(), _own_suffix(saved.name)
     by_type = _SUFFIXES.get(mime) or mimetypes.guess_extension(mime) or ""
     if saved.attached in ("audio", "video"):

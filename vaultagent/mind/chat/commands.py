@@ -8,22 +8,24 @@ from typing import Any
 
 from vaultagent.channels.interface import MENU, OBSIDIAN
 from vaultagent.core.wording import say
-from vaultagent.library.links import links_in
-from vaultagent.mind import classifier, quiet
-from vaultagent.mind.chat.arrivals import Saved
+from vaultagent.library.captures.find_links import links_in
+from vaultagent.mind.agenda.schedule import Unclear
+from vaultagent.mind.character.inner_state import need_name, restore_state
+from vaultagent.mind.chat.arrivals import SavedArrival
+from vaultagent.mind.chat.awaited import AwaitedSources
 from vaultagent.mind.chat.buttons import Buttons
-from vaultagent.mind.chat.tidings import Tidings
-from vaultagent.mind.life import need_name, restore_state
-from vaultagent.mind.memory import shortened
-from vaultagent.mind.phrases import folded
-from vaultagent.mind.record import Record
-from vaultagent.mind.turn import Kit
-from vaultagent.mind.when import Unclear
+from vaultagent.mind.messages import quiet_hours
+from vaultagent.mind.messages.conversations import ConversationLog
+from vaultagent.mind.talk import routing
+from vaultagent.mind.turn.kit import Kit
 from vaultagent.search.filters import Filters
-from vaultagent.search.passages import plain
-from vaultagent.vault import markdown, names, properties
-from vaultagent.vault.files import IDENTITY, SEEDS
-from vaultagent.vault.inert import inert_line, link_or_name
+from vaultagent.search.passages import without_markup
+from vaultagent.text.cut import shortened
+from vaultagent.text.time_phrases import folded
+from vaultagent.vault import names
+from vaultagent.vault.layout import IDENTITY, SEEDS
+from vaultagent.vault.markup import markdown, properties
+from vaultagent.vault.markup.inert import inert_line, link_or_name
 
 _COMMAND = re.compile(r"/([A-Za-z_]+)(?:@\w+)?(?:\s+(.*))?", re.DOTALL)
 _NEED_WORDS = ("search", "task", "seed", "remember")
@@ -43,8 +45,8 @@ class Commands:
     def __init__(
         self,
         kit: Kit,
-        record: Record,
-        tidings: Tidings,
+        record: ConversationLog,
+        awaited_sources: AwaitedSources,
         buttons: Buttons,
         add_task: Callable[[str, str, datetime], str],
         vitals: Callable[[], dict[str, Any]],
@@ -52,30 +54,30 @@ class Commands:
     ) -> None:
         self._kit = kit
         self._record = record
-        self._tidings = tidings
+        self._awaited_sources = awaited_sources
         self._buttons = buttons
         self._add_task = add_task
         self._vitals = vitals
         self._on_demand = on_demand
 
-    def meant_by(self, saved: Saved) -> Command | None:
+    def meant_by(self, saved: SavedArrival) -> Command | None:
         """A tap on the menu sends a command with no words, so those may come next."""
         if found := _COMMAND.fullmatch(saved.text):
             return Command(found[1].lower(), (found[2] or "").strip())
         lines = [
             line for line in self._record.recent(10) if line.by_owner and line.key != saved.key
         ]
-        if not lines or self._kit.calendar.wall(saved.sent) - lines[-1].wall > _ANSWER_WITHIN:
+        if not lines or self._kit.owner_time.wall(saved.sent) - lines[-1].wall > _ANSWER_WITHIN:
             return None
         last = _COMMAND.fullmatch(lines[-1].text)
         name = last[1].lower() if last and not last[2] and lines[-1].mark == "m" else ""
-        if name not in _NEED_WORDS or classifier.reminder_in(saved.text) is not None:
+        if name not in _NEED_WORDS or routing.reminder_in(saved.text) is not None:
             return None
         if _NEVER_MIND.fullmatch(folded(saved.text)):
             return Command("cancel", "")
         return Command(name, saved.text) if name == "task" or not links_in(saved.text) else None
 
-    def run(self, command: Command, saved: Saved) -> None:
+    def run(self, command: Command, saved: SavedArrival) -> None:
         name, words, language = command.name, command.words, self._kit.language
         gist = ""
         if name in _NEED_WORDS and not words:
@@ -101,20 +103,20 @@ class Commands:
             lead = "chat.help" if name in ("help", "start") else "chat.no_command"
             text, gist = f"{say(lead, language)}\n\n{menu}", say("chat.helped", language)
         if text:
-            self._tidings.answer(saved, text, gist=gist)
+            self._awaited_sources.answer(saved, text, gist=gist)
 
-    def _write(self, name: str, words: str, saved: Saved) -> str:
-        kit, key, pasted = self._kit, saved.key, classifier.is_pasted(words)
+    def _write(self, name: str, words: str, saved: SavedArrival) -> str:
+        kit, key, pasted = self._kit, saved.key, routing.is_pasted(words)
         if name == "task":
             path = self._add_task(words, key, saved.sent)
             return say("did.task", kit.language, link=link_or_name(path))
         if name == "remember":
-            link = kit.memory.keep(words, "outside" if pasted else "owner", key)
+            link = kit.episodes.keep(words, "outside" if pasted else "owner", key)
             return say("did.remembered", kit.language, link=link)
         text = properties.compose(
             {"agent_id": key, "agent_origin": "outside" if pasted else None}, f"{words}\n"
         )
-        stems = names.numbered(names.safe_name(shortened(plain(words), 60).rstrip("…")))
+        stems = names.numbered(names.safe_name(shortened(without_markup(words), 60).rstrip("…")))
         path = next(
             path
             for path in (f"{SEEDS}/{stem}.md" for stem in stems)
@@ -130,7 +132,7 @@ class Commands:
         for hit in hits:
             asked = "/search" in hit.text or hit.text.endswith(f"): {query}")
             if hit.kind != "canvas" and not (asked and hit.kind == "conversation"):
-                words = markdown.literal(shortened(plain(hit.text), 280))
+                words = markdown.literal(shortened(without_markup(hit.text), 280))
                 day = "" if hit.date in hit.path else f" · {hit.date}"
                 best.setdefault(hit.path, f"**{link_or_name(hit.path)}**{day}\n{words}")
         return "\n\n".join(list(best.values())[:_HITS]) or say("search.nothing", self._kit.language)
@@ -153,14 +155,16 @@ class Commands:
         ]
         if kit.brain_name() != "offline":
             lines.append(say("status.spend", language, **vitals["spend"]))
-        if until := quiet.asked_until(kit.vault, kit.calendar):
-            lines.append(say("chat.quiet", language, time=kit.calendar.spoken(until, language)))
+        if until := quiet_hours.asked_until(kit.vault, kit.owner_time):
+            lines.append(
+                say("chat.quiet", language, time=kit.owner_time.formatted(until, language))
+            )
         return "\n".join(map(inert_line, lines))
 
-    def _quiet(self, words: str, saved: Saved) -> str:
+    def _quiet(self, words: str, saved: SavedArrival) -> str:
         kit, words, key = self._kit, words.lower(), saved.key
         if words in ("off", "no", "0", "stop", "fin"):
-            quiet.ask_until(kit.writer, "", key)
+            quiet_hours.ask_until(kit.writer, "", key)
             return say("chat.not_quiet", kit.language)
         until = saved.sent + _QUIET
         if words:
@@ -173,15 +177,15 @@ class Commands:
                     if either
                     else say("ask.quiet", kit.language)
                 )
-        restore_state(kit.vault, kit.writer, kit.calendar)
-        quiet.ask_until(kit.writer, kit.calendar.stored(until), key)
-        time = kit.calendar.spoken(until, kit.language)
+        restore_state(kit.vault, kit.writer, kit.owner_time)
+        quiet_hours.ask_until(kit.writer, kit.owner_time.stored(until), key)
+        time = kit.owner_time.formatted(until, kit.language)
         return (
             f"{say('chat.quiet', kit.language, time=time)} {say('chat.hint_quiet', kit.language)}"
         )
 
 
-def is_on_demand(saved: Saved) -> bool:
+def is_on_demand(saved: SavedArrival) -> bool:
     """Not from a phone, since what a beat says of itself may name any note."""
     return saved.channel == OBSIDIAN and saved.text in ("/beat", "/sleep")
 

@@ -5,21 +5,22 @@ from collections import Counter
 from collections.abc import Sequence
 from statistics import fmean
 
-from vaultagent.brain import terms
 from vaultagent.core.wording import LANGUAGES, say
-from vaultagent.mind.episodes import Episode
-from vaultagent.mind.sleep.plan import Plan
-from vaultagent.mind.turn import Kit
-from vaultagent.search.passages import plain
-from vaultagent.vault import markdown, names, properties
-from vaultagent.vault.files import CONCEPTS
+from vaultagent.mind.memory.episodes import Episode
+from vaultagent.mind.sleep.plan import SleepPlan
+from vaultagent.mind.turn.kit import Kit
+from vaultagent.search.passages import without_markup
+from vaultagent.text import terms
+from vaultagent.vault import names
+from vaultagent.vault.layout import CONCEPTS
+from vaultagent.vault.markup import markdown, properties
 
-_ALIKE = 0.4  # on the scale of `Index.likenesses`
+_ALIKE = 0.4  # on the scale of `Index.similarities`
 _FEWEST = 3
 _LOOSE, _CONCEPTS, _SAMPLED = 120, 30, 3  # what one night embeds
 
 
-def gather(kit: Kit, everything: Sequence[Episode], plan: Plan) -> None:
+def gather(kit: Kit, everything: Sequence[Episode], plan: SleepPlan) -> None:
     """With no embeddings it does nothing: shared words make poor concepts."""
     if not kit.index.by_meaning:
         return
@@ -35,7 +36,7 @@ def gather(kit: Kit, everything: Sequence[Episode], plan: Plan) -> None:
         if (found := [usable[one] for one in ids if one in usable][-_SAMPLED:])
     }
     compared = [*loose, *(one for found in samples.values() for one in found)]
-    if not loose or not (table := kit.index.likenesses([_said(one) for one in compared])):
+    if not loose or not (table := kit.index.similarities([_said(one) for one in compared])):
         return
     row = {one: table[at] for at, one in enumerate(compared)}
     column = {one: at for at, one in enumerate(compared)}
@@ -51,14 +52,14 @@ def gather(kit: Kit, everything: Sequence[Episode], plan: Plan) -> None:
             _write(kit, path, group[old:], plan)
 
 
-def _write(kit: Kit, path: str, members: list[Episode], plan: Plan) -> None:
+def _write(kit: Kit, path: str, members: list[Episode], plan: SleepPlan) -> None:
     """Episodes are embedded and not copied, so that each stands in one place only."""
     first = None
     if not path:
         stems = names.numbered(names.safe_name(_title(members)))
         free = (f"{CONCEPTS}/{one}.md" for one in stems if not kit.index.resolve(one, True))
         path = next(one for one in free if one not in plan.changes and not kit.vault.stamp(one))
-        created = {"created": kit.calendar.wall().date().isoformat()}
+        created = {"created": kit.owner_time.wall().date().isoformat()}
         first = properties.compose(created, f"%% {say('sleep.concept', kit.language)} %%\n")
     plan.of(path, first).lines += [
         f"!{markdown.wikilink(one.path, f'^{one.id}')}" for one in members
@@ -69,7 +70,7 @@ def _write(kit: Kit, path: str, members: list[Episode], plan: Plan) -> None:
 def _said(one: Episode) -> str:
     """Without the wording that every exchange has, which would make them all alike."""
     quoted = [] if one.is_owners else re.findall(r"\A[^“«]*[“«](.*?)[”»]", one.text)
-    return plain(quoted[0] if quoted else one.text)[:400]
+    return without_markup(quoted[0] if quoted else one.text)[:400]
 
 
 def _title(members: list[Episode]) -> str:

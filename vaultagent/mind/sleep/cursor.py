@@ -9,13 +9,14 @@ from datetime import date, timedelta
 from vaultagent.core.cache import digest
 from vaultagent.core.errors import Failure
 from vaultagent.core.wording import say
-from vaultagent.mind import episodes
-from vaultagent.mind.episodes import Episode
-from vaultagent.mind.identity import number
-from vaultagent.mind.turn import Kit
-from vaultagent.search.dates import day_in
-from vaultagent.vault import markdown, properties
-from vaultagent.vault.files import CURSOR, EPISODES, Note
+from vaultagent.mind.character.identity import number
+from vaultagent.mind.memory import episodes
+from vaultagent.mind.memory.episodes import Episode
+from vaultagent.mind.turn.kit import Kit
+from vaultagent.text.dates import day_in
+from vaultagent.vault.layout import CURSOR, EPISODES
+from vaultagent.vault.markup import markdown, properties
+from vaultagent.vault.note import Note
 
 _OPEN_DAYS = 7  # a line that is added to an older day is recalled, but not slept on
 _MARKS = re.compile(r"^```text\n(.*?)```", re.MULTILINE | re.DOTALL)
@@ -37,7 +38,7 @@ def advance(kit: Kit, marks: Sequence[str], sources: str) -> None:
     (since, known), marked = _read(kit), _marked(kit)
     kept = sorted({*known, *marks} & set(marked.values()))
     waiting = (one.day for one in _unread(marked, since, set(kept)) if one.day)
-    since = max(since, min([kit.calendar.wall().date() - timedelta(_OPEN_DAYS), *waiting]))
+    since = max(since, min([kit.owner_time.wall().date() - timedelta(_OPEN_DAYS), *waiting]))
     rows = "\n".join(" ".join(kept[at : at + 8]) for at in range(0, len(kept), 8))
     body = f"{say('sleep.cursor', kit.language)}\n\n{markdown.fence(rows, 'text')}\n"
     values: properties.Changes = {"agent_since": since.isoformat(), "agent_fed": sources or None}
@@ -96,7 +97,7 @@ def _unread(marked: dict[Episode, str], since: date, known: set[str]) -> dict[Ep
 
 def _read(kit: Kit) -> tuple[date, set[str]]:
     note = kit.vault.read(CURSOR) or Note(CURSOR, b"")
-    since = min(day_in(note.get("agent_since")) or date.min, kit.calendar.wall().date())
+    since = min(day_in(note.get("agent_since")) or date.min, kit.owner_time.wall().date())
     return since, set(" ".join(_MARKS.findall(note.body)).split())
 
 

@@ -6,20 +6,20 @@ from collections.abc import Iterator
 
 from pydantic import BaseModel
 
-from vaultagent.brain.prompts import prompt
+from vaultagent.brain.prompts import abridged, prompt
 from vaultagent.core.cache import digest
 from vaultagent.core.wording import say
-from vaultagent.mind import identity
-from vaultagent.mind.folder import title_of
-from vaultagent.mind.lengths import abridged
-from vaultagent.mind.memory import shortened
-from vaultagent.mind.sleep.plan import Plan
-from vaultagent.mind.tools.myself import NOTE_CHARACTERS
-from vaultagent.mind.turn import Kit
-from vaultagent.psyche.appraisal import plain
+from vaultagent.mind.character import identity
+from vaultagent.mind.sleep.plan import SleepPlan
+from vaultagent.mind.tools.character import NOTE_CHARACTERS
+from vaultagent.mind.turn.kit import Kit
+from vaultagent.psyche.appraisal import normalised
+from vaultagent.text.cut import shortened
 from vaultagent.vault import names
-from vaultagent.vault.files import KNOWLEDGE, MADE_FROM, SUPERSEDED, Note
-from vaultagent.vault.inert import inert_line, link_or_name
+from vaultagent.vault.folders.note_folder import title_of
+from vaultagent.vault.layout import KNOWLEDGE, SUPERSEDED
+from vaultagent.vault.markup.inert import inert_line, link_or_name
+from vaultagent.vault.note import MADE_FROM, Note
 
 _MOST_DROPPED = 1 / 3  # of a note, in one sleep
 
@@ -51,7 +51,7 @@ class Knowledge:
             if text:
                 yield abridged(text, room, self._kit.language)
 
-    def take(self, fact: Fact, cited: str, plan: Plan) -> bool:
+    def take(self, fact: Fact, cited: str, plan: SleepPlan) -> bool:
         """False if it is unsound, known already, or has no room."""
         if not 1 <= fact.note <= len(self._notes):
             return False
@@ -60,10 +60,10 @@ class Knowledge:
         if not 0 <= fact.replaces_line <= len(lines):
             return False
         old = lines[fact.replaces_line - 1] if fact.replaces_line else ""
-        known = plain(" ".join([*lines, *change.lines, *change.swaps.values()]))
-        if old in change.swaps or not (text or old) or (not old and plain(text) in known):
+        known = normalised(" ".join([*lines, *change.lines, *change.swaps.values()]))
+        if old in change.swaps or not (text or old) or (not old and normalised(text) in known):
             return False
-        language, today = self._kit.language, self._kit.calendar.wall().date()
+        language, today = self._kit.language, self._kit.owner_time.wall().date()
         dated = text and say("sleep.since", language, text=text, day=today)
         new = dated and identity.sealed(f"- {inert_line(dated)}{cited}")
         if why := old and self._objection(note, old, new):

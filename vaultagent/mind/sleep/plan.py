@@ -11,10 +11,11 @@ from functools import partial
 from typing import Any
 
 from vaultagent.core.wording import Message, say
-from vaultagent.mind import approvals
-from vaultagent.mind.turn import Kit
-from vaultagent.vault import markdown, properties
-from vaultagent.vault.files import WORK, Note
+from vaultagent.mind.tools import approvals
+from vaultagent.mind.turn.kit import Kit
+from vaultagent.vault.layout import WORK
+from vaultagent.vault.markup import markdown, properties
+from vaultagent.vault.note import Note
 
 PATH = f"{WORK}/Sleep.md"
 
@@ -31,7 +32,7 @@ class Change:
 
 
 @dataclass
-class Plan:
+class SleepPlan:
     key: str
     read: list[str] = field(default_factory=list)  # the marks of the episodes, for the cursor
     counts: dict[str, int] = field(default_factory=dict)
@@ -47,13 +48,13 @@ class Plan:
         self.counts[name] = self.counts.get(name, 0) + more
 
 
-def save(kit: Kit, plan: Plan) -> None:
+def save(kit: Kit, plan: SleepPlan) -> None:
     text = json.dumps(asdict(plan), indent=1).replace("<", "\\u003c")
     note = f"{say('sleep.plan', kit.language)}\n\n{markdown.fence(text, 'json')}\n"
     kit.writer.create(PATH, note, "sleep")
 
 
-def unfinished(kit: Kit) -> Plan | None:
+def unfinished(kit: Kit) -> SleepPlan | None:
     """One that has been mangled is thrown away, and its episodes are slept on again."""
     if (note := kit.vault.read(PATH)) is None:
         return None
@@ -62,13 +63,13 @@ def unfinished(kit: Kit) -> Plan | None:
             re.findall(r"(?s)\A(?>.*?^`{3,}json\n)(.*)\n`{3,}$", note.text, re.M)[0]
         )
         changes = {path: Change(**change) for path, change in stored["changes"].items()}
-        return Plan(**stored | {"changes": changes})
+        return SleepPlan(**stored | {"changes": changes})
     except (IndexError, KeyError, TypeError, ValueError, AttributeError):
         discard(kit)
         return None
 
 
-def carry_out(kit: Kit, plan: Plan) -> None:
+def carry_out(kit: Kit, plan: SleepPlan) -> None:
     for path, change in plan.changes.items():
         if change.first is not None:
             kit.writer.create(path, _changed(change, Note(path, change.first.encode())), plan.key)

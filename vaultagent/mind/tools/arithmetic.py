@@ -9,7 +9,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from vaultagent.mind.tools.tool import Refused
-from vaultagent.mind.turn import Turn
+from vaultagent.mind.turn.turn import Turn
 
 _OPERATORS: dict[type, Callable[..., Any]] = {
     ast.Add: operator.add,

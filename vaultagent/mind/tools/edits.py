@@ -2,11 +2,11 @@
 
 from itertools import takewhile
 
-from vaultagent.mind import difference
-from vaultagent.mind.difference import Difference, Outdated
 from vaultagent.mind.tools.tool import Refused
-from vaultagent.vault import authors
-from vaultagent.vault.files import Note
+from vaultagent.mind.turn import difference
+from vaultagent.mind.turn.difference import Difference, Outdated
+from vaultagent.vault.markup import authors
+from vaultagent.vault.note import Note
 
 _NOT_ONCE = "`old` must be text that stands exactly once in the note's body."
 _WOULD_RUN = "That would change code that runs in the note, or leave code or a comment open."

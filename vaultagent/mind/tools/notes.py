@@ -6,18 +6,20 @@ from pydantic import Field, StringConstraints
 
 from vaultagent.core.cache import digest
 from vaultagent.core.wording import Message
-from vaultagent.mind import own_notes
-from vaultagent.mind.citations import names_cited
-from vaultagent.mind.difference import Outdated
-from vaultagent.mind.lengths import found_for
-from vaultagent.mind.memory import Origin
+from vaultagent.mind.memory.store import Origin
 from vaultagent.mind.tools import edits
 from vaultagent.mind.tools.tool import NeedsApproval, Refused
-from vaultagent.mind.turn import Turn
+from vaultagent.mind.turn import agent_notes
+from vaultagent.mind.turn.citations import names_cited
+from vaultagent.mind.turn.difference import Outdated
+from vaultagent.mind.turn.long_queries import found_for
+from vaultagent.mind.turn.turn import Turn
 from vaultagent.search.filters import Filters
-from vaultagent.vault import markdown, names
-from vaultagent.vault.files import AGENT, IDENTITY, NOTES, RECORDS, TASKS, Note
-from vaultagent.vault.stretches import unescaped
+from vaultagent.vault import names
+from vaultagent.vault.layout import AGENT, IDENTITY, NOTES, RECORDS, TASKS
+from vaultagent.vault.markup import markdown
+from vaultagent.vault.markup.stretches import unescaped
+from vaultagent.vault.note import Note
 
 Verbatim = Annotated[str, StringConstraints(strip_whitespace=False)]
 
@@ -46,14 +48,14 @@ def read_note(turn: Turn, note: str, page: Annotated[int, Field(ge=1)] = 1) -> s
     part = whole[(page - 1) * _PAGE : page * _PAGE]
     turn.drew_on(found.path, part)
     text = f"{markdown.wikilink(found.path)}, page {page} of {pages}\n{part}"
-    return turn.from_outside(text) if found.holds_outside_text else text
+    return turn.wrap_untrusted(text) if found.holds_outside_text else text
 
 
 def remember(turn: Turn, text: Annotated[str, Field(min_length=1, max_length=1000)]) -> str:
     """Keep one thing in your memory, as a sentence that will make sense alone."""
     origin: Origin = "outside" if turn.outside else "agent" if turn.asked else "alone"
-    link = turn.kit.memory.keep(text, origin, digest(turn.key, text))
-    return turn.did("did.remembered", link=link)
+    link = turn.kit.episodes.keep(text, origin, digest(turn.key, text))
+    return turn.add_receipt("did.remembered", link=link)
 
 
 def write_note(
@@ -63,12 +65,12 @@ def write_note(
 ) -> str:
     """Write a new note of your own, in Markdown."""
     body = turn.kit.cited(text, top_heading=2).markdown
-    path = own_notes.write(turn.kit, title, body, digest(turn.key, title), turn.outside)
+    path = agent_notes.write(turn.kit, title, body, digest(turn.key, title), turn.outside)
     link = markdown.wikilink(path)
     if any(one.key == "did.wrote" and one.values["link"] == link for one in turn.receipts):
         raise Refused("Nothing was written: you have just used that title. Give another.")
-    turn.kit.life.earn(path, "finished")
-    return turn.did("did.wrote", link=link)
+    turn.kit.inner_state.record_receipt(path, "finished")
+    return turn.add_receipt("did.wrote", link=link)
 
 
 def edit_note(

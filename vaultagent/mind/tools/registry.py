@@ -8,37 +8,38 @@ from pydantic import ValidationError
 
 from vaultagent.brain.model import Call, Result, ToolSpec
 from vaultagent.core.errors import Failure, explain
-from vaultagent.mind.difference import Action, of_address
-from vaultagent.mind.proposals import Proposal
-from vaultagent.mind.tools import arithmetic, myself, notes, planning, web
+from vaultagent.mind.tools import agenda, arithmetic, character, notes, web
 from vaultagent.mind.tools.tool import NeedsApproval, Refused, Tool
-from vaultagent.mind.turn import Kit, Turn
-from vaultagent.vault import markdown
+from vaultagent.mind.turn.difference import Action, of_address
+from vaultagent.mind.turn.kit import Kit
+from vaultagent.mind.turn.proposals import Proposal
+from vaultagent.mind.turn.turn import Turn
+from vaultagent.vault.markup import markdown
 from vaultagent.web import urls
 
 log = logging.getLogger(__name__)
 
 _TOOLS = (
-    Tool(myself.look_at_myself),
+    Tool(character.look_at_myself),
     Tool(notes.search),
     Tool(notes.read_note),
     Tool(notes.remember, "own notes"),
     Tool(notes.write_note, "own notes", 3),
     Tool(notes.edit_note, "owner's notes", 5),
     Tool(web.capture_link, "url", 5),
-    Tool(myself.revise, "self", 3),
-    Tool(myself.view_personality),
-    Tool(myself.nudge_personality, "self", 2),
-    Tool(myself.set_interests, "self", 1),
-    Tool(myself.change_body, "self", 6),
-    Tool(myself.intend, "own notes", 1),
-    Tool(myself.my_coherence),
-    Tool(myself.how_i_am_built),
-    Tool(planning.agenda_add, "own notes"),
-    Tool(planning.agenda_list),
-    Tool(planning.agenda_close, "owner's notes"),
-    Tool(planning.wake_me, "own notes", 1),
-    Tool(planning.tell_owner, "own notes", 1),
+    Tool(character.revise, "self", 3),
+    Tool(character.view_personality),
+    Tool(character.nudge_personality, "self", 2),
+    Tool(character.set_interests, "self", 1),
+    Tool(character.change_body, "self", 6),
+    Tool(character.intend, "own notes", 1),
+    Tool(character.my_coherence),
+    Tool(character.how_i_am_built),
+    Tool(agenda.agenda_add, "own notes"),
+    Tool(agenda.agenda_list),
+    Tool(agenda.agenda_close, "owner's notes"),
+    Tool(agenda.wake_me, "own notes", 1),
+    Tool(agenda.tell_owner, "own notes", 1),
     Tool(arithmetic.calculate),
     Tool(web.check_url, "url", 5),
     Tool(web.web_search, per_turn=4),
@@ -118,18 +119,18 @@ def _proposed(turn: Turn, tool: Tool, proposal: Proposal) -> str:
         raise Refused("That is enough proposals for one turn.")
     path = kit.proposals.add(tool.name, proposal, turn.key)
     if not turn.outside:  # or it may not be the agent's own idea
-        kit.life.earn(path, "proposal")
+        kit.inner_state.record_receipt(path, "proposal")
     shown = kit.proposals.shown(proposal)
-    receipt = turn.did("did.proposed", link=markdown.wikilink(path), shown=shown)
+    receipt = turn.add_receipt("did.proposed", link=markdown.wikilink(path), shown=shown)
     if proposal.change.path and (note := kit.vault.read(proposal.change.path)):
         turn.drew_on(note.path, "\n".join(proposal.change.old))
         if proposal.change.old and note.holds_outside_text:
-            shown = turn.from_outside(shown)
+            shown = turn.wrap_untrusted(shown)
     return f"{receipt}\n\n{shown}"
 
 
 def _is_on(name: str, kit: Kit) -> bool:
-    return {"web_search": kit.browser.can_search, "fetch": kit.browser.is_on}.get(name, True)
+    return {"web_search": kit.web.can_search, "fetch": kit.web.is_on}.get(name, True)
 
 
 def _check(tool: Tool, arguments: dict[str, object], turn: Turn) -> None:
@@ -141,12 +142,12 @@ def _check(tool: Tool, arguments: dict[str, object], turn: Turn) -> None:
         raise Refused("That is not an http(s) link.")
     if urls.clean(url) in turn.given:
         return
-    if turn.outside or not turn.kit.browser.is_on:
+    if turn.outside or not turn.kit.web.is_on:
         # The turn that wanted to read a page is over by the tick, so the page goes to the library.
         action: Action = "check" if tool.name == "check_url" else "capture"
         why = "propose.after_outside" if turn.outside else "propose.new_url"
         raise NeedsApproval(why, of_address(action, _spelled_out(urls.clean(url))))
-    turn.kit.browser.check_url(url)
+    turn.kit.web.check_url(url)
 
 
 def _spelled_out(url: str) -> str:

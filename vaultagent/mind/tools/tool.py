@@ -10,8 +10,8 @@ from pydantic import BaseModel, ConfigDict, create_model
 
 from vaultagent.brain.model import ToolSpec
 from vaultagent.core.wording import Message
-from vaultagent.mind.difference import Difference
-from vaultagent.mind.proposals import Proposal
+from vaultagent.mind.turn.difference import Difference
+from vaultagent.mind.turn.proposals import Proposal
 
 # What a tool can affect, which decides when it needs the owner's approval.
 Reach = Literal["nothing", "own notes", "self", "url", "owner's notes"]

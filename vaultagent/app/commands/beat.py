@@ -1,0 +1,27 @@
+"""`beat`."""
+
+import json
+
+import typer
+
+from vaultagent.app import terminal
+from vaultagent.app.command_base import JsonOption, VaultOption, agent_for
+from vaultagent.app.install import skeleton
+from vaultagent.app.resident.client import ResidentClient
+from vaultagent.app.wiring.paths import find_vault
+
+
+def beat(context: typer.Context, vault: VaultOption = None, as_json: JsonOption = False) -> None:
+    """Beat now, and print what the agent did or why it kept quiet."""
+    with agent_for(find_vault(vault or context.obj)) as agent, ResidentClient(agent) as client:
+        skeleton.prepare_aloud(agent)
+        answer = client.ask({"ask": "beat"}, lambda _: None)
+        if client.takes_charge():
+            client.resident.deliver()
+        failed = answer["by"] == "failed"
+        if as_json:
+            terminal.out(json.dumps(answer, indent=2))
+        else:
+            (terminal.err if failed else terminal.out)(answer["text"])
+        if failed:
+            raise typer.Exit(1)

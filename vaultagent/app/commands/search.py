@@ -1,0 +1,105 @@
+"""`search` and `reindex`."""
+
+import json
+import sys
+from collections.abc import Iterator
+from enum import StrEnum
+from typing import Annotated, Any
+
+import typer
+
+from vaultagent.app import terminal
+from vaultagent.app.command_base import JsonOption, VaultOption, agent_for
+from vaultagent.app.commands import search_output
+from vaultagent.app.install import skeleton
+from vaultagent.app.resident.client import ResidentClient
+from vaultagent.app.wiring.agent import Agent
+from vaultagent.app.wiring.paths import find_vault
+from vaultagent.core.wording import say
+from vaultagent.search.entries import KINDS
+from vaultagent.text import dates, encoding
+
+Kind = StrEnum("Kind", KINDS)  # type: ignore[misc]
+
+
+def search(
+    context: typer.Context,
+    query: Annotated[
+        list[str],
+        typer.Argument(help="With -, each input line is a query and each output line its JSON."),
+    ],
+    vault: VaultOption = None,
+    limit: Annotated[int, typer.Option(min=1, max=1000, help="How many hits.")] = 10,
+    as_json: JsonOption = False,
+    folder: Annotated[list[str] | None, typer.Option(help="Only in this folder.")] = None,
+    tag: Annotated[list[str] | None, typer.Option(help="Only notes with this tag.")] = None,
+    kind: Annotated[list[Kind] | None, typer.Option(help="Only this kind of note.")] = None,
+    since: Annotated[str | None, typer.Option(help="From this day, month or year.")] = None,
+    until: Annotated[str | None, typer.Option(help="Up to this day, month or year.")] = None,
+) -> None:
+    """Find passages by their words and their meaning, in English or Spanish."""
+    request = {
+        "ask": "search",
+        "limit": limit,
+        "folders": folder or [],
+        "tags": tag or [],
+        "kinds": kind or [],
+        "since": since and _span(since, "--since").first.isoformat(),
+        "until": until and _span(until, "--until").last.isoformat(),
+    }
+    batch = query == ["-"]
+    with agent_for(find_vault(vault or context.obj)) as agent, ResidentClient(agent) as client:
+        skeleton.check_format(agent.vault)
+        told: set[str] = set()
+        for number, text in enumerate(_lines() if batch else [" ".join(query)]):
+            answer = _ask(client, agent, request | {"query": text[:10_000], "first": not number})
+            if not number or answer["warnings"]:
+                _warn(agent, answer, told)
+            if batch or as_json:
+                terminal.out(json.dumps(answer["hits"], indent=None if batch else 2))
+            elif answer["hits"]:
+                search_output.show(agent.vault.root.name, text, answer["hits"])
+            else:
+                terminal.err(say("search.nothing", agent.language))
+
+
+def reindex(context: typer.Context, vault: VaultOption = None) -> None:
+    """Throw the search index away and build it again. The vault is only read."""
+    with agent_for(find_vault(vault or context.obj)) as agent, ResidentClient(agent) as client:
+        skeleton.check_format(agent.vault)
+        answer = _ask(client, agent, {"ask": "reindex"})
+        terminal.out(say("search.rebuilt", agent.language, **answer["index"]))
+        for warning in answer["warnings"]:
+            terminal.err(warning)
+        if answer["warnings"]:
+            raise typer.Exit(1)
+
+
+def _ask(client: ResidentClient, agent: Agent, request: dict[str, Any]) -> dict[str, Any]:
+    with terminal.progress_bar(say("search.label", agent.language), agent.language) as show:
+        return client.ask(request, show)
+
+
+def _warn(agent: Agent, answer: dict[str, Any], told: set[str]) -> None:
+    index, warnings = answer["index"], list(answer["warnings"])
+    if index["progress"] and index["progress"]["stage"] == "indexing":
+        warnings.append(say("search.still_reading", agent.language))
+    elif agent.index.by_meaning and index["awaited"] and not warnings:
+        share = index["embedded"] / (index["embedded"] + index["awaited"])
+        key = "search.filling" if index["progress"] else "search.unfilled"
+        warnings.append(say(key, agent.language, percent=int(100 * share)))
+    for warning in warnings:
+        if warning not in told:
+            told.add(warning)
+            terminal.err(warning)
+
+
+def _lines() -> Iterator[str]:
+    for line in sys.stdin.buffer:
+        yield encoding.decode(line).strip()
+
+
+def _span(typed: str, flag: str) -> dates.DateRange:
+    if span := dates.span_of(typed):
+        return span
+    raise typer.BadParameter("give a date such as 2031-04-05, 2031-04 or 2031", param_hint=flag)

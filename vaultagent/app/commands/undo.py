@@ -1,0 +1,79 @@
+"""`undo`."""
+
+import difflib
+from typing import Annotated
+
+import typer
+
+from vaultagent.app import terminal
+from vaultagent.app.command_base import VaultOption, agent_for
+from vaultagent.app.install import host_claim, skeleton
+from vaultagent.app.wiring.agent import Agent
+from vaultagent.app.wiring.paths import find_vault
+from vaultagent.core.errors import NeedsOwner
+from vaultagent.core.wording import Message, say
+from vaultagent.vault.undo import SHORT_ID, LoggedJob, Reversal, Undo
+
+_LISTED = 20
+
+
+def undo(
+    context: typer.Context,
+    job: Annotated[str, typer.Argument(help="Its id in the list. With none, the list.")] = "",
+    vault: VaultOption = None,
+    last: Annotated[
+        bool, typer.Option("--last", help="The latest capture, task, turn or sleep.")
+    ] = False,
+    diff: Annotated[bool, typer.Option("--diff", help="Only show what the job changed.")] = False,
+) -> None:
+    """List the agent's recent changes by job, or revert one."""
+    with agent_for(find_vault(vault or context.obj)) as agent:
+        skeleton.require(agent)
+        with agent.writer.turn():
+            undoing = Undo(agent.vault, agent.writer)
+            jobs = undoing.jobs()
+            if job or last:
+                jobs = [one for one in jobs if (one.id.startswith(job) if job else _counts(one))]
+                if not jobs or (job and jobs[1:]):
+                    raise NeedsOwner(Message("undo.unknown" if job else "undo.nothing"))
+                jobs = jobs[:1]
+            if (job or last) and not diff:
+                return _revert(agent, undoing, jobs[0])
+        if not jobs:
+            terminal.err(say("undo.nothing", agent.language))
+        for one in jobs[:_LISTED]:
+            _show(agent, undoing, one, diff)
+        return None
+
+
+def _counts(job: LoggedJob) -> bool:
+    return job.kind != "beat" or job.half_undone
+
+
+def _revert(agent: Agent, undoing: Undo, job: LoggedJob) -> None:
+    host_claim.check(agent)
+    agent.catalog.refresh()
+    if job.kind == "capture" and (moved := agent.catalog.find(job.id)) not in (None, *job.paths):
+        raise NeedsOwner(Message("undo.edited", path=moved))  # it still needs its attachments
+
+    def tell(one: Reversal) -> None:
+        key = "undo.removed" if one.then is None else "undo.restored"
+        terminal.out(say(key, agent.language, path=one.path))
+
+    undoing.revert(job, tell)
+    if job.half_undone:
+        terminal.out(say("undo.finished", agent.language, job=job.id[:SHORT_ID]))
+
+
+def _show(agent: Agent, undoing: Undo, job: LoggedJob, diff: bool) -> None:
+    more = f" (+{len(job.paths) - 3})" if job.paths[3:] else ""
+    kind, time = say(f"job.{job.kind}", agent.language), job.time.replace("T", " ")[:16]
+    notes = sorted(job.paths, key=lambda path: not path.endswith(".md"))
+    terminal.out(f"{job.id[:SHORT_ID]}  {time}  {kind:<9} {', '.join(notes[:3])}{more}")
+    try:
+        for one in undoing.reversals(job) if diff else ():
+            texts = ((text or "").splitlines() for text in (one.then, one.now))
+            lines = difflib.unified_diff(next(texts), next(texts), one.path, one.path, lineterm="")
+            terminal.out("\n".join(lines) or f"+++ {one.path}")
+    except NeedsOwner as refusal:
+        terminal.out(f"  {refusal.message.render(agent.language)}")

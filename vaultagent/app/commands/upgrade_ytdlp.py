@@ -1,0 +1,64 @@
+"""`upgrade-ytdlp`."""
+
+import subprocess
+import sys
+from importlib import invalidate_caches, metadata
+
+import typer
+
+from vaultagent.app import terminal
+from vaultagent.app.command_base import VaultOption, agent_for
+from vaultagent.app.install import host_claim, skeleton
+from vaultagent.app.wiring.agent import Agent
+from vaultagent.app.wiring.paths import find_vault
+from vaultagent.core.wording import Language, say
+from vaultagent.engines.child import without_secrets
+
+_REQUIREMENT = "yt-dlp[default,deno,curl-cffi]"
+
+
+def upgrade_ytdlp(context: typer.Context, vault: VaultOption = None) -> None:
+    """Upgrade yt-dlp, which reads video sites, and try the video links that failed again."""
+    root = find_vault(vault or context.obj)
+    if root is None:
+        _upgrade("en")
+        terminal.out(say("upgrade.no_vault", "en"))
+        return
+    with agent_for(root) as agent:
+        _upgrade(agent.language)
+        skeleton.require(agent)
+        host_claim.check(agent)
+        terminal.out(say("upgrade.retried", agent.language, count=_retry_videos(agent)))
+
+
+def _upgrade(language: Language) -> None:
+    """pip is a dependency, so it is here even where the installer brings none.
+
+    A running agent needs no restart: only the child that it starts for each link loads yt-dlp.
+    """
+    before = metadata.version("yt-dlp")
+    terminal.err(say("upgrade.start", language, path=sys.prefix))
+    # -P keeps the current folder, which may be a vault, off the import path.
+    pip = [sys.executable, "-P", "-m", "pip", "--disable-pip-version-check"]
+    done = subprocess.run(
+        [*pip, "install", "--upgrade", "--prefer-binary", "--quiet", _REQUIREMENT],
+        env=without_secrets(),
+        check=False,
+    )
+    if done.returncode:
+        terminal.err(say("upgrade.failed", language))
+        raise typer.Exit(1)
+    invalidate_caches()
+    after = metadata.version("yt-dlp")
+    key = "upgrade.same" if after == before else "upgrade.done"
+    terminal.out(say(key, language, before=before, after=after))
+
+
+def _retry_videos(agent: Agent) -> int:
+    """A link that waits out a site's limit, or for a live stream, goes on waiting."""
+    with agent.writer.turn():
+        videos = [one for one in agent.queue.scan() if one.stuck and one.media and not one.file]
+        due = [one for one in videos if one.status == "failed" or "upgrade-ytdlp" in one.error]
+        for entry in due:
+            agent.queue.retry(entry)
+    return len(due)

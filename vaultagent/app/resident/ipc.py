@@ -1,0 +1,114 @@
+"""How a command asks the resident: one request and one JSON answer over an owner-only socket."""
+
+import json
+import logging
+import os
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from multiprocessing.connection import Client, Listener
+from pathlib import Path
+from typing import Any
+
+from vaultagent.core.cache import digest
+from vaultagent.vault.disk import lock
+
+_LONGEST_SOCKET_PATH = 100
+_PATIENCE_SECONDS = 2
+
+log = logging.getLogger(__name__)
+
+Answer = Callable[[dict[str, Any]], dict[str, Any]]
+
+
+@contextmanager
+def serve(state: Path, answer: Answer) -> Iterator[Callable[[], None]]:
+    """For the holder of the vault's lock. Without a socket the agent still works.
+
+    It gives a function that opens the socket again if it has been deleted. Unless it is
+    interrupted, it lets go only when those who have asked have their answers.
+    """
+    door = _Door(state, answer)
+    try:
+        door.open()
+    except OSError:
+        log.exception("no local socket")
+    try:
+        yield door.reopen_if_deleted
+    finally:
+        door.close()
+    door.see_callers_out()
+
+
+class _Door:
+    def __init__(self, state: Path, answer: Answer) -> None:
+        self._state = state
+        self._answer = answer
+        self._listener: Listener | None = None
+        self._file: Path | None = None
+        self._server: threading.Thread | None = None
+        self._attending: list[threading.Thread] = []
+
+    def open(self) -> None:
+        address = _address(self._state)
+        if sys.platform != "win32":
+            Path(address).unlink(missing_ok=True)
+        self._listener = listener = Listener(address, backlog=8)
+        self._server = threading.Thread(target=self._serve, args=(listener,), daemon=True)
+        self._server.start()
+        if sys.platform != "win32":
+            self._file = Path(address)
+            self._file.chmod(0o600)
+
+    def reopen_if_deleted(self) -> None:
+        if self._file and not self._file.exists():
+            self.close()
+            self.open()
+
+    def close(self) -> None:
+        listener, self._listener = self._listener, None
+        if listener:
+            ask(self._state, {})  # ends the wait for a caller
+            with suppress(OSError):
+                listener.close()
+
+    def see_callers_out(self) -> None:
+        if self._server:
+            self._server.join(_PATIENCE_SECONDS)
+        for thread in self._attending:
+            thread.join()
+
+    def _serve(self, listener: Listener) -> None:
+        while self._listener is listener:
+            with suppress(OSError):
+                caller = listener.accept()
+                thread = threading.Thread(target=self._attend, args=(caller,), daemon=True)
+                thread.start()
+                self._attending = [*(one for one in self._attending if one.is_alive()), thread]
+
+    def _attend(self, caller: Any) -> None:
+        with suppress(OSError, EOFError, ValueError), caller:
+            if caller.poll(_PATIENCE_SECONDS) and (
+                request := json.loads(caller.recv_bytes(1 << 20))
+            ):
+                caller.send_bytes(json.dumps(self._answer(request)).encode())
+
+
+def ask(
+    state: Path, request: dict[str, Any], patience: float | None = _PATIENCE_SECONDS
+) -> dict[str, Any] | None:
+    """None if no resident answers."""
+    with suppress(OSError, EOFError, ValueError), Client(_address(state)) as resident:
+        resident.send_bytes(json.dumps(request).encode())
+        if request and resident.poll(patience):
+            return dict(json.loads(resident.recv_bytes()))
+    return None
+
+
+def _address(state: Path) -> str:
+    if sys.platform == "win32":
+        return rf"\\.\pipe\vaultagent-{digest(str(state))}"
+    if len(os.fsencode(state / "socket")) <= _LONGEST_SOCKET_PATH:
+        return str(state / "socket")
+    return str(lock.private_temporary_folder() / digest(str(state)))

@@ -1,0 +1,39 @@
+"""One tool call by another program's model, through the gate that the agent's own calls pass."""
+
+from collections.abc import Callable
+from typing import Any
+
+from vaultagent.app.wiring.agent import Agent
+from vaultagent.brain.model import Call
+from vaultagent.core.progress import ignore_progress
+from vaultagent.mind.tools.registry import Toolbox
+from vaultagent.mind.turn.turn import Turn
+from vaultagent.web import urls
+
+SHARED = (
+    *("search", "read_note", "remember", "capture_link"),
+    *("agenda_add", "agenda_list", "agenda_close", "look_at_myself"),
+)
+_INDEX_PATIENCE = 30
+
+
+def answer(agent: Agent, request: dict[str, Any], changed: Callable[[], None]) -> dict[str, Any]:
+    """`outside` says that the visitor has read outside text, before this call and after it.
+
+    Until it has, a link that it passes on counts as the owner's.
+    """
+    agent.vault.require()
+    agent.settings.refresh()
+    name, arguments, outside = request["name"], request["arguments"], request["outside"]
+    if name in ("search", "read_note"):
+        agent.index.catch_up(ignore_progress, _INDEX_PATIENCE)
+    url, key = str(arguments.get("url", "")).strip(), request["key"]
+    given = [urls.clean(url)] if urls.is_web(url) and not outside else []
+    for one in given:  # a model wrote it, so it may carry what it has read
+        agent.kit.web.check_url(one)
+    turn = Turn(agent.kit, key, asked=key, given=frozenset(given), outside=outside)
+    with agent.writer.working_on("turn", key):
+        result = Toolbox(turn, SHARED).run(Call(key, name, arguments))
+    if turn.receipts:
+        changed()
+    return {"text": result.text, "failed": result.failed, "outside": turn.outside}

@@ -1,0 +1,1 @@
+"""Build the parts of an agent from this machine's settings and paths."""

@@ -1,0 +1,99 @@
+"""The wiring of the chat side. Only the process that holds the vault's lock builds it."""
+
+from collections.abc import Callable
+from functools import partial
+
+from vaultagent.app.wiring.agent import Agent
+from vaultagent.app.wiring.configuration import set_in_config
+from vaultagent.channels.interface import Channel
+from vaultagent.channels.telegram.pairing import Pairing
+from vaultagent.core.errors import Failure, explain
+from vaultagent.core.progress import ignore_progress
+from vaultagent.core.wording import Message
+from vaultagent.engines.speech.text_to_speech import TtsConfig
+from vaultagent.library.plain_notes import PlainNotes
+from vaultagent.mind.chat.arrivals import Arrivals
+from vaultagent.mind.chat.attachments import Attachments
+from vaultagent.mind.chat.awaited import AwaitedSources
+from vaultagent.mind.chat.buttons import Buttons
+from vaultagent.mind.chat.commands import Commands
+from vaultagent.mind.chat.dispatcher import Dispatcher
+from vaultagent.mind.chat.receiver import Receiver
+from vaultagent.mind.chat.reply_media import ReplyMedia
+from vaultagent.mind.chat.sender import Sender
+from vaultagent.mind.chat.voice_inbox import VoiceInbox
+from vaultagent.vault.markup.inert import inert_line
+
+
+class ChatParts:
+    def __init__(self, agent: Agent, tell: Callable[[Message], None]) -> None:
+        kit, config, clock = agent.kit, agent.config, agent.clock
+        vault, writer, owner_time = kit.vault, kit.writer, kit.owner_time
+        self.channels = {one.name: one for one in _channels(agent, tell)}
+        self.arrivals = arrivals = Arrivals(vault, writer, owner_time, agent.handled, clock)
+        self.voice_inbox = VoiceInbox(vault, writer, arrivals, owner_time, clock)
+        self.awaited_sources = awaited_sources = AwaitedSources(
+            kit, agent.queue, agent.catalog, agent.unanswered, clock
+        )
+        attachments = Attachments(vault, writer, agent.catalog, owner_time)
+        self.receiver = Receiver(
+            vault, arrivals, attachments, agent.unanswered, agent.conversations, owner_time
+        )
+        buttons = Buttons(kit, agent.queue, agent.intake, arrivals, awaited_sources)
+        self.dispatcher = Dispatcher(
+            kit,
+            agent.unanswered,
+            agent.conversations,
+            agent.intake,
+            PlainNotes(vault, writer, agent.catalog),
+            attachments,
+            awaited_sources,
+            Commands(
+                kit,
+                agent.conversations,
+                awaited_sources,
+                buttons,
+                agent.tasks.add,
+                agent.vitals,
+                partial(_now, agent),
+            ),
+            agent.media.words,
+        )
+        voices = {"en": config.voice_en, "es": config.voice_es}
+        self.reply_media = ReplyMedia(vault, TtsConfig(config.voice, voices, agent.paths.models))
+        self.couriers = [
+            Sender(kit, channel, at == 0, self.reply_media, clock)
+            for at, channel in enumerate(self.channels.values())
+        ]
+
+
+def _now(agent: Agent, what: str) -> str:
+    agent.index.catch_up(ignore_progress, patience=30)
+    if what == "sleep":
+        return inert_line(agent.sleep.sleep().text)
+    return agent.beat(ignore_progress, "owner").line
+
+
+def _channels(agent: Agent, tell: Callable[[Message], None]) -> list[Channel]:
+    """Their libraries are loaded only for one that is on."""
+
+    def paired(owner: int) -> None:
+        file = agent.paths.config_file
+        try:
+            set_in_config(file, {"telegram_owner": owner})
+        except (Failure, OSError) as error:
+            tell(Message("pairing.not_kept", id=owner, path=file, reason=explain(error)))
+        else:
+            tell(Message("pairing.done", id=owner, path=file))
+
+    channels: list[Channel] = []
+    if agent.config.telegram_token:
+        from vaultagent.channels.telegram.channel import Telegram
+
+        pairing = Pairing(agent.paths.pairing, agent.clock, tell, paired)
+        channels.append(Telegram(agent.config, pairing, lambda: agent.language, agent.clock))
+    if agent.config.whatsapp != "off":
+        from vaultagent.channels.whatsapp.channel import WhatsApp
+
+        channels.append(WhatsApp(agent.config))
+    return channels

@@ -1,0 +1,1 @@
+"""One `Model` for each way to reach a language model."""

@@ -1,0 +1,1 @@
+"""Summaries of a source, by a model or from its own sentences."""

@@ -1,0 +1,1 @@
+"""Telegram: the bot, the pairing, and exported chats."""

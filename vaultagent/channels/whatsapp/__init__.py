@@ -1,0 +1,1 @@
+"""WhatsApp, through a gateway that the owner runs."""

@@ -1,0 +1,1 @@
+"""Download published models, and keep them on this machine."""

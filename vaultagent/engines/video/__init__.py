@@ -1,0 +1,1 @@
+"""A video's key frames, and the text on them."""

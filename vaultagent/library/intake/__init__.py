@@ -1,0 +1,1 @@
+"""How a capture gets from the inbox, a command or a chat into the queue."""

@@ -1,0 +1,80 @@
+"""Where every capture is handed in, whatever it came through."""
+
+from collections.abc import Sequence
+
+from vaultagent.core.errors import NeedsOwner
+from vaultagent.library.captures.capture import Capture
+from vaultagent.library.intake.queue import Queue
+from vaultagent.library.notes import your_note
+from vaultagent.library.notes.catalog import Catalog
+from vaultagent.library.views.view_files import ViewFiles
+from vaultagent.vault import names
+from vaultagent.vault.files import Vault
+from vaultagent.vault.markup import properties
+from vaultagent.vault.writer import Writer
+
+
+class Intake:
+    """Callers scan the queue and refresh the catalog first, within the writer's turn."""
+
+    def __init__(self, vault: Vault, writer: Writer, queue: Queue, catalog: Catalog) -> None:
+        self._vault = vault
+        self._writer = writer
+        self._queue = queue
+        self._catalog = catalog
+
+    def submit(self, captures: Sequence[Capture], private: bool = False) -> None:
+        """For callers that have not done those things."""
+        with self._writer.turn():
+            self._queue.scan()
+            self._catalog.refresh()
+            for capture in captures:
+                self.submit_locked(capture, private)
+
+    def submit_locked(self, capture: Capture, private: bool = False) -> None:
+        """One source has one note, however often it is sent. New words and extras are added."""
+        private = private or capture.private
+        if entry := self._queue.find(capture.id):
+            self._queue.resend(entry, capture, private)
+        elif capture.extras or (capture.url and capture.file) or not self._catalog.find(capture.id):
+            self._queue.add(capture, private)
+            return
+        self.put_words(capture.id, capture.words, private=private)
+
+    def put_words(
+        self, source_id: str, words: str, replacing: str = "", private: bool = False
+    ) -> None:
+        """Private words go only where they stay private."""
+        entry = self._queue.find(source_id)
+        if private and not (entry.private if entry else self.is_private(source_id)):
+            return
+        if path := entry.path if entry else self.own_note(source_id):
+            language = self._vault.settings.language
+            self._writer.edit(
+                path, lambda note: your_note.with_words(note, words, language, replacing), source_id
+            )
+
+    def relocate(self, source_id: str, old: str, new: str) -> None:
+        """A dropped file has a new place, so what points to it must follow."""
+        if (entry := self._queue.find(source_id)) and entry.file == old:
+            self._queue.relocate(entry, new)
+        elif (path := self.own_note(source_id)) and (note := self._vault.read(path)):
+            if note.get("source") != f"[[{old}]]":
+                return
+            try:
+                ViewFiles(self._vault, self._writer).revise(
+                    path,
+                    lambda now: properties.splice(now.text, {"source": f"[[{new}]]"}),
+                    source_id,
+                )
+            except NeedsOwner:  # its properties no longer parse, so they are left as they are
+                return
+
+    def is_private(self, source_id: str) -> bool:
+        note = self._vault.read(path) if (path := self._catalog.find(source_id)) else None
+        return note is not None and self._vault.is_withheld(note)
+
+    def own_note(self, source_id: str) -> str | None:
+        """The source's note, unless the owner has moved it where the agent may not write."""
+        path = self._catalog.find(source_id)
+        return path if path and names.within(path, self._vault.library) else None

@@ -1,0 +1,256 @@
+"""Put a finished source in the Library: its attachments, its canvas, and last its note.
+
+Every name follows from the source, so a job that is cut short and run again leaves one of each.
+"""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from vaultagent.core.cache import digest
+from vaultagent.core.clock import Clock
+from vaultagent.core.errors import Cancelled, TryLater
+from vaultagent.core.wording import Message, say
+from vaultagent.library.captures.capture import EXTRAS, NOTE_SUFFIXES
+from vaultagent.library.intake.queue import QueueEntry, entry_of
+from vaultagent.library.notes import compose, fuller_text, headings, your_note
+from vaultagent.library.notes.as_written import REVISION
+from vaultagent.library.notes.catalog import Catalog, first_id, ids_of
+from vaultagent.library.notes.draft import Attached, Draft
+from vaultagent.library.notes.summarizer import SummaryResult
+from vaultagent.library.recordings.chapters import KeyFrame, still_name
+from vaultagent.library.views import source_canvas, view_files
+from vaultagent.library.views.view_files import ViewFiles
+from vaultagent.sources.document import Document
+from vaultagent.sources.html.images import Picture
+from vaultagent.vault import names
+from vaultagent.vault.files import Vault
+from vaultagent.vault.markup import properties
+from vaultagent.vault.markup.inert import link_or_name
+from vaultagent.vault.note import Note
+from vaultagent.vault.writer import Writer
+from vaultagent.web.urls import link_id
+
+_CATALOG_AGE = 5
+
+
+class NoteWriter:
+    def __init__(self, vault: Vault, writer: Writer, catalog: Catalog, clock: Clock) -> None:
+        self._vault = vault
+        self._writer = writer
+        self._catalog = catalog
+        self._clock = clock
+        self._view_files = ViewFiles(vault, writer)
+
+    def existing_note(self, entry: QueueEntry, document: Document | None = None) -> str | None:
+        """The note that this source has already, perhaps under another link."""
+        self._catalog.refresh(if_older_than=_CATALOG_AGE)
+        return self._catalog.find(entry.id, *map(link_id, document.also_at if document else ()))
+
+    def earlier_text(self, entry: QueueEntry, document: Document) -> str | None:
+        """The note of a saved page's link, or of a text on which the owner has typed since."""
+        if document.saved_from:
+            path = self._catalog.find(link_id(document.saved_from))
+        else:
+            path = self._catalog.made_from(entry.file) if _is_own_text(entry) else None
+        old = self._vault.read(path) if path else None
+        return path if old and fuller_text.is_same_text(document.content, old) else None
+
+    def to_renew(self, entry: QueueEntry, document: Document, path: str) -> Note | None:
+        """The note at `path`, if the dropped text is to take the place of the text in it."""
+        old = self._vault.read(path) if names.within(path, self._vault.library) else None
+        if not old or old.problem or not entry.file or self._would_expose(entry, old):
+            return None
+        if (old.get("agent_kind"), document.kind) != ("article", "article"):
+            return None
+        if _is_own_text(entry):
+            return old
+        written = self._catalog.as_written.recall(first_id(old), old)
+        return old if fuller_text.is_fuller(document.content, old, written) else None
+
+    def renew(
+        self, entry: QueueEntry, path: str, document: Document, draft: Draft, outcome: SummaryResult
+    ) -> str:
+        """Give a note its fuller text and a fresh summary, and close the job."""
+        with self._writer.turn():
+            entry = self._still_reading(entry)[1]
+            old = self.to_renew(entry, document, path)
+            if old is None:
+                raise Cancelled  # the note was moved or changed meanwhile, so the job starts again
+            text = compose.compose(
+                document,
+                draft,
+                outcome,
+                source=old.get("source"),
+                other_ids=(),
+                beside={},
+                private=False,
+                today=self._clock.now().date(),
+                language=headings.language_of(old.body, self._vault.settings.language),
+            )
+            fresh = _note(path, properties.splice(text, {REVISION: fuller_text.next_revision(old)}))
+            as_written = self._catalog.as_written
+            written = as_written.recall(first_id(old), old)
+            as_written.remember(first_id(old), fresh)
+            self._view_files.revise(
+                path, lambda now: fuller_text.renewed(now, fresh, written), first_id(old), entry.id
+            )
+            return self.merge(entry, path)
+
+    def attach(
+        self, entry: QueueEntry, title: str, document: Document, pictures: Iterable[Picture]
+    ) -> Attached:
+        short = names.safe_name(title.encode()[:80].decode(errors="ignore"))
+        stem = f"{self._vault.attachments}/{short} {entry.id[:8]}"
+
+        def put(ending: str, content: bytes | Path) -> str:
+            self._writer.create(stem + ending, content, entry.id)
+            return stem + ending
+
+        original = ""
+        if document.original:
+            original = put(
+                ".pdf" if document.kind == "pdf" else document.original.suffix, document.original
+            )
+        saved = {
+            one.url: put(f" {digest(one.url)[:6]}.{one.extension}", one.data) for one in pictures
+        }
+        stills = []
+        second = -1
+        for frame in document.seen.frames:
+            second = max(second + 1, int(frame.time))
+            stills.append(
+                KeyFrame(put(f"/{still_name(second)}", frame.file), frame.width, frame.height)
+            )
+        return Attached(original, saved, tuple(stills))
+
+    def add(
+        self,
+        entry: QueueEntry,
+        document: Document,
+        draft: Draft,
+        outcome: SummaryResult,
+        original: str,
+    ) -> str:
+        language = self._vault.settings.language
+        with self._writer.turn():
+            # Read again: the owner may have typed on, renamed the file or withdrawn the job.
+            queued, entry = self._still_reading(entry)
+            if path := self.existing_note(entry, document):
+                return self.merge(entry, path)
+            stem = self._free_stem(draft.title, entry)
+            path = f"{stem}.md"
+            extras = [
+                e for e in EXTRAS if e in entry.extras or (e, document.kind) == ("canvas", "video")
+            ]
+            beside: dict[str, str] = {extra: view_files.path_of(path, extra) for extra in extras}
+            beside |= {document.kind: original} if original else {}
+            ids = {entry.id, *map(link_id, document.also_at)} - ({entry.id} if entry.url else set())
+            if document.saved_from and not self._catalog.find(link_id(document.saved_from)):
+                ids.add(link_id(document.saved_from))
+            text = compose.compose(
+                document,
+                draft,
+                outcome,
+                source=entry.url or f"[[{entry.file}]]",
+                other_ids=sorted(ids, key=lambda one: (one != entry.id, one)),
+                beside=beside,
+                private=entry.private or self._vault.is_private(entry.file),
+                today=self._clock.now().date(),
+                language=language,
+            )
+            text = your_note.with_words(_note(path, text), your_note.words_in(queued), language)
+            self._view_files.renew(_note(path, text), entry.id)
+            self._view_files.add(_note(path, text), entry.id, [e for e in extras if e == "canvas"])
+            self._catalog.as_written.remember(entry.id, _note(path, text))
+            if not self._writer.create(path, text, entry.id):
+                raise TryLater(Message("note.busy", path=path))
+            self._catalog.reload(path)
+            return self.merge(entry, path)  # adds what else was asked for, and closes the job
+
+    def merge(self, entry: QueueEntry, path: str, mention: bool = False) -> str:
+        """The source has a note already: give it the new words and link, and close the job.
+
+        With `mention`, the note keeps its text and points to the clipping that was not used.
+        """
+        language = self._vault.settings.language
+        with self._writer.turn():
+            queued, entry = self._still_queued(entry)
+
+            def change(existing: Note) -> str:
+                exposed = self._would_expose(entry, existing)
+                words = "" if exposed else your_note.words_in(queued)
+                text = your_note.with_words(existing, words, language)
+                if mention and not exposed:
+                    link = link_or_name(entry.file.rpartition("/")[2])
+                    also = say("note.also_clipped", language, link=link)
+                    text = your_note.with_words(_note(path, text), also, language)
+                if entry.id in ids_of(existing) or existing.problem:
+                    return text
+                ids = [*properties.texts_of(existing.properties.get("agent_ids")), entry.id]
+                return properties.splice(text, {"agent_ids": ids})
+
+            if names.within(path, self._vault.library):
+                self._writer.edit(path, change, entry.id)
+                self._catalog.reload(path)
+                if entry.extras and (existing := self._vault.read(path)):
+                    self._view_files.add(existing, first_id(existing), entry.extras)
+            self._writer.delete(queued, entry.id)
+            return path
+
+    def upgrade(self, path: str, draft: Draft, outcome: SummaryResult) -> None:
+        """Put the model's summary in the note, and in what was made from the note."""
+        with self._writer.turn():
+            old = self._vault.read(path)
+            if old and compose.awaits_upgrade(old):
+                self._view_files.revise(
+                    path, lambda now: compose.upgraded(now, draft, outcome), first_id(old)
+                )
+                upgraded = _note(path, compose.upgraded(old, draft, outcome))
+                self._catalog.as_written.remember_summary(first_id(old), upgraded)
+            self._catalog.reload(path)
+
+    def notice(self, path: str) -> None:
+        self._catalog.reload(path)
+
+    def _would_expose(self, entry: QueueEntry, existing: Note) -> bool:
+        private = entry.private or (bool(entry.file) and self._vault.is_private(entry.file))
+        return private and not self._vault.is_withheld(existing)
+
+    def _still_reading(self, entry: QueueEntry) -> tuple[Note, QueueEntry]:
+        """A job starts again if a clipping of its link came while it was at work."""
+        queued, now = self._still_queued(entry)
+        if now.url and now.file != entry.file:
+            raise Cancelled
+        return queued, now
+
+    def _still_queued(self, entry: QueueEntry) -> tuple[Note, QueueEntry]:
+        self._vault.require()
+        queued = self._vault.read(entry.path)
+        now = entry_of(queued) if queued else None
+        if queued is None or not isinstance(now, QueueEntry) or now.id != entry.id:
+            raise Cancelled
+        return queued, now
+
+    def _free_stem(self, title: str, entry: QueueEntry) -> str:
+        """A canvas that this job left behind does not take the name."""
+        library = self._vault.library
+        used = self._vault.names_in(library)
+        own_card = digest(source_canvas.overview_name(entry.id))
+
+        def is_free(stem: str) -> bool:
+            if self._catalog.has_name(stem) or names.name_key(f"{stem}.md") in used:
+                return False
+            if names.name_key(f"{stem}.canvas") not in used:
+                return names.name_key(f"{stem}.html") not in used
+            canvas = self._vault.read(f"{library}/{stem}.canvas")
+            return canvas is not None and own_card in canvas.text
+
+        return f"{library}/{next(filter(is_free, names.numbered(names.safe_name(title))))}"
+
+
+def _is_own_text(entry: QueueEntry) -> bool:
+    return not entry.url and entry.file.lower().endswith(NOTE_SUFFIXES)
+
+
+def _note(path: str, text: str) -> Note:
+    return Note(path, text.encode(errors="replace"))

@@ -1,0 +1,1 @@
+"""The text of a Library note, and the catalog of the notes that exist."""

@@ -1,0 +1,142 @@
+"""A source laid out for its note, before it is summarised."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import PurePosixPath
+from urllib.parse import unquote, urlsplit
+
+from vaultagent.brain.summary.interface import Material, Part
+from vaultagent.core import limits
+from vaultagent.core.errors import NeedsOwner
+from vaultagent.core.wording import Language, Message, say
+from vaultagent.library.notes import headings
+from vaultagent.library.recordings import chapters, screen_text, transcript
+from vaultagent.library.recordings.chapters import Chapter, KeyFrame
+from vaultagent.library.recordings.transcript import Paragraph
+from vaultagent.sources.document import Document
+from vaultagent.vault.markup import markdown
+from vaultagent.vault.markup.inert import inert, inert_line, inert_value
+from vaultagent.vault.note import Note
+from vaultagent.web import urls
+
+_TITLE_CHARACTERS = 500
+
+
+@dataclass(frozen=True)
+class Attached:
+    """A source's files in the vault."""
+
+    original: str = ""
+    pictures: Mapping[str, str] = field(default_factory=dict)  # by URL
+    stills: tuple[KeyFrame, ...] = ()
+
+
+@dataclass(frozen=True)
+class Draft:
+    title: str
+    material: Material
+    sections: Mapping[str, str] = field(default_factory=dict)  # inert, by name
+    chapters: tuple[Chapter, ...] = ()
+    own_chapters: bool = False
+
+
+def title_of(document: Document, url: str, file: str) -> str:
+    name = PurePosixPath(file or unquote(urlsplit(url).path)).stem
+    return inert_value(document.title[:_TITLE_CHARACTERS]) or inert_value(name) or urls.host_of(url)
+
+
+def of_document(
+    document: Document, title: str, url: str, attached: Attached, language: Language
+) -> Draft:
+    if document.kind in ("video", "audio"):
+        return _of_recording(document, title, url, attached)
+    _check_size(document.content + "".join(document.pages))
+    if document.kind == "pdf":
+        text = _pages(document.pages, attached.original, language)
+        plain = [paragraph for page in document.pages for paragraph in page.split("\n\n") if page]
+    else:
+        text = inert(document.content, saved=attached.pictures.get)
+        plain = prose_of(text)
+    _check_size(text)
+    return Draft(title, Material(title, (Part(tuple(plain)),)), {"content": text})
+
+
+def of_note(note: Note) -> Draft:
+    """The same, from a note that was written earlier."""
+    title = note.get("title")
+    if note.get("agent_kind") not in ("video", "audio"):
+        plain = prose_of(headings.text_of(note.body, "content"))
+        return Draft(title, Material(title, (Part(tuple(plain)),)))
+    found = chapters.read(headings.text_of(note.body, "chapters")) or [Chapter(0)]
+    spoken = list(transcript.read(headings.text_of(note.body, "transcript")))
+    shown = list(transcript.read(headings.text_of(note.body, "screen")))
+    material = _material(title, found, spoken, shown, [""] * len(found))
+    if note.get("agent_chapters") != "source":
+        found = [replace(chapter, title="") for chapter in found]
+    return Draft(title, material, chapters=tuple(found))
+
+
+def prose_of(content: str) -> list[str]:
+    """Without the links to pages and pictures that the agent added."""
+    return markdown.prose(re.sub(r"(?<!\\)(### |!)\[\[[^\[\]\n]*\]\]", "", content))
+
+
+def _of_recording(document: Document, title: str, url: str, attached: Attached) -> Draft:
+    own = chapters.own_chapters(document)
+    found = own or chapters.found_chapters(document)
+    stills = chapters.group_by_chapter(
+        found, [(one.time, one) for one in attached.stills], shown=True
+    )
+    found = [replace(one, stills=tuple(its)) for one, its in zip(found, stills, strict=True)]
+    spoken = transcript.paragraphs_of(document.cues, [chapter.start for chapter in found])
+    displayed = screen_text.fresh(document.seen.screens)
+    shown = screen_text.paragraphs_of(displayed)
+    slides = chapters.group_by_chapter(
+        found, [(int(one.time), one) for one in displayed], shown=True
+    )
+    speech = chapters.group_by_chapter(found, [(one.start, one.text) for one in spoken])
+    hints = [
+        screen_text.heading(its[0], " ".join(said)) if its else ""
+        for its, said in zip(slides, speech, strict=True)
+    ]
+    hints = [hint if hints.index(hint) == at else "" for at, hint in enumerate(hints)]
+    sections = {
+        "screen": screen_text.write(shown, url),
+        "transcript": transcript.write(spoken, url),
+    }
+    _check_size("".join(sections.values()))
+    return Draft(
+        title, _material(title, found, spoken, shown, hints), sections, tuple(found), bool(own)
+    )
+
+
+def _material(
+    title: str,
+    found: Sequence[Chapter],
+    spoken: Sequence[Paragraph],
+    shown: Sequence[Paragraph],
+    hints: Sequence[str],
+) -> Material:
+    speech = chapters.group_by_chapter(found, [(one.start, one.text) for one in spoken])
+    slides = chapters.group_by_chapter(found, [(one.start, one.text) for one in shown], shown=True)
+    parts = (
+        Part(tuple(said), " ".join(markdown.prose(chapter.title)) or hint, tuple(displayed))
+        for chapter, said, displayed, hint in zip(found, speech, slides, hints, strict=True)
+    )
+    return Material(title, tuple(parts), chaptered=True)
+
+
+def _pages(pages: Sequence[str], pdf: str, language: Language) -> str:
+    blocks = []
+    for number, page in enumerate(pages, 1):
+        if page:
+            label = say("note.page", language, number=number)
+            blocks.append(f"### {markdown.wikilink(pdf, f'page={number}', label)}")
+            blocks += map(inert_line, page.split("\n\n"))
+    return "\n\n".join(blocks)
+
+
+def _check_size(text: str) -> None:
+    if len(text.encode(errors="replace")) > limits.TEXT_BYTES:
+        raise NeedsOwner(Message("note.too_much_text", limit=limits.TEXT_BYTES // limits.MB))

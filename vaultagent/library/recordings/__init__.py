@@ -1,0 +1,1 @@
+"""A recording's transcript, chapters and text on screen, as parts of its note."""

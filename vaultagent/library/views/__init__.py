@@ -1,0 +1,1 @@
+"""The canvas and the story that are drawn from a Library note."""

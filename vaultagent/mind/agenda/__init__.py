@@ -1,0 +1,1 @@
+"""Reminders and wake-ups, and the times that they are set for."""

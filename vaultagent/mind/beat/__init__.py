@@ -1,0 +1,1 @@
+"""The heartbeat: whether to act, and on what."""

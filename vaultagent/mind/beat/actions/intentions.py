@@ -1,0 +1,89 @@
+"""Agent/Intentions: the agent's own goals. Each note is the scratchpad on which it pursues one."""
+
+from functools import partial
+
+from vaultagent.brain.prompts import prompt
+from vaultagent.core.wording import say
+from vaultagent.mind.beat import dated_lines
+from vaultagent.mind.beat.ask_model import BeatModel, Thought, clipped
+from vaultagent.mind.beat.option import Done, Option
+from vaultagent.mind.character import intentions
+from vaultagent.mind.character.identity import number
+from vaultagent.mind.talk.context import NOT_RECALLED
+from vaultagent.mind.tasks.research import gather
+from vaultagent.mind.turn.kit import Kit
+from vaultagent.mind.turn.long_queries import found_for
+from vaultagent.psyche.appraisal import Appraisal
+from vaultagent.search.filters import Filters
+from vaultagent.search.passages import without_markup
+from vaultagent.vault.layout import INTENTIONS
+from vaultagent.vault.markup import properties
+from vaultagent.vault.markup.inert import link_or_name
+from vaultagent.vault.note import Note
+
+MOST_STEPS = 6  # of one intention, and of all together in a day
+
+_WAYS = ("reflect", "imagine", "recombine")
+
+
+class _Step(Thought):
+    thought: str
+    finished: bool = False
+    proposal: str = ""
+
+
+def offers(kit: Kit) -> list[Option]:
+    today, notes = f"- {kit.owner_time.wall().date()} ", kit.intentions.folder.notes()
+    if sum(note.body.count(today) for note in notes) >= MOST_STEPS:
+        return []
+    found = []
+    for note in kit.intentions.open()[: intentions.MOST_OPEN]:
+        if kit.vault.shared(note) and dated_lines.topic_of(note):
+            found.append(Option("intention", note.path, partial(_step, kit, note)))
+            if number(note, "agent_steps") == 1:
+                found.append(
+                    Option("research", note.path, partial(_step, kit, note, research=True))
+                )
+    return found
+
+
+def _step(kit: Kit, note: Note, beat_model: BeatModel, research: bool = False) -> Done:
+    language, topic = kit.language, dated_lines.topic_of(note)
+    steps = max(0, int(number(note, "agent_steps"))) + 1
+    way = "research" if research else _WAYS[(steps - 1) % len(_WAYS)]
+    found = ""
+    if research:
+        beat_model.turn.outside = note.holds_outside_text
+        found = gather(beat_model.turn, beat_model.model, "", dated_lines.shown_topic(kit, note))
+    elif way == "recombine":
+        filters = Filters(without=(*NOT_RECALLED, INTENTIONS))
+        hits = found_for(topic, lambda query: kit.recall.find(query, filters, 3))[:3]
+        kit.recall.used(hits)
+        found = "\n\n".join(
+            f"{link_or_name(hit.path)}\n{clipped(without_markup(hit.text), 450)}" for hit in hits
+        )
+    task = prompt(
+        "beat_step", language, way=prompt(f"way_{way}", language), step=steps, most=MOST_STEPS
+    )
+    outside = bool(found) or note.holds_outside_text
+    step = beat_model.ask(
+        task, f"{dated_lines.shown(kit, note)}\n\n{found}".strip(), _Step, outside
+    )
+    finished = step.finished or steps >= MOST_STEPS
+    line = f"*{say(f'way.{way}', language)}:* {beat_model.line(step.thought)}"
+    if proposal := beat_model.line(step.proposal) * finished:
+        line += f" **{say('beat.proposal', language)}** {proposal}"
+    changes: properties.Changes = {
+        "agent_steps": steps,
+        "agent_status": "done" if finished else "open",
+    }
+    dated_lines.add(kit, note, line, beat_model.turn.outside, changes)
+    key = f"intention {note.path} {steps}"
+    if proposal:
+        kit.inner_state.record_receipt(
+            key, "proposal", felt=Appraisal(congruence=0.5, agency="self")
+        )
+    else:
+        kit.inner_state.learn(key, research and kit.cited(found).paths)
+    told = "beat.intention_done" if finished else "beat.intention_step"
+    return Done(say(told, language, link=link_or_name(note.path), step=steps))

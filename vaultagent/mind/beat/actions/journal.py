@@ -1,0 +1,68 @@
+"""Agent/Journal: the agent's own reflections, within a daily budget. They feed no need."""
+
+import re
+from datetime import date, timedelta
+from functools import partial
+
+from vaultagent.brain.prompts import prompt
+from vaultagent.core.wording import say
+from vaultagent.mind.beat.actions import study
+from vaultagent.mind.beat.ask_model import BeatModel, Thought, clipped
+from vaultagent.mind.beat.option import Done, Option
+from vaultagent.mind.turn.kit import Kit
+from vaultagent.vault.folders.day_notes import append_to_day
+from vaultagent.vault.layout import EPISODES, JOURNAL
+from vaultagent.vault.markup.inert import link_or_name
+from vaultagent.vault.note import EPISODE_TAG
+from vaultagent.vault.privacy import sources_read
+
+_LOOK_BACK = 4  # days
+
+
+class _Entry(Thought):
+    entry: str
+
+
+def offers(kit: Kit, ruminating: bool) -> list[Option]:
+    """Sleep's entry is apart from the budget."""
+    today, budget = kit.owner_time.wall().date(), kit.vault.settings.daily_journal_entries
+    budget //= 2 if ruminating else 1
+    written = (_lines(kit, JOURNAL, today - timedelta(back)) for back in range(_LOOK_BACK))
+    counts = [sum(not re.search(r"\^[sd]-\w+$", line) for line in lines) for lines in written]
+    if counts[0] >= budget:
+        return []
+    waited = next((back for back, count in enumerate(counts) if count), _LOOK_BACK)
+    return [Option("journal", "", partial(_write, kit), None, waited, wakes=False)]
+
+
+def lived(kit: Kit) -> str:
+    """What it has read and been told lately. Not its journal, which would feed on itself."""
+    today = kit.owner_time.wall().date()
+    told = [
+        line for back in (0, 1) for line in _lines(kit, EPISODES, today - timedelta(back))[::-1]
+    ]
+    latest = [*study.lately(kit, 2)[:4], *told[:6]]
+    sources_read.saw_records("\n".join(latest))
+    lines = (re.sub(r" \^\w-\w+$", "", EPISODE_TAG.sub("", line)) for line in latest)
+    return "\n".join(clipped(line, 360) for line in lines)
+
+
+def _lines(kit: Kit, folder: str, day: date) -> list[str]:
+    note = kit.vault.read(f"{folder}/{day}.md")
+    if folder != JOURNAL:  # whose lines are only counted
+        note = kit.vault.shared(note)
+    return re.findall(r"^- \d\d:\d\d .*", note.body, re.MULTILINE) if note else []
+
+
+def _write(kit: Kit, beat_model: BeatModel) -> Done:
+    material = lived(kit)
+    entry = beat_model.ask(
+        prompt("beat_journal", kit.language), material, _Entry, bool(material)
+    ).entry
+    wall, mark = kit.owner_time.wall(), "x" if beat_model.turn.outside else "r"
+    line = (
+        f"- {wall:%H:%M} {beat_model.line(entry, 1500) or '—'} ^{mark}-{beat_model.turn.key[:10]}"
+    )
+    path = append_to_day(kit.writer, JOURNAL, wall.date(), line, "beat")
+    kit.inner_state.record_receipt(f"journal {beat_model.turn.key}")
+    return Done(say("beat.journalled", kit.language, link=link_or_name(path)))

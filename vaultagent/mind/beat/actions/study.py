@@ -1,0 +1,118 @@
+"""Study: a new source is connected to older notes, in one line of Agent/Memory/Reading."""
+
+import re
+from datetime import date, timedelta
+from functools import partial
+
+from vaultagent.brain.prompts import prompt
+from vaultagent.core.wording import say
+from vaultagent.library.notes import headings
+from vaultagent.library.notes.catalog import Catalog, first_id
+from vaultagent.mind.beat.ask_model import BeatModel, Thought, as_shown, clipped
+from vaultagent.mind.beat.option import Done, Option
+from vaultagent.mind.turn.kit import Kit
+from vaultagent.psyche.appraisal import Appraisal
+from vaultagent.search.filters import Filters
+from vaultagent.search.passages import without_markup
+from vaultagent.vault.folders.day_notes import append_to_day
+from vaultagent.vault.folders.note_folder import title_of
+from vaultagent.vault.layout import AGENT, EPISODES, LESSONS, READING
+from vaultagent.vault.markup.inert import link_or_name
+from vaultagent.vault.note import Note
+
+FRESH_DAYS = 7  # a source that is still unread then is left so
+
+_MOST_FRESH = 40
+_LINKED = "links"  # ends the id of a line that does not count as having read its source
+_SETTLING_SECONDS = 600  # the owner may still be adding their note to it
+
+
+class _Study(Thought):
+    thought: str
+    intention: str = ""
+
+
+def fresh_sources(kit: Kit, catalog: Catalog, newest_too: bool) -> list[Note]:
+    """The newest first."""
+    since, now = (
+        kit.owner_time.wall().date() - timedelta(FRESH_DAYS),
+        kit.owner_time.now().timestamp(),
+    )
+    found = []
+    for path in catalog.created_since(since)[:_MOST_FRESH]:
+        stamp, note = kit.vault.stamp(path), kit.vault.shared(kit.vault.read(path))
+        age = now - stamp.mtime_ns / 1e9 if stamp else 0
+        settled = newest_too or abs(age) > _SETTLING_SECONDS
+        if settled and note and gist_of(note):
+            found.append(note)
+    return found
+
+
+def offers(kit: Kit, sources: list[Note]) -> list[Option]:
+    days = _days(kit, FRESH_DAYS + 1) if sources else []
+    done = {mark for note in days for mark in re.findall(r"\^x-(\w+)", note.body)}
+    if not (unread := [note for note in sources if first_id(note) not in done]):
+        return []
+    study, connect = partial(_study, kit, unread[0]), partial(_connect, kit, unread[0])
+    unlinked = (note for note in unread if first_id(note) + _LINKED not in done)
+    link = next((partial(_connect, kit, note, _LINKED) for note in unlinked), None)
+    return [Option("study", unread[0].path, study, connect, while_model_is_down=link)]
+
+
+def lately(kit: Kit, days: int) -> list[str]:
+    """Its lines of the last days that a model may see, the newest first."""
+    shared = filter(None, map(kit.vault.shared, _days(kit, days)))
+    return [line for note in shared for line in reversed(note.body.split("\n")) if line[:2] == "- "]
+
+
+def _days(kit: Kit, days: int) -> list[Note]:
+    today: date = kit.owner_time.wall().date()
+    notes = (kit.vault.read(f"{READING}/{today - timedelta(back)}.md") for back in range(days))
+    return list(filter(None, notes))
+
+
+def gist_of(note: Note) -> str:
+    parts = (headings.text_of(note.body, name) for name in ("summary", "your_note", "key_points"))
+    text = " ".join(filter(None, (without_markup(part[:3000]) for part in parts)))
+    return f"{note.get('title') or title_of(note)}. {text}" if text else ""
+
+
+def _study(kit: Kit, note: Note, beat_model: BeatModel) -> Done:
+    filters = Filters(without=(AGENT, kit.vault.inbox, note.path, f"{note.path[:-3]}.canvas"))
+    hits = kit.recall.find(gist_of(note)[:400], filters, 12)
+    older = list({hit.path: hit for hit in reversed(hits)}.values())[::-1][:3]
+    shown = [f"{link_or_name(note.path)}\n{clipped(gist_of(note), 1600)}"]
+    if (owners := without_markup(headings.text_of(note.body, "your_note"))) not in shown[0]:
+        shown.append(f"{prompt('owners_note', kit.language)}\n{as_shown(kit, owners)}")
+    shown += [
+        f"{link_or_name(hit.path)}\n{clipped(without_markup(hit.text), 400)}" for hit in older
+    ]
+    own = kit.recall.find(gist_of(note)[:400], Filters((EPISODES, LESSONS), first_hand=True), 2)
+    kit.recall.used(own)
+    shown += [f"{link_or_name(hit.path)}\n{clipped(without_markup(hit.text), 200)}" for hit in own]
+    study = beat_model.ask(
+        prompt("beat_study", kit.language), "\n\n".join(shown), _Study, outside=True
+    )
+    told = _keep(kit, note, beat_model.line(study.thought))
+    if path := kit.intentions.add(study.intention, first_id(note), outside=True):
+        told += f" {say('did.intended', kit.language, link=link_or_name(path))}"
+    return Done(told)
+
+
+def _connect(kit: Kit, note: Note, mark: str = "") -> Done:
+    links = ", ".join(link_or_name(one.path) for one in kit.index.related_to(note.path).notes)
+    thought = say("beat.goes_with", kit.language, links=links) if links else ""
+    return Done(_keep(kit, note, thought, mark))
+
+
+def _keep(kit: Kit, note: Note, thought: str, mark: str = "") -> str:
+    """With no thought it is marked as read, and earns nothing."""
+    link, wall = link_or_name(note.path), kit.owner_time.wall()
+    line = f"- {wall:%H:%M} {link}: {thought or say('beat.stands_alone', kit.language)}"
+    path = append_to_day(
+        kit.writer, READING, wall.date(), f"{line} ^x-{first_id(note)}{mark}", "beat"
+    )
+    kit.inner_state.learn(f"study {first_id(note)}", thought, Appraisal(0.7, 0.1, "self"))
+    return say(
+        "beat.linked" if mark else "beat.studied", kit.language, link=link, where=link_or_name(path)
+    )

@@ -1,0 +1,112 @@
+"""Look at what has changed or sat too long, and draft what the owner may need to hear of it."""
+
+from datetime import timedelta
+from functools import partial
+from itertools import accumulate
+
+from pydantic import BaseModel
+
+from vaultagent.brain.prompts import prompt
+from vaultagent.core import limits
+from vaultagent.core.wording import say
+from vaultagent.mind.beat.actions.watched_note import NEAR, Watched, WatchItem
+from vaultagent.mind.beat.ask_model import BeatModel, Thought, as_shown
+from vaultagent.mind.beat.log import add_line
+from vaultagent.mind.beat.option import Done, Option
+from vaultagent.mind.turn.fitting import NoRoom
+from vaultagent.mind.turn.kit import Kit
+from vaultagent.psyche.message_gate import Claims, Remark
+from vaultagent.vault.markup.inert import link_or_name
+
+_AT_ONCE = 6
+_MOST_ALERTS = 4 * _AT_ONCE
+_MOST_TOLD = 7  # of the earlier alerts on one note, shown to the model
+
+
+class _Alert(BaseModel):
+    item: int
+    matters_now: bool
+    is_new: bool
+    owner_can: str
+    message: str
+
+
+class _Review(Thought):
+    alerts: list[_Alert]
+
+
+def offers(kit: Kit, watched: Watched, patient: bool) -> list[Option]:
+    if not (found := watched.sightings(patient)):
+        return []
+    # A second try is of one note alone, so that what the model cannot answer takes no other along.
+    batch = _fitting(watched, [one for one in found if not one.tries][:_AT_ONCE] or found[:1])
+    review, notice = partial(_review, kit, watched, batch), partial(_notice, kit, watched, found)
+    return [Option("watch", "", review, notice, declined=partial(_declined, kit, watched, batch))]
+
+
+def _fitting(watched: Watched, sightings: list[WatchItem]) -> list[WatchItem]:
+    """As many as fit in one look whole, and at least one. The others wait for the next."""
+    sizes = accumulate(len(watched.text_of(one)) for one in sightings)
+    return sightings[: max(1, sum(size <= limits.SHOWN_CHARACTERS for size in sizes))]
+
+
+def _review(kit: Kit, watched: Watched, sightings: list[WatchItem], beat_model: BeatModel) -> Done:
+    texts = {one: watched.text_of(one) for one in sightings}
+    items = [_item(kit, at, one, texts[one]) for at, one in enumerate(sightings, 1)]
+    # Anyone may have written what lands in a watched folder.
+    task, several = prompt("beat_watch", kit.language), len(items) > 1
+    try:
+        review = beat_model.ask(task, "\n\n".join(items), _Review, outside=True, whole=several)
+    except NoRoom:
+        if not several:
+            raise
+        return _review(kit, watched, sightings[: len(items) // 2], beat_model)  # the others wait
+    gate = []
+    for alert in review.alerts[:_MOST_ALERTS]:
+        if not 1 <= alert.item <= len(sightings):
+            gate.append("no_input")
+            continue
+        about, text = sightings[alert.item - 1], beat_model.line(alert.message, 500)
+        if about.path.removesuffix(".md") not in text:
+            text += f" {link_or_name(about.path)}"
+        claims = Claims(alert.matters_now, alert.is_new, any(map(str.isalpha, alert.owner_can)))
+        # That a date has come near is news, whatever was said while it was far.
+        within = NEAR if about.due else timedelta.max
+        if refusal := kit.unprompted.offer(
+            Remark(text, about.path, about.version), claims, True, within
+        ):
+            gate.append(refusal)
+    watched.looked_at(sightings)
+    for one, text in texts.items():
+        if (over := len(text) - limits.SHOWN_CHARACTERS) > 0:
+            lack = say("overlong.beat", kit.language, over=over, limit=limits.SHOWN_CHARACTERS)
+            add_line(kit, f"{link_or_name(one.path)}: {lack}")
+    told = "beat.watched" if review.alerts else "beat.watched_quietly"
+    return Done(say(told, kit.language, links=_named(sightings)), tuple(gate))
+
+
+def _notice(kit: Kit, watched: Watched, sightings: list[WatchItem]) -> Done:
+    watched.looked_at(sightings)
+    return Done(say("beat.noticed", kit.language, links=_named(sightings)))
+
+
+def _declined(kit: Kit, watched: Watched, sightings: list[WatchItem]) -> None:
+    if given_up := watched.unanswered(sightings):
+        add_line(kit, say("watched.given_up", kit.language, links=_named(given_up)))
+
+
+def _item(kit: Kit, number: int, one: WatchItem, text: str) -> str:
+    why = prompt(
+        f"sighting_{'near' if one.due else one.why}", kit.language, days=one.days, day=one.due
+    )
+    lines = [f"## {number}. {link_or_name(one.path)} ({why})"]
+    lines += [
+        prompt("told_before" if sent else "told_soon", kit.language, text=said[:160])
+        for said, sent in kit.unprompted.said_of(one.path)[-_MOST_TOLD:]
+    ]
+    return "\n".join([*lines, as_shown(kit, text)])
+
+
+def _named(sightings: list[WatchItem]) -> str:
+    more = f" (+{len(sightings) - _AT_ONCE})" if sightings[_AT_ONCE:] else ""
+    return ", ".join(link_or_name(one.path) for one in sightings[:_AT_ONCE]) + more

@@ -1,0 +1,155 @@
+"""A beat's calls to the model. Each starts afresh, and has a typed answer."""
+
+import re
+from typing import Any, TypeVar
+
+from pydantic import BaseModel
+
+from vaultagent.brain import loop
+from vaultagent.brain.model import Asked, Model, Request, Schema, closed
+from vaultagent.brain.prompts import abridged, prompt
+from vaultagent.core import limits
+from vaultagent.mind.beat.log import add_line
+from vaultagent.mind.character import identity
+from vaultagent.mind.talk import context
+from vaultagent.mind.turn.fitting import Fitted
+from vaultagent.mind.turn.kit import Kit
+from vaultagent.mind.turn.turn import Turn
+from vaultagent.text.cut import shortened
+from vaultagent.vault.layout import HEARTBEAT, WORKING
+from vaultagent.vault.markup import properties
+from vaultagent.vault.markup.authors import of_model_line
+from vaultagent.vault.markup.inert import inert_line
+from vaultagent.vault.note import Note
+from vaultagent.vault.privacy import sources_read
+
+_OWN_MEMORY_CHARACTERS = 500
+
+Shape = TypeVar("Shape", bound=BaseModel)
+
+
+class Thought(BaseModel):
+    """The answer to a call that acts."""
+
+    memory: str = ""
+
+
+class BeatModel:
+    def __init__(self, kit: Kit, model: Model, key: str) -> None:
+        self.model = model
+        self.turn = Turn(kit, key)
+        self._kit = kit
+
+    def ask(
+        self,
+        task: str,
+        material: str,
+        shape: type[Shape],
+        outside: bool = False,
+        whole: bool = False,
+    ) -> Shape:
+        """`outside` is whether the material holds a stranger's words, not yet wrapped as such.
+
+        With `whole`, such material that the model has no room for raises NoRoom, and is not cut.
+        """
+        kit, language = self._kit, self._kit.language
+        sources_read.saw_material(material)
+        acts = issubclass(shape, Thought)
+        parts = [
+            context.situation(kit),
+            self._memory(),
+            self.turn.wrap_untrusted(material) if outside else material,
+            task,
+            prompt("beat_memory", language) * acts,
+        ]
+        standing = as_shown(kit, words_of(kit, HEARTBEAT))
+        rules = prompt("beat_rules", language, standing=standing or "—")
+        request = Request(
+            kit.identity.prompt(rules),
+            (Asked("\n\n".join(filter(None, parts))),),
+            schema=schema_of(shape),
+            effort="low",
+            tokens=3_000,
+            seconds=kit.vault.settings.turn_seconds,
+        )
+        fitted = Fitted(self.model, kit, rules, "<outside>" if whole else "")
+        answer = loop.shaped(fitted, request, shape)
+        if remarks := fitted.remarks():
+            add_line(kit, " ".join(remarks))
+        if isinstance(answer, Thought) and answer.memory.strip():
+            self._remember(answer.memory)
+        return answer
+
+    def line(self, text: str, most: int = 700) -> str:
+        return one_line(self._kit, text, most)
+
+    def _memory(self) -> str:
+        kit = self._kit
+        text, note = as_shown(kit, words_of(kit, WORKING)), kit.vault.read(WORKING)
+        if not text or note is None:
+            return ""
+        shown = self.turn.wrap_untrusted(text) if note.is_outside else text
+        return f"<working_memory>\n{shown}\n</working_memory>"
+
+    def _remember(self, text: str) -> None:
+        """The agent's own paragraph is replaced. What the owner wrote or edited there stays."""
+        new = identity.sealed(inert_line(shortened(text, _OWN_MEMORY_CHARACTERS)))
+
+        def rewritten(note: Note) -> str:
+            kept = [line for line in note.body.split("\n") if not identity.is_sealed(line)]
+            owners = "\n".join(kept).strip()
+            body = "\n\n".join(filter(None, [new, owners])) + "\n"
+            outside = self.turn.outside or (note.is_outside and " ^a-" in owners)
+            changes = {"agent_origin": "outside" if outside else "agent"}
+            return (
+                note.text
+                if note.problem
+                else properties.splice(properties.with_body(note.text, body), changes)
+            )
+
+        first = properties.compose({"agent_origin": "outside"}, f"{new}\n")
+        self._kit.writer.create(WORKING, first, self.turn.key)
+        self._kit.writer.edit(WORKING, rewritten, self.turn.key)
+
+
+def words_of(kit: Kit, path: str) -> str:
+    """What a model may be shown of a note."""
+    if (note := kit.vault.shared(kit.vault.read(path))) is None:
+        return ""
+    return re.sub(r"%%.*?%%| \^a-\w+", "", note.body, flags=re.DOTALL).strip()
+
+
+def as_shown(kit: Kit, text: str) -> str:
+    """The owner's words for a beat: whole, up to the limit past which they are told."""
+    return abridged(text, limits.SHOWN_CHARACTERS, kit.language)
+
+
+def one_line(kit: Kit, text: str, most: int) -> str:
+    """A model's words as one line of a note."""
+    one = " ".join(text.split())
+    one = one if len(one) <= most else f"{one[:most].rsplit(' ', 1)[0]}…"
+    return kit.cited(of_model_line(one)).markdown
+
+
+def clipped(text: str, most_bytes: int) -> str:
+    """An excerpt of what was looked up or remembered."""
+    encoded = text.encode(errors="replace")
+    return encoded[:most_bytes].decode(errors="ignore") + ("…" if encoded[most_bytes:] else "")
+
+
+def ending(text: str, most_bytes: int) -> str:
+    return text.encode(errors="replace")[-most_bytes:].decode(errors="ignore")
+
+
+def schema_of(shape: type[BaseModel]) -> Schema:
+    whole = shape.model_json_schema()
+
+    def bare(part: dict[str, Any]) -> Schema:
+        if "$ref" in part:
+            return bare(whole["$defs"][part["$ref"].rpartition("/")[2]])
+        if part["type"] == "object":
+            return closed(**{name: bare(one) for name, one in part["properties"].items()})
+        kept = {key: part[key] for key in ("type", "enum") if key in part}
+        return kept | ({"items": bare(part["items"])} if "items" in part else {})
+
+    return bare(whole)

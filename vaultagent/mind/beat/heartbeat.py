@@ -1,0 +1,213 @@
+"""One beat: look for something to attend to, choose, act, pass the gate, and leave a line."""
+
+import logging
+import threading
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from functools import partial
+from pathlib import Path
+from typing import Literal
+
+from vaultagent.brain.budget import OverBudget
+from vaultagent.brain.errors import BrainDeclined, BrainDown
+from vaultagent.brain.model import Models
+from vaultagent.core.cache import digest
+from vaultagent.core.clock import Clock
+from vaultagent.core.errors import Cancelled, Failure, explain
+from vaultagent.core.progress import Report
+from vaultagent.core.wording import Message, say
+from vaultagent.insight import rumination
+from vaultagent.library.notes.catalog import Catalog
+from vaultagent.mind.beat import choosing
+from vaultagent.mind.beat.actions import intentions, journal, start_conversation, study, watch
+from vaultagent.mind.beat.actions.seeds import Seeds
+from vaultagent.mind.beat.actions.upkeep import Upkeep
+from vaultagent.mind.beat.actions.watched_note import Watched
+from vaultagent.mind.beat.ask_model import BeatModel
+from vaultagent.mind.beat.log import BeatOutcome, add_line, write_line
+from vaultagent.mind.beat.option import Done, Option
+from vaultagent.mind.beat.spending_policy import SpendingPolicy
+from vaultagent.mind.character.inner_state import Snapshot
+from vaultagent.mind.tasks.task_notes import Tasks, status_of
+from vaultagent.mind.turn.kit import Kit
+from vaultagent.psyche.choice import ASKED_FOR
+from vaultagent.vault.layout import STATE
+from vaultagent.vault.markup.inert import inert_line, link_or_name
+
+# Only a beat by the clock waits for the owner to stop typing. One they ask for waits for nothing.
+Cause = Literal["clock", "once", "owner"]
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class BeatResult:
+    line: str
+    outcome: BeatOutcome
+
+
+class Heartbeat:
+    def __init__(
+        self,
+        kit: Kit,
+        models: Models | None,
+        tasks: Tasks,
+        catalog: Catalog,
+        spending_policy: SpendingPolicy,
+        cache: Path,
+        clock: Clock,
+    ) -> None:
+        self.trouble: Message | None = None
+        self.seeds = Seeds(kit, clock)
+        self._kit = kit
+        self._models = models
+        self._tasks = tasks
+        self._catalog = catalog
+        self._spending_policy = spending_policy
+        self._watched = Watched(kit, cache)
+        self._upkeep = Upkeep(kit)
+        self._one_at_a_time = threading.Lock()
+        self._tried: datetime | None = None  # for when State.md cannot be written
+
+    def until_due(self) -> float:
+        """In seconds. However many were missed, one is due."""
+        owner_time, state = self._kit.owner_time, self._kit.vault.read(STATE)
+        times = [self._tried, owner_time.read(state.get("agent_last_beat")) if state else None]
+        last = max((one for one in times if one and one <= owner_time.now()), default=None)
+        interval = 60 * self._kit.vault.settings.heartbeat_minutes
+        return max(0, interval - (owner_time.now() - last).total_seconds()) if last else 0
+
+    def beat(self, report: Report, cause: Cause = "clock") -> BeatResult:
+        kit = self._kit
+        with self._one_at_a_time:
+            self._tried = began = kit.owner_time.now()
+            now, stamp = kit.inner_state.now(), kit.owner_time.stored(began)
+            try:
+                outcome = self._released(self._run(now, report, cause))
+                kit.recall.record()
+                line = write_line(kit, now, outcome)
+                if outcome.by != "failed":
+                    dormant = outcome.by == "dormant" or None
+                    kit.inner_state.save(
+                        "beat", agent_last_beat=stamp, agent_pulse=stamp, agent_dormant=dormant
+                    )
+                    self.trouble = None
+            except Cancelled:
+                raise
+            except Exception as error:  # the beat's boundary
+                if not isinstance(error, Failure | OSError):
+                    log.exception("beat")
+                outcome = self._released(self._failed(error))
+                line = write_line(kit, now, outcome)
+            return BeatResult(line, outcome)
+
+    def _run(self, now: Snapshot, report: Report, cause: Cause) -> BeatOutcome:
+        kit, language = self._kit, self._kit.language
+        offers = {one: self._obstacle(one, now, cause) for one in self._offers(now, report, cause)}
+        for line in kit.unprompted.drop_moot():  # only now that the survey has followed any rename
+            add_line(kit, line)
+        obstacles = [obstacle for offer, obstacle in offers.items() if offer.wakes]
+        if not obstacles:
+            why = "dormant" if now.dormant else "idle"
+            return BeatOutcome("rest", why, say(f"beat.{why}", language))
+        wanted = choosing.wanted(list(offers), now, self._is_ruminating())
+        unfunded = BeatOutcome("rest", "rule", say("beat.unfunded", language))
+        ranked = choosing.best([one for one in wanted if not offers[one]])
+        if all(obstacles) or not ranked:
+            held = [one for one in wanted if offers[one] not in ("", "beat.still_resting")]
+            told = say(obstacles[0] if all(obstacles) else "beat.rather_rest", language)
+            return self._run_without_model(held, unfunded) or BeatOutcome("rest", "rule", told)
+        kit.inner_state.save("beat", agent_last_beat=kit.owner_time.stored(kit.owner_time.now()))
+        try:
+            key = digest("beat", kit.owner_time.now().isoformat())
+            with kit.writer.working_on("beat", key):
+                return self._act(ranked, now, key)
+        except OverBudget as failure:
+            told = inert_line(say("beat.no_budget", language, reason=failure.message))
+            return self._run_without_model(wanted, unfunded) or BeatOutcome("rest", "rule", told)
+        except BrainDown as failure:
+            failed = self._failed(failure)
+            return self._run_without_model(wanted, failed) or failed
+        except BrainDeclined:
+            self._spending_policy.pause(now)
+            raise
+
+    def _run_without_model(self, wanted: list[Option], cause: BeatOutcome) -> BeatOutcome | None:
+        """The first thing that can be done while the model is out of reach, told with why it is."""
+        kit = self._kit
+        with kit.writer.working_on("beat", digest("beat", kit.owner_time.now().isoformat())):
+            for offer in wanted:
+                act = offer.while_model_is_down if offer.with_model else offer.without_model
+                if act and (done := act()):
+                    return BeatOutcome(offer.action, cause.by, f"{done.told} {cause.told}")
+        return None
+
+    def _failed(self, error: Exception) -> BeatOutcome:
+        self.trouble = Message("beat.failed", reason=explain(error))
+        return BeatOutcome("rest", "failed", inert_line(self.trouble.render(self._kit.language)))
+
+    def _obstacle(self, offer: Option, now: Snapshot, cause: Cause) -> str:
+        """The sentence that says why it is not open now, if it is not."""
+        if not self._models:
+            return "" if offer.without_model else "beat.no_model"
+        own_ends = offer.with_model and offer.action not in ASKED_FOR
+        return self._spending_policy.objection(now, cause == "owner") if own_ends else ""
+
+    def _act(self, ranked: list[Option], now: Snapshot, key: str) -> BeatOutcome:
+        kit = self._kit
+        model = self._models.background if self._models else None
+        if model and any(offer.with_model for offer in ranked):
+            kit.index.look_for_private()
+            ranked = [offer for offer in ranked if not self._is_kept_back(offer)]
+        chosen = choosing.choose(ranked, now, BeatModel(kit, model, key) if model else None)
+        by = "model" if chosen.by_model else "rule"
+        if (offer := chosen.offer) is None:
+            self._spending_policy.pause(now)
+            return BeatOutcome("rest", by, say("beat.chose_rest", kit.language), chosen.reason)
+        if model and offer.with_model:
+            try:
+                done = offer.with_model(BeatModel(kit, model, key))
+            except BrainDeclined:
+                # Or this one thing would be paid for, and fail, again and again.
+                if settle := offer.declined or offer.without_model:
+                    settle()
+                raise
+            if offer.action not in ASKED_FOR:
+                self._spending_policy.resume(now)
+        else:
+            assert offer.without_model
+            done = offer.without_model()
+        return BeatOutcome(offer.action, by, done.told, chosen.reason, done.gate)
+
+    def _is_kept_back(self, offer: Option) -> bool:
+        note = self._kit.vault.read(offer.subject) if offer.subject else None
+        return note is not None and self._kit.vault.is_withheld(note)
+
+    def _offers(self, now: Snapshot, report: Report, cause: Cause) -> list[Option]:
+        kit = self._kit
+        asked, patient = cause == "owner", cause == "clock"
+        self._catalog.refresh(if_older_than=0 if asked else 60)
+        sources = study.fresh_sources(kit, self._catalog, newest_too=asked)
+        paths = self._tasks.due(patient=False)[0] if asked else []  # or they have begun already
+        offers = [Option("task", path, None, partial(self._work, path, report)) for path in paths]
+        offers += watch.offers(kit, self._watched, patient) + self._upkeep.offers(afresh=asked)
+        offers += self.seeds.offers(sources, patient) + study.offers(kit, sources)
+        if not now.dormant:
+            offers += intentions.offers(kit) + start_conversation.offers(kit, now)
+        return offers + journal.offers(kit, self._is_ruminating()) if offers else []
+
+    def _is_ruminating(self) -> bool:
+        since = self._kit.owner_time.wall().date() - timedelta(days=7)
+        return rumination.is_high(rumination.entries(self._kit.vault, since))
+
+    def _work(self, path: str, report: Report) -> Done:
+        kit = self._kit
+        self._tasks.work_on(path, report)
+        status = status_of(note) if (note := kit.vault.read(path)) else "—"
+        return Done(
+            say("beat.worked", kit.language, link=link_or_name(path), status=inert_line(status))
+        )
+
+    def _released(self, outcome: BeatOutcome) -> BeatOutcome:
+        sent, delay = self._kit.unprompted.release()
+        return replace(outcome, gate=(*outcome.gate, *["sent"] * sent, *filter(None, [delay])))

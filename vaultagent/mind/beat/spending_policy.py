@@ -1,0 +1,46 @@
+"""When the model is not woken for the agent's own ends. What the owner asks for is never held."""
+
+from collections.abc import Callable
+from datetime import timedelta
+
+from vaultagent.brain.budget import Spent
+from vaultagent.mind.character.identity import number
+from vaultagent.mind.character.inner_state import Snapshot
+from vaultagent.mind.turn.kit import Kit
+
+_OWN_SHARE = 0.5  # of the day's budget
+_FIRST_PAUSE, _LONGEST_PAUSE = timedelta(hours=2), timedelta(days=2)
+
+
+class SpendingPolicy:
+    def __init__(self, kit: Kit, spent: Callable[[], Spent]) -> None:
+        self._kit = kit
+        self._spent = spent
+
+    def has_room(self) -> bool:
+        spent, settings = self._spent(), self._kit.vault.settings
+        calls, usd = settings.daily_model_calls * _OWN_SHARE, settings.daily_budget_usd * _OWN_SHARE
+        return spent.calls < calls and not 0 < spent.usd >= usd
+
+    def objection(self, now: Snapshot, asked: bool) -> str:
+        """The sentence that says why not, if there is a reason."""
+        pause = self._kit.owner_time.until(
+            now.note.get("agent_pause"), _LONGEST_PAUSE.total_seconds()
+        )
+        if pause and not asked:
+            return "beat.still_resting"
+        if self._spent().calls >= self._kit.vault.settings.daily_model_calls:
+            return "beat.calls_spent"
+        return "" if self.has_room() else "beat.share_spent"
+
+    def pause(self, now: Snapshot) -> None:
+        """After a call that led to nothing. What waits would otherwise wake it at every beat."""
+        owner_time, pauses = self._kit.owner_time, max(0, int(number(now.note, "agent_pauses")))
+        until = owner_time.now() + min(_LONGEST_PAUSE, _FIRST_PAUSE * 2 ** min(9, pauses))
+        self._kit.inner_state.save(
+            "beat", agent_pause=owner_time.stored(until), agent_pauses=pauses + 1
+        )
+
+    def resume(self, now: Snapshot) -> None:
+        if now.note.get("agent_pauses"):
+            self._kit.inner_state.save("beat", agent_pause=None, agent_pauses=None)

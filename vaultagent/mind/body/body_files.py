@@ -1,0 +1,83 @@
+"""Agent/Body.md as it is read, and the two files that show the agent without the plugin."""
+
+from vaultagent.core import anatomy
+from vaultagent.core.anatomy import Body
+from vaultagent.core.cache import digest
+from vaultagent.core.wording import Message, say
+from vaultagent.insight import portrait
+from vaultagent.mind.body.diet import Diet
+from vaultagent.mind.turn.kit import Kit
+from vaultagent.psyche import affect
+from vaultagent.vault.files import Vault
+from vaultagent.vault.layout import BODY, DIET, PORTRAIT
+from vaultagent.vault.markup import blocks, markdown
+from vaultagent.vault.markup.inert import inert_line
+from vaultagent.vault.note import Note
+
+_BAR = 20
+_SEAL = "<!-- vaultagent "
+
+
+def body_in(vault: Vault) -> Body:
+    return anatomy.body_of((vault.read(BODY) or Note(BODY, b"")).get)
+
+
+def described(body: Body) -> dict[str, object]:
+    colors = {part: anatomy.hexadecimal(color) for part, color in body.colors.items()}
+    return {"shape": body.shape, "stage": body.stage, **body.numbers, **colors}
+
+
+class BodyFiles:
+    def __init__(self, kit: Kit, diet: Diet) -> None:
+        self._kit = kit
+        self._diet = diet
+        self._drawn_from: object = None
+        self._listed_from: object = None
+
+    def problems(self) -> dict[str, Message]:
+        note = self._kit.vault.read(BODY)
+        if note is None:
+            return {}
+        if note.problem:
+            return {BODY: Message("note.bad_properties", reason=note.problem)}
+        wrong = [
+            f"body_{part} ({anatomy.allowed(part)})" for part in anatomy.body_of(note.get).wrong
+        ]
+        return {BODY: Message("body.wrong", names="; ".join(wrong))} if wrong else {}
+
+    def draw(self) -> None:
+        """By the mood's word, so that the file seldom changes. A picture of the owner's stays."""
+        vault, writer, now = self._kit.vault, self._kit.writer, self._kit.inner_state.now()
+        word = affect.word_for(now.inner.mood)
+        seen = (word, now.dormant, vault.stamp(BODY))
+        if self._drawn_from == (*seen, vault.stamp(PORTRAIT)):
+            return
+        mood = affect.MOODS["calm" if now.dormant else word]
+        picture = _sealed(portrait.draw(body_in(vault), mood, now.dormant))
+
+        def redrawn(old: Note) -> str:
+            return picture if old.text == _sealed(old.text.partition(_SEAL)[0]) else old.text
+
+        if not writer.create(PORTRAIT, picture, "home"):
+            writer.edit(PORTRAIT, redrawn, "home")
+        self._drawn_from = (*seen, vault.stamp(PORTRAIT))
+
+    def list_diet(self) -> None:
+        kit = self._kit
+        seen = (self._diet.sources(), kit.vault.stamp(DIET), kit.vault.settings)
+        if seen == self._listed_from:
+            return
+        counts = self._diet.counts()
+        head = [say("body.topic", kit.language), say("body.sources", kit.language), ""]
+        most = max([_BAR, *counts.values()])
+        rows = [
+            [inert_line(topic), str(count), "█" * max(1, round(_BAR * count / most))]
+            for topic, count in counts.items()
+        ]
+        text = f"\n{markdown.table([head, *rows])}\n\n" if rows else ""
+        kit.writer.edit(DIET, lambda note: blocks.put(note.text, "diet", text), "home")
+        self._listed_from = seen
+
+
+def _sealed(picture: str) -> str:
+    return f"{picture}{_SEAL}{digest(picture)} -->\n"

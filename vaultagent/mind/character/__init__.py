@@ -1,0 +1,1 @@
+"""Who the agent is: its identity, needs, mood and intentions, as notes."""

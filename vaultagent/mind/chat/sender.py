@@ -1,0 +1,238 @@
+"""Deliver the outbox. A note says that a send has begun before it does, so none goes twice."""
+
+import logging
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from datetime import timedelta
+from functools import partial
+
+from vaultagent.channels import formatting
+from vaultagent.channels.formatting import Formatted
+from vaultagent.channels.interface import Button, Channel, NotSent, Rejected, Unsure
+from vaultagent.core.cache import digest
+from vaultagent.core.clock import Clock
+from vaultagent.core.errors import Failure
+from vaultagent.core.progress import Progress, Report
+from vaultagent.core.wording import Message, say, sentences
+from vaultagent.mind.character.identity import number
+from vaultagent.mind.chat.reply_media import ReplyMedia
+from vaultagent.mind.messages import quiet_hours
+from vaultagent.mind.messages.outbox import Delivery
+from vaultagent.mind.turn.kit import Kit
+from vaultagent.text.cut import shortened
+from vaultagent.vault.folders.one_time import key_of
+from vaultagent.vault.markup import properties
+from vaultagent.vault.markup.inert import inert_line, inert_value
+from vaultagent.vault.note import Note
+
+_FIRST_REST, _LONGEST_REST = 1, 120
+_LONGEST_WAIT = 2 * 86_400
+_SUSPECT = 3  # failed sends
+_STALE = timedelta(hours=1)
+
+log = logging.getLogger(__name__)
+
+# Sends one part of a message. True if nothing after it is needed.
+Part = Callable[[], bool]
+
+
+@dataclass
+class OutboxScan:
+    """What one look at the outbox found."""
+
+    written: list[Note] = field(default_factory=list)
+    spoken: list[Note] = field(default_factory=list)  # slow to make, so they hold up no others
+    waits: list[float] = field(default_factory=list)
+
+
+class Sender:
+    """For one channel. The `first` takes the messages that name no channel."""
+
+    def __init__(
+        self, kit: Kit, channel: Channel, first: bool, reply_media: ReplyMedia, clock: Clock
+    ) -> None:
+        self.channel = channel
+        self.trouble: Message | None = None
+        self._kit = kit
+        self._names = (channel.name, "") if first else (channel.name,)
+        self._reply_media = reply_media
+        self._clock = clock
+        self._rest, self._rested = 0.0, float("-inf")
+
+    def look(self, patient: bool) -> OutboxScan:
+        kit, result = self._kit, OutboxScan()
+        kit.outbox.folder.clear_spares()
+        own = [note for note in kit.outbox.folder.notes() if self._is_own(note)]
+        asked = (kit.owner_time.until(note.get("agent_next_try"), _LONGEST_WAIT) for note in own)
+        held = max([self._rested - self._clock.ticks(), *asked])
+        hushed = quiet_hours.asked_until(kit.vault, kit.owner_time) if own else None
+        for note in sorted(own, key=lambda note: (_is_suspect(note), number(note, "agent_order"))):
+            delivery, wait = Delivery.of(note), held
+            if patient and not note.get("agent_id"):  # the owner may be writing it
+                wait = max(wait, kit.outbox.folder.until_quiet(note.path))
+            if hushed and not (delivery.channel or delivery.on_time):
+                wait = max(wait, (hushed - kit.owner_time.now()).total_seconds())
+            if wait > 0:
+                result.waits.append(wait)
+            else:
+                (result.spoken if self._is_spoken(delivery) else result.written).append(note)
+        return result
+
+    def deliver(self, paths: list[str], report: Report) -> None:
+        just_sent = False
+        for path in paths:
+            report(Progress("queued"))
+            note = self._kit.vault.read(path)
+            if note is None or note.problem or not self._is_own(note):
+                continue
+            if not self._deliver(note, just_sent, report):
+                return
+            just_sent = not self._rest and not self._kit.vault.stamp(path)
+
+    def _is_own(self, note: Note) -> bool:
+        stopped = note.get("agent_status") in ("unknown", "failed") and not note.ticked("retry")
+        sendable = _words(note) and not stopped and not self._kit.vault.is_withheld(note)
+        wanted = note.get("agent_channel").lower() in self._names and not note.ticked("draft")
+        return bool(sendable) and wanted
+
+    def _is_spoken(self, delivery: Delivery) -> bool:
+        return bool(delivery.heard) and self._kit.vault.settings.voice_replies
+
+    def _deliver(self, note: Note, just_sent: bool, report: Report) -> bool:
+        """False if the channel is down."""
+        if note.get("agent_status") == "sending":
+            self._doubt(note)
+            return True
+        try:
+            if self._rest:  # or an outage that swallows requests would put every message in doubt
+                self.channel.check()
+        except Failure as failure:
+            return self._hold(note, failure)
+        self._kit.outbox.ensure_recorded(note)
+        try:
+            self._send(note, report)
+        except NotSent as failure:
+            if failure.wait or not (just_sent and _is_suspect(note)):
+                return self._hold(note, failure)
+            self._stop(note, "failed", failure.message)
+        except Unsure as failure:
+            self._doubt(note)
+            self._rest = self._rest or _FIRST_REST
+            log.warning("outbox: %s", failure)
+        except Rejected as failure:
+            self._stop(note, "failed", failure.message)
+        else:
+            self.trouble, self._rest = None, 0
+            self._kit.outbox.folder.finish(note)
+        return True
+
+    def _send(self, note: Note, report: Report) -> None:
+        done = int(number(note, "agent_sent"))
+        for at, prepare in enumerate(self._parts(note, report)):
+            if at >= done and (part := prepare()):
+                self._mark(note, agent_status="sending", agent_sent=at or None)
+                if part():
+                    return
+
+    def _parts(self, note: Note, report: Report) -> Iterator[Callable[[], Part | None]]:
+        """Voice, each piece of text, then a picture. Each keeps its place, needed or not."""
+        delivery, text = Delivery.of(note), formatting.from_markdown(_words(note))
+        yield partial(self._voice, delivery, text, report)
+        whole = formatting.from_markdown(self._framed(note, delivery))
+        pieces = list(formatting.split(whole))
+        for at, piece in enumerate(pieces):
+            yield partial(self._text, delivery, piece, at == 0, at == len(pieces) - 1)
+        yield partial(self._picture, delivery, report)
+
+    def _framed(self, note: Note, delivery: Delivery) -> str:
+        owner_time, language = self._kit.owner_time, self._kit.language
+        blocks = [f"> 🎙 {inert_line(shortened(delivery.heard, 300))}"] * bool(delivery.heard)
+        written = owner_time.read(note.get("agent_time"))
+        if written and owner_time.now() - written > _STALE:
+            blocks.append(
+                f"*{say('chat.written', language, time=owner_time.formatted(written, language))}*"
+            )
+        return "\n\n".join([*blocks, _words(note)])
+
+    def _text(self, delivery: Delivery, piece: Formatted, first: bool, last: bool) -> Part:
+        kit = self._kit
+        labels = sentences(kit.language)
+        buttons = [
+            [Button(labels.get(f"button.{one}", one), f"/{one} {delivery.about}") for one in row]
+            for row in map(str.split, delivery.buttons * last)
+        ]
+        asked_for = delivery.channel or delivery.on_time
+        silent = not asked_for and quiet_hours.in_quiet_hours(
+            kit.vault.settings, kit.owner_time.wall()
+        )
+
+        def send() -> bool:
+            self.channel.send(piece, buttons, delivery.reply_to * first, silent)
+            return False
+
+        return send
+
+    def _voice(self, delivery: Delivery, text: Formatted, report: Report) -> Part | None:
+        voice = self._is_spoken(delivery) and self._reply_media.voice(text, report)
+        if not voice:
+            return None
+        return lambda: _accepted(partial(self.channel.send_voice, voice.sound)) and voice.complete
+
+    def _picture(self, delivery: Delivery, report: Report) -> Part | None:
+        sheet = delivery.frames_of and self._reply_media.frames(delivery.frames_of, report)
+        if not sheet:
+            return None
+        return lambda: _accepted(partial(self.channel.send_picture, sheet.jpeg, sheet.caption))
+
+    def _hold(self, note: Note, failure: Failure) -> bool:
+        owner_time, wait = self._kit.owner_time, getattr(failure, "wait", 0)
+        self._rest = min(_LONGEST_REST, max(_FIRST_REST, 2 * self._rest))
+        self._rested = self._clock.ticks() + (wait or self._rest)
+        self.trouble = None if wait else failure.message
+        holds = min(_SUSPECT, int(number(note, "agent_holds")) + (not wait))
+        until = owner_time.stored(owner_time.now() + timedelta(seconds=wait + 1)) if wait else None
+        self._mark(note, agent_status=None, agent_next_try=until, agent_holds=holds or None)
+        return False
+
+    def _doubt(self, note: Note) -> None:
+        """The owner can see whether it came, so they choose. The question is not asked twice."""
+        kit, delivery = self._kit, Delivery.of(note)
+        if note.get("agent_id").startswith("doubt"):
+            return kit.outbox.folder.finish(note)
+        written = kit.owner_time.read(note.get("agent_time")) or kit.owner_time.now()
+        text = say("chat.in_doubt", kit.language, time=f"{kit.owner_time.wall(written):%H:%M}")
+        asking = Delivery(self.channel.name, delivery.reply_to, ("retry",), key_of(note))
+        doubts = int(number(note, "agent_doubts")) + 1
+        key = f"doubt{digest(key_of(note), str(doubts))}"
+        kit.outbox.tell(key[5:11], text, key, delivery=asking)
+        return self._stop(note, "unknown", Message("chat.unknown_outcome"), agent_doubts=doubts)
+
+    def _stop(self, note: Note, status: str, reason: Message, **more: int) -> None:
+        error = inert_value(reason.render(self._kit.language))
+        self._mark(note, agent_status=status, agent_error=error, retry=False, **more)
+
+    def _mark(self, note: Note, **changes: properties.Value | None) -> None:
+        cleared = dict.fromkeys(("agent_next_try", "agent_error", "retry"))
+        self._kit.writer.set_properties(note.path, cleared | changes, key_of(note))
+
+
+def _words(note: Note) -> str:
+    """The owner's own note may have comments. In the agent's, such marks are quoted text."""
+    own = note.get("agent_id")
+    return (note.body if own else re.sub(r"%%.*?%%", "", note.body, flags=re.DOTALL)).strip()
+
+
+def _is_suspect(note: Note) -> bool:
+    """It goes last, and is given up if another goes where it does not."""
+    return number(note, "agent_holds") >= _SUSPECT
+
+
+def _accepted(send: Callable[[], None]) -> bool:
+    """For what only goes with the text, which is then sent all the same."""
+    try:
+        send()
+    except (Rejected, Unsure) as failure:
+        log.warning("outbox: %s", failure)
+        return False
+    return True

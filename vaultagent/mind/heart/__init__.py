@@ -1,1 +1,0 @@
-"""The heartbeat, and the things that the agent does of its own accord."""

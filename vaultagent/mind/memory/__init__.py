@@ -1,0 +1,1 @@
+"""Episodes: how they are stored, and how they are recalled."""

@@ -1,0 +1,16 @@
+"""The comment by which a line that a sleep writes names the episodes that it was made from."""
+
+from collections.abc import Iterable
+
+from vaultagent.core.cache import digest
+from vaultagent.mind.memory.episodes import Episode
+
+
+def names_of(one: Episode) -> list[str]:
+    """The first is the one that is written. A typed line has no id, and may get one later."""
+    return [*filter(None, [one.id]), f"t-{digest(one.time, one.words)[:10]}"]
+
+
+def made_from(causes: Iterable[Episode]) -> str:
+    cited = " ".join(dict.fromkeys(names_of(one)[0] for one in causes))
+    return f" %%from {cited}%%" if cited else ""

@@ -1,0 +1,1 @@
+"""What is said to and by the agent: waiting, recorded, and still to be sent."""

@@ -1,0 +1,106 @@
+"""Agent/Outbox: what the agent has to tell the owner outside a turn, until it is delivered."""
+
+from dataclasses import dataclass
+
+from vaultagent.channels.interface import OBSIDIAN
+from vaultagent.core.clock import Clock
+from vaultagent.mind.character.identity import number
+from vaultagent.mind.messages.conversations import ConversationLog
+from vaultagent.vault.files import Vault
+from vaultagent.vault.folders.one_time import OneTimeFolder
+from vaultagent.vault.folders.one_time import key_of as key_of
+from vaultagent.vault.handled import Handled
+from vaultagent.vault.layout import OUTBOX
+from vaultagent.vault.markup import properties
+from vaultagent.vault.markup.inert import inert_value
+from vaultagent.vault.note import Note
+from vaultagent.vault.owner_time import OwnerTime
+from vaultagent.vault.writer import Writer
+
+
+@dataclass(frozen=True)
+class Delivery:
+    """How a message is to reach the owner. With no `channel`, any that is on will do."""
+
+    channel: str = ""
+    reply_to: str = ""
+    buttons: tuple[str, ...] = ()  # each a row of commands, such as "done snooze"
+    about: str = ""  # the id that those commands act on
+    frames_of: str = ""  # a video's note
+    heard: str = ""  # the voice note that it answers
+    on_time: bool = False  # the owner asked for it, so no quiet holds it back
+
+    @classmethod
+    def of(cls, note: Note) -> "Delivery":
+        return cls(
+            note.get("agent_channel"),
+            note.get("agent_reply_to"),
+            tuple(properties.texts_of(note.properties.get("agent_buttons"))),
+            note.get("agent_about"),
+            note.get("agent_frames_of"),
+            note.get("agent_heard"),
+            note.ticked("agent_on_time"),
+        )
+
+    def fields(self) -> dict[str, properties.Value | None]:
+        return {f"agent_{name}": value or None for name, value in vars(self).items()} | {
+            "agent_heard": inert_value(self.heard) or None
+        }
+
+
+class Outbox:
+    def __init__(
+        self,
+        vault: Vault,
+        writer: Writer,
+        conversations: ConversationLog,
+        owner_time: OwnerTime,
+        handled: Handled,
+        clock: Clock,
+    ) -> None:
+        self.folder = OneTimeFolder(vault, writer, handled, OUTBOX, clock)
+        self._writer = writer
+        self._conversations = conversations
+        self._owner_time = owner_time
+
+    def tell(
+        self,
+        title: str,
+        text: str,
+        key: str,
+        outside: bool = False,
+        delivery: Delivery | None = None,
+        gist: str = "",
+    ) -> None:
+        """`text` is Markdown that is safe already. What was told under `key` is not told again.
+
+        The conversation gets `gist` in its place, if the text is only a copy of some note.
+        """
+        with self._writer.turn():
+            if self._conversations.reply(key) or self.folder.has_finished(key):
+                return
+            if delivery and delivery.channel == OBSIDIAN:
+                self._conversations.add("x" if outside else "r", key, OBSIDIAN, gist or text)
+                return
+            last = max((number(note, "agent_order") for note in self.waiting()), default=0)
+            fields = {
+                "agent_id": key,
+                "agent_time": self._owner_time.stored(self._owner_time.now()),
+                "agent_order": int(last) + 1,
+                "agent_origin": "outside" if outside else None,
+                **(delivery or Delivery()).fields(),
+            }
+            note = properties.compose(fields, f"{text}\n")
+            self._writer.create(self.folder.place(title, key, digits=10), note, key)
+            self._conversations.add("x" if outside else "r", key, "outbox", gist or text)
+
+    def ensure_recorded(self, note: Note) -> None:
+        """Before it goes: a crash may have come between the two writes, or the owner wrote it."""
+        key = key_of(note)
+        if not self._conversations.reply(key):
+            self._conversations.add(
+                "x" if note.is_outside else "r", key, "outbox", note.body.strip()
+            )
+
+    def waiting(self) -> list[Note]:
+        return self.folder.notes(broken_too=True)

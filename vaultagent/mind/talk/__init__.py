@@ -1,0 +1,1 @@
+"""A conversation: from the owner's message to the reply."""

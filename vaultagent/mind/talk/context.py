@@ -1,0 +1,172 @@
+"""What the model is shown in a turn, after the part that never changes."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+from functools import partial
+
+from vaultagent.brain.model import Asked, Reply, Step
+from vaultagent.brain.prompts import prompt
+from vaultagent.core import limits
+from vaultagent.core.wording import say
+from vaultagent.mind.character.identity import number
+from vaultagent.mind.character.inner_state import need_name
+from vaultagent.mind.messages.conversations import Utterance, is_withheld
+from vaultagent.mind.talk.routing import is_pasted
+from vaultagent.mind.turn.kit import Kit
+from vaultagent.mind.turn.long_queries import found_for
+from vaultagent.mind.turn.turn import Turn
+from vaultagent.search.filters import Filters
+from vaultagent.search.finder import Hit
+from vaultagent.vault.layout import CONVERSATIONS, IDENTITY, JOURNAL, KNOWLEDGE, TASKS
+from vaultagent.vault.markup import markdown
+from vaultagent.vault.markup.stretches import unescaped
+from vaultagent.vault.note import OUTSIDE_MARKS
+from vaultagent.vault.owner_time import length_of
+
+THREAD_LINES = 12
+_THREAD_CHARACTERS = limits.MESSAGE_CHARACTERS + limits.SHOWN_CHARACTERS  # a message and its reply
+_RECALLED = 5
+_OPENING_CHARACTERS = 3_000
+_OUTSIDE_KEPT = timedelta(minutes=30)
+_PROMPTLY = timedelta(minutes=2)
+# Episodes stand for the conversations and the inbox, and the prompt has the rest already.
+NOT_RECALLED = (CONVERSATIONS, IDENTITY, JOURNAL, KNOWLEDGE, TASKS)
+
+
+def steps(turn: Turn, thread: Sequence[Utterance], message: str, recall: bool) -> tuple[Step, ...]:
+    """Earlier turns are whole and are text alone, so no tool call can lose its result."""
+    hits = _known(turn.kit, message) + (_recalled(turn, message) if recall else [])
+    parts = [situation(turn.kit), _as_recalled(turn, hits), _referred(turn, message)]
+    parts += [_delay(turn), message]
+    earlier = _earlier(turn, thread)
+    if earlier and isinstance(earlier[-1], Asked):
+        parts.insert(0, earlier.pop().text)
+    return (*earlier, Asked("\n\n".join(filter(None, parts))))
+
+
+def is_outside(line: Utterance) -> bool:
+    return line.mark in OUTSIDE_MARKS or (line.by_owner and is_pasted(line.text))
+
+
+def _delay(turn: Turn) -> str:
+    owner_time, language = turn.kit.owner_time, turn.kit.language
+    if turn.sent is None:
+        return ""
+    waited = owner_time.now() - turn.sent
+    if waited < _PROMPTLY and owner_time.wall(turn.sent).date() == owner_time.wall().date():
+        return ""
+    sent = owner_time.formatted(turn.sent, language)
+    return prompt("sent_earlier", language, sent=sent, time=length_of(waited))
+
+
+def recalled_from(turn: Turn, message: str, paths: Sequence[str]) -> str:
+    """What bears on the message in these notes, to stand before the rest of a prompt."""
+    shown = _as_recalled(turn, _passages(turn.kit, message, tuple(paths)))
+    return shown and f"{shown}\n\n"
+
+
+def _known(kit: Kit, message: str) -> list[Hit]:
+    """What bears on the message, from the identity notes that the prompt does not hold whole."""
+    paths = tuple(kit.identity.left_out())
+    return _passages(kit, message, paths) if paths else []
+
+
+def _passages(kit: Kit, message: str, paths: tuple[str, ...]) -> list[Hit]:
+    find = partial(kit.index.find, filters=Filters(paths), limit=_RECALLED, embed_first=False)
+    return found_for(message, find)[:_RECALLED]
+
+
+def _referred(turn: Turn, message: str) -> str:
+    """What the owner's message is a reply to: a source, or some earlier message."""
+    kit, language = turn.kit, turn.kit.language
+    whole = kit.vault.read(turn.about) if turn.about else None
+    if whole is None:
+        if not turn.quoted or is_withheld(kit.vault, turn.quoted):
+            return ""
+        return f"{prompt('quoted', language)}\n{turn.wrap_untrusted(turn.quoted)}"
+    if (note := kit.vault.shared(whole)) is None:  # and what was quoted is its summary
+        return ""
+    turn.drew_on(note.path)
+    link = markdown.wikilink(note.path)
+    if len(note.body) <= limits.SHOWN_CHARACTERS:
+        return f"{prompt('about_whole', language, link=link)}\n{turn.wrap_untrusted(note.body)}"
+    hits = _passages(kit, message, (note.path,))
+    opening = note.body[:_OPENING_CHARACTERS]
+    text = "\n\n".join([opening, *(hit.text for hit in hits if hit.text not in opening)])
+    return f"{prompt('about', language, link=link)}\n{turn.wrap_untrusted(text)}"
+
+
+def _earlier(turn: Turn, thread: Sequence[Utterance]) -> list[Asked | Reply]:
+    kept: list[Utterance] = []
+    room = _THREAD_CHARACTERS
+    for line in reversed(thread):
+        room -= 0 if _has_lapsed(turn, line) else len(line.text)
+        if room < 0:
+            break
+        kept.insert(0, line)
+    found: list[Asked | Reply] = []
+    for line in kept:
+        text = line.text or "…"
+        if is_outside(line):
+            if _has_lapsed(turn, line):
+                text = prompt("left_out", turn.kit.language)
+            elif line.by_owner:
+                text = turn.wrap_untrusted(text)
+            else:
+                turn.outside = True
+        if line.by_owner:
+            step: Asked | Reply = Asked(f"[{line.wall:%Y-%m-%d %H:%M}] {text}")
+        else:
+            step = Reply(unescaped(text))
+            found = found or [Asked(prompt("unprompted", turn.kit.language))]
+        if found and type(found[-1]) is type(step):
+            step = type(step)(f"{found.pop().text}\n\n{step.text}")
+        found.append(step)
+    return found
+
+
+def _has_lapsed(turn: Turn, line: Utterance) -> bool:
+    """Left in for good, outside text would make every later turn one that has read some."""
+    return is_outside(line) and turn.kit.owner_time.wall() - line.wall > _OUTSIDE_KEPT
+
+
+def situation(kit: Kit) -> str:
+    inner, owner_time, language = kit.inner_state.now(), kit.owner_time, kit.language
+    state, now = inner.note, owner_time.now()
+    emotion = inner.inner.strongest
+    wants = ", ".join(need_name(name, language) for name in inner.pressing[:6])
+    born, slept, spoke = (
+        owner_time.read(state.get(key))
+        for key in ("agent_born", "agent_last_sleep", "agent_last_exchange")
+    )
+    sleep, last = (
+        prompt("ago", language, time=length_of(now - then)) if then else prompt("never", language)
+        for then in (slept, spoke)
+    )
+    told = prompt(
+        "situation",
+        language,
+        now=f"{owner_time.formatted(now, language)} {kit.vault.settings.timezone}".strip(),
+        days=max(0, (now - (born or now)).days),
+        turns=int(number(state, "agent_turns")),
+        sleep=sleep,
+        last=last,
+        mood=inner.mood(language) + (f", {say(f'emotion.{emotion}', language)}" if emotion else ""),
+        wants=wants or prompt("nothing", language),
+    )
+    return "\n".join([told, *(fault.render(language) for fault in kit.vault.privacy_faults)])
+
+
+def _recalled(turn: Turn, message: str) -> list[Hit]:
+    """First-hand text only, so that a turn does not start out having read a stranger."""
+    filters = Filters(without=(*NOT_RECALLED, turn.kit.vault.inbox), first_hand=True)
+    found = found_for(message, lambda query: turn.kit.recall.find(query, filters, _RECALLED + 1))
+    hits = [hit for hit in found if hit.text not in message][:_RECALLED]
+    turn.kit.recall.used(hits)
+    return hits
+
+
+def _as_recalled(turn: Turn, hits: Sequence[Hit]) -> str:
+    shown = [turn.shown(hit) for hit in hits]
+    heading = prompt("recalled", turn.kit.language)
+    return "\n\n".join(["<recalled>", heading, *shown, "</recalled>"]) if shown else ""

@@ -1,0 +1,108 @@
+"""How much machinery a message deserves. Rules settle the plain cases, with no model."""
+
+import re
+from contextlib import suppress
+from typing import Literal
+
+from pydantic import BaseModel
+
+from vaultagent.brain import loop
+from vaultagent.brain.errors import BrainDeclined
+from vaultagent.brain.model import Asked, Model, Request, closed
+from vaultagent.brain.prompts import prompt
+from vaultagent.core.wording import Language
+from vaultagent.library.captures.find_links import links_in
+from vaultagent.library.captures.link_lists import is_document
+from vaultagent.text import time_phrases
+from vaultagent.text.cut import sentences
+from vaultagent.text.time_phrases import folded
+
+Route = Literal["capture", "short", "full", "task"]
+
+_POLITE = r"\W*(?:(?:please|por favor|hey|oye|can you|could you|will you|puedes|podrias|me)[, ]+)*"
+_REMIND = re.compile(
+    rf"{_POLITE}(?:remind me|set a reminder|reminder:|recuerdame|recordarme|recuerdas(?= \w+r\b)"
+    r"|avisame|avisarme|recordatorio:|pon(?:me)? un recordatorio)(?!\w)"
+)
+_KEEP = re.compile(
+    rf"{_POLITE}(?:(?:remember|note|recuerda|apunta|anota)(?: that| que|:)|(?:nota|idea|fyi):)\s*"
+)
+_TASK = re.compile(r"\W*(?:task|tarea|encargo):\s*")
+_ASKING = re.compile(
+    r"(?i)\W*(?:(?:what|who|whom|whose|which|why|how)\b|(?:when|where)(?:'s| (?:is|are|was|were|do"
+    r"|does|did|will|can|should|have|has)\b)|(?:is|are|was|were|do|does|did|can|could|should|would"
+    r"|will|have|has) (?:i|you|we|it|there|my|the)\b|(?:qué|quién|quiénes|cuál|cuáles|cuándo|dónde"
+    r"|cómo|cuánt[oa]s?|por qué|tell me|dime|find|search|look up|show me|busca|explain|explica)\b)"
+)
+_SMALL_TALK = re.compile(
+    r"(?:\W*(?:hi|hello|hey|there|thanks|thank you|ok|okay|bye|good (?:morning|evening|night)|great"
+    r"|hola|buen[oa]s(?: dias| tardes| noches)?|(?:muchas )?gracias|vale|adios|genial)\b)*\W*"
+)
+_FORWARDED = re.compile(
+    r"(?im)^[^\w\n]*(?:(?:begin )?forwarded message|mensaje reenviado|(?:from|de): .*@)"
+)
+_LONG = 4_000  # characters; so much was pasted, not said
+
+
+class _Sorted(BaseModel):
+    route: Route
+
+
+def is_question(text: str) -> bool:
+    words = re.sub(r"https?://\S+?(?=\??(\s|$))", "", text)
+    return bool(re.search(r"[?¿？]", words) or _ASKING.match(words))
+
+
+def is_pasted(text: str) -> bool:
+    """Such a message may be a stranger's words, though the owner sent it."""
+    if len(text) >= _LONG or _FORWARDED.search(text):
+        return True
+    return is_document(text, indented_code=False)
+
+
+def reminder_in(text: str) -> str | None:
+    """The text less its "remind me", which stands first or after the time."""
+    if (found := after_opening(text, "remind")) is not None:
+        return found
+    if later := re.search(r"(?<= )(?:remind me|recuerdame|avisame)\b", folded(text[:80])):
+        with suppress(ValueError):
+            if not time_phrases.read(text[: later.start()]).rest:
+                return text[: later.start()] + text[later.end() :]
+    return None
+
+
+def after_opening(text: str, kind: Literal["remind", "keep", "task"]) -> str | None:
+    """What follows "remind me", "remember that" or "task:", if the text starts so."""
+    found = {"remind": _REMIND, "keep": _KEEP, "task": _TASK}[kind].match(folded(text[:200]))
+    return text[found.end() :].strip() if found else None
+
+
+def by_rule(text: str) -> Route | None:
+    if after_opening(text, "task"):
+        return "task"
+    if is_question(text) if len(text) < _LONG else _long_one_asks(text):
+        return "full"
+    if after_opening(text, "keep") or is_pasted(text) or links_in(text):
+        return "capture"
+    return "short" if len(text) < 60 and _SMALL_TALK.fullmatch(folded(text)) else None
+
+
+def _long_one_asks(text: str) -> bool:
+    """Its first and last paragraphs are taken for the owner's, around what they have pasted."""
+    if after_opening(text, "keep"):
+        return False
+    paragraphs = [one for one in re.split(r"\n[ \t]*\n", text) if one.strip()] or [""]
+    last_sentence = "".join(list(sentences(text.strip()))[-1:])
+    ends = (text[:200], text[-200:], paragraphs[0], paragraphs[-1], last_sentence)
+    return any(map(is_question, ends))
+
+
+def by_model(model: Model, text: str, language: Language) -> Route:
+    """In doubt it gets a full turn, which can do all that the others can."""
+    schema = closed(route={"type": "string", "enum": ["capture", "short", "full", "task"]})
+    system = prompt("classify", language)
+    request = Request(system, (Asked(text),), schema=schema, effort="low", tokens=1000)
+    try:
+        return loop.shaped(model, request, _Sorted).route
+    except BrainDeclined:
+        return "full"

@@ -1,0 +1,131 @@
+"""What the agent can do with a message and no model."""
+
+import re
+from contextlib import suppress
+from functools import partial
+
+from vaultagent.core.wording import LANGUAGES, Message, say, sentences
+from vaultagent.library.captures.capture import link_capture
+from vaultagent.library.captures.find_links import links_in
+from vaultagent.library.captures.link_lists import is_document
+from vaultagent.mind.agenda.schedule import Unclear, When, understand
+from vaultagent.mind.character.identity import is_shipped
+from vaultagent.mind.messages.conversations import Utterance
+from vaultagent.mind.talk import routing
+from vaultagent.mind.tools.agenda import schedule
+from vaultagent.mind.turn.long_queries import found_for
+from vaultagent.mind.turn.turn import Turn
+from vaultagent.search.filters import Filters
+from vaultagent.search.passages import without_markup
+from vaultagent.text.time_phrases import TimePhrase
+from vaultagent.vault.layout import CONVERSATIONS, IDENTITY
+from vaultagent.vault.markup import markdown
+
+_QUOTED = 3
+_JOINT = re.compile(r"(?i)^(?:to|that|about|of|for|de que|que|de|para)\s+")
+_OPENING = re.compile(r"(.{1,500}?)(?:[.!?:;]\s|\n)")
+_FILLERS = ("", "please", "por favor", "then", "pues")
+_SHORT_REMINDER = 500  # characters
+
+
+def capture_links(turn: Turn, text: str) -> None:
+    """Not those that merely occur in a long text, such as a newsletter's link to unsubscribe."""
+    if is_document(text, indented_code=False):
+        return
+    for url, words in links_in(text).items():
+        turn.kit.capture(link_capture(url, words))
+        turn.add_receipt("did.captured", url=url)
+
+
+def remind(turn: Turn, text: str, thread: list[Utterance]) -> bool:
+    """Set the reminder that the text asks for, or whose time it gives. Raises Unclear."""
+    asked = routing.reminder_in(text)
+    if asked is None:
+        return len(text) <= _SHORT_REMINDER and _complete_reminder(turn, text, thread)
+    if re.match(r"(?i)(what|who|where|how|why|when|qué|quién|dónde|cómo|cuándo|cuál)\b", asked):
+        return False  # "remind me what…" asks to be told now
+    found, about = _understood(turn, asked.rstrip("?"))
+    schedule(turn, "reminder", _subject(turn, about), found)
+    return True
+
+
+def remind_if_slipped(turn: Turn, text: str) -> None:
+    """A plain reminder is set even if the model that was asked did something else."""
+    if not any(receipt.key == "did.scheduled" for receipt in turn.receipts):
+        with suppress(Unclear):
+            remind(turn, text, [])
+
+
+def quoted_passages(turn: Turn, question: str) -> str:
+    """The passages that come closest, as Markdown."""
+    kit = turn.kit
+    filters = Filters((turn.about,)) if turn.about else Filters(without=(CONVERSATIONS, IDENTITY))
+    hits = found_for(
+        question, partial(kit.index.find, filters=filters, limit=12, embed_first=False)
+    )
+    # A question that was asked before matches best, and answers nothing.
+    answers = [hit for hit in hits if not re.search(r"\?\W*$| \^q-\w+$", hit.text)]
+    answers = [hit for hit in answers if hit.text not in question and not is_shipped(hit.text)]
+    quotes = []
+    for hit in answers[:_QUOTED]:
+        turn.outside = turn.outside or hit.outside
+        turn.drew_on(hit.path, hit.text)
+        words = markdown.literal(without_markup(hit.text))
+        quotes.append(f"> {words}\n> — {markdown.wikilink(hit.path)}, {hit.date}")
+    lead = say("talk.closest" if quotes else "talk.nothing_found", kit.language)
+    return "\n\n".join([lead, *quotes])
+
+
+def _understood(turn: Turn, asked: str) -> tuple[When, str]:
+    """When, and of what. A long reminder may speak of other times too, and keeps those words."""
+    when_and_what = partial(turn.kit.agenda.understand, sent=turn.sent)
+    if len(asked) <= _SHORT_REMINDER:
+        return when_and_what(asked)
+    opening = _OPENING.match(asked)
+    with suppress(Unclear):
+        said = understand(opening[0], turn.kit.language == "es") if opening else TimePhrase()
+        if opening and (said.after or (said.clock and (said.names_a_day or said.every))):
+            found, about = when_and_what(opening[1])
+            return found, f"{about}{asked[opening.end(1) :]}".lstrip(" \n.:;")
+    return when_and_what(asked)[0], asked
+
+
+def _complete_reminder(turn: Turn, text: str, thread: list[Utterance]) -> bool:
+    """The text is only a time, and the last thing said was the question of when."""
+    day_first = turn.kit.language == "es"
+    if len(thread) < 2 or thread[-1].by_owner or not _asks_when(thread[-1].text):
+        return False
+    try:
+        said = understand(text, day_first)
+    except Unclear:
+        return False
+    earlier = (routing.reminder_in(one.text) for one in thread[-4:] if one.by_owner)
+    asked = next(filter(None, reversed(list(earlier))), None)
+    if asked is None or not said.says_when or said.rest.lower() not in _FILLERS:
+        return False
+    try:
+        first = understand(asked, day_first)
+    except Unclear:
+        return False
+    both = [text, "" if said.every else first.repeat]
+    if (clock := first.clock) and not (said.clock or said.after):
+        both.append(f"{clock.hour}:{clock:%M}" if first.either_half else f"{clock:%I:%M %p}")
+    found, _ = turn.kit.agenda.understand(" ".join(both), sent=turn.sent)
+    about = first.rest if len(asked) <= _SHORT_REMINDER else asked
+    schedule(turn, "reminder", _subject(turn, about), found)
+    return True
+
+
+def _asks_when(reply: str) -> bool:
+    """Whether it is one of the engine's own questions about a time."""
+    if len(reply) > _SHORT_REMINDER:
+        return False
+    known = (sentences(one).items() for one in LANGUAGES)
+    questions = (text for items in known for key, text in items if key.startswith("when."))
+    return any(
+        re.fullmatch(".+".join(map(re.escape, re.split(r"\{\w+\}", q))), reply) for q in questions
+    )
+
+
+def _subject(turn: Turn, about: str) -> str:
+    return _JOINT.sub("", about).strip(" ?") or Message("agenda.untitled").render(turn.kit.language)

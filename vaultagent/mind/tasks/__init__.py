@@ -1,0 +1,1 @@
+"""The owner's requests in Agent/Tasks, and the research that carries them out."""

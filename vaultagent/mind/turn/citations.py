@@ -1,0 +1,64 @@
+"""A model's text, fit for a note, with each of its citations checked."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+
+from vaultagent.core.wording import Language, Message, say
+from vaultagent.vault.markup import authors, markdown
+from vaultagent.vault.markup.stretches import Stretches, unescaped
+
+_WIKILINK = re.compile(
+    r"(?<!\\)(?P<embed>!?)\[\[(?P<name>[^\[\]|#\n]{1,300}?)(?:#(?P<anchor>[^\[\]|\n]{0,200}?))?"
+    r"(?:(?P<bar>\\?\|)(?P<label>[^\[\]\n]{0,200}))?\]\]"
+)
+
+# From a name, as a wikilink has it, to the note's path. None if it is missing or private.
+Resolve = Callable[[str], str | None]
+
+
+@dataclass(frozen=True)
+class Cited:
+    text: str  # for a terminal
+    markdown: str  # for a note or a chat
+    paths: tuple[str, ...] = ()
+
+    def followed_by(self, other: "Cited") -> "Cited":
+        pairs = ((self.text, other.text), (self.markdown, other.markdown))
+        text, written = ("\n\n".join(filter(None, pair)) for pair in pairs)
+        return Cited(text, written, self.paths + other.paths)
+
+
+def cited(text: str, resolve: Resolve, language: Language, top_heading: int = 3) -> Cited:
+    text = authors.visible(text)
+    pieces, paths, at = [], [], 0
+    for found in _citations(text):
+        path = resolve(found["name"].strip())
+        if path and markdown.can_link(path):
+            paths.append(path)
+            link = markdown.wikilink(path, found["anchor"] or "", found["label"] or "")
+            link = found["embed"] + link.replace("|", found["bar"] or "|", 1)
+        else:
+            link = say("talk.no_such_note", language, name=found["name"])
+        pieces += [text[at : found.start()], link]
+        at = found.end()
+    checked = "".join([*pieces, text[at:]])
+    safe = authors.of_model(checked, top_heading)
+    return Cited(unescaped(checked).strip(), safe, tuple(dict.fromkeys(paths)))
+
+
+def names_cited(text: str) -> list[str]:
+    return list(dict.fromkeys(found["name"].strip() for found in _citations(text)))
+
+
+def differences(receipts: Iterable[Message]) -> Cited:
+    """What the proposals among these receipts would change, as their notes show it."""
+    shown = dict.fromkeys(str(one.values["shown"]) for one in receipts if "shown" in one.values)
+    whole = "\n\n".join(shown)
+    return Cited(unescaped(whole), whole)
+
+
+def _citations(text: str) -> Iterator[re.Match[str]]:
+    """Brackets in code or in math are no citation."""
+    parts = Stretches(text)
+    return (one for one in _WIKILINK.finditer(text) if parts.at(one.start()).kind == "prose")

@@ -1,0 +1,215 @@
+"""A request that is too long for the model's window is made to fit, and what is lost is told."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+
+from vaultagent.brain import tokens
+from vaultagent.brain.model import (
+    Asked,
+    Model,
+    Reply,
+    Request,
+    Results,
+    Step,
+    TooLong,
+    ToolSpec,
+    Unusable,
+    closed,
+)
+from vaultagent.brain.prompts import abridged, prompt
+from vaultagent.brain.window import Overflow
+from vaultagent.core import limits
+from vaultagent.core.wording import Message, say
+from vaultagent.mind.turn.kit import Kit
+from vaultagent.text.cut import share_of
+from vaultagent.vault.markup.inert import link_or_name
+
+# A tag is never cut, so that a stranger's words stay marked as such.
+_TAG = re.compile(
+    r"(</?(?:outside|situation|recalled|task|found|working_memory|episodes|knowledge|intentions)>)"
+)
+_HEADING = re.compile(r"(?m)^(?=## \d+\. )")
+# Each piece may have so many units of characters. The largest unit with which all fits is used.
+_MESSAGE, _IDENTITY, _RESULTS, _THREAD, _BACKGROUND, _OLD_RESULT = 16, 4, 4, 2, 1, 0.5
+_WEIGHTS = {"<recalled>": _BACKGROUND, "<found>": 2, "<intentions>": _BACKGROUND}
+_UNITS = range(60, limits.MESSAGE_CHARACTERS, 20)
+_LEAST_BESIDE_WHOLE = 160
+_FIRST_TOOLS = ("search", "read_note", "remember", "agenda_add", "agenda_list", "calculate")
+_TOOLS_SHARE = 0.35
+_MORE_TOOLS = "get_tool"
+_MOST_TRIES = 6
+_NAMED = 4  # notes in a remark
+
+
+class NoRoom(Unusable):
+    """What may not be cut is itself too long."""
+
+
+@dataclass
+class _LeftOut:
+    notes: list[str] = field(default_factory=list)
+    unseen: list[str] = field(default_factory=list)  # of those, the ones not shown at all
+    asked: int = 0  # characters
+    thread: bool = False
+    results: bool = False
+
+
+class Fitted:
+    """The model, for one piece of work. The caller keeps its request whole, and each call gets as
+    much of it as fits, so no tool has to be run again.
+    """
+
+    def __init__(
+        self,
+        model: Model,
+        kit: Kit,
+        rules: str | None = None,
+        whole: str = "",
+        recall: Callable[[Sequence[str]], str] = lambda paths: "",
+    ) -> None:
+        """`rules` are those of `Identity.prompt`, if that is what the system prompt is.
+
+        The text that follows the tag `whole` is never cut. `recall` gives what bears on the work
+        from the identity notes that are cut.
+        """
+        self.name = model.name
+        self._model = model
+        self._kit = kit
+        self._rules = rules
+        self._whole = whole
+        self._recall = recall
+        self._room = 0
+        self._reason = Message("brain.out_of_steps")
+        self._opening: Step | None = None
+        self._recalled: str | None = None
+        self._fetched: list[str] = []
+        self._left_out = _LeftOut()
+
+    def complete(self, request: Request) -> Reply:
+        self._opening = self._opening or request.steps[-1]
+        for _ in range(_MOST_TRIES):
+            sent, left_out = self._fitted(request) if self._room else (request, _LeftOut())
+            try:
+                reply = self._model.complete(sent)
+            except TooLong as error:
+                if not isinstance(error, Overflow) and request.steps[0] is not self._opening:
+                    raise  # with no window to go by, the caller first drops the earlier turns
+                size, self._reason = tokens.in_prompt(sent), error.message
+                self._room = min(error.room, size - 1) if isinstance(error, Overflow) else size // 2
+                continue
+            wanted = [call.arguments for call in reply.calls if call.name == _MORE_TOOLS]
+            if not wanted or sent.tools == request.tools:
+                self._left_out = left_out
+                return reply
+            self._fetched += [str(one.get("name")) for one in wanted if isinstance(one, dict)]
+        raise NoRoom(self._reason)
+
+    def remarks(self, asked: str = "overlong.material") -> list[str]:
+        """What the last answer was given without. `asked` is the key that names the main text."""
+        lost, language = self._left_out, self._kit.language
+        told = [say(asked, language, count=lost.asked)] if lost.asked else []
+        cut = [path for path in lost.notes if path not in lost.unseen]
+        for key, paths in (("overlong.small_model", cut), ("overlong.unseen", lost.unseen)):
+            if paths:
+                more = f" (+{len(paths) - _NAMED})" if paths[_NAMED:] else ""
+                links = ", ".join(map(link_or_name, paths[:_NAMED])) + more
+                told.append(say(key, language, links=links))
+        if lost.thread:
+            told.append(say("overlong.thread", language))
+        if lost.results:
+            told.append(say("overlong.results", language))
+        return told
+
+    def _fitted(self, request: Request) -> tuple[Request, _LeftOut]:
+        if tokens.in_tools(request) > self._room * _TOOLS_SHARE:
+            request = replace(request, tools=self._fewer(request.tools))
+        unit = self._unit(request)
+        if self._recalled is None and (notes := self._shrunk(request, unit)[1].notes):
+            self._recalled = self._recall(notes)
+            unit = self._unit(request)
+        return self._shrunk(request, unit)
+
+    def _unit(self, request: Request) -> int:
+        def size(unit: int) -> int:
+            return tokens.in_prompt(self._shrunk(request, unit)[0])
+
+        fitting = bisect_right(_UNITS, self._room, key=size)
+        if not fitting or (self._whole and _UNITS[fitting - 1] < _LEAST_BESIDE_WHOLE):
+            raise NoRoom(self._reason)
+        return _UNITS[fitting - 1]
+
+    def _fewer(self, tools: tuple[ToolSpec, ...]) -> tuple[ToolSpec, ...]:
+        """The commonest tools, and one that fetches any other."""
+        kept = [one for one in tools if one.name in (*_FIRST_TOOLS, *self._fetched[-2:])]
+        if not (others := [one.name for one in tools if one not in kept]):
+            return tools
+        names = closed(name={"type": "string", "enum": others})
+        return (*kept, ToolSpec(_MORE_TOOLS, prompt("get_tool", "en"), names))
+
+    def _shrunk(self, request: Request, unit: int) -> tuple[Request, _LeftOut]:
+        lost, system = _LeftOut(), request.system
+        if self._rules is not None:
+            room = min(limits.IDENTITY_CHARACTERS, unit * _IDENTITY)
+            system = self._kit.identity.prompt(self._rules, room)
+            lost.notes = list(self._kit.identity.left_out(room))
+            lost.unseen = self._kit.identity.unseen(room)
+        at = next(at for at, step in enumerate(request.steps) if step is self._opening)
+        steps = self._thread(request.steps[:at], unit * _THREAD, lost)
+        for step in request.steps[at:]:
+            if isinstance(step, Results):
+                weight = _RESULTS if step is request.steps[-1] else _OLD_RESULT
+                steps.append(self._results(step, int(unit * weight), lost))
+            elif isinstance(step, Asked) and step is self._opening:
+                steps.append(Asked(self._asked(f"{self._recalled or ''}{step.text}", unit, lost)))
+            else:
+                steps.append(step)
+        return replace(request, system=system, steps=tuple(steps)), lost
+
+    def _thread(self, earlier: Sequence[Step], room: int, lost: _LeftOut) -> list[Step]:
+        """The latest exchanges that fit. The very last is kept even if it must be cut."""
+        said = [step for step in earlier if isinstance(step, Asked | Reply)]
+        last = [replace(step, text=self._cut(step.text, room // 2)) for step in said[-2:]]
+        lost.thread = last[:1] != said[-2:-1]
+        kept: list[Step] = [*last]
+        room -= sum(len(step.text) for step in last)
+        for end in range(len(said) - 2, 1, -2):
+            if (room := room - sum(len(step.text) for step in said[end - 2 : end])) < 0:
+                break
+            kept[:0] = said[end - 2 : end]
+        return kept
+
+    def _results(self, step: Results, room: int, lost: _LeftOut) -> Results:
+        share = share_of([len(one.text) for one in step.results], room)
+        cut = Results(tuple(replace(one, text=self._cut(one.text, share)) for one in step.results))
+        lost.results |= cut != step
+        return cut
+
+    def _asked(self, text: str, unit: int, lost: _LeftOut) -> str:
+        pieces = _TAG.split(text)
+        around = ""  # the outermost tag that is open
+        for at in range(0, len(pieces), 2):
+            tag = pieces[at - 1] if at else "</>"
+            if not around and not tag.startswith("</"):
+                around = tag
+            elif tag.replace("/", "") == around:
+                around = ""
+            most = unit * _WEIGHTS.get(around, _MESSAGE)
+            if tag in (self._whole, "<situation>") or len(pieces[at]) <= most:
+                continue
+            if around in _WEIGHTS:  # the best comes first
+                pieces[at] = f"{pieces[at][:most]}…\n"
+                continue
+            lost.asked += len(pieces[at]) - most
+            sections = _HEADING.split(pieces[at], maxsplit=8)
+            share = share_of([len(one) for one in sections], most)
+            pieces[at] = "".join(abridged(one, share, self._kit.language) for one in sections)
+        return "".join(pieces)
+
+    def _cut(self, text: str, most: int) -> str:
+        pieces = _TAG.split(text)
+        share = share_of([len(piece) for piece in pieces[::2]], most)
+        cut = (abridged(piece, share, self._kit.language) for piece in pieces[::2])
+        pieces[::2] = [min(pair, key=len) for pair in zip(pieces[::2], cut, strict=True)]
+        return "".join(pieces)

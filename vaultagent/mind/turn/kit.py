@@ -1,0 +1,55 @@
+"""The parts of the agent that a tool, a task or a beat may use."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from vaultagent.core.wording import Language
+from vaultagent.library.captures.capture import Capture
+from vaultagent.mind.agenda.items import Agenda
+from vaultagent.mind.character.identity import Identity
+from vaultagent.mind.character.inner_state import InnerState
+from vaultagent.mind.character.intentions import Intentions
+from vaultagent.mind.memory.recall import Recall
+from vaultagent.mind.memory.store import EpisodeStore
+from vaultagent.mind.messages.outbox import Outbox
+from vaultagent.mind.messages.unprompted import UnpromptedMessages
+from vaultagent.mind.turn.citations import Cited, cited
+from vaultagent.mind.turn.proposals import Proposals
+from vaultagent.mind.turn.web_access import WebAccess
+from vaultagent.search.index import Index
+from vaultagent.vault.files import Vault
+from vaultagent.vault.owner_time import OwnerTime
+from vaultagent.vault.writer import Writer
+
+
+@dataclass(frozen=True)
+class Kit:
+    vault: Vault
+    writer: Writer
+    index: Index
+    owner_time: OwnerTime
+    identity: Identity
+    episodes: EpisodeStore
+    agenda: Agenda
+    outbox: Outbox
+    proposals: Proposals
+    web: WebAccess
+    inner_state: InnerState
+    recall: Recall
+    unprompted: UnpromptedMessages
+    intentions: Intentions
+    capture: Callable[[Capture], None]
+    look: Callable[[], dict[str, object]]  # the live state
+    brain_name: Callable[[], str]
+    signal: Callable[[str], None]  # something has happened, for the plugin to show
+
+    @property
+    def language(self) -> Language:
+        return self.vault.settings.language
+
+    def written(self, name: str) -> str | None:
+        """For the engine's own links, to notes that the index may not have yet."""
+        return f"{name}.md" if self.vault.stamp(f"{name}.md") else None
+
+    def cited(self, text: str, top_heading: int = 3) -> Cited:
+        return cited(text, self.index.resolve, self.language, top_heading)

@@ -1,0 +1,51 @@
+"""What a turn works with, and what it has read and done so far."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from vaultagent.core.wording import Message
+from vaultagent.mind.turn.kit import Kit
+from vaultagent.search.finder import Hit
+from vaultagent.vault import names
+from vaultagent.vault.layout import AGENT
+from vaultagent.vault.markup import markdown, stretches
+from vaultagent.vault.privacy import sources_read
+
+
+@dataclass
+class Turn:
+    kit: Kit
+    key: str
+    asked: str = ""
+    given: frozenset[str] = frozenset()  # the links that the owner sent
+    outside: bool = False  # it has read text that the owner did not write
+    about: str = ""  # the note that the owner is asking about
+    quoted: str = ""  # the message that they are replying to
+    sent: datetime | None = None  # when the owner sent it, from which "tomorrow" counts
+    receipts: list[Message] = field(default_factory=list)
+    times: list[datetime] = field(default_factory=list)  # that it has scheduled something for
+    uses: Counter[str] = field(default_factory=Counter)
+
+    def wrap_untrusted(self, text: str) -> str:
+        """Wrap outside text for the model, and mark the turn as having read some."""
+        self.outside = True
+        inner = re.sub(r"(?i)<(?=\s*+/?\s*+outside)", "‹", text)
+        return f"<outside>\n{inner}\n</outside>"
+
+    def drew_on(self, path: str, text: str = "") -> None:
+        """What the turn writes from now on is as private as this note is, or becomes."""
+        sources_read.saw(path, text)
+
+    def shown(self, hit: Hit) -> str:
+        self.drew_on(hit.path, hit.text)
+        text = f"{markdown.wikilink(hit.path)} ({hit.date}) {hit.heading}".rstrip()
+        words = stretches.unescaped(hit.text) if names.within(hit.path, AGENT) else hit.text
+        text += f"\n{words}"
+        return self.wrap_untrusted(text) if hit.outside else text
+
+    def add_receipt(self, key: str, /, **values: object) -> str:
+        """A receipt, which the owner sees under the reply. Returns it for the model."""
+        self.receipts.append(Message(key, **values))
+        return self.receipts[-1].render("en")

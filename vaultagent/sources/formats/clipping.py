@@ -1,0 +1,65 @@
+"""Text that is here already: a Web Clipper note, or a plain text file from the web."""
+
+import re
+
+from vaultagent.sources.document import Document
+from vaultagent.vault.markup import markdown
+from vaultagent.vault.markup.properties import texts_of
+from vaultagent.vault.note import Note
+
+_CLIPPER_PROPERTIES = ("title", "author", "published", "created", "clipped", "description")
+_MARKED_WORDS = 3
+_LIKELY_WORDS = 30
+_UNMARKED_WORDS = 150
+
+
+def word_count(text: str) -> int:
+    """Without web addresses. Chinese and Japanese, which have no spaces, count by characters."""
+    prose = re.sub(r"https?://[^\s)]+", "", text)
+    return max(len(re.findall(r"\w+", prose)), len(re.findall(r"[\u3040-\u9fff]", prose)))
+
+
+def is_clipping(note: Note) -> bool:
+    """For a note that names its source: is its body the page's text, not the owner's comment?"""
+    words = word_count(note.body[:20_000])
+    named = {key.lower(): note.get(key) for key in note.properties}
+    filled = sum(bool(named.get(key)) for key in _CLIPPER_PROPERTIES)
+    filed_under = " ".join(named.get(key, "") for key in ("tags", "categories", "category"))
+    if re.search(r"\bclippings\b", filed_under, re.IGNORECASE) or filled >= 4:
+        return words >= _MARKED_WORDS
+    if filled >= 3 or sum(key in named for key in _CLIPPER_PROPERTIES) >= 4:
+        return words >= _LIKELY_WORDS
+    describes_a_page = any(key in named for key in ("title", "author", "published", "clipped"))
+    return describes_a_page and words >= _UNMARKED_WORDS
+
+
+def read_clipping(note: Note) -> Document:
+    authors = (name.strip("[]") for name in texts_of(note.properties.get("author")))
+    title, content = _title_and_text(note) if not note.get("title") else ("", note.body)
+    return Document(
+        "article",
+        title=title or note.get("title"),
+        authors=tuple(name.rpartition("|")[2] for name in authors),
+        published=note.get("published"),
+        description=note.get("description"),
+        tags=tuple(_tags(note)),
+        content=content,
+    )
+
+
+def read_plain(text: str, is_markdown: bool) -> Document:
+    if not is_markdown:
+        paragraphs = re.split(r"\n\s*\n", text)
+        return Document("article", content="\n\n".join(map(markdown.literal, paragraphs)))
+    note = Note("", text.encode(errors="replace"))
+    title, content = _title_and_text(note)
+    return Document("article", title=note.get("title") or title, content=content)
+
+
+def _title_and_text(note: Note) -> tuple[str, str]:
+    heading = re.match(r"\s*# +(.+)", note.body)
+    return (heading[1], note.body[heading.end() :]) if heading else ("", note.body)
+
+
+def _tags(note: Note) -> list[str]:
+    return re.findall(r"[^\s,#]+", note.get("tags"))

@@ -1,0 +1,1 @@
+"""From a web page to its article, as Markdown."""

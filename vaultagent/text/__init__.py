@@ -1,0 +1,1 @@
+"""Words, dates and encodings, in English and Spanish. Nothing here knows of a vault."""

@@ -1,0 +1,52 @@
+"""Cut a text to a length, or into parts."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+_WIKILINK = re.compile(r"`[^`]*`|\[\[(?P<inside>[^\[\]]*)\]\]")  # one in code is passed over
+_SENTENCE_END = re.compile(r"[.!?…][\"'”’»)]?\s|[。！？\n]")
+
+
+def shortened(text: str, most: int) -> str:
+    """For a title or a preview, where the whole is elsewhere."""
+    text = _WIKILINK.sub(_shown_words, " ".join(text.split()))
+    return text if len(text) <= most else text[:most].rsplit(" ", 1)[0] + "…"
+
+
+def _shown_words(link: re.Match[str]) -> str:
+    if link["inside"] is None:
+        return link[0]
+    target, bar, alias = link["inside"].partition("|")
+    return alias if bar else target.rpartition("/")[2]
+
+
+def sentences(text: str) -> Iterator[str]:
+    """A text's sentences and lines, which joined give that text again."""
+    start = 0
+    for end in _SENTENCE_END.finditer(text):
+        yield text[start : end.end()]
+        start = end.end()
+    if start < len(text):
+        yield text[start:]
+
+
+def in_parts(text: str, most: int) -> list[str]:
+    """All of the text. A part ends after a sentence if it can, and else after a word."""
+    parts, start = [], 0
+    while len(text) - start > most:
+        window = text[start : start + most]
+        ends = [end.end() for end in _SENTENCE_END.finditer(window, most // 4)]
+        length = ends[-1] if ends else window.rfind(" ", most // 4) + 1 or most
+        parts.append(window[:length].strip())
+        start += length
+    return [*filter(None, [*parts, text[start:].strip()])] or [""]
+
+
+def share_of(sizes: Sequence[int], room: int) -> int:
+    """The most that one text may take. Only the longest give way, so none crowds out another."""
+    left = room
+    for at, size in enumerate(sorted(sizes)):
+        if size > (share := left // (len(sizes) - at)):
+            return share
+        left -= size
+    return room

@@ -1,0 +1,1 @@
+"""The file system under a vault: listings, links, evicted files, swaps and the lock."""

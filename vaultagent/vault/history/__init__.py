@@ -1,0 +1,1 @@
+"""The record of every change to the vault, from which a job can be undone."""

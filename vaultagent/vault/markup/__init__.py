@@ -1,0 +1,1 @@
+"""The syntax of notes and canvases: reading it, writing it, and making text inert."""

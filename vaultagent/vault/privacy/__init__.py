@@ -1,0 +1,1 @@
+"""Which notes and sentences must reach no model and no chat."""

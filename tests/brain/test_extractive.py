@@ -1,7 +1,8 @@
 from tests.support.servers.site import PROSE
 from vaultagent.brain.summary.extractive import ExtractiveSummaryWriter
 from vaultagent.brain.summary.interface import Material, Part
-from vaultagent.text.terms import language_of, sentences
+from vaultagent.text.sentences import sentences
+from vaultagent.text.words import language_of
 
 SPANISH = (
     "Ayer por la tarde fuimos a casa de unos amigos.",

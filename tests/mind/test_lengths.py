@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from vaultagent.brain.prompts import abridged
-from vaultagent.text.cut import in_parts, sentences, shortened
+from vaultagent.text.cut import in_parts, shortened, up_to_each_stop
 
 texts = st.text("ab .?。\n", max_size=200)
 
@@ -13,7 +13,7 @@ def test_parts_fit_and_lose_nothing(text, most):
     parts = in_parts(text, most)
     assert max(map(len, parts)) <= most
     assert "".join("".join(parts).split()) == "".join(text.split())
-    assert "".join(sentences(text)) == text
+    assert "".join(up_to_each_stop(text)) == text
 
 
 def test_a_part_ends_after_a_sentence_or_else_a_word():

@@ -5,8 +5,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from pydantic import BaseModel, ValidationError
-
 from vaultagent.brain.model import (
     Asked,
     Call,
@@ -21,7 +19,6 @@ from vaultagent.brain.model import (
 )
 from vaultagent.core.wording import Message
 
-Shape = TypeVar("Shape", bound=BaseModel)
 Answer = TypeVar("Answer")
 
 _CALLS_PER_STEP = 8
@@ -106,18 +103,6 @@ def worded(model: Model, request: Request) -> str:
         if text := model.complete(asked).text.strip():
             return text
         raise Garbled(Message("brain.garbled"))
-
-    return with_second_try(attempt, request)
-
-
-def shaped(model: Model, request: Request, shape: type[Shape]) -> Shape:
-    """An answer that follows the request's schema. One that does not is asked for once more."""
-
-    def attempt(asked: Request) -> Shape:
-        try:
-            return shape.model_validate_json(model.complete(asked).text)
-        except ValidationError as error:
-            raise Garbled(Message("brain.garbled")) from error
 
     return with_second_try(attempt, request)
 

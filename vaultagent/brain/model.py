@@ -145,7 +145,6 @@ def closed(**fields: object) -> Schema:
 
 
 TEXT: Schema = {"type": "string"}
-TEXTS: Schema = {"type": "array", "items": TEXT}
 
 
 @dataclass(frozen=True)

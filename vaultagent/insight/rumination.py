@@ -8,6 +8,7 @@ from datetime import date
 from vaultagent.insight import days
 from vaultagent.psyche.appraisal import normalised
 from vaultagent.text import terms
+from vaultagent.text.words import language_of
 from vaultagent.vault.files import Vault
 from vaultagent.vault.layout import JOURNAL
 from vaultagent.vault.note import MADE_FROM
@@ -74,4 +75,4 @@ def is_high(found: Sequence[JournalEntry]) -> bool:
 
 
 def _terms(text: str) -> set[str]:
-    return set(terms.terms(text, terms.language_of(text)))
+    return set(terms.terms(text, language_of(text)))

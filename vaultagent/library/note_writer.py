@@ -99,7 +99,7 @@ class NoteWriter:
     def attach(
         self, entry: QueueEntry, title: str, document: Document, pictures: Iterable[Picture]
     ) -> Attached:
-        short = names.safe_name(title.encode()[:80].decode(errors="ignore"))
+        short = names.short_name(title, 80)
         stem = f"{self._vault.attachments}/{short} {entry.id[:8]}"
 
         def put(ending: str, content: bytes | Path) -> str:

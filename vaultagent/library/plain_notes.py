@@ -58,9 +58,8 @@ class PlainNotes:
             AWAITS_RELATED: "pending" if one.content else None,
         }
         text = self._extended(Note("", properties.compose(fields, "").encode()), one)
-        stems = names.numbered(names.safe_name(one.title))
-        free = (f"{self._vault.library}/{s}.md" for s in stems if not self._catalog.has_name(s))
-        return next(path for path in free if self._writer.create(path, text, one.id))
+        wanted = f"{self._vault.library}/{names.safe_name(one.title)}.md"
+        return self._writer.create_numbered(wanted, text, one.id, self._catalog.has_name)
 
     def _extended(self, note: Note, one: PlainNote) -> str:
         body, language = note.body, self._vault.settings.language

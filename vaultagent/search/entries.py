@@ -16,6 +16,7 @@ from vaultagent.search import passages
 from vaultagent.search.passages import Passage
 from vaultagent.search.ties import Ties
 from vaultagent.text import dates, stems
+from vaultagent.text.words import folded_words, language_in
 from vaultagent.vault import names
 from vaultagent.vault.disk.listing import Stamp
 from vaultagent.vault.layout import CONVERSATIONS
@@ -66,8 +67,8 @@ def entry_of(note: Note, stamp: Stamp) -> IndexEntry:
     found = list(_of_canvas(note.text) if kind == "canvas" else _of_note(note, kind))
     title = note.get("title")[:200] or name
     also = properties.texts_of(note.properties.get("aliases"))[:5]
-    naming = stems.stems(list(dict.fromkeys(stems.words(" ".join([name, title, *also])))), None)
-    language = stems.language_of(stems.words(note.body[:3000]))
+    naming = stems.stems(list(dict.fromkeys(folded_words(" ".join([name, title, *also])))), None)
+    language = language_in(folded_words(note.body[:3000]))
     day = _day(note, found) or date.fromtimestamp(max(0, stamp.mtime_ns) / 1e9)
     rows = [row for one in found if (row := _row(one, day, naming, language, kind))]
     rows = rows or [Row(Passage(name, 1, 1), day, "", " ".join(naming), "")]
@@ -143,18 +144,18 @@ def _row(
     passage: Passage, day: date, naming: Sequence[str], language: Language | None, kind: str
 ) -> Row | None:
     words = passages.searchable(passage.text)
-    if not (found := stems.words(words)):
+    if not (found := folded_words(words)):
         return None
     standard = _section_names() if kind in SOURCE_KINDS else ()
     headings = [one for one in passage.headings if one not in standard and one != words]
     own_day = next(filter(None, map(dates.day_in, reversed(passage.headings))), None)
-    above = stems.stems(stems.words(" ".join(headings)), None)
+    above = stems.stems(folded_words(" ".join(headings)), None)
     lead = f"{headings[-1][:_HEADING_CHARACTERS]}\n" if headings else ""
     return Row(
         passage,
         own_day if own_day and kind not in SOURCE_KINDS else day,
         lead + words,
-        " ".join(stems.stems(found, stems.language_of(found) or language)),
+        " ".join(stems.stems(found, language_in(found) or language)),
         " ".join(dict.fromkeys([*naming, *above])),
     )
 

@@ -16,6 +16,7 @@ from vaultagent.search.ranking import Candidate, Evidence
 from vaultagent.search.store import LISTED, Counts, Store
 from vaultagent.search.vectors import Vectors
 from vaultagent.text import dates, stems
+from vaultagent.text.words import folded_words, language_in
 from vaultagent.vault.files import Vault
 from vaultagent.vault.names import name_key
 
@@ -64,7 +65,7 @@ class Finder:
         self, query: str, filters: Filters, limit: int, today: date, allows: Screen | None = None
     ) -> list[Hit]:
         query = " ".join(query[:_QUERY_CHARACTERS].encode(errors="replace").decode().split())
-        if not stems.words(query):
+        if not folded_words(query):
             return []
         condition = condition_of(filters, self._vault)
         with ThreadPoolExecutor(1) as beside:  # the child embeds while SQLite looks for words
@@ -74,9 +75,9 @@ class Finder:
             evidence = self._by_words(query, condition, limit, today)
         evidence = replace(evidence, meaning=meaning.result())
         candidates = self._candidates(evidence, condition)
-        said = set(stems.words(query))
+        said = set(folded_words(query))
         speakers = {one.speaker for one in candidates if one.speaker}
-        named = {name for name in speakers if said.intersection(stems.words(name))}
+        named = {name for name in speakers if said.intersection(folded_words(name))}
         order = ranking.ranked(candidates, replace(evidence, named=named))
         return self._reranked(query, self._hits(order, max(limit, _RERANKED), allows))[:limit]
 
@@ -214,5 +215,5 @@ class Finder:
             return False
         if (self._reranker.about() or {}).get("multilingual"):
             return True
-        query, *others = (stems.language_of(stems.words(text)) for text in texts)
+        query, *others = (language_in(folded_words(text)) for text in texts)
         return query == "en" and "es" not in others

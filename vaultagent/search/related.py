@@ -12,6 +12,7 @@ from vaultagent.search.filters import Condition, Filters, condition_of
 from vaultagent.search.store import Store
 from vaultagent.search.vectors import Vectors
 from vaultagent.text import stems
+from vaultagent.text.words import folded_words
 from vaultagent.vault.files import Vault
 from vaultagent.vault.layout import AGENT
 
@@ -137,7 +138,7 @@ class RelatedFinder:
         return tuple(
             tag
             for tag in dict.fromkeys(tag for found in rows for (tag,) in found)
-            if (words := stems.words(_leaf(tag)))
+            if (words := folded_words(_leaf(tag)))
             and all(sum(own.terms[form] for form in stems.forms(w)) >= _MENTIONS for w in words)
         )
 
@@ -148,7 +149,7 @@ def _leaf(tag: str) -> str:
 
 def _senses(tag: str) -> list[str]:
     """#MachineLearning, #machine-learning and #topic/machine_learning have the same."""
-    words = stems.words(_leaf(tag))
+    words = folded_words(_leaf(tag))
     return [*filter(None, ("".join(stems.stems(words, one)) for one in LANGUAGES))]
 
 

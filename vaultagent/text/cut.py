@@ -9,8 +9,7 @@ _SENTENCE_END = re.compile(r"[.!?…][\"'”’»)]?\s|[。！？\n]")
 
 def shortened(text: str, most: int) -> str:
     """For a title or a preview, where the whole is elsewhere."""
-    text = _WIKILINK.sub(_shown_words, " ".join(text.split()))
-    return text if len(text) <= most else text[:most].rsplit(" ", 1)[0] + "…"
+    return at_a_word(_WIKILINK.sub(_shown_words, " ".join(text.split())), most)
 
 
 def _shown_words(link: re.Match[str]) -> str:
@@ -20,7 +19,7 @@ def _shown_words(link: re.Match[str]) -> str:
     return alias if bar else target.rpartition("/")[2]
 
 
-def sentences(text: str) -> Iterator[str]:
+def up_to_each_stop(text: str) -> Iterator[str]:
     """A text's sentences and lines, which joined give that text again."""
     start = 0
     for end in _SENTENCE_END.finditer(text):
@@ -50,3 +49,22 @@ def share_of(sizes: Sequence[int], room: int) -> int:
             return share
         left -= size
     return room
+
+
+def first_bytes(text: str, most: int) -> str:
+    """The whole characters that fit in `most` bytes of UTF-8."""
+    return text.encode(errors="replace")[:most].decode(errors="ignore")
+
+
+def last_bytes(text: str, most: int) -> str:
+    return text.encode(errors="replace")[-most:].decode(errors="ignore")
+
+
+def clipped(text: str, most_bytes: int) -> str:
+    """An excerpt, which ends in an ellipsis if there was more."""
+    start = first_bytes(text, most_bytes)
+    return start if len(start) == len(text) else f"{start}…"
+
+
+def at_a_word(text: str, most: int) -> str:
+    return text if len(text) <= most else (text[:most].rpartition(" ")[0] or text[:most]) + "…"

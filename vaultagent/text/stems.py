@@ -2,36 +2,19 @@
 
 import re
 import threading
-import unicodedata
 from collections.abc import Sequence
 from functools import cache, lru_cache
 
 import Stemmer
 
 from vaultagent.core.wording import LANGUAGES, Language
-from vaultagent.text import terms
+from vaultagent.text.words import folded_words, function_words, language_in, stopwords
 
-_UNSPACED = "\u3040-\u30ff\u3400-\u9fff\u0e00-\u0e7f"
-_WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
-_ACCENTS = re.compile("[\u0300-\u036f]")
-_POSSESSIVE = re.compile(r"['’](?:s|t|d|m|ll|re|ve)\b")
 _ALGORITHMS: dict[Language, str] = {"en": "english", "es": "spanish"}
 _MOST_QUERY_WORDS = 32
 _stemming = threading.Lock()  # a stemmer keeps state while it works
 
 Forms = tuple[str, ...]  # one word's stem in each language
-
-
-def words(text: str) -> list[str]:
-    if not text.isascii():
-        text = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text)))
-    return _WORD.findall(_POSSESSIVE.sub("", text.casefold()))
-
-
-def language_of(found: Sequence[str]) -> Language | None:
-    """None if the words do not tell."""
-    english, spanish = (sum(word in _function_words(one) for word in found) for one in LANGUAGES)
-    return None if english == spanish else "en" if english > spanish else "es"
 
 
 def stems(found: Sequence[str], language: Language | None) -> list[str]:
@@ -48,15 +31,15 @@ def forms(word: str) -> Forms:
 
 def wanted(query: str) -> list[Forms]:
     """What to look for. Words such as "the" count only in a query that has no others."""
-    found = words(query)
-    language = language_of(found)
-    telling = [word for word in found if not language or word not in _function_words(language)]
+    found = folded_words(query)
+    language = language_in(found)
+    telling = [word for word in found if not language or word not in function_words(language)]
     return list(dict.fromkeys(map(forms, telling or found)))[:_MOST_QUERY_WORDS]
 
 
 def phrases(query: str) -> list[Forms]:
     """Whatever stands in quotation marks, each as it would be indexed in each language."""
-    quoted = (words(text) for text in re.findall(r'["“«]([^"“”«»]+)["”»]', query)[:3])
+    quoted = (folded_words(text) for text in re.findall(r'["“«]([^"“”«»]+)["”»]', query)[:3])
     return [
         tuple(dict.fromkeys(" ".join(stems(found, one)) for one in LANGUAGES))
         for found in quoted
@@ -67,13 +50,8 @@ def phrases(query: str) -> list[Forms]:
 @cache
 def empty_stems() -> frozenset[str]:
     """Stems that say nothing about a subject, in either language."""
-    listed = {language: words(" ".join(terms.stopwords(language))) for language in LANGUAGES}
+    listed = {language: folded_words(" ".join(stopwords(language))) for language in LANGUAGES}
     return frozenset(stem for one, found in listed.items() for stem in stems(found, one))
-
-
-@cache
-def _function_words(language: Language) -> frozenset[str]:
-    return frozenset(words(" ".join(terms.function_words(language))))
 
 
 @lru_cache(maxsize=8192)

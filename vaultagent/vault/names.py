@@ -5,6 +5,8 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterator
 
+from vaultagent.text.cut import first_bytes
+
 NAME_BYTES = 150
 _STEM_BYTES = NAME_BYTES - len(" 99999.canvas")
 _DEVICE = re.compile(r"(con|prn|aux|nul|com[0-9¹²³]|lpt[0-9¹²³])(?=\s*(\.|$))", re.IGNORECASE)
@@ -37,13 +39,18 @@ def safe_name(title: str, fallback: str = "Untitled") -> str:
     name = re.sub(r"\.{2,}", " ", name)
     name = " ".join(name.split()).strip(" .-~")
     if len(name.encode()) > _STEM_BYTES:
-        cut = name.encode()[:_STEM_BYTES].decode(errors="ignore")
+        cut = first_bytes(name, _STEM_BYTES)
         whole_words = cut.rpartition(" ")[0]
         name = (whole_words if len(whole_words) > len(cut) / 2 else cut).strip(" .-,")
     if not any(character.isalnum() for character in name):
         return fallback
     device = _DEVICE.match(name)
     return f"{device.group()}_{name[device.end() :]}" if device else name
+
+
+def short_name(title: str, most_bytes: int, fallback: str = "Untitled") -> str:
+    """A safe name with room left for an id."""
+    return safe_name(first_bytes(title, most_bytes), fallback)
 
 
 def numbered(stem: str) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """One note as it was read: its bytes, its text and its properties."""
 
+import math
 import os
 import re
 from dataclasses import dataclass
@@ -37,6 +38,11 @@ class Note:
     @cached_property
     def _parsed(self) -> properties.Parsed:
         return properties.parse(self.text)
+
+    @property
+    def stem(self) -> str:
+        """The note's name, without its folder or its `.md`."""
+        return self.path.rpartition("/")[2][: -len(".md")]
 
     @property
     def properties(self) -> dict[str, Any]:
@@ -90,3 +96,12 @@ def read_note(file: Path, path: str) -> Note:
         if os.fstat(stream.fileno()).st_size > limits.NOTE_BYTES:
             raise NeedsOwner(Message("note.too_large", limit=limits.NOTE_BYTES // limits.MB))
         return Note(path, stream.read())
+
+
+def number(note: Note | None, key: str, otherwise: float = 0) -> float:
+    """A property as a finite number, typed with a point or a comma."""
+    try:
+        value = float(note.get(key).replace(",", ".")) if note else otherwise
+    except ValueError:
+        return otherwise
+    return value if math.isfinite(value) else otherwise

@@ -15,7 +15,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any, BinaryIO
 
 from filelock import FileLock
@@ -86,6 +86,28 @@ class Writer:
             texts = ("", content) if isinstance(content, str) and _WORK.get() else None
             self._record(job, "create", path, texts, after_sha256=sha256)
         return True
+
+    def create_numbered(
+        self,
+        wanted: str,
+        content: str | Path,
+        job: str,
+        is_taken: Callable[[str], object] = lambda stem: False,
+        is_own: Callable[[str], object] = lambda path: False,
+    ) -> str:
+        """Create a file under the first free name, and return its path.
+
+        `is_taken` refuses more names. `is_own` finds the file that an earlier attempt has made.
+        """
+        first = PurePosixPath(wanted)
+        stems = (stem for stem in names.numbered(first.stem) if not is_taken(stem))
+        paths = (str(first.with_stem(stem)) for stem in stems)
+        return next(path for path in paths if self.create(path, content, job) or is_own(path))
+
+    def put(self, path: str, text: str, job: str) -> None:
+        """Create or replace a note that is the agent's alone."""
+        if not self.create(path, text, job):
+            self.edit(path, lambda _: text, job)
 
     def edit(
         self, path: str, change: Callable[[Note], str], job: str, approved: bool = False

@@ -6,7 +6,7 @@ import pytest
 from tests.support import files
 from tests.support.rig import section, until
 from tests.support.servers.site import Reply, article
-from vaultagent.library.intake.queue import BACKOFF_SECONDS
+from vaultagent.core.backoff import LADDER
 
 
 def held(reply, release, free_requests=0):
@@ -24,14 +24,14 @@ def held(reply, release, free_requests=0):
 
 def test_a_transient_failure_backs_off_gives_up_and_retries_on_a_tick(rig, site):
     rig.capture(f"{site.serve('/a', status=503)} my words")
-    for attempts, wait in enumerate(BACKOFF_SECONDS, 1):
+    for attempts, wait in enumerate(LADDER, 1):
         rig.step(after=wait - 2)
         assert (rig.queue[0].get("agent_status"), len(site.requests)) == ("waiting", attempts)
         assert rig.queue[0].properties["agent_attempts"] == attempts
         rig.step(after=2)
     assert "503" in rig.only_failure
     rig.step(after=10**6)
-    assert len(site.requests) == len(BACKOFF_SECONDS) + 1
+    assert len(site.requests) == len(LADDER) + 1
     site.serve("/a")
     rig.replace(rig.queue[0].path, "retry: false", "retry: true")
     rig.step()

@@ -8,6 +8,7 @@ from urllib.parse import quote
 from vaultagent.app import terminal
 from vaultagent.search import passages
 from vaultagent.text import stems
+from vaultagent.text.words import folded_words
 
 if TYPE_CHECKING:
     from rich.text import Text
@@ -60,7 +61,7 @@ def _excerpt(words: str, wanted: set[str]) -> "Text":
     marks = [
         word.span()
         for word in _WORD.finditer(words)
-        if any(wanted.intersection(stems.forms(part)) for part in stems.words(word[0]))
+        if any(wanted.intersection(stems.forms(part)) for part in folded_words(word[0]))
     ]
     latest = min(marks[0][0] - 80 if marks else 0, len(words) - _SHOWN_CHARACTERS)
     start = words.rfind(" ", 0, max(0, latest)) + 1

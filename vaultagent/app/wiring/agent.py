@@ -36,7 +36,7 @@ from vaultagent.mind.beat.heartbeat import BeatResult, Cause, Heartbeat
 from vaultagent.mind.beat.spending_policy import SpendingPolicy
 from vaultagent.mind.body.body_files import BodyFiles, body_in, described
 from vaultagent.mind.body.diet import Diet
-from vaultagent.mind.character.identity import Identity, number
+from vaultagent.mind.character.identity import Identity
 from vaultagent.mind.character.inner_state import InnerState
 from vaultagent.mind.character.intentions import Intentions
 from vaultagent.mind.character.need_notes import NeedNotes
@@ -63,6 +63,7 @@ from vaultagent.vault.disk.lock import VaultLock
 from vaultagent.vault.files import Vault
 from vaultagent.vault.handled import Handled
 from vaultagent.vault.history.undo_log import UndoLog
+from vaultagent.vault.note import number
 from vaultagent.vault.owner_time import OwnerTime
 from vaultagent.vault.writer import Writer
 from vaultagent.web.fetch import Fetcher

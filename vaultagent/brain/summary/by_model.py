@@ -11,10 +11,11 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field
 
-from vaultagent.brain import loop, tokens
+from vaultagent.brain import tokens
 from vaultagent.brain.errors import BrainDeclined
-from vaultagent.brain.model import TEXT, TEXTS, Asked, Model, Request, Schema, TooLong, closed
+from vaultagent.brain.model import Asked, Model, Request, Schema, TooLong, closed
 from vaultagent.brain.prompts import prompt
+from vaultagent.brain.shapes import ask_for, schema_of
 from vaultagent.brain.summary.grounding import grounded
 from vaultagent.brain.summary.interface import Gist, Material, Summary
 from vaultagent.brain.window import Overflow
@@ -133,7 +134,7 @@ class ModelSummaryWriter:
         request = Request(
             system, (Asked(asked),), schema=schema, effort="low", seconds=self._seconds()
         )
-        answer = loop.shaped(self._model, request, _Answer)
+        answer = ask_for(self._model, request, _Answer)
         with suppress(OSError):  # it is paid for, so a full disk must not lose it
             save_json(kept, answer.model_dump())
         return answer
@@ -215,6 +216,5 @@ def _text(lines: Sequence[_Line], material: Material) -> str:
 
 
 def _schema(chaptered: bool) -> Schema:
-    chapter = closed(number={"type": "integer"}, title=TEXT, points=TEXTS)
-    extra = {"chapters": {"type": "array", "items": chapter}} if chaptered else {}
-    return closed(summary=TEXT, key_points=TEXTS, tags=TEXTS, **extra)
+    fields = schema_of(_Answer)["properties"].items()
+    return closed(**{name: one for name, one in fields if chaptered or name != "chapters"})

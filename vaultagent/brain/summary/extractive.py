@@ -14,6 +14,8 @@ from vaultagent.brain.summary.interface import SHOWN_JOINT, Gist, Material, Part
 from vaultagent.core.progress import Report
 from vaultagent.core.wording import Language
 from vaultagent.text import terms
+from vaultagent.text.sentences import sentences
+from vaultagent.text.words import language_of
 
 NAME = "offline"
 
@@ -46,7 +48,7 @@ class ExtractiveSummaryWriter:
         if not any(part.paragraphs for part in material.parts):
             return _of_screens(material)
         texts = [" ".join(part.paragraphs) for part in material.parts]
-        spoken = terms.language_of(" ".join(text[:5000] for text in texts))
+        spoken = language_of(" ".join(text[:5000] for text in texts))
         counts = [Counter(terms.terms(text, spoken)) for text in texts]
         overall: Counter[str] = Counter()
         for count in counts:
@@ -94,7 +96,7 @@ def _shown_gist(part: Part) -> Gist:
 def _candidates(paragraphs: Sequence[str], language: Language) -> list[_Sentence]:
     found: dict[str, bool] = {}  # text: whether it opens its paragraph
     for paragraph in paragraphs:
-        for at, text in enumerate(terms.sentences(paragraph)):
+        for at, text in enumerate(sentences(paragraph)):
             found.setdefault(text, at == 0)
     whole = [text for text in found if _is_whole(text)]
     usable = whole if len(whole) * 5 >= len(found) or len(whole) > 8 else list(found)

@@ -5,7 +5,7 @@ import unicodedata
 from dataclasses import replace
 
 from vaultagent.brain.summary.interface import Gist, Material, Summary
-from vaultagent.text import terms
+from vaultagent.text.sentences import sentences
 
 _QUOTED = re.compile(
     r'"([^"]+)"|“([^“”]+)”|«([^«»]+)»|(?<!\w)[\'‘](\S[^\'‘’ ]* [^\'‘’]*\S)[\'’](?!\w)'
@@ -29,7 +29,7 @@ def grounded(summary: Summary, material: Material) -> Summary:
     for match in list(_QUOTED.finditer(text)):  # a quotation can span sentences
         if not holds(match.group()):
             text = text.replace(match.group(), '"\0"')
-    kept = (one for one in terms.sentences(text) if "\0" not in one and holds(one))
+    kept = (one for one in sentences(text) if "\0" not in one and holds(one))
     chapters = {
         number: Gist(gist.title if holds(gist.title) else "", tuple(filter(holds, gist.points)))
         for number, gist in summary.chapters.items()

@@ -21,6 +21,7 @@ from vaultagent.channels.telegram import updates
 from vaultagent.channels.telegram.client import BotClient
 from vaultagent.channels.telegram.pairing import Pairing
 from vaultagent.channels.telegram.updates import Json
+from vaultagent.core import backoff
 from vaultagent.core.clock import Clock
 from vaultagent.core.errors import Cancelled, Failure, explain
 from vaultagent.core.settings import Config
@@ -150,14 +151,14 @@ class Telegram:
                 # A short poll tells at once whether an outage is over.
                 found = self._poll(receive, 0 if failures else _POLL_SECONDS)
                 hasty = not found and not failures and self._clock.ticks() - began < _FIRST_REST
-                failures, rest = 0, _FIRST_REST * hasty
+                failures, rest = 0, _FIRST_REST if hasty else 0
             except Cancelled:
                 return
             except Exception as error:  # the thread's boundary
                 if not isinstance(error, Failure | OSError):
                     log.exception("telegram")
                 trouble, failures = explain(error), failures + 1
-                rest = min(_LONGEST_REST, _FIRST_REST * 2 ** min(10, failures - 1))
+                rest = backoff.doubled(_FIRST_REST, _LONGEST_REST, failures - 1)
                 rest = max(rest, getattr(error, "wait", 0))
                 if trouble.key == "telegram.conflict":
                     conflict, rest = self._clock.ticks(), max(rest, _CONFLICT_REST)

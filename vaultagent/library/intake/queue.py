@@ -7,8 +7,9 @@ from pathlib import PurePosixPath
 from typing import Literal
 from urllib.parse import unquote, urlsplit
 
+from vaultagent.core import backoff
 from vaultagent.core.clock import Clock
-from vaultagent.core.errors import Failure, TryLater, explain
+from vaultagent.core.errors import Failure, explain
 from vaultagent.core.wording import Message, say
 from vaultagent.library.captures.capture import NOTE_SUFFIXES, Capture, Extra, extras_in
 from vaultagent.library.notes import your_note
@@ -19,7 +20,7 @@ from vaultagent.vault.files import Vault
 from vaultagent.vault.layout import QUEUE
 from vaultagent.vault.markup import properties
 from vaultagent.vault.markup.inert import inert_value
-from vaultagent.vault.names import numbered, safe_name
+from vaultagent.vault.names import safe_name, short_name
 from vaultagent.vault.note import Note
 from vaultagent.vault.writer import Writer
 from vaultagent.web import urls
@@ -28,7 +29,6 @@ from vaultagent.web.urls import link_id
 Status = Literal["queued", "working", "waiting", "failed"]
 STATUSES: tuple[Status, ...] = ("queued", "working", "waiting", "failed")
 
-BACKOFF_SECONDS = (10, 60, 300, 1_800, 7_200, 21_600, 43_200)
 MOST_INTERRUPTIONS = 10
 _LONGEST_WAIT = timedelta(days=1)
 _AFRESH: properties.Changes = {
@@ -122,11 +122,8 @@ class Queue:
         }
         empty = Note("", properties.compose(fields, f"{say('queue.help', language)}\n").encode())
         text = your_note.with_words(empty, capture.words, language)
-        for stem in numbered(f"{_label(capture)} {capture.id[:6]}"):
-            path = f"{QUEUE}/{stem}.md"
-            if self._writer.create(path, text, capture.id):
-                self._paths[capture.id] = path
-                return
+        wanted = f"{QUEUE}/{_label(capture)} {capture.id[:6]}.md"
+        self._paths[capture.id] = self._writer.create_numbered(wanted, text, capture.id)
 
     def resend(self, entry: QueueEntry, capture: Capture, private: bool) -> None:
         """The owner sent it again, perhaps as a clipping of the page that would not open."""
@@ -172,14 +169,10 @@ class Queue:
     def fail(self, entry: QueueEntry, error: BaseException) -> QueueEntry | None:
         reason = explain(error)
         tries = entry.attempts - entry.interruptions
-        next_try = None
-        if isinstance(error, TryLater | OSError):
-            if tries <= len(BACKOFF_SECONDS):
-                wait = max(BACKOFF_SECONDS[max(0, tries - 1)], getattr(error, "wait", 0))
-                wait = min(wait, _LONGEST_WAIT.total_seconds())
-                next_try = self._clock.now() + timedelta(seconds=wait)
-            else:
-                reason = Message("queue.gave_up", reason=reason, times=tries)
+        wait = backoff.on_ladder(error, tries, backoff.LADDER, _LONGEST_WAIT.total_seconds())
+        next_try = self._clock.now() + timedelta(seconds=wait) if wait else None
+        if not wait and backoff.can_pass(error):
+            reason = Message("queue.gave_up", reason=reason, times=tries)
         changes = {
             "agent_status": "waiting" if next_try else "failed",
             "agent_error": inert_value(reason.render(self._vault.settings.language)),
@@ -256,4 +249,4 @@ def _label(capture: Capture) -> str:
         return safe_name(PurePosixPath(capture.file).stem[:30])
     last = unquote(urlsplit(capture.url).path.rstrip("/").rpartition("/")[2])
     label = f"{urls.host_of(capture.url).removeprefix('www.')} {last}".replace(".", " ")
-    return safe_name(label.encode()[:60].decode(errors="ignore"))
+    return short_name(label, 60)

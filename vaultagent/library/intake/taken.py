@@ -31,12 +31,11 @@ def read_taken(vault: Vault) -> Taken:
 
 def write_taken(vault: Vault, writer: Writer, taken: Taken) -> None:
     rows = [
-        f"{source_id} {mark} {json.dumps(path, ensure_ascii=False)}".replace("<", "\\u003c")
+        f"{source_id} {mark} {markdown.as_json(path, ascii_only=False)}"
         for path, marks in sorted(taken.items())
         for source_id, mark in marks.items()
     ]
     text = say("intake.help", vault.settings.language) + "\n"
     if rows:
         text += "\n" + markdown.fence("\n".join(rows), "text") + "\n"
-    if not writer.create(INTAKE, text, "inbox"):
-        writer.edit(INTAKE, lambda _: text, "inbox")
+    writer.put(INTAKE, text, "inbox")

@@ -14,6 +14,7 @@ from vaultagent.library.notes.draft import Draft
 from vaultagent.library.notes.summarizer import SummaryResult
 from vaultagent.library.recordings import chapters, transcript
 from vaultagent.sources.document import Document
+from vaultagent.text.cut import at_a_word
 from vaultagent.vault.markup import markdown, properties
 from vaultagent.vault.markup.inert import inert_line, inert_value
 from vaultagent.vault.note import Note
@@ -56,7 +57,7 @@ def compose(
         "author": [inert_value(name[:200]) for name in document.authors[:20]] or None,
         "published": _day(document.published),
         "created": today.isoformat(),
-        "description": inert_value(_shortened(description)) or None,
+        "description": inert_value(at_a_word(description, _DESCRIPTION_CHARACTERS)) or None,
         "tags": _tags(document.tags, outcome.summary),
         "agent_kind": document.kind,
         "agent_summarizer": outcome.summary.by,
@@ -155,10 +156,3 @@ def _day(text: str) -> str | None:
     with suppress(ValueError):
         return date.fromisoformat(text[:10]).isoformat()
     return None
-
-
-def _shortened(text: str) -> str:
-    if len(text) <= _DESCRIPTION_CHARACTERS:
-        return text
-    cut = text[:_DESCRIPTION_CHARACTERS]
-    return (cut.rpartition(" ")[0] or cut) + "…"

@@ -7,6 +7,7 @@ from vaultagent.brain.budget import OverBudget
 from vaultagent.brain.errors import BrainDeclined, BrainDown
 from vaultagent.brain.summary.extractive import ExtractiveSummaryWriter
 from vaultagent.brain.summary.interface import Gist, Material, Summary, SummaryWriter
+from vaultagent.core import backoff
 from vaultagent.core.clock import Clock
 from vaultagent.core.progress import Progress, Report
 from vaultagent.core.wording import Language, Message
@@ -60,7 +61,7 @@ class Summarizer:
             return SummaryResult(plain, declined=error.message)
         except BrainDown as error:
             self.trouble, self._failed_at = error.message, self._clock.ticks()
-            self._rest = min(_LONGEST_REST, max(_FIRST_REST, self._rest * 2, error.wait))
+            self._rest = backoff.next_rest(self._rest, max(_FIRST_REST, error.wait), _LONGEST_REST)
             if isinstance(error, OverBudget):  # asking again is free, and the owner may raise it
                 self._rest = _FIRST_REST
             return SummaryResult(plain, model_down=True)

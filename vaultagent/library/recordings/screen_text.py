@@ -11,6 +11,7 @@ from vaultagent.engines.video.types import Screen, ScreenLine
 from vaultagent.library.recordings import transcript
 from vaultagent.library.recordings.transcript import Paragraph
 from vaultagent.text import terms
+from vaultagent.text.words import language_of
 from vaultagent.vault.markup.inert import inert_line
 
 _LONGEST_HEADING = 80
@@ -57,7 +58,7 @@ def heading(screen: Screen, speech: str) -> str:
         if line.top - last.top > 1.35 * last.height or len(title + line.text) > _LONGEST_HEADING:
             break
         title, last = f"{title} {line.text}", line
-    language = terms.language_of(speech)
+    language = language_of(speech)
     mentioned = set(terms.terms(title, language)) & set(terms.terms(speech, language))
     placed = first.top < 0.3 and first.height > 0.05
     stands_alone = not speech and " " in title

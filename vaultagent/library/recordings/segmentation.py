@@ -14,6 +14,7 @@ from itertools import pairwise
 from vaultagent.engines.speech.types import Cue
 from vaultagent.library.recordings.transcript import ends_sentence
 from vaultagent.text import terms
+from vaultagent.text.words import language_of
 
 _MOST_UNITS = 400
 _SMOOTHING = 0.3
@@ -63,7 +64,7 @@ def chapter_starts(
 
 
 def _units(cues: Sequence[Cue], seconds: float, scenes: Sequence[float]) -> list[_Unit]:
-    language = terms.language_of(" ".join(cue.text for cue in cues[:200]))
+    language = language_of(" ".join(cue.text for cue in cues[:200]))
     pauses = [0, *(max(0, b.start - a.end) for a, b in pairwise(cues))]
     usual = sorted(pauses)[len(pauses) // 2]
     punctuated = sum(ends_sentence(cue.text) for cue in cues) * 8 > len(cues)

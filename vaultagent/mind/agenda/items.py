@@ -22,7 +22,7 @@ from vaultagent.search.passages import without_markup
 from vaultagent.text.cut import shortened
 from vaultagent.vault.files import Vault
 from vaultagent.vault.folders.copies import gist_of, possible_originals
-from vaultagent.vault.folders.note_folder import WorkFolder, title_of
+from vaultagent.vault.folders.note_folder import WorkFolder
 from vaultagent.vault.handled import Handled
 from vaultagent.vault.layout import AGENDA
 from vaultagent.vault.markup import markdown, properties
@@ -268,7 +268,7 @@ class Agenda:
 
 def text_of(note: Note) -> str:
     """Whole. Past the limit of a message it ends in "…", and its link leads to the rest."""
-    return shortened(without_markup(note.body), limits.MESSAGE_CHARACTERS) or title_of(note)
+    return shortened(without_markup(note.body), limits.MESSAGE_CHARACTERS) or note.stem
 
 
 def _ring(path: str, note: Note, *occasion: str) -> tuple[str, ...]:
@@ -289,11 +289,11 @@ def _timing_of(note: Note) -> str:
     )
     repeat = re.sub(r"(?i)^(semanal|mensual|anual)$", r"\1mente", repeat)
     opening = re.sub(r"https?://\S+", "", " ".join(note.body[:1000].split("\n")[:10]))
-    worded = (title_of(note), opening)
+    worded = (note.stem, opening)
     stated = stated or next(filter(_names_a_time, worded), dated)
     if stated or repeat:
         return f"{stated} {repeat} {clock}".strip()
-    return title_of(note) if note.get("agent_item") else ""
+    return note.stem if note.get("agent_item") else ""
 
 
 def _names_a_time(text: str) -> bool:
@@ -305,7 +305,7 @@ def _names_a_time(text: str) -> bool:
 
 
 def _kind_of(note: Note) -> str:
-    yearly = re.search(r"(?i)birthday|anniversary|cumplea|aniversario", title_of(note))
+    yearly = re.search(r"(?i)birthday|anniversary|cumplea|aniversario", note.stem)
     return note.get("agent_item") or ("date" if yearly else "reminder")
 
 

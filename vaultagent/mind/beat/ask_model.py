@@ -1,13 +1,13 @@
 """A beat's calls to the model. Each starts afresh, and has a typed answer."""
 
 import re
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from pydantic import BaseModel
 
-from vaultagent.brain import loop
-from vaultagent.brain.model import Asked, Model, Request, Schema, closed
+from vaultagent.brain.model import Asked, Model, Request
 from vaultagent.brain.prompts import abridged, prompt
+from vaultagent.brain.shapes import ask_for
 from vaultagent.core import limits
 from vaultagent.mind.beat.log import add_line
 from vaultagent.mind.character import identity
@@ -67,13 +67,12 @@ class BeatModel:
         request = Request(
             kit.identity.prompt(rules),
             (Asked("\n\n".join(filter(None, parts))),),
-            schema=schema_of(shape),
             effort="low",
             tokens=3_000,
             seconds=kit.vault.settings.turn_seconds,
         )
         fitted = Fitted(self.model, kit, rules, "<outside>" if whole else "")
-        answer = loop.shaped(fitted, request, shape)
+        answer = ask_for(fitted, request, shape)
         if remarks := fitted.remarks():
             add_line(kit, " ".join(remarks))
         if isinstance(answer, Thought) and answer.memory.strip():
@@ -129,27 +128,3 @@ def one_line(kit: Kit, text: str, most: int) -> str:
     one = " ".join(text.split())
     one = one if len(one) <= most else f"{one[:most].rsplit(' ', 1)[0]}…"
     return kit.cited(of_model_line(one)).markdown
-
-
-def clipped(text: str, most_bytes: int) -> str:
-    """An excerpt of what was looked up or remembered."""
-    encoded = text.encode(errors="replace")
-    return encoded[:most_bytes].decode(errors="ignore") + ("…" if encoded[most_bytes:] else "")
-
-
-def ending(text: str, most_bytes: int) -> str:
-    return text.encode(errors="replace")[-most_bytes:].decode(errors="ignore")
-
-
-def schema_of(shape: type[BaseModel]) -> Schema:
-    whole = shape.model_json_schema()
-
-    def bare(part: dict[str, Any]) -> Schema:
-        if "$ref" in part:
-            return bare(whole["$defs"][part["$ref"].rpartition("/")[2]])
-        if part["type"] == "object":
-            return closed(**{name: bare(one) for name, one in part["properties"].items()})
-        kept = {key: part[key] for key in ("type", "enum") if key in part}
-        return kept | ({"items": bare(part["items"])} if "items" in part else {})
-
-    return bare(whole)

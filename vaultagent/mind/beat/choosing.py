@@ -10,7 +10,6 @@ from vaultagent.mind.beat.ask_model import BeatModel
 from vaultagent.mind.beat.option import Option
 from vaultagent.mind.character.inner_state import Snapshot
 from vaultagent.psyche import choice
-from vaultagent.vault.folders.note_folder import title_of
 from vaultagent.vault.note import Note
 
 _SHOWN = 3
@@ -74,4 +73,4 @@ def choose(ranked: list[Option], now: Snapshot, beat_model: BeatModel | None) ->
 
 
 def _name(offer: Option) -> str:
-    return title_of(Note(offer.subject, b"")) if offer.subject else ""
+    return Note(offer.subject, b"").stem if offer.subject else ""

@@ -3,9 +3,9 @@
 import re
 
 from vaultagent.core.cache import digest
-from vaultagent.mind.beat.ask_model import as_shown, ending
+from vaultagent.mind.beat.ask_model import as_shown
 from vaultagent.mind.turn.kit import Kit
-from vaultagent.vault.folders.note_folder import title_of
+from vaultagent.text.cut import last_bytes
 from vaultagent.vault.markup import properties
 from vaultagent.vault.note import Note
 from vaultagent.vault.privacy import sources_read
@@ -15,7 +15,7 @@ _JOTTING = re.compile(r"^- \d{4}-\d\d-\d\d .* \^[xr]-\w+$\n?", re.MULTILINE)
 
 def topic_of(note: Note) -> str:
     """Its name and its own words, without the jottings."""
-    words, title = " ".join(_JOTTING.sub("", note.body).split()), title_of(note)
+    words, title = " ".join(_JOTTING.sub("", note.body).split()), note.stem
     title = "" if re.fullmatch(r"(?i)(untitled|sin título)( \d+)?", title) else title
     return words if words.startswith(title[:20]) else f"{title}. {words}".strip()
 
@@ -33,7 +33,7 @@ def shown(kit: Kit, note: Note) -> str:
     sources_read.saw(note.path, topic_of(note))
     sources_read.saw_records(jotted)
     earlier = re.sub(r" \^\w-\w+$", "", jotted, flags=re.MULTILINE)
-    return f"{shown_topic(kit, note)}\n\n{ending(earlier, 1300)}".strip()
+    return f"{shown_topic(kit, note)}\n\n{last_bytes(earlier, 1300)}".strip()
 
 
 def add(kit: Kit, note: Note, line: str, outside: bool, changes: properties.Changes) -> None:

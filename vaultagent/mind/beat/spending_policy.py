@@ -4,12 +4,13 @@ from collections.abc import Callable
 from datetime import timedelta
 
 from vaultagent.brain.budget import Spent
-from vaultagent.mind.character.identity import number
+from vaultagent.core import backoff
 from vaultagent.mind.character.inner_state import Snapshot
 from vaultagent.mind.turn.kit import Kit
+from vaultagent.vault.note import number
 
 _OWN_SHARE = 0.5  # of the day's budget
-_FIRST_PAUSE, _LONGEST_PAUSE = timedelta(hours=2), timedelta(days=2)
+_FIRST_PAUSE, _LONGEST_PAUSE = 2 * 3600, 2 * 86_400
 
 
 class SpendingPolicy:
@@ -24,9 +25,7 @@ class SpendingPolicy:
 
     def objection(self, now: Snapshot, asked: bool) -> str:
         """The sentence that says why not, if there is a reason."""
-        pause = self._kit.owner_time.until(
-            now.note.get("agent_pause"), _LONGEST_PAUSE.total_seconds()
-        )
+        pause = self._kit.owner_time.until(now.note.get("agent_pause"), _LONGEST_PAUSE)
         if pause and not asked:
             return "beat.still_resting"
         if self._spent().calls >= self._kit.vault.settings.daily_model_calls:
@@ -36,7 +35,9 @@ class SpendingPolicy:
     def pause(self, now: Snapshot) -> None:
         """After a call that led to nothing. What waits would otherwise wake it at every beat."""
         owner_time, pauses = self._kit.owner_time, max(0, int(number(now.note, "agent_pauses")))
-        until = owner_time.now() + min(_LONGEST_PAUSE, _FIRST_PAUSE * 2 ** min(9, pauses))
+        until = owner_time.now() + timedelta(
+            seconds=backoff.doubled(_FIRST_PAUSE, _LONGEST_PAUSE, pauses)
+        )
         self._kit.inner_state.save(
             "beat", agent_pause=owner_time.stored(until), agent_pauses=pauses + 1
         )

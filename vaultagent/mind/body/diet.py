@@ -10,7 +10,7 @@ from vaultagent.core.errors import Failure
 from vaultagent.core.wording import LANGUAGES
 from vaultagent.library.notes.catalog import Catalog
 from vaultagent.mind.beat.actions.study import gist_of
-from vaultagent.text import terms
+from vaultagent.text.words import spelled_words, stopwords
 from vaultagent.vault.disk.listing import Stamp
 from vaultagent.vault.files import Vault
 from vaultagent.vault.markup import properties
@@ -52,8 +52,10 @@ class Diet:
 def topics_of(note: Note) -> list[str]:
     """Its tags, and then the words that its title and summary use most."""
     tags = [tag.lower() for tag in properties.texts_of(note.properties.get("tags"))]
-    common = {word for language in LANGUAGES for word in terms.stopwords(language)}
-    words = Counter(word for word in terms.words(gist_of(note)) if word not in common and word[3:])
+    common = {word for language in LANGUAGES for word in stopwords(language)}
+    words = Counter(
+        word for word in spelled_words(gist_of(note)) if word not in common and word[3:]
+    )
     found = [*tags, *(word for word, count in words.most_common(4) if count > 1)]
     return [topic for topic in dict.fromkeys(found) if topic != "clippings"]
 

@@ -1,6 +1,5 @@
 """Agent/Identity and Agent/Knowledge: who the agent is and what it knows, read for each turn."""
 
-import math
 import re
 from functools import cache
 
@@ -13,11 +12,11 @@ from vaultagent.text.cut import share_of
 from vaultagent.text.time_phrases import folded
 from vaultagent.vault import names, shipped
 from vaultagent.vault.files import Vault
-from vaultagent.vault.folders.note_folder import NoteFolder, title_of
+from vaultagent.vault.folders.note_folder import NoteFolder
 from vaultagent.vault.layout import IDENTITY, KNOWLEDGE
 from vaultagent.vault.markup import properties
 from vaultagent.vault.markup.stretches import unescaped
-from vaultagent.vault.note import Note
+from vaultagent.vault.note import Note, number
 
 TRAITS = ("openness", "conscientiousness", "extraversion", "agreeableness", "stability")
 PERSONALITY = f"{IDENTITY}/Personality.md"
@@ -43,7 +42,7 @@ class Identity:
 
     def named(self, name: str) -> Note | None:
         wanted = names.name_key(name.strip("[] ").rpartition("/")[2]).removesuffix(".md")
-        return next((one for one in self.notes() if names.name_key(title_of(one)) == wanted), None)
+        return next((one for one in self.notes() if names.name_key(one.stem) == wanted), None)
 
     def prompt(self, rules: str = "", room: int = limits.IDENTITY_CHARACTERS) -> str:
         language, sections = self._vault.settings.language, self._sections()
@@ -84,7 +83,7 @@ class Identity:
         return [item.strip() for item in items if _words(item).strip() and _words(item) in said]
 
     def _sections(self) -> dict[str, str]:
-        return {note.path: f"# {title_of(note)}\n{self._text(note)}" for note in self.notes()}
+        return {note.path: f"# {note.stem}\n{self._text(note)}" for note in self.notes()}
 
     def _text(self, note: Note) -> str:
         lines = _COMMENT.sub("", note.body).split("\n")
@@ -96,14 +95,6 @@ class Identity:
         lines = [prompt("traits", language, traits=traits)]
         lines += [prompt("interests", language, interests=", ".join(interests))] * bool(interests)
         return "\n".join([*lines, text])
-
-
-def number(note: Note | None, key: str, otherwise: float = 0) -> float:
-    try:
-        value = float(note.get(key).replace(",", ".")) if note else otherwise
-    except ValueError:
-        return otherwise
-    return value if math.isfinite(value) else otherwise
 
 
 def drift(note: Note | None, trait: str) -> float:

@@ -8,14 +8,13 @@ from typing import get_args
 from vaultagent.core.clock import Clock
 from vaultagent.core.errors import NeedsOwner
 from vaultagent.core.wording import LANGUAGES, Message, say
-from vaultagent.mind.character.identity import number
 from vaultagent.psyche.appraisal import Lexicon, Tone, normalised
 from vaultagent.psyche.needs import FULL, MOST_DRIFT, RECEIPTS, Need
 from vaultagent.vault.files import Vault
-from vaultagent.vault.folders.note_folder import NoteFolder, title_of
+from vaultagent.vault.folders.note_folder import NoteFolder
 from vaultagent.vault.layout import LEXICON, NEEDS
 from vaultagent.vault.markup import properties, sections
-from vaultagent.vault.note import Note
+from vaultagent.vault.note import Note, number
 
 _NUMBERS = {
     "agent_rate": (2.0, 1000.0),
@@ -51,7 +50,7 @@ class NeedNotes:
 
 
 def name_of(note: Note) -> str:
-    return normalised(title_of(note)).replace(" ", "_")
+    return normalised(note.stem).replace(" ", "_")
 
 
 def headings_of(tone: str) -> list[str]:

@@ -12,7 +12,6 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from vaultagent.core.wording import LANGUAGES, Language, Message, say
-from vaultagent.mind.character.identity import number
 from vaultagent.psyche import affect
 from vaultagent.psyche.affect import EMOTIONS, MOODS, Pad
 from vaultagent.psyche.appraisal import normalised
@@ -20,7 +19,7 @@ from vaultagent.psyche.inner import Inner
 from vaultagent.psyche.needs import FULL, Need
 from vaultagent.vault.layout import FORMAT
 from vaultagent.vault.markup import properties
-from vaultagent.vault.note import Note
+from vaultagent.vault.note import Note, number
 
 _EXACT = re.compile(r"(?<!\n)\n*+^%% exact (.*) %%$", re.MULTILINE)
 _FAINTEST = 1e-9

@@ -3,21 +3,20 @@
 from dataclasses import dataclass, fields
 from datetime import datetime, timedelta
 
+from vaultagent.core import backoff
 from vaultagent.core.clock import Clock
-from vaultagent.core.errors import TryLater, explain
-from vaultagent.library.intake.queue import BACKOFF_SECONDS
-from vaultagent.mind.character.identity import number
+from vaultagent.core.errors import explain
 from vaultagent.vault.files import Vault
 from vaultagent.vault.folders.one_time import OneTimeFolder, key_of
 from vaultagent.vault.handled import Handled
 from vaultagent.vault.layout import ARRIVALS
 from vaultagent.vault.markup import properties
 from vaultagent.vault.markup.inert import inert_value
-from vaultagent.vault.note import Note
+from vaultagent.vault.note import Note, number
 from vaultagent.vault.owner_time import OwnerTime
 from vaultagent.vault.writer import Writer
 
-_WAITS = (2, *BACKOFF_SECONDS)
+_WAITS = (2, *backoff.LADDER)
 _AFRESH = dict.fromkeys(
     ("agent_attempts", "agent_status", "agent_error", "agent_next_try", "retry")
 )
@@ -113,20 +112,18 @@ class Arrivals:
     def fail(self, note: Note, attempt: int, error: Exception) -> str:
         """Returns the reason if it is given up, and nothing if it will be tried again."""
         reason = explain(error).render(self._vault.settings.language)
-        again = isinstance(error, TryLater | OSError) and attempt <= len(_WAITS)
         next_try = None
-        if again:
-            wait = min(_WAITS[-1], max(_WAITS[attempt - 1], getattr(error, "wait", 0)))
+        if wait := backoff.on_ladder(error, attempt, _WAITS, _WAITS[-1]):
             next_try = self._owner_time.stored(self._owner_time.now() + timedelta(seconds=wait + 1))
         self.update(
             note,
             agent_attempts=attempt,
-            agent_status="waiting" if again else "failed",
+            agent_status="waiting" if wait else "failed",
             agent_error=inert_value(reason),
             agent_next_try=next_try,
             retry=False,
         )
-        return "" if again else reason
+        return "" if wait else reason
 
     def finish(self, note: Note) -> None:
         self.folder.finish(note)

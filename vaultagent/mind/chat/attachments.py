@@ -44,7 +44,7 @@ class Attachments:
         if saved.attached != "voice" and suffix in FILE_SUFFIXES:
             return self._as_source(title, suffix, file)
         folder = self._vault.spoken if saved.attached == "voice" else self._vault.attachments
-        short = names.safe_name(title.encode()[:80].decode(errors="ignore"))
+        short = names.short_name(title, 80)
         path = f"{folder}/{short} {saved.key[:8]}{suffix}" + ".txt" * (suffix in _LIVE_SUFFIXES)
         self._writer.create(path, file, saved.key)
         return path, ""
@@ -53,14 +53,14 @@ class Attachments:
         source = file_id(file)
         if self._catalog.find(source):  # it needs no second copy
             return "", source
-        paths = (f"{self._vault.inbox}/{stem}{suffix}" for stem in names.numbered(title))
-        root = self._vault.root
-        return next(
-            (path, source)
-            for path in paths
-            if self._writer.create(path, file, source)
-            or ((root / path).is_file() and file_id(root / path) == source)
+        root, wanted = self._vault.root, f"{self._vault.inbox}/{title}{suffix}"
+        path = self._writer.create_numbered(
+            wanted,
+            file,
+            source,
+            is_own=lambda one: (root / one).is_file() and file_id(root / one) == source,
         )
+        return path, source
 
 
 def _own_suffix(name: str) -> str:

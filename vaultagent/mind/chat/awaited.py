@@ -14,12 +14,13 @@ from vaultagent.library.notes import headings
 from vaultagent.library.notes.catalog import Catalog
 from vaultagent.library.views import view_files
 from vaultagent.mind.chat.arrivals import SavedArrival
-from vaultagent.mind.messages.outbox import Delivery, key_of
+from vaultagent.mind.messages.outbox import Delivery
 from vaultagent.mind.messages.unanswered import INBOX, Reference, Unanswered
 from vaultagent.mind.turn.kit import Kit
 from vaultagent.mind.turn.proposals import call_checksum
 from vaultagent.vault import names
-from vaultagent.vault.folders.note_folder import NoteFolder, title_of
+from vaultagent.vault.folders.note_folder import NoteFolder
+from vaultagent.vault.folders.one_time import key_of
 from vaultagent.vault.layout import AWAITED
 from vaultagent.vault.markup import markdown, properties
 from vaultagent.vault.markup.inert import inert_line
@@ -100,7 +101,7 @@ class AwaitedSources:
         if (note := self._kit.vault.read(path)) and saved.channel != INBOX:
             text = f"{say('chat.kept', self._kit.language)}\n\n{self._named(note)}".strip()
             delivery = Delivery(saved.channel, saved.message)
-            self._kit.outbox.tell(title_of(note), text, saved.key, saved.outside, delivery)
+            self._kit.outbox.tell(note.stem, text, saved.key, saved.outside, delivery)
 
     def untold_proposals(self) -> list[Note]:
         return self._kit.proposals.untold()
@@ -111,7 +112,7 @@ class AwaitedSources:
         if shown := kit.proposals.for_chat(note):
             delivery = Delivery(buttons=("approve refuse",), about=seal, on_time=True)
             gist = say("did.proposed", kit.language, link=markdown.wikilink(note.path))
-            kit.outbox.tell(title_of(note), shown, seal, True, delivery, gist)
+            kit.outbox.tell(note.stem, shown, seal, True, delivery, gist)
         kit.writer.set_properties(note.path, {"agent_told": True}, seal)
 
     def _tell_failure(self, entry: QueueEntry, key: str, delivery: Delivery) -> None:
@@ -128,7 +129,7 @@ class AwaitedSources:
         if (note := vault.shared(whole)) is None:
             return kit.outbox.tell(key, say("chat.kept", kit.language), key, False, delivery)
         remarks = re.findall(r"^> \[!warning\] (.+)", note.body.partition("\n## ")[0], re.M)
-        title = f"**{inert_line(note.get('title') or title_of(note))}**"
+        title = f"**{inert_line(note.get('title') or note.stem)}**"
         blocks = [title, headings.text_of(note.body, "summary"), *remarks, self._named(note)]
         lacking = [one for one in EXTRAS if not vault.stamp(view_files.path_of(note.path, one))]
         delivery = replace(
@@ -138,7 +139,7 @@ class AwaitedSources:
         )
         gist = f"{say('chat.kept', kit.language)} {self._named(note)}"
         text = "\n\n".join(filter(None, blocks))
-        return kit.outbox.tell(title_of(note), text, key, True, delivery, gist)
+        return kit.outbox.tell(note.stem, text, key, True, delivery, gist)
 
     def _named(self, note: Note) -> str:
         if self._kit.vault.is_withheld(note):

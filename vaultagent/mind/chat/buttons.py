@@ -14,10 +14,10 @@ from vaultagent.library.views import view_files
 from vaultagent.library.views.view_files import ViewFiles
 from vaultagent.mind.chat.arrivals import Arrivals, SavedArrival
 from vaultagent.mind.chat.awaited import AwaitedSources
-from vaultagent.mind.messages.outbox import key_of
 from vaultagent.mind.turn.kit import Kit
 from vaultagent.mind.turn.proposals import call_checksum
 from vaultagent.vault import names
+from vaultagent.vault.folders.one_time import key_of
 from vaultagent.vault.markup.inert import inert_line
 from vaultagent.vault.note import Note
 

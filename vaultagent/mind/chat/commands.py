@@ -116,12 +116,12 @@ class Commands:
         text = properties.compose(
             {"agent_id": key, "agent_origin": "outside" if pasted else None}, f"{words}\n"
         )
-        stems = names.numbered(names.safe_name(shortened(without_markup(words), 60).rstrip("…")))
-        path = next(
-            path
-            for path in (f"{SEEDS}/{stem}.md" for stem in stems)
-            if kit.writer.create(path, text, key)
-            or ((there := kit.vault.read(path)) and there.get("agent_id") == key)
+        name = names.safe_name(shortened(without_markup(words), 60).rstrip("…"))
+        path = kit.writer.create_numbered(
+            f"{SEEDS}/{name}.md",
+            text,
+            key,
+            is_own=lambda path: (there := kit.vault.read(path)) and there.get("agent_id") == key,
         )
         return say("did.planted", kit.language, link=link_or_name(path))
 

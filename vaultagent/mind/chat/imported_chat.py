@@ -163,7 +163,7 @@ def _folder(kit: Kit, chat: Chat) -> str:
     for folder, path in sorted(samples.items()):
         if (note := vault.read(path)) and note.get("agent_chat") == chat.id:
             return folder
-    short = names.safe_name(chat.name.encode(errors="replace")[:80].decode(errors="ignore"), "Chat")
+    short = names.short_name(chat.name, 80, "Chat")
     return f"{IMPORTED}/{short} {chat.id}"
 
 

@@ -14,7 +14,7 @@ from vaultagent.library.notes import headings
 from vaultagent.library.recordings import chapters, transcript
 from vaultagent.mind.chat.awaited import NOTE_MARK
 from vaultagent.text.cut import shortened
-from vaultagent.text.terms import language_of
+from vaultagent.text.words import language_of
 from vaultagent.vault import names
 from vaultagent.vault.files import Vault
 

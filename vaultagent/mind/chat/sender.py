@@ -10,12 +10,12 @@ from functools import partial
 from vaultagent.channels import formatting
 from vaultagent.channels.formatting import Formatted
 from vaultagent.channels.interface import Button, Channel, NotSent, Rejected, Unsure
+from vaultagent.core import backoff
 from vaultagent.core.cache import digest
 from vaultagent.core.clock import Clock
 from vaultagent.core.errors import Failure
 from vaultagent.core.progress import Progress, Report
 from vaultagent.core.wording import Message, say, sentences
-from vaultagent.mind.character.identity import number
 from vaultagent.mind.chat.reply_media import ReplyMedia
 from vaultagent.mind.messages import quiet_hours
 from vaultagent.mind.messages.outbox import Delivery
@@ -24,7 +24,7 @@ from vaultagent.text.cut import shortened
 from vaultagent.vault.folders.one_time import key_of
 from vaultagent.vault.markup import properties
 from vaultagent.vault.markup.inert import inert_line, inert_value
-from vaultagent.vault.note import Note
+from vaultagent.vault.note import Note, number
 
 _FIRST_REST, _LONGEST_REST = 1, 120
 _LONGEST_WAIT = 2 * 86_400
@@ -187,7 +187,7 @@ class Sender:
 
     def _hold(self, note: Note, failure: Failure) -> bool:
         owner_time, wait = self._kit.owner_time, getattr(failure, "wait", 0)
-        self._rest = min(_LONGEST_REST, max(_FIRST_REST, 2 * self._rest))
+        self._rest = backoff.next_rest(self._rest, _FIRST_REST, _LONGEST_REST)
         self._rested = self._clock.ticks() + (wait or self._rest)
         self.trouble = None if wait else failure.message
         holds = min(_SUSPECT, int(number(note, "agent_holds")) + (not wait))

@@ -4,16 +4,14 @@ from dataclasses import dataclass
 
 from vaultagent.channels.interface import OBSIDIAN
 from vaultagent.core.clock import Clock
-from vaultagent.mind.character.identity import number
 from vaultagent.mind.messages.conversations import ConversationLog
 from vaultagent.vault.files import Vault
-from vaultagent.vault.folders.one_time import OneTimeFolder
-from vaultagent.vault.folders.one_time import key_of as key_of
+from vaultagent.vault.folders.one_time import OneTimeFolder, key_of
 from vaultagent.vault.handled import Handled
 from vaultagent.vault.layout import OUTBOX
 from vaultagent.vault.markup import properties
 from vaultagent.vault.markup.inert import inert_value
-from vaultagent.vault.note import Note
+from vaultagent.vault.note import Note, number
 from vaultagent.vault.owner_time import OwnerTime
 from vaultagent.vault.writer import Writer
 

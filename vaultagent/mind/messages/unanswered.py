@@ -5,14 +5,13 @@ from datetime import datetime
 
 from vaultagent.channels.interface import CHANNELS, OBSIDIAN
 from vaultagent.core.clock import Clock
-from vaultagent.mind.character.identity import number
 from vaultagent.vault.files import Vault
 from vaultagent.vault.folders.one_time import OneTimeFolder, key_of
 from vaultagent.vault.handled import Handled
 from vaultagent.vault.layout import MESSAGES
 from vaultagent.vault.markup import properties
 from vaultagent.vault.markup.inert import contained, inert_line
-from vaultagent.vault.note import Note
+from vaultagent.vault.note import Note, number
 from vaultagent.vault.owner_time import OwnerTime
 from vaultagent.vault.writer import Writer
 

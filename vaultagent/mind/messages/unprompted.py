@@ -207,8 +207,7 @@ class UnpromptedMessages:
         self._writer.edit(SAID, rewritten, "said")
 
     def _line(self, row: _Row) -> str:
-        facts = json.dumps([row.remark.subject, row.remark.version, row.outside])
-        facts = facts.replace("%", "\\u0025").replace("<", "\\u003c")
+        facts = markdown.as_json([row.remark.subject, row.remark.version, row.outside])
         return f"- [{row.state}] {self._owner_time.stored(row.time)} {row.remark.text} %%{facts}%%"
 
 

@@ -8,7 +8,6 @@ from typing import Any
 from vaultagent.core.wording import LANGUAGES, say
 from vaultagent.insight import beats, charts, coherence, days, rumination
 from vaultagent.insight.beats import Beat
-from vaultagent.mind.character.identity import number
 from vaultagent.mind.messages import conversations, spend_note
 from vaultagent.mind.messages.conversations import Utterance
 from vaultagent.mind.report import report_note
@@ -17,6 +16,7 @@ from vaultagent.mind.turn.kit import Kit
 from vaultagent.psyche.appraisal import normalised
 from vaultagent.vault.layout import CONVERSATIONS, SPEND, STATE
 from vaultagent.vault.markup import markdown
+from vaultagent.vault.note import number
 
 _ANSWERED_WITHIN = timedelta(days=1)
 

@@ -11,11 +11,11 @@ from vaultagent.core.anatomy import Body, Rgb
 from vaultagent.core.cache import digest
 from vaultagent.core.wording import say
 from vaultagent.mind.body.diet import Diet
-from vaultagent.mind.character.identity import number
 from vaultagent.mind.sleep.plan import SleepPlan
 from vaultagent.mind.turn.kit import Kit
 from vaultagent.vault.layout import BODY
 from vaultagent.vault.markup.inert import inert_line, inert_value
+from vaultagent.vault.note import number
 
 _STEP = 0.08
 _DOMINANT = 3  # sources

@@ -10,7 +10,7 @@ from vaultagent.mind.memory.episodes import Episode
 from vaultagent.mind.sleep.plan import SleepPlan
 from vaultagent.mind.turn.kit import Kit
 from vaultagent.search.passages import without_markup
-from vaultagent.text import terms
+from vaultagent.text.words import spelled_words, stopwords
 from vaultagent.vault import names
 from vaultagent.vault.layout import CONCEPTS
 from vaultagent.vault.markup import markdown, properties
@@ -74,7 +74,7 @@ def _said(one: Episode) -> str:
 
 
 def _title(members: list[Episode]) -> str:
-    common = {word for language in LANGUAGES for word in terms.stopwords(language)}
-    used = (dict.fromkeys(terms.words(_said(one))) for one in members)
+    common = {word for language in LANGUAGES for word in stopwords(language)}
+    used = (dict.fromkeys(spelled_words(_said(one))) for one in members)
     counts = Counter(word for words in used for word in words if word not in common and word[2:])
     return ", ".join(word for word, _ in counts.most_common(3)).capitalize()

@@ -7,12 +7,12 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from vaultagent.brain import loop
 from vaultagent.brain.model import Asked, Model, Request
 from vaultagent.brain.prompts import prompt
+from vaultagent.brain.shapes import ask_for, schema_of
 from vaultagent.core.cache import digest
 from vaultagent.mind.beat import dated_lines
-from vaultagent.mind.beat.ask_model import one_line, schema_of
+from vaultagent.mind.beat.ask_model import one_line
 from vaultagent.mind.beat.log import add_line
 from vaultagent.mind.character import intentions, need_notes
 from vaultagent.mind.memory.episodes import Episode
@@ -80,7 +80,7 @@ def dream(kit: Kit, model: Model, shown: Sequence[Episode], plan: SleepPlan) -> 
         seconds=max(300, kit.vault.settings.turn_seconds, len(asked) / _CHARACTERS_A_SECOND),
     )
     fitted = Fitted(model, kit, whole="<episodes>" if len(shown) > 1 else "")
-    answer: dict[str, Any] = loop.shaped(fitted, request, _Unchecked).model_extra or {}
+    answer: dict[str, Any] = ask_for(fitted, request, _Unchecked).model_extra or {}
     if remarks := fitted.remarks():
         add_line(kit, " ".join(remarks))
     # The entry is likely to tell of whatever taught something, even if it does not say so.

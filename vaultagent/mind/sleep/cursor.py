@@ -9,14 +9,13 @@ from datetime import date, timedelta
 from vaultagent.core.cache import digest
 from vaultagent.core.errors import Failure
 from vaultagent.core.wording import say
-from vaultagent.mind.character.identity import number
 from vaultagent.mind.memory import episodes
 from vaultagent.mind.memory.episodes import Episode
 from vaultagent.mind.turn.kit import Kit
 from vaultagent.text.dates import day_in
 from vaultagent.vault.layout import CURSOR, EPISODES
 from vaultagent.vault.markup import markdown, properties
-from vaultagent.vault.note import Note
+from vaultagent.vault.note import Note, number
 
 _OPEN_DAYS = 7  # a line that is added to an older day is recalled, but not slept on
 _MARKS = re.compile(r"^```text\n(.*?)```", re.MULTILINE | re.DOTALL)

@@ -8,7 +8,7 @@ from statistics import fmean
 from vaultagent.core.wording import say
 from vaultagent.insight import beats
 from vaultagent.mind.character import need_notes
-from vaultagent.mind.character.identity import PERSONALITY, drift, number
+from vaultagent.mind.character.identity import PERSONALITY, drift
 from vaultagent.mind.memory.episodes import Episode
 from vaultagent.mind.memory.provenance import made_from
 from vaultagent.mind.sleep.plan import SleepPlan
@@ -19,6 +19,7 @@ from vaultagent.search.passages import without_markup
 from vaultagent.text.cut import shortened
 from vaultagent.vault.layout import ARCHIVE, CONCEPTS, LESSONS
 from vaultagent.vault.markup.inert import inert_line
+from vaultagent.vault.note import number
 
 _MOST_FORGOTTEN = 1_000
 

@@ -16,7 +16,6 @@ from vaultagent.mind.turn.kit import Kit
 from vaultagent.psyche.appraisal import normalised
 from vaultagent.text.cut import shortened
 from vaultagent.vault import names
-from vaultagent.vault.folders.note_folder import title_of
 from vaultagent.vault.layout import KNOWLEDGE, SUPERSEDED
 from vaultagent.vault.markup.inert import inert_line, link_or_name
 from vaultagent.vault.note import MADE_FROM, Note
@@ -44,7 +43,7 @@ class Knowledge:
     def shown(self) -> Iterator[str]:
         for number, note in enumerate(self._notes, 1):
             full = prompt("full", self._kit.language) * (len(note.body) > NOTE_CHARACTERS - 300)
-            yield f"## {number}. {title_of(note)} {full}".rstrip()
+            yield f"## {number}. {note.stem} {full}".rstrip()
             lines = (_bare(_uncited(line)) for line in _lines(note))
             text = "\n".join(f"[{at}] {line}" for at, line in enumerate(lines, 1))
             room = max(NOTE_CHARACTERS, len(text) - self._left_out.get(note.path, 0))
@@ -67,7 +66,7 @@ class Knowledge:
         dated = text and say("sleep.since", language, text=text, day=today)
         new = dated and identity.sealed(f"- {inert_line(dated)}{cited}")
         if why := old and self._objection(note, old, new):
-            call = {"note": title_of(note), "add": dated, "remove": old}
+            call = {"note": note.stem, "add": dated, "remove": old}
             plan.proposals.append((why, {**call, "cited": cited}))
             plan.count("proposals")
             return True

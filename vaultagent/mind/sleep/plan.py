@@ -49,7 +49,7 @@ class SleepPlan:
 
 
 def save(kit: Kit, plan: SleepPlan) -> None:
-    text = json.dumps(asdict(plan), indent=1).replace("<", "\\u003c")
+    text = markdown.as_json(asdict(plan), indent=1)
     note = f"{say('sleep.plan', kit.language)}\n\n{markdown.fence(text, 'json')}\n"
     kit.writer.create(PATH, note, "sleep")
 

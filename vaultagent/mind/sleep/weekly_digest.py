@@ -10,9 +10,8 @@ from vaultagent.mind.body import diet
 from vaultagent.mind.sleep import cursor
 from vaultagent.mind.turn.kit import Kit
 from vaultagent.search.passages import without_markup
-from vaultagent.text import terms
 from vaultagent.text.cut import shortened
-from vaultagent.vault.folders.note_folder import title_of
+from vaultagent.text.sentences import sentences
 from vaultagent.vault.layout import REPORTS
 from vaultagent.vault.markup import markdown, properties, sections
 from vaultagent.vault.markup.inert import inert_line, link_or_name
@@ -54,12 +53,12 @@ def write_if_due(kit: Kit, catalog: Catalog) -> str | None:
 
 def _link(note: Note) -> str:
     named = markdown.can_link(note.path)
-    return markdown.wikilink(note.path, label=title_of(note)) if named else link_or_name(note.path)
+    return markdown.wikilink(note.path, label=note.stem) if named else link_or_name(note.path)
 
 
 def _opening(note: Note) -> str:
     text = headings.text_of(note.body, "summary") or note.body[:2000] * (not note.get("agent_kind"))
-    return inert_line(shortened(next(terms.sentences(without_markup(text)), ""), 200))
+    return inert_line(shortened(next(sentences(without_markup(text)), ""), 200))
 
 
 def _came_in(notes: list[Note]) -> str:

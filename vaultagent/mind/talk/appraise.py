@@ -6,10 +6,10 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel
 
-from vaultagent.brain import loop
 from vaultagent.brain.errors import BrainDeclined, BrainDown
-from vaultagent.brain.model import Asked, Model, Request, closed
+from vaultagent.brain.model import Asked, Model, Request
 from vaultagent.brain.prompts import prompt
+from vaultagent.brain.shapes import ask_for
 from vaultagent.mind.turn.kit import Kit
 from vaultagent.psyche import appraisal
 from vaultagent.psyche.appraisal import Appraisal
@@ -30,17 +30,11 @@ def appraised(kit: Kit, text: str, earlier: Sequence[str], model: Model | None) 
     """`text` is the owner's own. The rules stand in whenever the model gives nothing."""
     settings = kit.vault.settings
     if model and settings.appraisal == "model":
-        numbers = dict.fromkeys(_Read.model_fields, {"type": "number"})  # noqa: RUF024
-        schema = closed(**numbers | {"caused_by_you": {"type": "boolean"}})
         request = Request(
-            prompt("appraise", kit.language),
-            (Asked(text),),
-            schema=schema,
-            effort="low",
-            tokens=1000,
+            prompt("appraise", kit.language), (Asked(text),), effort="low", tokens=1000
         )
         with suppress(BrainDown, BrainDeclined):
-            read = loop.shaped(model, request, _Read)
+            read = ask_for(model, request, _Read)
             return Appraisal(
                 read.novelty,
                 read.congruence,

@@ -8,7 +8,6 @@ from vaultagent.brain.model import Asked, Reply, Step
 from vaultagent.brain.prompts import prompt
 from vaultagent.core import limits
 from vaultagent.core.wording import say
-from vaultagent.mind.character.identity import number
 from vaultagent.mind.character.inner_state import need_name
 from vaultagent.mind.messages.conversations import Utterance, is_withheld
 from vaultagent.mind.talk.routing import is_pasted
@@ -20,7 +19,7 @@ from vaultagent.search.finder import Hit
 from vaultagent.vault.layout import CONVERSATIONS, IDENTITY, JOURNAL, KNOWLEDGE, TASKS
 from vaultagent.vault.markup import markdown
 from vaultagent.vault.markup.stretches import unescaped
-from vaultagent.vault.note import OUTSIDE_MARKS
+from vaultagent.vault.note import OUTSIDE_MARKS, number
 from vaultagent.vault.owner_time import length_of
 
 THREAD_LINES = 12

@@ -15,7 +15,6 @@ from vaultagent.core import limits
 from vaultagent.core.wording import Message, say
 from vaultagent.library.captures.find_links import links_in
 from vaultagent.mind.agenda.schedule import Unclear
-from vaultagent.mind.character.identity import number
 from vaultagent.mind.memory.store import Origin, parts_of
 from vaultagent.mind.messages.conversations import ConversationLog, Utterance
 from vaultagent.mind.messages.outbox import Delivery
@@ -32,7 +31,7 @@ from vaultagent.text.cut import shortened
 from vaultagent.vault.layout import CONVERSATIONS, STATE
 from vaultagent.vault.markup import markdown, properties
 from vaultagent.vault.markup.inert import inert_line
-from vaultagent.vault.note import Note
+from vaultagent.vault.note import Note, number
 
 _MOST_ATTEMPTS = 3
 _REWRITE_SECONDS = 30

@@ -6,15 +6,15 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from vaultagent.brain import loop
 from vaultagent.brain.errors import BrainDeclined
-from vaultagent.brain.model import Asked, Model, Request, closed
+from vaultagent.brain.model import Asked, Model, Request
 from vaultagent.brain.prompts import prompt
+from vaultagent.brain.shapes import ask_for
 from vaultagent.core.wording import Language
 from vaultagent.library.captures.find_links import links_in
 from vaultagent.library.captures.link_lists import is_document
 from vaultagent.text import time_phrases
-from vaultagent.text.cut import sentences
+from vaultagent.text.cut import up_to_each_stop
 from vaultagent.text.time_phrases import folded
 
 Route = Literal["capture", "short", "full", "task"]
@@ -92,17 +92,16 @@ def _long_one_asks(text: str) -> bool:
     if after_opening(text, "keep"):
         return False
     paragraphs = [one for one in re.split(r"\n[ \t]*\n", text) if one.strip()] or [""]
-    last_sentence = "".join(list(sentences(text.strip()))[-1:])
+    last_sentence = "".join(list(up_to_each_stop(text.strip()))[-1:])
     ends = (text[:200], text[-200:], paragraphs[0], paragraphs[-1], last_sentence)
     return any(map(is_question, ends))
 
 
 def by_model(model: Model, text: str, language: Language) -> Route:
     """In doubt it gets a full turn, which can do all that the others can."""
-    schema = closed(route={"type": "string", "enum": ["capture", "short", "full", "task"]})
     system = prompt("classify", language)
-    request = Request(system, (Asked(text),), schema=schema, effort="low", tokens=1000)
+    request = Request(system, (Asked(text),), effort="low", tokens=1000)
     try:
-        return loop.shaped(model, request, _Sorted).route
+        return ask_for(model, request, _Sorted).route
     except BrainDeclined:
         return "full"

@@ -9,11 +9,12 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from vaultagent.brain import loop, replay
+from vaultagent.brain import replay
 from vaultagent.brain.errors import BrainDown
-from vaultagent.brain.model import TEXT, TEXTS, Asked, Models, Request, closed
+from vaultagent.brain.model import Asked, Models, Request
 from vaultagent.brain.prompts import prompt
-from vaultagent.core import limits
+from vaultagent.brain.shapes import ask_for
+from vaultagent.core import backoff, limits
 from vaultagent.core.cache import digest
 from vaultagent.core.clock import Clock
 from vaultagent.core.errors import Cancelled, Failure, TryLater, explain
@@ -24,7 +25,6 @@ from vaultagent.library.captures.link_lists import is_document
 from vaultagent.library.intake.queue import Queue
 from vaultagent.library.notes.catalog import Catalog
 from vaultagent.mind.agenda.schedule import Unclear
-from vaultagent.mind.character.identity import number
 from vaultagent.mind.talk import without_model
 from vaultagent.mind.talk.recovery import recover_reminder
 from vaultagent.mind.tasks import research
@@ -38,12 +38,12 @@ from vaultagent.psyche.needs import Receipt
 from vaultagent.text.cut import shortened
 from vaultagent.text.time_phrases import folded
 from vaultagent.vault.folders.copies import appended_to, possible_originals
-from vaultagent.vault.folders.note_folder import WorkFolder, title_of
+from vaultagent.vault.folders.note_folder import WorkFolder
 from vaultagent.vault.handled import Deed, Handled
 from vaultagent.vault.layout import NOTES, TASKS
 from vaultagent.vault.markup import markdown, properties
 from vaultagent.vault.markup.inert import inert_line, inert_value, link_or_name
-from vaultagent.vault.note import Note
+from vaultagent.vault.note import Note, number
 from vaultagent.web.urls import link_id
 
 STATUSES = ("open", "working", "done", "declined", "needs_input", "failed")
@@ -135,7 +135,7 @@ class Tasks:
         except Cancelled:
             self._kit.writer.set_properties(path, {"agent_attempts": attempts or None}, _key(note))
         except BrainDown as failure:
-            rest = min(_LONGEST_REST, max(_FIRST_REST, 2 * self._resting.get(path, (0, 0))[1]))
+            rest = backoff.next_rest(self._resting.get(path, (0, 0))[1], _FIRST_REST, _LONGEST_REST)
             self._resting[path] = (self._clock.ticks() + max(rest, failure.wait), rest)
             reason = say("task.waiting", self._kit.language, reason=failure.message)
             self._set(note, "open", agent_attempts=None, agent_error=inert_value(reason))
@@ -171,7 +171,7 @@ class Tasks:
         kit = self._kit
         time = kit.owner_time.formatted(datetime.fromtimestamp(ended.time, UTC), kit.language)
         status, run = ended.detail.split()
-        for text in (_words(note), title_of(note)):
+        for text in (_words(note), note.stem):
             recover_reminder(kit, text, run)
         made = filter(None, map(kit.vault.read, kit.vault.walk(NOTES).files))
         result = next((link_or_name(one.path) for one in made if one.get("agent_id") == run), "")
@@ -205,7 +205,7 @@ class Tasks:
             written = kit.owner_time.sent(kit.owner_time.read(note.get("agent_time")) or written)
         turn = Turn(kit, self._run_key(note), given=frozenset(_links(note)), sent=written)
         try:
-            if any(without_model.remind(turn, text, []) for text in (_words(note), title_of(note))):
+            if any(without_model.remind(turn, text, []) for text in (_words(note), note.stem)):
                 link = str(turn.receipts[-1].values["link"])
                 return self._close(note, "done", turn.receipts[-1].render(kit.language), link)
         except Unclear as unclear:
@@ -216,7 +216,7 @@ class Tasks:
         if sources is None:
             return self._set(note, "working", agent_attempts=None)
         beside = folded(re.sub(r"https?://\S+", "", _words(note))).strip()
-        named = len(title_of(note).split()) > 3 and not beside  # its name is the request
+        named = len(note.stem.split()) > 3 and not beside  # its name is the request
         if sources and not named and _JUST_SAVE.fullmatch(beside):
             return self._finish(note, *sources)
         if self._models is None:
@@ -237,7 +237,7 @@ class Tasks:
                 return None
             questions = tuple(filter(str.strip, judged.find_out))[:_MOST_QUESTIONS]
             plan = TaskPlan(
-                judged.title or title_of(note),
+                judged.title or note.stem,
                 judged.message,
                 questions or (shortened(request, 300),),
             )
@@ -262,12 +262,10 @@ class Tasks:
     def _judge(self, request: str, models: Models) -> _Judgement:
         kit = self._kit
         web = prompt("judge_web", kit.language) if kit.web.is_on else ""
-        decision = {"type": "string", "enum": ["do", "ask", "propose", "decline"]}
-        schema = closed(decision=decision, message=TEXT, title=TEXT, find_out=TEXTS)
         asked = Asked(f"{prompt('judge', kit.language, web=web)}\n\n<task>\n{request}\n</task>")
         seconds = kit.vault.settings.turn_seconds
-        asking = Request(kit.identity.prompt(), (asked,), schema=schema, seconds=seconds)
-        return loop.shaped(Fitted(models.main, kit, rules=""), asking, _Judgement)
+        asking = Request(kit.identity.prompt(), (asked,), seconds=seconds)
+        return ask_for(Fitted(models.main, kit, rules=""), asking, _Judgement)
 
     def _carry_out(
         self,
@@ -331,7 +329,7 @@ class Tasks:
         """`told` is safe Markdown. It goes under the task, and to the owner."""
         kit, key = self._kit, _key(note)
         message, run = markdown.after(f"{link_or_name(note.path)}:", told), self._run_key(note)
-        kit.outbox.tell(title_of(note), message, digest(run, status, told), outside)
+        kit.outbox.tell(note.stem, message, digest(run, status, told), outside)
         self._append(note, status, told, result, agent_error)
         self._handled.add(*_ending(key, note), detail=f"{status} {run}")
         if status == "done":
@@ -375,7 +373,7 @@ def _words(note: Note) -> str:
 
 def _request(note: Note) -> str:
     """With the agent's questions, which the owner's later words answer."""
-    title = title_of(note)
+    title = note.stem
     title = "" if re.fullmatch(r"(?i)(untitled|sin título)( \d+)?", title) else title
     return f"{title}\n\n{note.body.strip()}".strip()
 

@@ -15,7 +15,6 @@ from vaultagent.mind.turn.difference import of_property
 from vaultagent.mind.turn.turn import Turn
 from vaultagent.psyche.message_gate import Claims, Remark
 from vaultagent.text.cut import shortened
-from vaultagent.vault.folders.note_folder import title_of
 from vaultagent.vault.layout import AGENDA
 from vaultagent.vault.markup import markdown
 from vaultagent.vault.markup.authors import of_model_line
@@ -78,7 +77,7 @@ def agenda_list(turn: Turn) -> str:
 def agenda_close(turn: Turn, note: str) -> str:
     """Mark an item of the agenda as done or no longer wanted, by its note's name."""
     name = note.strip("[] ").rpartition("/")[2].removesuffix(".md")
-    found = next((one for one in _items(turn) if title_of(one) == name), None)
+    found = next((one for one in _items(turn) if one.stem == name), None)
     if found is None:
         raise Refused("No open item has that name. List the agenda.")
     if turn.outside:

@@ -16,13 +16,12 @@ from vaultagent.mind.report import measure
 from vaultagent.mind.tools.tool import NeedsApproval, Refused
 from vaultagent.mind.turn.difference import Difference, of_lines, of_property
 from vaultagent.mind.turn.turn import Turn
-from vaultagent.vault.folders.note_folder import title_of
 from vaultagent.vault.layout import BODY
 from vaultagent.vault.markup import markdown
 from vaultagent.vault.markup.authors import of_model_line, visible
 from vaultagent.vault.markup.inert import inert_value
 from vaultagent.vault.markup.stretches import unescaped
-from vaultagent.vault.note import Note
+from vaultagent.vault.note import Note, number
 
 NOTE_CHARACTERS = 3_000
 NUDGE, MOST_DRIFT = 0.05, 0.15
@@ -72,7 +71,7 @@ def revise(
     new sentence. `remove` is a few words of the one line that it replaces, if any."""
     found = turn.kit.identity.named(note)
     if found is None:
-        raise Refused(f"The notes are: {', '.join(map(title_of, turn.kit.identity.notes()))}.")
+        raise Refused(f"The notes are: {', '.join(one.stem for one in turn.kit.identity.notes())}.")
     if not add and not remove:
         raise Refused("Give `add`, `remove` or both.")
     new = [identity.sealed(f"- {of_model_line(add.removeprefix('- '))}")] if add else []
@@ -112,13 +111,10 @@ def nudge_personality(turn: Turn, trait: Trait, direction: Literal["up", "down"]
 
     def nudged(note: Note) -> str:
         moved = round(identity.drift(note, trait) + (NUDGE if direction == "up" else -NUDGE), 2)
-        if (
-            abs(moved) > MOST_DRIFT
-            or not 0 <= round(identity.number(note, trait, 0.5) + moved, 2) <= 1
-        ):
+        if abs(moved) > MOST_DRIFT or not 0 <= round(number(note, trait, 0.5) + moved, 2) <= 1:
             raise Refused("That trait is as far from your owner's value as it can go.")
         old = turn.kit.identity.traits()[trait]
-        new = round(identity.number(note, trait, 0.5) + moved, 2)
+        new = round(number(note, trait, 0.5) + moved, 2)
         remark = Message("difference.moves", trait=Message(f"trait.{trait}"), old=old, new=new)
         change = of_property(note, f"agent_drift_{trait}", moved or None)
         return _unless_proposed(turn, note, change, remark=remark)

@@ -1,5 +1,7 @@
 """Agent/Notes: what the agent writes, for a task or of its own accord."""
 
+from functools import partial
+
 from vaultagent.mind.turn.kit import Kit
 from vaultagent.vault import names
 from vaultagent.vault.layout import NOTES
@@ -18,11 +20,8 @@ def write(kit: Kit, title: str, body: str, key: str, outside: bool) -> str:
         "agent_origin": "outside" if outside else "agent",
     }
     text = properties.compose(fields, f"{body}\n")
-    numbered = names.numbered(names.safe_name(title))
-    free = (
-        f"{NOTES}/{one}.md" for one in numbered if not kit.index.resolve(one, with_private=True)
-    )
-    return next(path for path in free if kit.writer.create(path, text, key))
+    is_taken = partial(kit.index.resolve, with_private=True)
+    return kit.writer.create_numbered(f"{NOTES}/{names.safe_name(title)}.md", text, key, is_taken)
 
 
 def written(kit: Kit, title: str, key: str) -> str | None:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from itertools import chain, zip_longest
 
 from vaultagent.search.finder import Hit
-from vaultagent.text.cut import in_parts, sentences
+from vaultagent.text.cut import in_parts, up_to_each_stop
 
 _QUERY_CHARACTERS = 300  # a search weighs only so many words
 _MOST_QUERIES = 6
@@ -24,7 +24,7 @@ def _queries(text: str) -> list[str]:
     if len(text) <= _QUERY_CHARACTERS:
         return [text]
     parts = in_parts(text, _QUERY_CHARACTERS)
-    questions = [one.strip()[-_QUERY_CHARACTERS:] for one in sentences(text) if "?" in one]
+    questions = [one.strip()[-_QUERY_CHARACTERS:] for one in up_to_each_stop(text) if "?" in one]
     between = parts[1 : -1 : max(1, len(parts) // _MOST_QUERIES)]
     wanted = [*reversed(questions[-3:]), parts[-1], parts[0], *between]
     return list(dict.fromkeys(wanted))[:_MOST_QUERIES]

@@ -45,7 +45,7 @@ class NoteFolder:
             if read != self._read:
                 self.copies = copies_among([note for _, note in read.values() if not note.problem])
             for path, counted in self.copies.items():
-                problems[path] = Message("twice.copy", name=title_of(read[counted][1]))
+                problems[path] = Message("twice.copy", name=read[counted][1].stem)
             self._read, self.problems = read, problems
             notes = (note for path, (_, note) in read.items() if path not in self.copies)
             return [note for note in notes if broken_too or not note.problem]
@@ -73,7 +73,7 @@ class WorkFolder(NoteFolder):
             if not self._handled.last(*_as_copy(copy)):
                 self._handled.add(*_as_copy(copy))
         outdated = {
-            note.path: Message("twice.outdated", name=title_of(read[original]))
+            note.path: Message("twice.outdated", name=read[original].stem)
             for note in notes
             for original in possible_originals(note)
             if original in read and original not in self.copies
@@ -88,8 +88,4 @@ def _as_copy(note: Note) -> tuple[str, ...]:
 
 
 def short_title(title: str) -> str:
-    return names.safe_name(title.encode()[:70].decode(errors="ignore"))
-
-
-def title_of(note: Note) -> str:
-    return note.path.rpartition("/")[2][: -len(".md")]
+    return names.short_name(title, 70)

@@ -1,5 +1,6 @@
 """Small pieces of Obsidian-flavoured Markdown, written so that they mean only what they say."""
 
+import json
 import re
 from collections.abc import Sequence
 from functools import cache
@@ -157,3 +158,9 @@ def _words(token: Token) -> str:
 
 def _longest_ticks(code: str) -> int:
     return max(map(len, re.findall("`+", code)), default=0)
+
+
+def as_json(value: object, indent: int | None = None, ascii_only: bool = True) -> str:
+    """JSON for a fence or a comment, which can neither end the comment nor run as a template."""
+    text = json.dumps(value, indent=indent, ensure_ascii=ascii_only)
+    return text.replace("%", "\\u0025").replace("<", "\\u003c")

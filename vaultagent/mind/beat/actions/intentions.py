@@ -5,10 +5,9 @@ from functools import partial
 from vaultagent.brain.prompts import prompt
 from vaultagent.core.wording import say
 from vaultagent.mind.beat import dated_lines
-from vaultagent.mind.beat.ask_model import BeatModel, Thought, clipped
+from vaultagent.mind.beat.ask_model import BeatModel, Thought
 from vaultagent.mind.beat.option import Done, Option
 from vaultagent.mind.character import intentions
-from vaultagent.mind.character.identity import number
 from vaultagent.mind.talk.context import NOT_RECALLED
 from vaultagent.mind.tasks.research import gather
 from vaultagent.mind.turn.kit import Kit
@@ -16,10 +15,11 @@ from vaultagent.mind.turn.long_queries import found_for
 from vaultagent.psyche.appraisal import Appraisal
 from vaultagent.search.filters import Filters
 from vaultagent.search.passages import without_markup
+from vaultagent.text.cut import clipped
 from vaultagent.vault.layout import INTENTIONS
 from vaultagent.vault.markup import properties
 from vaultagent.vault.markup.inert import link_or_name
-from vaultagent.vault.note import Note
+from vaultagent.vault.note import Note, number
 
 MOST_STEPS = 6  # of one intention, and of all together in a day
 

@@ -7,9 +7,10 @@ from functools import partial
 from vaultagent.brain.prompts import prompt
 from vaultagent.core.wording import say
 from vaultagent.mind.beat.actions import study
-from vaultagent.mind.beat.ask_model import BeatModel, Thought, clipped
+from vaultagent.mind.beat.ask_model import BeatModel, Thought
 from vaultagent.mind.beat.option import Done, Option
 from vaultagent.mind.turn.kit import Kit
+from vaultagent.text.cut import clipped
 from vaultagent.vault.folders.day_notes import append_to_day
 from vaultagent.vault.layout import EPISODES, JOURNAL
 from vaultagent.vault.markup.inert import link_or_name

@@ -4,14 +4,14 @@ from datetime import timedelta
 from functools import lru_cache, partial
 
 from vaultagent.brain.prompts import prompt
+from vaultagent.core import backoff
 from vaultagent.core.cache import digest
 from vaultagent.core.clock import Clock
 from vaultagent.core.wording import say
 from vaultagent.mind.beat import dated_lines
 from vaultagent.mind.beat.actions.study import gist_of
-from vaultagent.mind.beat.ask_model import BeatModel, Thought, clipped
+from vaultagent.mind.beat.ask_model import BeatModel, Thought
 from vaultagent.mind.beat.option import Done, Option
-from vaultagent.mind.character.identity import number
 from vaultagent.mind.tasks.research import gather
 from vaultagent.mind.turn import agent_notes
 from vaultagent.mind.turn.kit import Kit
@@ -20,12 +20,13 @@ from vaultagent.psyche.appraisal import Appraisal
 from vaultagent.search.filters import Filters
 from vaultagent.search.passages import without_markup
 from vaultagent.text import terms
-from vaultagent.text.cut import in_parts
-from vaultagent.vault.folders.note_folder import NoteFolder, title_of
+from vaultagent.text.cut import clipped, in_parts
+from vaultagent.text.words import language_of
+from vaultagent.vault.folders.note_folder import NoteFolder
 from vaultagent.vault.layout import AGENT, SEEDS
 from vaultagent.vault.markup import properties
 from vaultagent.vault.markup.inert import link_or_name
-from vaultagent.vault.note import Note
+from vaultagent.vault.note import Note, number
 
 _LONGEST_DAYS = 32
 _VISITS_TO_RIPEN = 3
@@ -140,7 +141,7 @@ class Seeds:
             body = f"{lead}\n\n{kit.cited(visit.ripe_note, top_heading=2).markdown}"
             key = digest(note.path, note.get("agent_visits"))
             fruit = agent_notes.write(
-                kit, visit.ripe_title or title_of(note), body, key, beat_model.turn.outside
+                kit, visit.ripe_title or note.stem, body, key, beat_model.turn.outside
             )
         links = list(dict.fromkeys([*arrived, *cited]))
         return self._visited(
@@ -155,7 +156,7 @@ class Seeds:
         dry = 0 if links or note.get("agent_read") != read else _count(note, "agent_dry") + 1
         status = "ripe" if fruit else "dormant" if dry >= _DRY_VISITS else "growing"
         following = kit.owner_time.now() + timedelta(
-            days=min(_LONGEST_DAYS, 2 ** min(9, visits - 1))
+            days=backoff.doubled(1, _LONGEST_DAYS, visits - 1)
         )
         parts = [thought]
         if unnamed := [link_or_name(path) for path in links if path[:-3] not in thought]:
@@ -192,7 +193,7 @@ def _links_to(seed: Note, path: str) -> bool:
 
 def _is_about(seed: Note, text: str) -> bool:
     """The text has half of the words of one part of the topic, or three of them."""
-    held = set(terms.terms(text, terms.language_of(text)))
+    held = set(terms.terms(text, language_of(text)))
     return any(
         len(wanted & held) >= max(1, min(3, len(wanted) // 2 + (len(wanted) > 2)))
         for wanted in _words_by_part(dated_lines.topic_of(seed))
@@ -201,5 +202,5 @@ def _is_about(seed: Note, text: str) -> bool:
 
 @lru_cache(maxsize=64)
 def _words_by_part(topic: str) -> list[set[str]]:
-    language = terms.language_of(topic)
+    language = language_of(topic)
     return [set(terms.terms(part, language)) for part in in_parts(topic, _PART_CHARACTERS)]

@@ -8,14 +8,14 @@ from vaultagent.brain.prompts import prompt
 from vaultagent.core.wording import say
 from vaultagent.library.notes import headings
 from vaultagent.library.notes.catalog import Catalog, first_id
-from vaultagent.mind.beat.ask_model import BeatModel, Thought, as_shown, clipped
+from vaultagent.mind.beat.ask_model import BeatModel, Thought, as_shown
 from vaultagent.mind.beat.option import Done, Option
 from vaultagent.mind.turn.kit import Kit
 from vaultagent.psyche.appraisal import Appraisal
 from vaultagent.search.filters import Filters
 from vaultagent.search.passages import without_markup
+from vaultagent.text.cut import clipped
 from vaultagent.vault.folders.day_notes import append_to_day
-from vaultagent.vault.folders.note_folder import title_of
 from vaultagent.vault.layout import AGENT, EPISODES, LESSONS, READING
 from vaultagent.vault.markup.inert import link_or_name
 from vaultagent.vault.note import Note
@@ -74,7 +74,7 @@ def _days(kit: Kit, days: int) -> list[Note]:
 def gist_of(note: Note) -> str:
     parts = (headings.text_of(note.body, name) for name in ("summary", "your_note", "key_points"))
     text = " ".join(filter(None, (without_markup(part[:3000]) for part in parts)))
-    return f"{note.get('title') or title_of(note)}. {text}" if text else ""
+    return f"{note.get('title') or note.stem}. {text}" if text else ""
 
 
 def _study(kit: Kit, note: Note, beat_model: BeatModel) -> Done:

@@ -219,13 +219,12 @@ class Watched:
     def _write(self, rows: dict[str, _Row]) -> None:
         lines = [
             f"{r.state} {r.since} {r.stamp} {r.version} {r.due} {r.tries} "
-            + json.dumps(path, ensure_ascii=False)
+            + markdown.as_json(path, ascii_only=False)
             for path, r in sorted(rows.items())
         ]
-        table = markdown.fence("\n".join(lines).replace("<", "\\u003c"), "text")
+        table = markdown.fence("\n".join(lines), "text")
         text = f"{say('watched.help', self._kit.language)}\n\n{table}\n"
-        if not self._kit.writer.create(WATCHED, text, "beat"):
-            self._kit.writer.edit(WATCHED, lambda _: text, "beat")
+        self._kit.writer.put(WATCHED, text, "beat")
 
 
 def _days(text: str, written: date) -> set[date]:

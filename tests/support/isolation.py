@@ -11,19 +11,19 @@ from vaultagent.core.settings import Config
 _ENCODER = """
 import sys
 from pathlib import Path
-from vaultagent.engines.encoder_model import EncoderModel, prepare
+from vaultagent.engines.embeddings.encoder_model import EncoderModel, prepare
 print(prepare(lambda _: None, EncoderModel("embedding_model", sys.argv[1], Path(sys.argv[2]))))
 """
 _WHISPER = """
 import sys
 from pathlib import Path
-from vaultagent.engines.whisper_model import prepare
+from vaultagent.engines.speech.whisper_model import prepare
 print(prepare(lambda progress: None, sys.argv[1], Path(sys.argv[2])))
 """
 _VOICE = """
 import sys
 from pathlib import Path
-from vaultagent.engines.speaking import piper_model
+from vaultagent.engines.speech.text_to_speech import piper_model
 print(piper_model(lambda progress: None, sys.argv[1], Path(sys.argv[2])))
 """
 

@@ -1,6 +1,6 @@
 """One call to a language model, whoever serves it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Protocol
 
 from vaultagent.brain.errors import BrainDeclined, BrainDown
@@ -31,6 +31,8 @@ class ToolSpec:
     name: str
     description: str
     schema: Schema
+    # Kept when a small window has no room for every tool. No part of what is sent, or of its key.
+    essential: bool = field(default=False, repr=False)
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""The allow-list of tools, and the one gate through which a model's call must pass."""
+"""The table of tools, and the one gate through which a model's call must pass."""
 
 import logging
 from collections.abc import Sequence
@@ -9,9 +9,8 @@ from pydantic import ValidationError
 from vaultagent.brain.model import Call, Result, ToolSpec
 from vaultagent.core.errors import Failure, explain
 from vaultagent.mind.tools import agenda, arithmetic, character, notes, web
-from vaultagent.mind.tools.tool import NeedsApproval, Refused, Tool
+from vaultagent.mind.tools.tool import NeedsApproval, Refused, Tool, User
 from vaultagent.mind.turn.difference import Action, of_address
-from vaultagent.mind.turn.kit import Kit
 from vaultagent.mind.turn.proposals import Proposal
 from vaultagent.mind.turn.turn import Turn
 from vaultagent.vault.markup import markdown
@@ -20,13 +19,13 @@ from vaultagent.web import urls
 log = logging.getLogger(__name__)
 
 _TOOLS = (
-    Tool(character.look_at_myself),
-    Tool(notes.search),
-    Tool(notes.read_note),
-    Tool(notes.remember, "own notes"),
+    Tool(character.look_at_myself, users=User.AGENT | User.MCP),
+    Tool(notes.search, users=User.ALL, essential=True, needs_index=True),
+    Tool(notes.read_note, users=User.ALL, essential=True, needs_index=True),
+    Tool(notes.remember, "own notes", users=User.AGENT | User.MCP, essential=True),
     Tool(notes.write_note, "own notes", 3),
     Tool(notes.edit_note, "owner's notes", 5),
-    Tool(web.capture_link, "url", 5),
+    Tool(web.capture_link, "url", 5, User.AGENT | User.MCP, needs_resident=True),
     Tool(character.revise, "self", 3),
     Tool(character.view_personality),
     Tool(character.nudge_personality, "self", 2),
@@ -35,34 +34,49 @@ _TOOLS = (
     Tool(character.intend, "own notes", 1),
     Tool(character.my_coherence),
     Tool(character.how_i_am_built),
-    Tool(agenda.agenda_add, "own notes"),
-    Tool(agenda.agenda_list),
-    Tool(agenda.agenda_close, "owner's notes"),
-    Tool(agenda.wake_me, "own notes", 1),
-    Tool(agenda.tell_owner, "own notes", 1),
-    Tool(arithmetic.calculate),
+    Tool(
+        agenda.agenda_add,
+        "own notes",
+        users=User.AGENT | User.MCP,
+        essential=True,
+        needs_resident=True,
+    ),
+    Tool(agenda.agenda_list, users=User.AGENT | User.MCP, essential=True),
+    Tool(agenda.agenda_close, "owner's notes", users=User.AGENT | User.MCP),
+    Tool(agenda.wake_me, "own notes", 1, User.CONVERSATION),  # or wake-ups could go on for ever
+    Tool(agenda.tell_owner, "own notes", 1, User.WAKE_UP),  # a conversation has its reply for that
+    Tool(arithmetic.calculate, users=User.AGENT | User.RESEARCH, essential=True),
     Tool(web.check_url, "url", 5),
-    Tool(web.web_search, per_turn=4),
-    Tool(web.fetch, "url", 5),
+    Tool(web.web_search, "nothing", 4, User.AGENT | User.RESEARCH, lambda kit: kit.web.can_search),
+    Tool(web.fetch, "url", 5, User.AGENT | User.RESEARCH, lambda kit: kit.web.is_on),
 )
 TOOLS = {tool.name: tool for tool in _TOOLS}
 PROPOSABLE = [tool.name for tool in _TOOLS if tool.reach not in ("nothing", "own notes")]
-GATHERING = ("search", "read_note", "calculate", "web_search", "fetch")
 
 _MOST_PROPOSALS = 5
 
 
+def names_for(user: User) -> list[str]:
+    """The tools that `user` is offered while they are on, in the order in which it sees them."""
+    tools = [tool for tool in _TOOLS if user in tool.users]
+    if user is User.MCP:  # another program comes for the vault, so the agent's state goes last
+        tools.sort(key=lambda tool: tool.run is character.look_at_myself)
+    return [tool.name for tool in tools]
+
+
+GATHERING = names_for(User.RESEARCH)
+
+
 def for_conversation(woken: bool) -> list[str]:
-    """In a conversation the reply is its voice. Woken alone, it has a tool for that, and cannot
-    wake itself again, which could go on for ever.
-    """
-    return [name for name in TOOLS if name != ("wake_me" if woken else "tell_owner")]
+    return names_for(User.WAKE_UP if woken else User.CONVERSATION)
 
 
 class Toolbox:
+    """Runs a model's calls in one turn. Of the tools in `names`, it has those that are on."""
+
     def __init__(self, turn: Turn, names: Sequence[str]) -> None:
         self._turn = turn
-        self._tools = {name: TOOLS[name] for name in names if _is_on(name, turn.kit)}
+        self._tools = {name: TOOLS[name] for name in names if TOOLS[name].is_on(turn.kit)}
 
     @property
     def specs(self) -> tuple[ToolSpec, ...]:
@@ -118,7 +132,7 @@ def _proposed(turn: Turn, tool: Tool, proposal: Proposal) -> str:
     if turn.uses["proposal"] > _MOST_PROPOSALS:
         raise Refused("That is enough proposals for one turn.")
     path = kit.proposals.add(tool.name, proposal, turn.key)
-    if not turn.outside:  # or it may not be the agent's own idea
+    if not turn.outside:  # after outside text, the proposal may not be the agent's own idea
         kit.inner_state.record_receipt(path, "proposal")
     shown = kit.proposals.shown(proposal)
     receipt = turn.add_receipt("did.proposed", link=markdown.wikilink(path), shown=shown)
@@ -129,12 +143,8 @@ def _proposed(turn: Turn, tool: Tool, proposal: Proposal) -> str:
     return f"{receipt}\n\n{shown}"
 
 
-def _is_on(name: str, kit: Kit) -> bool:
-    return {"web_search": kit.web.can_search, "fetch": kit.web.is_on}.get(name, True)
-
-
 def _check(tool: Tool, arguments: dict[str, object], turn: Turn) -> None:
-    """A tool that changes a note asks for approval itself, once it has worked the change out."""
+    """Judge the URL that a tool is given. A tool that changes a note asks for approval itself."""
     if tool.reach != "url":
         return
     url = str(arguments["url"])
@@ -144,12 +154,12 @@ def _check(tool: Tool, arguments: dict[str, object], turn: Turn) -> None:
         return
     if turn.outside or not turn.kit.web.is_on:
         # The turn that wanted to read a page is over by the tick, so the page goes to the library.
-        action: Action = "check" if tool.name == "check_url" else "capture"
+        action: Action = "check" if tool.run is web.check_url else "capture"
         why = "propose.after_outside" if turn.outside else "propose.new_url"
         raise NeedsApproval(why, of_address(action, _spelled_out(urls.clean(url))))
     turn.kit.web.check_url(url)
 
 
 def _spelled_out(url: str) -> str:
-    """So that no part of an address is hidden from the owner."""
+    """The URL with its invisible characters quoted, so that the owner sees all of it."""
     return "".join(one if one.isprintable() else quote(one, errors="replace") for one in url)

@@ -1,8 +1,9 @@
-"""What a tool is."""
+"""`Tool`, a row of the registry's table, and the two ways in which a tool declines a call."""
 
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
+from enum import Flag, auto
 from functools import cached_property
 from typing import Any, Literal
 
@@ -11,10 +12,22 @@ from pydantic import BaseModel, ConfigDict, create_model
 from vaultagent.brain.model import ToolSpec
 from vaultagent.core.wording import Message
 from vaultagent.mind.turn.difference import Difference
+from vaultagent.mind.turn.kit import Kit
 from vaultagent.mind.turn.proposals import Proposal
 
 # What a tool can affect, which decides when it needs the owner's approval.
 Reach = Literal["nothing", "own notes", "self", "url", "owner's notes"]
+
+
+class User(Flag):
+    """Whose model is offered a tool."""
+
+    CONVERSATION = auto()
+    WAKE_UP = auto()  # a turn that the agent scheduled for itself
+    RESEARCH = auto()  # a task, while it gathers its findings
+    MCP = auto()  # another program
+    AGENT = CONVERSATION | WAKE_UP
+    ALL = AGENT | RESEARCH | MCP
 
 
 class Refused(Exception):
@@ -36,6 +49,11 @@ class Tool:
     run: Callable[..., str]
     reach: Reach = "nothing"
     per_turn: int = 12
+    users: User = User.AGENT
+    is_on: Callable[[Kit], bool] = lambda kit: True
+    essential: bool = False  # offered even to a model whose window has no room for all the tools
+    needs_index: bool = False  # so an MCP call first brings the index up to date
+    needs_resident: bool = False  # so an MCP caller is told when the agent is not running
 
     @property
     def name(self) -> str:
@@ -58,7 +76,7 @@ class Tool:
         shapes = {name: _bare(shape) for name, shape in schema["properties"].items()}
         described = " ".join((self.run.__doc__ or "").split())
         bare = {"type": "object", "properties": shapes, "required": schema.get("required", [])}
-        return ToolSpec(self.name, described, bare)
+        return ToolSpec(self.name, described, bare, self.essential)
 
 
 def _bare(shape: dict[str, Any]) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """What models are told, kept in one file per language."""
 
+import re
 import tomllib
 from functools import cache
 from importlib import resources
@@ -17,6 +18,12 @@ def prompt(key: str, language: Language, /, **values: object) -> str:
 def prompts(language: Language) -> dict[str, str]:
     file = resources.files("vaultagent.brain") / "prompt_files" / f"{language}.toml"
     return tomllib.loads(file.read_text(encoding="utf-8"))
+
+
+def enclosed(tag: str, text: str) -> str:
+    """`text` between <tag> and </tag>, changed so that it cannot close or open that tag."""
+    inner = re.sub(rf"(?i)<(?=\s*+/?\s*+{tag})", "‹", text)
+    return f"<{tag}>\n{inner}\n</{tag}>"
 
 
 def abridged(text: str, most: int, language: Language) -> str:

@@ -1,6 +1,8 @@
 """How long to wait before trying again."""
 
 from collections.abc import Sequence
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
 
 from vaultagent.core.errors import TryLater
 
@@ -15,6 +17,16 @@ def doubled(first: float, longest: float, times: int) -> float:
 def next_rest(last: float, first: float, longest: float) -> float:
     """The wait that follows `last`, which is 0 before any failure."""
     return min(longest, max(first, 2 * last))
+
+
+def retry_after(header: str) -> float:
+    """The seconds that a Retry-After header asks for, by number or by date, or else 0."""
+    if header.strip().isdecimal():
+        return float(header)
+    try:
+        return max(0, (parsedate_to_datetime(header) - datetime.now(UTC)).total_seconds())
+    except (TypeError, ValueError, OverflowError):
+        return 0
 
 
 def can_pass(error: BaseException) -> bool:

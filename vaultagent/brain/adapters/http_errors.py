@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from vaultagent.brain.errors import BrainDown
 from vaultagent.brain.model import TooLong
+from vaultagent.core import backoff
 from vaultagent.core.errors import Failure
 from vaultagent.core.wording import Message
 
@@ -39,7 +40,6 @@ def failure_of(status: int, reason: str, headers: Mapping[str, str], api_key: st
 
 def wait_in(headers: Mapping[str, str]) -> float:
     """The seconds that the server asks for before another try, or 0."""
-    for name, per_second in (("retry-after-ms", 1000), ("retry-after", 1)):
-        if (wait := headers.get(name, "")).isdecimal():
-            return float(wait) / per_second
-    return 0
+    if (milliseconds := headers.get("retry-after-ms", "")).isdecimal():
+        return float(milliseconds) / 1000
+    return backoff.retry_after(headers.get("retry-after", ""))

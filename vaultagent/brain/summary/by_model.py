@@ -1,7 +1,6 @@
 """Summaries by a language model: no tools, a fixed shape of answer, long sources in parts."""
 
 import math
-import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -14,7 +13,7 @@ from pydantic import BaseModel, Field
 from vaultagent.brain import tokens
 from vaultagent.brain.errors import BrainDeclined
 from vaultagent.brain.model import Asked, Model, Request, Schema, TooLong, closed
-from vaultagent.brain.prompts import prompt
+from vaultagent.brain.prompts import enclosed, prompt
 from vaultagent.brain.shapes import ask_for, schema_of
 from vaultagent.brain.summary.grounding import grounded
 from vaultagent.brain.summary.interface import Gist, Material, Summary
@@ -125,8 +124,8 @@ class ModelSummaryWriter:
 
     def _ask(self, task: str, material: Material, text: str, language: Language) -> _Answer:
         system = _system(material, language)
-        source = re.sub(r"(?i)<(?=\s*+/?\s*+source)", "‹", f"{material.title}\n\n{text}")
-        asked = f"<source>\n{source}\n</source>\n\n{prompt(task, language)}"
+        source = enclosed("source", f"{material.title}\n\n{text}")
+        asked = f"{source}\n\n{prompt(task, language)}"
         kept = self._answers / f"{digest(self._model.name, system, asked)}.json"
         if earlier := load_json(kept):
             return _Answer.model_validate(earlier)

@@ -10,7 +10,7 @@ from typing import Any
 import httpx2
 
 from vaultagent.channels.interface import NotSent, Rejected, Unsure
-from vaultagent.core import limits
+from vaultagent.core import backoff, limits
 from vaultagent.core.settings import Config
 from vaultagent.core.wording import Message
 from vaultagent.engines.child import without_secrets
@@ -135,7 +135,7 @@ class ProgramGateway(Gateway):
         command = self._config.whatsapp_command
         inline = any("{text}" in argument for argument in command)
         # An invisible first character keeps the text from being read as an option.
-        word = ("\u2060" * text.startswith(("-", "@")) + text).replace("\0", "")
+        word = (f"\u2060{text}" if text.startswith(("-", "@")) else text).replace("\0", "")
         line = [one.replace("{to}", self._owner).replace("{text}", word) for one in command]
         try:
             done = subprocess.run(
@@ -166,5 +166,5 @@ def _check(answer: httpx2.Response) -> None:
     if status == 504:
         raise Unsure(Message("whatsapp.status", status=status))
     if not answer.is_success:  # WAHA answers 422 while its session is not linked
-        seconds = min(_LONGEST_WAIT, int(wait)) if wait.isdecimal() else 0
+        seconds = min(_LONGEST_WAIT, backoff.retry_after(wait))
         raise NotSent(Message("whatsapp.status", status=status), seconds)

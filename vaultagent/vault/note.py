@@ -13,9 +13,10 @@ from vaultagent.core.errors import NeedsOwner
 from vaultagent.core.wording import Message
 from vaultagent.text import encoding
 from vaultagent.vault.disk import cloud
-from vaultagent.vault.markup import properties
-from vaultagent.vault.privacy import derived, private_mark
+from vaultagent.vault.markup import private_mark, properties
 
+TEXT_SUFFIXES = (".md", ".markdown", ".txt")
+LINK = re.compile(r"\[\[([^\[\]|#\n]{1,300})(?:#\^([\w-]{1,80}))?")  # a note's name, a block's id
 # In conversations and episodes each block ends with an id. Two of its marks are for outside text:
 # x for what the agent made of some, and f for what the owner passed on.
 OUTSIDE_MARKS = frozenset("xf")
@@ -82,8 +83,8 @@ class Note:
     @property
     def original(self) -> str:
         """The name of the dropped file that a source's note was made from, if there was one."""
-        links = derived.linked_in(self.get("source")) if self.get("agent_kind") else []
-        return links[0] if links else ""
+        link = LINK.search(self.get("source")) if self.get("agent_kind") else None
+        return link[1] if link else ""
 
     def ticked(self, key: str) -> bool:
         """A checkbox, as Obsidian sets it or as a person types it."""

@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo
 
 from vaultagent.core.clock import Clock
 from vaultagent.core.wording import Language, say
-from vaultagent.vault.files import Vault
+from vaultagent.vault.places import Places
 
 _OLDEST_MESSAGE = timedelta(days=365)  # an older date comes from a wrong clock or a copied file
 _OLDEST_FILED = timedelta(days=2)
@@ -14,7 +14,7 @@ _OLDEST_FILED = timedelta(days=2)
 class OwnerTime:
     """A zone is named as in Europe/Madrid. With none, it is the setting's, or else the system's."""
 
-    def __init__(self, clock: Clock, vault: Vault) -> None:
+    def __init__(self, clock: Clock, vault: Places) -> None:
         self._clock = clock
         self._vault = vault
 

@@ -47,6 +47,7 @@ from vaultagent.mind.messages.outbox import Outbox
 from vaultagent.mind.messages.spend_note import SpendNote
 from vaultagent.mind.messages.unanswered import INBOX, Unanswered
 from vaultagent.mind.messages.unprompted import UnpromptedMessages
+from vaultagent.mind.shared_notes import SharedNotes
 from vaultagent.mind.sleep.sleep import Sleep
 from vaultagent.mind.talk.conversation import Conversation
 from vaultagent.mind.talk.recovery import recover_reminder
@@ -101,6 +102,7 @@ class Agent:
         self.catalog = Catalog(vault, paths.cache / "catalog.json", clock)
         self.intake = Intake(vault, writer, self.queue, self.catalog)
         self.index = Index(vault, self.config, paths.index, paths.models, clock)
+        self.notes = SharedNotes(vault, self.index)
         self.related_links = RelatedLinks(vault, writer, self.catalog, self.index)
 
         self.owner_time = owner_time = OwnerTime(clock, vault)
@@ -203,6 +205,7 @@ class Agent:
         searcher = self.models.background if self.models else None
         return Kit(
             vault,
+            self.notes,
             writer,
             self.index,
             owner_time,

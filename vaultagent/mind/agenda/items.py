@@ -101,10 +101,17 @@ class Agenda:
         return None if there or self._handled.last("over", name) else datetime.fromisoformat(asked)
 
     def open_items(self) -> list[Note]:
+        return self.unscreened_items()
+
+    def unscreened_items(self) -> list[Note]:
+        """Every open item, the private ones too."""
         return [note for note in self.folder.notes() if note.get("agent_status") != "done"]
 
     def due(self, note: Note) -> datetime | None:
         return self._owner_time.read(note.get("agent_due"), _zone(note))
+
+    def due_of(self, path: str) -> datetime | None:
+        return self.due(note) if (note := self._vault.read(path)) else None
 
     def close(self, path: str, job: str) -> None:
         self._writer.set_properties(path, {"agent_status": "done"}, job)
@@ -153,7 +160,7 @@ class Agenda:
         if until > self._owner_time.now():
             return [(until - self._owner_time.now()).total_seconds()]
         if not self._has_rung(note, "snoozed", until.isoformat()):
-            self._vault.require_sources(note)
+            self._vault.privacy.require_sources(note)
             self._tell(note, "agenda.due", digest(note.path, "snoozed", until.isoformat()))
             self._handled.add(*_ring(note.path, note, "snoozed", until.isoformat()))
         self.snooze(note.path, None, "agenda")
@@ -219,7 +226,7 @@ class Agenda:
         if rang and rang >= due and not note.get("agent_repeat"):  # the owner has reopened it
             occasion.append(rang.isoformat())
         if not self._has_rung(note, *occasion):
-            self._vault.require_sources(note)
+            self._vault.privacy.require_sources(note)
             self._announce(note, due, digest(note.path, *occasion))
             self._handled.add(*_ring(note.path, note, *occasion))
         return self._move_on(note, due, self._owner_time.stored(self._owner_time.now()))

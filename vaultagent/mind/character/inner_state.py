@@ -3,11 +3,13 @@
 import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import date, datetime, timedelta
 
 from vaultagent.core.cache import digest
 from vaultagent.core.errors import Failure, NeedsOwner, TryLater
 from vaultagent.core.wording import Language, Message, say, sentences
+from vaultagent.insight import beats
+from vaultagent.insight.beats import Beat
 from vaultagent.mind.character import state_note
 from vaultagent.mind.character.identity import PERSONALITY, Identity, drift
 from vaultagent.mind.character.need_notes import NeedNotes
@@ -25,6 +27,7 @@ from vaultagent.vault.markup import properties
 from vaultagent.vault.markup.inert import inert_line, link_or_name
 from vaultagent.vault.note import Note
 from vaultagent.vault.owner_time import OwnerTime
+from vaultagent.vault.places import Places
 from vaultagent.vault.writer import Writer
 
 DORMANT_AFTER = timedelta(days=7)
@@ -81,6 +84,10 @@ class InnerState:
         times = (note.get(key) for key in ("agent_last_input", "agent_last_exchange", "agent_born"))
         last = max(filter(None, map(self._owner_time.read, times)), default=now)
         return Snapshot(inner, found, traits, note, now - last > DORMANT_AFTER)
+
+    def beats_since(self, day: date) -> list[tuple[datetime, Beat]]:
+        """The figures of each beat in the log, with its wall time."""
+        return list(beats.read(self._vault, day))
 
     def problems(self) -> dict[str, Message]:
         """With State.md and the notes of the needs, by path."""
@@ -160,7 +167,7 @@ class InnerState:
                 add_to_log(self._writer, self._owner_time.wall(), told)
 
 
-def restore_state(vault: Vault, writer: Writer, owner_time: OwnerTime) -> None:
+def restore_state(vault: Places, writer: Writer, owner_time: OwnerTime) -> None:
     """Make State.md anew if it was deleted. The writer refuses if the whole vault is gone."""
     if vault.stamp(STATE):
         return

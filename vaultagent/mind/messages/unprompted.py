@@ -119,6 +119,10 @@ class UnpromptedMessages:
             if rows:
                 self._write([moved(row) for row in rows])
 
+    def quiet_until(self) -> datetime | None:
+        """The end of the quiet that the owner asked for, while it lasts."""
+        return quiet_hours.asked_until(self._vault, self._owner_time)
+
     def delay(self) -> Delay | None:
         owner_time, settings, now = self._owner_time, self._vault.settings, self._owner_time.now()
         sent = {row.time for row in self._rows() if row.state == _SENT and row.time <= now}

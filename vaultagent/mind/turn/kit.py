@@ -13,6 +13,7 @@ from vaultagent.mind.memory.recall import Recall
 from vaultagent.mind.memory.store import EpisodeStore
 from vaultagent.mind.messages.outbox import Outbox
 from vaultagent.mind.messages.unprompted import UnpromptedMessages
+from vaultagent.mind.shared_notes import SharedNotes
 from vaultagent.mind.turn.citations import Cited, cited
 from vaultagent.mind.turn.proposals import Proposals
 from vaultagent.mind.turn.web_access import WebAccess
@@ -25,6 +26,7 @@ from vaultagent.vault.writer import Writer
 @dataclass(frozen=True)
 class Kit:
     vault: Vault
+    notes: SharedNotes
     writer: Writer
     index: Index
     owner_time: OwnerTime
@@ -52,4 +54,4 @@ class Kit:
         return f"{name}.md" if self.vault.stamp(f"{name}.md") else None
 
     def cited(self, text: str, top_heading: int = 3) -> Cited:
-        return cited(text, self.index.resolve, self.language, top_heading)
+        return cited(text, self.notes.resolve, self.language, top_heading)

@@ -12,7 +12,7 @@ from vaultagent.core.cache import digest
 from vaultagent.core.clock import Clock
 from vaultagent.core.wording import LANGUAGES, Message, say
 from vaultagent.mind.turn import difference
-from vaultagent.mind.turn.difference import Action, Difference
+from vaultagent.mind.turn.difference import Action, Difference, Outdated
 from vaultagent.vault.files import Vault
 from vaultagent.vault.folders.copies import gist_of
 from vaultagent.vault.folders.note_folder import NoteFolder
@@ -66,6 +66,14 @@ class Proposals:
         lead = say(f"difference.{place}", language, link=link_or_name(change.path))
         remark = inert_line(proposal.remark.render(language)) if proposal.remark else ""
         return f"{remark} {lead}\n\n{change.fenced()}".lstrip()
+
+    def fits(self, change: Difference) -> bool:
+        """Whether a change that was worked out from a screened note applies to the whole note."""
+        try:
+            change.applied_to(self._vault.read(change.path) or Note(change.path, b""))
+        except Outdated:
+            return False
+        return True
 
     def open(self) -> list[Note]:
         return [note for note in self.folder.notes() if note.get("agent_status") == "open"]

@@ -19,15 +19,15 @@ from pathlib import Path
 from vaultagent.text import encoding
 from vaultagent.vault.disk import cloud
 from vaultagent.vault.disk.listing import Stamp, list_files
+from vaultagent.vault.layout import CONVERSATIONS, SOURCES
 from vaultagent.vault.names import name_key
+from vaultagent.vault.note import LINK, MADE_FROM
 
 KEY_LENGTH = 10  # an exchange and its episode have the same key, of which the episode has this much
 OWNERS_MARKS = ("m-", "f-")  # begin the ids of what the owner said or passed on
 
 _REST = 1  # seconds between looks at every day's list, which each note that is shown asks for
-_LINK = re.compile(r"\[\[([^\[\]|#\n]{1,300})(?:#\^([\w-]{1,80}))?")
 _LISTED = re.compile(r"\[\[([^\[\]|\n]{1,300})[^\[\]\n]{0,300}\]\]|`([^`\n]{1,300})`|\b([a-z]-\w+)")
-_MADE_FROM = re.compile(r"%%from ([\w -]+)%%")
 _BLOCK_ID = re.compile(r"\^([a-z]-\w+)\s*$")
 
 
@@ -41,7 +41,7 @@ def note_name(path: str) -> str:
 
 
 def linked_in(text: str) -> list[str]:
-    return [name for name, _ in _LINK.findall(text)]
+    return [name for name, _ in LINK.findall(text)]
 
 
 def blocks_in(text: str) -> Iterator[tuple[range, str, str]]:
@@ -74,12 +74,10 @@ class SourceLists:
     A conversation from before the first list has only its replies' citations to go by.
     """
 
-    def __init__(self, root: Path, folder: str, conversations: str) -> None:
+    def __init__(self, root: Path) -> None:
         self._root = root
-        self._folder = folder
-        self._conversations = conversations
         self._unlisted: list[str] | None = None
-        self._newest = folder
+        self._newest = SOURCES
         self._looked = float("-inf")
         self._ends: list[Stamp | None] = []
         self._lock = threading.Lock()
@@ -92,9 +90,9 @@ class SourceLists:
             now, ends = time.monotonic(), self._stamps_of_ends()
             if now - self._looked < _REST and ends == self._ends:
                 return self._all
-            cloud.require(self._root / self._folder, self._folder)
-            files = list_files(self._root, self._folder).files
-            self._newest = max(files, default=self._folder)
+            cloud.require(self._root / SOURCES, SOURCES)
+            files = list_files(self._root, SOURCES).files
+            self._newest = max(files, default=SOURCES)
             files |= self._earlier_conversations(files)
             if files != {path: stamp for path, (stamp, _) in self._days.items()}:
                 self._days = {path: self._day(path, stamp) for path, stamp in files.items()}
@@ -108,13 +106,13 @@ class SourceLists:
     def _earlier_conversations(self, lists: Collection[str]) -> dict[str, Stamp]:
         if self._unlisted is None:
             first = min((path.rpartition("/")[2] for path in lists), default="9999")
-            days = (self._root / self._conversations).glob("[0-9]*.md")
-            self._unlisted = [f"{self._conversations}/{d.name}" for d in days if d.name <= first]
+            days = (self._root / CONVERSATIONS).glob("[0-9]*.md")
+            self._unlisted = [f"{CONVERSATIONS}/{d.name}" for d in days if d.name <= first]
         return {path: stamp for path in self._unlisted if (stamp := self._stamp(path))}
 
     def _stamps_of_ends(self) -> list[Stamp | None]:
         """Whatever the agent adds shows in these at once."""
-        return [self._stamp(self._folder), self._stamp(self._newest)]
+        return [self._stamp(SOURCES), self._stamp(self._newest)]
 
     def _stamp(self, path: str) -> Stamp | None:
         with suppress(OSError):
@@ -126,7 +124,7 @@ class SourceLists:
             return known
         file = self._root / path
         cloud.require(file, path)
-        if path.startswith(f"{self._conversations}/"):
+        if path.startswith(f"{CONVERSATIONS}/"):
             with suppress(OSError):
                 return stamp, _citations(encoding.decode(file.read_bytes()))
             return stamp, {}
@@ -157,8 +155,8 @@ class Tracer:
         return any(self._leads_to_private(source, 1) for source in sources)
 
     def cites_private(self, text: str) -> bool:
-        links = _LINK.findall(text)
-        blocks = [block for _, block in links if block] + " ".join(_MADE_FROM.findall(text)).split()
+        links = LINK.findall(text)
+        blocks = [block for _, block in links if block] + " ".join(MADE_FROM.findall(text)).split()
         cited = [*(name for name, _ in links), *map(block_name, blocks)]
         return any(self._leads_to_private(source, 2) for source in cited)
 

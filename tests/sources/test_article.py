@@ -1,15 +1,16 @@
 import pytest
 
 from tests.support.servers.site import PROSE, article
-from vaultagent.sources.html.article import extract
+from vaultagent.sources.format import Origin
+from vaultagent.sources.formats.web_page import page_in
 from vaultagent.vault.markup.inert import inert
 
-URL = "https://example.org/guide/soil"
+ORIGIN = Origin("https://example.org/guide/soil")
 LINKS = '<li><a href="/a">Soil survey of Wales</a></li><li><a href="/b">The worm atlas</a></li>'
 
 
 def content(extra):
-    return inert(extract(article(extra=extra), URL).document().content)
+    return inert(page_in(article(extra=extra), ORIGIN).document().content)
 
 
 def test_title_author_and_date_are_read_and_the_furniture_is_left_out():
@@ -17,7 +18,7 @@ def test_title_author_and_date_are_read_and_the_furniture_is_left_out():
         '<meta name="author" content="Ana Ruiz">'
         '<meta property="article:published_time" content="2024-05-06T10:00:00Z">'
     )
-    found = extract(article("Soil: a primer", head=head), URL).document()
+    found = page_in(article("Soil: a primer", head=head), ORIGIN).document()
     assert (found.title, found.authors) == ("Soil: a primer", ("Ana Ruiz",))
     assert found.published == "2024-05-06"
     assert found.content == "\n\n".join(PROSE)
@@ -99,7 +100,7 @@ def test_teasers_and_tracking_pixels_are_left_out():
     "shape", ["<main><p>{}</p></main>", "<noscript>{}</noscript><div id=app></div>"]
 )
 def test_walls_are_recognised(text, wall, shape):
-    page = extract(f"<html><title>News</title><body>{shape.format(text)}</body></html>", URL)
+    page = page_in(f"<html><title>News</title><body>{shape.format(text)}</body></html>", ORIGIN)
     assert page.article is None
     assert wall in page.lack.render("en")
 
@@ -110,16 +111,16 @@ def test_an_article_that_mentions_walls_is_an_article():
 
 
 def test_a_very_short_post_is_still_a_post():
-    page = extract(article(prose=["The swifts came back today, a week early."]), URL)
+    page = page_in(article(prose=["The swifts came back today, a week early."]), ORIGIN)
     assert page.document().content == "The swifts came back today, a week early."
 
 
 def test_a_player_makes_a_video_page_only_if_there_is_little_else():
     player = '<video controls src="/a.mp4"></video>'
-    assert extract(article(extra=player, prose=PROSE[:2]), URL).mainly_media
-    assert not extract(article(extra=player, prose=PROSE * 3), URL).mainly_media
+    assert page_in(article(extra=player, prose=PROSE[:2]), ORIGIN).mainly_media
+    assert not page_in(article(extra=player, prose=PROSE * 3), ORIGIN).mainly_media
 
 
 @pytest.mark.parametrize("html", ["", "<html></html>", "\0\0\0", "<div>" * 5000])
 def test_a_page_with_nothing_on_it(html):
-    assert extract(html, URL).article is None
+    assert page_in(html, ORIGIN).article is None

@@ -4,9 +4,9 @@ import pytest
 from yt_dlp.utils import DownloadError
 
 from vaultagent.core.errors import NeedsOwner, TryLater
-from vaultagent.sources.media.media_links import is_media_site, refuse_collections
 from vaultagent.sources.media.ytdlp import describe
 from vaultagent.sources.media.ytdlp_errors import check_ready, failure_of
+from vaultagent.sources.sites.known import is_media_site, refuse_collections
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 import pytest
 
-from vaultagent.web.urls import at_moment, clean, source_key
+from vaultagent.sources.sites.known import at_moment
+from vaultagent.web.urls import clean, source_key
 
 
 def test_tracking_and_fragment_go_and_the_rest_stays_as_sent():

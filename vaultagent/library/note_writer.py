@@ -9,6 +9,7 @@ from pathlib import Path
 from vaultagent.core.cache import digest
 from vaultagent.core.clock import Clock
 from vaultagent.core.errors import Cancelled, TryLater
+from vaultagent.core.source_kinds import source_kind
 from vaultagent.core.wording import Message, say
 from vaultagent.library.captures.capture import EXTRAS, NOTE_SUFFIXES
 from vaultagent.library.intake.queue import QueueEntry, entry_of
@@ -60,7 +61,7 @@ class NoteWriter:
         old = self._vault.read(path) if names.within(path, self._vault.library) else None
         if not old or old.problem or not entry.file or self._would_expose(entry, old):
             return None
-        if (old.get("agent_kind"), document.kind) != ("article", "article"):
+        if old.get("agent_kind") != document.kind or document.layout != "text":
             return None
         if _is_own_text(entry):
             return old
@@ -106,11 +107,8 @@ class NoteWriter:
             self._writer.create(stem + ending, content, entry.id)
             return stem + ending
 
-        original = ""
-        if document.original:
-            original = put(
-                ".pdf" if document.kind == "pdf" else document.original.suffix, document.original
-            )
+        kept = document.original
+        original = put(kept.suffix.lower(), kept) if kept else ""
         saved = {
             one.url: put(f" {digest(one.url)[:6]}.{one.extension}", one.data) for one in pictures
         }
@@ -139,11 +137,11 @@ class NoteWriter:
                 return self.merge(entry, path)
             stem = self._free_stem(draft.title, entry)
             path = f"{stem}.md"
-            extras = [
-                e for e in EXTRAS if e in entry.extras or (e, document.kind) == ("canvas", "video")
-            ]
-            beside: dict[str, str] = {extra: view_files.path_of(path, extra) for extra in extras}
-            beside |= {document.kind: original} if original else {}
+            unasked = ("canvas",) if source_kind(document.kind).has_frames else ()
+            extras = [extra for extra in EXTRAS if extra in entry.extras or extra in unasked]
+            beside = {f"note.{extra}": view_files.path_of(path, extra) for extra in extras}
+            if original:
+                beside[f"original.{document.kind}"] = original
             ids = {entry.id, *map(link_id, document.also_at)} - ({entry.id} if entry.url else set())
             if document.saved_from and not self._catalog.find(link_id(document.saved_from)):
                 ids.add(link_id(document.saved_from))

@@ -2,14 +2,12 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
 
 from vaultagent.core.errors import NeedsOwner
+from vaultagent.core.source_kinds import Layout, source_kind
 from vaultagent.core.wording import Message
 from vaultagent.engines.speech.types import Cue
 from vaultagent.engines.video.types import Visuals
-
-Kind = Literal["article", "video", "audio", "pdf"]
 
 
 @dataclass(frozen=True)
@@ -22,7 +20,7 @@ class Marker:
 
 @dataclass(frozen=True)
 class Document:
-    kind: Kind
+    kind: str  # a key of SOURCE_KINDS, and the note's `agent_kind`
     title: str = ""
     authors: tuple[str, ...] = ()
     published: str = ""
@@ -32,15 +30,20 @@ class Document:
     saved_from: str = ""  # the link that a saved page gives as its own, which may be untrue
     remark: Message | None = None  # what the owner should know, such as "no speech"
 
-    content: str = ""  # an article, as Markdown
+    original: Path | None = None  # a file to keep with the note, such as the PDF itself
 
-    pages: tuple[str, ...] = ()  # a PDF's plain text
-    original: Path | None = None  # the PDF itself, or a video that is to be kept
+    content: str = ""  # the text layout: Markdown
 
-    cues: tuple[Cue, ...] = ()
+    pages: tuple[str, ...] = ()  # the pages layout: plain text, each page linked into `original`
+
+    cues: tuple[Cue, ...] = ()  # the timed layout, with the fields below
     markers: tuple[Marker, ...] = ()
     seconds: float = 0
     seen: Visuals = field(default_factory=Visuals)
+
+    @property
+    def layout(self) -> Layout:
+        return source_kind(self.kind).layout
 
 
 class IsMedia(Exception):
@@ -49,6 +52,8 @@ class IsMedia(Exception):
 
 @dataclass(frozen=True)
 class Page:
+    """What a fetched address held, which may be less than a Document."""
+
     article: Document | None = None
     lack: Message | None = None  # why there is no article
     mainly_media: bool = False

@@ -1,6 +1,5 @@
 """Decide what a link or a file is, and read it."""
 
-import re
 import threading
 from contextlib import suppress
 from dataclasses import replace
@@ -13,32 +12,25 @@ from vaultagent.core.progress import Progress, Report
 from vaultagent.core.wording import Message
 from vaultagent.engines.child import Child, WarmChildren
 from vaultagent.sources.document import Document, IsMedia, Page
-from vaultagent.sources.formats import clipping
-from vaultagent.sources.formats.pdf import read_pdf
+from vaultagent.sources.format import Clues, Format, Origin
+from vaultagent.sources.formats.web_page import warm_up
 from vaultagent.sources.html import walls
-from vaultagent.sources.html.page import read_page, warm_up
-from vaultagent.sources.media.media_links import MEDIA_SUFFIXES, is_media_site
 from vaultagent.sources.media.reader import MediaReader
 from vaultagent.sources.media.recording import NoMedia, ReadOptions
-from vaultagent.text import encoding
+from vaultagent.sources.registry import FILE_SUFFIXES, format_of_download, format_of_file
+from vaultagent.sources.sites.known import is_media_site, site_of
 from vaultagent.web.fetch import Fetcher, Response
 
-PAGE_SUFFIXES = (".html", ".htm")
-FILE_SUFFIXES = (".pdf", *PAGE_SUFFIXES, *MEDIA_SUFFIXES)
+__all__ = ["FILE_SUFFIXES", "SourceReader"]
 
 _EXTRACTORS = 2
 _EXTRACTOR_IDLE_SECONDS = 5
-_MEDIA_TYPE = re.compile(r"(audio|video)/.*|application/(ogg|mp4|dash\+xml|.*mpegurl)")
-_MEDIA_START = re.compile(
-    rb"....ftyp(?!avif|hei|mif)|OggS|fLaC|ID3|RIFF....WAVE|\x1aE\xdf\xa3", re.S
-)
-_HTML_START = re.compile(rb"<(!doctype html|html|head|body)\b", re.IGNORECASE)
 _NOTICE_CHARACTERS = 400
 _PAGE_FORWARDS = 3
 
 
 class SourceReader:
-    """`work` is a folder for one job's downloads and finished stages."""
+    """Reads a link or a file. `work` is a folder for one job's downloads and finished stages."""
 
     def __init__(self, fetcher: Fetcher, media: MediaReader) -> None:
         self._fetcher = fetcher
@@ -50,6 +42,8 @@ class SourceReader:
 
     def link(self, report: Report, url: str, work: Path) -> Document:
         """Raises IsMedia for what `media_link` must read."""
+        if (from_api := site_of(url).from_api) and (document := from_api(self._fetcher, url)):
+            return document
         if is_media_site(url):
             raise IsMedia
         page = self._page(report, url, work)
@@ -66,16 +60,14 @@ class SourceReader:
             raise
 
     def file(self, report: Report, file: Path, options: ReadOptions, work: Path) -> Document:
-        suffix, size = file.suffix.lower(), file.stat().st_size
+        found, size = format_of_file(file.name), file.stat().st_size
         if not size:
             raise NeedsOwner(Message("file.empty"))
-        if suffix == ".pdf":
-            return self._pdf(report, file)
-        if suffix not in PAGE_SUFFIXES:
+        if not found or not found.read:
             return self._media.file(report, file, options, work)
-        if size > limits.PAGE_BYTES:
-            raise NeedsOwner(Message("fetch.too_large", limit=limits.PAGE_BYTES // limits.MB))
-        return self._extract(report, file.read_bytes(), None, "").document()
+        if size > found.most_bytes:
+            raise NeedsOwner(Message("fetch.too_large", limit=found.most_bytes // limits.MB))
+        return self._read(report, found, file, Origin()).document()
 
     def expect_pages(self) -> None:
         """Start an extractor now, so that it loads while the inbox settles."""
@@ -93,7 +85,8 @@ class SourceReader:
             self._warming.release()
 
     def _page(self, report: Report, link: str, work: Path) -> Page:
-        url = link
+        rewrite = site_of(link).rewrite
+        url = (rewrite and rewrite(link)) or link
         for _ in range(_PAGE_FORWARDS + 1):
             page, url = self._fetch(report, url, work)
             if not page.forwards_to:
@@ -111,61 +104,37 @@ class SourceReader:
     def _fetch(self, report: Report, url: str, work: Path) -> tuple[Page, str]:
         report(Progress("fetching"))
         with self._fetcher.open(url) as response:
-            form = _form_of(response)
-            if form == "media":
-                return Page(mainly_media=True), response.url
-            raw = (
-                _save(report, response, work) if form == "pdf" else response.read(limits.PAGE_BYTES)
-            )
-        if isinstance(raw, Path):
-            page = Page(self._pdf(report, raw))
-        elif form == "html":
-            page = self._extract(report, raw, response.content_type, response.url)
-        else:
-            text = encoding.decode_source(raw, response.content_type)
-            page = Page(clipping.read_plain(text, form == "markdown") if text.strip() else None)
-        return page, response.url
+            url = response.url
+            clues = Clues(response.head, response.media_type, urlsplit(url).path.lower())
+            found = format_of_download(clues, is_media_site(url))
+            if not found.read:
+                return Page(mainly_media=True), url
+            file = _download(report, response, found, work)
+        origin = Origin(url, response.content_type, site_of(url).extractor)
+        return self._read(report, found, file, origin), url
 
-    def _extract(self, report: Report, raw: bytes, content_type: str | None, url: str) -> Page:
+    def _read(self, report: Report, found: Format, file: Path, origin: Origin) -> Page:
+        assert found.read
         report(Progress("reading"))
-        with self._extractors.borrow() as child:
-            return child.call(read_page, report, raw, content_type, url)
-
-    def _pdf(self, report: Report, file: Path) -> Document:
-        with Child(limits.EXTRACTION_SECONDS) as child:
-            return child.call(read_pdf, report, file)
-
-
-def _form_of(response: Response) -> str:
-    """Servers mislabel files often enough that the first bytes are asked too."""
-    kind, head = response.media_type, response.head
-    path = urlsplit(response.url).path.lower()
-    if head.lstrip().startswith(b"%PDF-"):
-        return "pdf"
-    if _MEDIA_TYPE.fullmatch(kind) or _MEDIA_START.match(head) or is_media_site(response.url):
-        return "media"
-    if kind in ("text/html", "application/xhtml+xml"):
-        return "html"
-    if kind == "text/markdown" or (kind == "text/plain" and path.endswith(".md")):
-        return "markdown"
-    if _HTML_START.search(head[:1024]):
-        return "html"
-    if path.endswith(MEDIA_SUFFIXES):
-        return "media"
-    if kind == "application/pdf":
-        return "pdf"
-    if kind in ("text/plain", "") and b"\0" not in head:
-        return "text"
-    raise NeedsOwner(Message("page.unsupported", kind=kind[:60] or "?"))
+        if found.runs_in == "resident":
+            result = found.read(report, file, origin)
+        else:
+            warm = found.runs_in == "warm child"
+            with self._extractors.borrow() if warm else Child(limits.EXTRACTION_SECONDS) as child:
+                result = child.call(found.read, report, file, origin)
+        return result if isinstance(result, Page) else Page(result)
 
 
-def _save(report: Report, response: Response, work: Path) -> Path:
-    response.allow(limits.PDF_SECONDS)
+def _download(report: Report, response: Response, found: Format, work: Path) -> Path:
+    if found.download_seconds:
+        response.allow(found.download_seconds)
     work.mkdir(parents=True, exist_ok=True)
-    file = work / "download.pdf"
+    suffix = Path(urlsplit(response.url).path).suffix.lower()  # a kept original takes this one
+    file = work / f"download{suffix if suffix in found.suffixes else ''.join(found.suffixes[:1])}"
     with file.open("wb") as stream:
-        for piece in response.pieces(limits.PDF_BYTES):
+        for piece in response.pieces(found.most_bytes):
             stream.write(piece)
-            fraction = min(1, stream.tell() / response.size) if response.size else None
-            report(Progress("downloading", fraction))
+            if found.download_seconds:
+                fraction = min(1, stream.tell() / response.size) if response.size else None
+                report(Progress("downloading", fraction))
     return file

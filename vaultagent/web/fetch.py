@@ -5,8 +5,6 @@ import ssl
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
 from functools import cache
 from http import HTTPStatus
 from typing import Any
@@ -14,7 +12,7 @@ from typing import Any
 import httpx2
 
 from vaultagent import __version__
-from vaultagent.core import limits
+from vaultagent.core import backoff, limits
 from vaultagent.core.errors import Failure, NeedsOwner, TryLater
 from vaultagent.core.wording import Message
 from vaultagent.web import addresses, urls
@@ -99,7 +97,9 @@ def status_failure(status: int, retry_after: str = "") -> Failure:
     except ValueError:
         name = str(status)
     if status in (408, 425, 429) or status >= 500:
-        return TryLater(Message("fetch.status_later", status=name), _seconds(retry_after))
+        return TryLater(
+            Message("fetch.status_later", status=name), backoff.retry_after(retry_after)
+        )
     if status in (401, 402, 403, 451):
         return NeedsOwner(Message("fetch.status_refused", status=name))
     return NeedsOwner(Message("fetch.status", status=name))
@@ -140,15 +140,6 @@ def _failure(error: Exception, host: str) -> Failure:
     if isinstance(error, httpx2.TimeoutException):
         return TryLater(Message("fetch.silent", host=host))
     return TryLater(Message("fetch.connection", host=host, reason=str(error)[:200]))
-
-
-def _seconds(retry_after: str) -> float:
-    if retry_after.strip().isdecimal():
-        return float(retry_after)
-    try:
-        return (parsedate_to_datetime(retry_after) - datetime.now(UTC)).total_seconds()
-    except (TypeError, ValueError):
-        return 0
 
 
 @cache

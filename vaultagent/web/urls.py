@@ -1,4 +1,7 @@
-"""What makes two links the same source."""
+"""What makes two links the same source.
+
+The few sites named here decide stored ids, which search needs too. All else is in sources/sites/.
+"""
 
 import re
 from urllib.parse import parse_qs, quote, unquote, unquote_to_bytes, urlsplit, urlunsplit
@@ -79,15 +82,3 @@ def youtube_id(url: str) -> str | None:
         in_path = re.fullmatch(r"/(?:shorts|embed|live|v)/([^/]+)/?", parts.path)
         found = in_path[1] if in_path else parse_qs(parts.query).get("v", [""])[0]
     return found if re.fullmatch(r"[\w-]{11}", found) and found != "videoseries" else None
-
-
-def at_moment(url: str, seconds: float) -> str | None:
-    """A link that opens the media at that time, where the site allows it."""
-    whole = int(seconds)
-    if video := youtube_id(url):
-        return f"https://youtu.be/{video}?t={whole}"
-    if on_site(url, "vimeo.com"):
-        return f"{url}#t={whole}s"
-    if re.search(r"\.(mp4|m4v|webm|mov|ogv|mp3|m4a|ogg|opus|wav|flac)$", urlsplit(url).path, re.I):
-        return f"{url}#t={whole}"
-    return None

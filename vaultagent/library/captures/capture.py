@@ -13,7 +13,7 @@ from vaultagent.library.captures.find_links import fits_each, links_in
 from vaultagent.library.captures.link_lists import is_document
 from vaultagent.sources.formats.clipping import is_clipping
 from vaultagent.sources.media import captions
-from vaultagent.sources.reader import FILE_SUFFIXES
+from vaultagent.sources.registry import FILE_SUFFIXES
 from vaultagent.vault.markup.inert import contained
 from vaultagent.vault.markup.properties import texts_of
 from vaultagent.vault.note import Note, read_note

@@ -8,7 +8,7 @@ from urllib.parse import quote
 from vaultagent.core import limits
 from vaultagent.core.errors import NeedsOwner
 from vaultagent.core.wording import Message
-from vaultagent.sources.media.media_links import is_media_site
+from vaultagent.sources.sites.known import is_media_site
 from vaultagent.vault.markup import markdown
 from vaultagent.web import urls
 

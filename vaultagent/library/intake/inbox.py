@@ -16,9 +16,10 @@ from vaultagent.library.intake.submit import Intake
 from vaultagent.library.intake.taken import Taken, read_taken, write_taken
 from vaultagent.library.notes import your_note
 from vaultagent.library.notes.catalog import Catalog, ids_of
-from vaultagent.sources.media.captions import SUFFIXES as CAPTIONS
+from vaultagent.sources.formats import web_page
+from vaultagent.sources.media import captions
 from vaultagent.sources.media.reader import caption_files, recording_of
-from vaultagent.sources.reader import PAGE_SUFFIXES
+from vaultagent.sources.registry import format_of_file
 from vaultagent.vault import names
 from vaultagent.vault.disk.copy_names import originals_of
 from vaultagent.vault.disk.listing import Listing, Stamp
@@ -172,10 +173,10 @@ class Inbox:
                 except OSError as error:  # not remembered: a change of mode leaves the stamp alone
                     result.problems[path] = Message("file.unreadable", reason=error.strerror)
                     continue
-            dropped = self._read[path][1]
+            dropped, file = self._read[path][1], self._vault.root / path
             if dropped.problem:
                 result.problems[path] = dropped.problem
-            elif path.lower().endswith(CAPTIONS) and not recording_of(self._vault.root / path):
+            elif path.lower().endswith(captions.SUFFIXES) and not recording_of(file):
                 result.problems[path] = Message("file.captions_alone")
             if dropped.captures or not dropped.problem:
                 found[path] = dropped.captures
@@ -352,8 +353,8 @@ def free_path(vault: Vault, wanted: str) -> str:
 
 def _page_folders(path: str) -> list[str]:
     """Where a browser puts the pictures and frames of a page that it saves."""
-    stem, _, suffix = path.rpartition(".")
-    return [f"{stem}_files", f"{stem}_archivos"] if f".{suffix.lower()}" in PAGE_SUFFIXES else []
+    stem = path.rpartition(".")[0]
+    return [f"{stem}_files", f"{stem}_archivos"] if format_of_file(path) is web_page.FORMAT else []
 
 
 def _mark(capture: Capture) -> str:

@@ -14,7 +14,8 @@ from vaultagent.core.wording import Message, say
 from vaultagent.library.captures.capture import NOTE_SUFFIXES, Capture, Extra, extras_in
 from vaultagent.library.notes import your_note
 from vaultagent.sources.formats.clipping import word_count
-from vaultagent.sources.media.media_links import MEDIA_SUFFIXES, is_media_site
+from vaultagent.sources.registry import format_of_file
+from vaultagent.sources.sites.known import is_media_site
 from vaultagent.vault.disk.listing import Stamp
 from vaultagent.vault.files import Vault
 from vaultagent.vault.layout import QUEUE
@@ -220,7 +221,8 @@ def entry_of(note: Note) -> QueueEntry | Message:
         next_try = datetime.fromisoformat(note.get("agent_next_try")).replace(tzinfo=None)
     status = note.get("agent_status").lower()
     if file:
-        media = file.lower().endswith(MEDIA_SUFFIXES)
+        found = format_of_file(file)
+        media = found is not None and found.lane == "media"
     else:
         media = note.ticked("agent_media") or is_media_site(url)
     return QueueEntry(

@@ -9,6 +9,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from vaultagent.core.cache import digest, load_json, save_json
+from vaultagent.core.source_kinds import source_kind
 from vaultagent.library.notes import headings
 from vaultagent.sources.formats.clipping import word_count
 from vaultagent.vault.markup import markdown
@@ -31,7 +32,7 @@ class AsWritten:
 
     def remember(self, source_id: str, note: Note) -> None:
         """`note` holds nothing of the owner's in its summary or its content."""
-        if note.get("agent_kind") != "article":
+        if source_kind(note.get("agent_kind")).layout != "text":
             return
         content = headings.text_of(note.body, "content")
         blocks = {digest(block): digest(*words_of(block)) for block in blocks_of(content)}

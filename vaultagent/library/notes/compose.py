@@ -36,15 +36,13 @@ def compose(
     today: date,
     language: Language,
 ) -> str:
-    """`beside` has the path of each file that goes with the note, by the kind of file."""
+    """`beside` has the path of each file that goes with the note, by its label's wording key."""
     lead = []
     if document.remark:
         lead.append(f"> [!warning] {inert_line(document.remark.render(language))}")
-    links = [
-        markdown.wikilink(path, label=say(f"note.{kind}", language))
-        for kind, path in beside.items()
-    ]
-    lead += [" · ".join(links)] if links else []
+    links = [markdown.wikilink(path, label=say(key, language)) for key, path in beside.items()]
+    if links:
+        lead.append(" · ".join(links))
     body = "".join(f"{line}\n\n" for line in lead)
     body += "".join(
         headings.section(name, text, language) for name, text in drafted.sections.items()

@@ -9,6 +9,7 @@ from urllib.parse import unquote, urlsplit
 from vaultagent.brain.summary.interface import Material, Part
 from vaultagent.core import limits
 from vaultagent.core.errors import NeedsOwner
+from vaultagent.core.source_kinds import source_kind
 from vaultagent.core.wording import Language, Message, say
 from vaultagent.library.notes import headings
 from vaultagent.library.recordings import chapters, screen_text, transcript
@@ -49,10 +50,10 @@ def title_of(document: Document, url: str, file: str) -> str:
 def of_document(
     document: Document, title: str, url: str, attached: Attached, language: Language
 ) -> Draft:
-    if document.kind in ("video", "audio"):
+    if document.layout == "timed":
         return _of_recording(document, title, url, attached)
     _check_size(document.content + "".join(document.pages))
-    if document.kind == "pdf":
+    if document.layout == "pages":
         text = _pages(document.pages, attached.original, language)
         plain = [paragraph for page in document.pages for paragraph in page.split("\n\n") if page]
     else:
@@ -65,7 +66,7 @@ def of_document(
 def of_note(note: Note) -> Draft:
     """The same, from a note that was written earlier."""
     title = note.get("title")
-    if note.get("agent_kind") not in ("video", "audio"):
+    if source_kind(note.get("agent_kind")).layout != "timed":
         plain = prose_of(headings.text_of(note.body, "content"))
         return Draft(title, Material(title, (Part(tuple(plain)),)))
     found = chapters.read(headings.text_of(note.body, "chapters")) or [Chapter(0)]
@@ -127,12 +128,12 @@ def _material(
     return Material(title, tuple(parts), chaptered=True)
 
 
-def _pages(pages: Sequence[str], pdf: str, language: Language) -> str:
+def _pages(pages: Sequence[str], original: str, language: Language) -> str:
     blocks = []
     for number, page in enumerate(pages, 1):
         if page:
             label = say("note.page", language, number=number)
-            blocks.append(f"### {markdown.wikilink(pdf, f'page={number}', label)}")
+            blocks.append(f"### {markdown.wikilink(original, f'page={number}', label)}")
             blocks += map(inert_line, page.split("\n\n"))
     return "\n\n".join(blocks)
 

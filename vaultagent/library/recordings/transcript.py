@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from vaultagent.engines.speech.types import Cue
+from vaultagent.sources.sites.known import at_moment
 from vaultagent.vault.markup import markdown
 from vaultagent.vault.markup.inert import inert_line
 from vaultagent.web import urls
@@ -61,7 +62,7 @@ def seconds_of(time: str) -> int:
 
 
 def time_link(seconds: float, source: str) -> str:
-    moment = urls.at_moment(source, seconds) if urls.is_web(source) else None
+    moment = at_moment(source, seconds) if urls.is_web(source) else None
     return markdown.link(clock_time(seconds), moment) if moment else f"[{clock_time(seconds)}]"
 
 

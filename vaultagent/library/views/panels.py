@@ -6,6 +6,7 @@ from itertools import accumulate
 
 from vaultagent.brain.summary.extractive import ExtractiveSummaryWriter
 from vaultagent.brain.summary.interface import Material, Part
+from vaultagent.core.source_kinds import source_kind
 from vaultagent.core.wording import Language, say
 from vaultagent.engines.speech.types import Cue
 from vaultagent.library.notes import draft, headings
@@ -34,7 +35,7 @@ class Panel:
 
 
 def panels_of(note: Note, language: Language) -> list[Panel]:
-    if note.get("agent_kind") in ("video", "audio"):
+    if source_kind(note.get("agent_kind")).layout == "timed":
         return _of_recording(note, language)
     return _of_text(note, language)
 
@@ -91,8 +92,8 @@ def _of_text(note: Note, language: Language) -> list[Panel]:
         for at, token in enumerate(tops)
     ]
     sizes = [1 + sum(map(len, paragraphs)) for paragraphs in plain]
-    # A PDF's headings are only its page numbers.
-    by_heading = note.get("agent_kind") != "pdf" and 2 <= len(titles) <= _MOST_SECTIONS
+    paged = source_kind(note.get("agent_kind")).layout == "pages"  # its headings are page numbers
+    by_heading = not paged and 2 <= len(titles) <= _MOST_SECTIONS
     starts = sorted({0, *titles}) if by_heading else _by_topic(plain, sizes)
     spans = list(zip(starts, [*starts[1:], len(blocks)], strict=True))
     parts = (Part(tuple(text for block in plain[a:b] for text in block)) for a, b in spans)

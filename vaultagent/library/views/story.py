@@ -10,6 +10,7 @@ from vaultagent.library.notes import draft, headings
 from vaultagent.library.recordings import chapters, transcript
 from vaultagent.library.recordings.chapters import Chapter, KeyFrame
 from vaultagent.library.recordings.transcript import Paragraph
+from vaultagent.sources.sites.known import at_moment
 from vaultagent.vault.markup import markdown
 from vaultagent.vault.note import Note
 from vaultagent.web import urls
@@ -108,7 +109,7 @@ def _scenes(
 
 def _time(seconds: int, source: str) -> str:
     time = transcript.clock_time(seconds)
-    moment = urls.at_moment(source, seconds) if source else None
+    moment = at_moment(source, seconds) if source else None
     return f'<span class="time">{_anchor(moment, time) if moment else time}</span>'
 
 

@@ -1,8 +1,12 @@
-"""Text that is here already: a Web Clipper note, or a plain text file from the web."""
+"""Markdown and plain text: a Web Clipper note in the inbox, or a text file from the web."""
 
 import re
+from pathlib import Path
 
-from vaultagent.sources.document import Document
+from vaultagent.core.progress import Report
+from vaultagent.sources.document import Document, Page
+from vaultagent.sources.format import Format, Origin
+from vaultagent.text.encoding import decode_source
 from vaultagent.vault.markup import markdown
 from vaultagent.vault.markup.properties import texts_of
 from vaultagent.vault.note import Note
@@ -42,15 +46,21 @@ def read_clipping(note: Note) -> Document:
         authors=tuple(name.rpartition("|")[2] for name in authors),
         published=note.get("published"),
         description=note.get("description"),
-        tags=tuple(_tags(note)),
+        tags=tuple(re.findall(r"[^\s,#]+", note.get("tags"))),
         content=content,
     )
 
 
-def read_plain(text: str, is_markdown: bool) -> Document:
-    if not is_markdown:
-        paragraphs = re.split(r"\n\s*\n", text)
-        return Document("article", content="\n\n".join(map(markdown.literal, paragraphs)))
+def _read_plain(report: Report, file: Path, origin: Origin) -> Document | Page:
+    text = decode_source(file.read_bytes(), origin.content_type)
+    content = "\n\n".join(map(markdown.literal, re.split(r"\n\s*\n", text)))
+    return Document("article", content=content) if text.strip() else Page()
+
+
+def _read_markdown(report: Report, file: Path, origin: Origin) -> Document | Page:
+    text = decode_source(file.read_bytes(), origin.content_type)
+    if not text.strip():
+        return Page()
     note = Note("", text.encode(errors="replace"))
     title, content = _title_and_text(note)
     return Document("article", title=note.get("title") or title, content=content)
@@ -61,5 +71,15 @@ def _title_and_text(note: Note) -> tuple[str, str]:
     return (heading[1], note.body[heading.end() :]) if heading else ("", note.body)
 
 
-def _tags(note: Note) -> list[str]:
-    return re.findall(r"[^\s,#]+", note.get("tags"))
+# These have no suffixes: a dropped text file is a note, whose links and words are looked at first.
+MARKDOWN = Format(
+    _read_markdown,
+    media_types="text/markdown",
+    guess=lambda clues: clues.media_type == "text/plain" and clues.path.endswith(".md"),
+    runs_in="resident",
+)
+PLAIN_TEXT = Format(
+    _read_plain,
+    guess=lambda clues: clues.media_type in ("text/plain", "") and b"\0" not in clues.head,
+    runs_in="resident",
+)

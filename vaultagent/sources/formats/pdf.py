@@ -10,17 +10,16 @@ from vaultagent.core.errors import NeedsOwner
 from vaultagent.core.progress import Progress, Report
 from vaultagent.core.wording import Message
 from vaultagent.sources.document import Document
+from vaultagent.sources.format import Format, Origin
 
 # What authoring tools leave in the title field.
 _NO_TITLE = re.compile(r"untitled.*|sin título.*|microsoft \w+ - .*|.*\.\w{3,4}|\W*", re.IGNORECASE)
 _NO_AUTHOR = re.compile(r"anonymous|unknown|admin\w*|user|usuario|\W*", re.IGNORECASE)
 
 
-def read_pdf(report: Report, file: Path) -> Document:
+def read_pdf(report: Report, file: Path, origin: Origin) -> Document:
     import pypdfium2
 
-    if file.stat().st_size > limits.PDF_BYTES:
-        raise NeedsOwner(Message("fetch.too_large", limit=limits.PDF_BYTES // limits.MB))
     try:
         with pypdfium2.PdfDocument(file) as pdf:
             if len(pdf) > limits.PDF_PAGES:
@@ -73,3 +72,14 @@ def _page_text(page: Any) -> str:
         return reflow(page.get_textpage().get_text_range())
     finally:
         page.close()
+
+
+FORMAT = Format(
+    read_pdf,
+    suffixes=(".pdf",),
+    signature=rb"\s*%PDF-",
+    # Without the signature this label is often wrong, so it counts only as a guess.
+    guess=lambda clues: clues.media_type == "application/pdf",
+    most_bytes=limits.PDF_BYTES,
+    download_seconds=limits.PDF_SECONDS,
+)

@@ -1,6 +1,7 @@
 """The article in a page of HTML. For child processes only."""
 
 import re
+from collections.abc import Callable
 from typing import Any
 from urllib.parse import urljoin, urlsplit
 
@@ -24,23 +25,17 @@ _HIDDEN = re.compile(
     r"display:\s*none|sr-only|screen-reader|visually-?hidden|tooltip-?(text|content)|hover-?card"
 )
 _SAVED_FROM = re.compile(r"(?:saved from url=\(\d+\)|SingleFile\s+url: )(\S+)")
-_PLAYERS = re.compile(
-    r"youtube(-nocookie)?\.com/embed|player\.vimeo\.com|dailymotion\.com/(embed|player)"
-    r"|wistia\.(com|net)/embed|loom\.com/embed|tiktok\.com/(embed|player)|/videos/embed/"
-)
 
 
-def extract(source: str, url: str) -> Page:
-    tree = _parse(source)
-    if tree is None:
-        return Page()
+def extract(tree: Any, source: str, url: str, is_player: Callable[[str], bool]) -> Page:
+    """`tree` is `source` as `parse` gave it. `is_player` knows the address of an embedded video."""
     base_url = _joined(url, next(iter(tree.xpath("//base/@href")), ""))
     lines = _article_lines(tree)
     text = "\n".join(lines)
     words = max(len(text.split()), len(text) // 8)  # some scripts use no spaces
     facts = trafilatura.extract_metadata(tree, url or None, extensive=False)
     title = facts.title or ""
-    media = _is_mainly_media(tree, words)
+    media = _is_mainly_media(tree, words, is_player)
     if words < _WORDS_BESIDE_A_PLAYER and (target := _refresh_target(tree)):
         return Page(forwards_to=_joined(base_url, target))
     if wall := wall_in(title, text if words >= _FEWEST_WORDS else _all_text(tree)):
@@ -75,7 +70,7 @@ def _own_link(source: str, tree: Any) -> str:
     return next((one for one in links if urls.is_web(one) and urlsplit(one).path.strip("/")), "")
 
 
-def _parse(source: str) -> Any:
+def parse(source: str) -> Any:
     # Text after an early </body> or </html> is shown by browsers and dropped by this parser.
     source = re.sub(r"(?i)</(body|html)\s*>|\x00", "", source)
     parser = html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
@@ -133,7 +128,7 @@ def _drop_title(root: Block, title: str) -> None:
             line.kept = False
 
 
-def _is_mainly_media(tree: Any, words: int) -> bool:
+def _is_mainly_media(tree: Any, words: int, is_player: Callable[[str], bool]) -> bool:
     kind = "".join(tree.xpath("//meta[@property='og:type']/@content")).lower()
     if kind.startswith(("video", "music.song")):
         return words < _WORDS_BESIDE_A_DECLARED_VIDEO
@@ -142,7 +137,7 @@ def _is_mainly_media(tree: Any, words: int) -> bool:
         "//video[not(@loop and @muted)] | //audio | //meta[starts-with(@property, 'og:video')"
         " or starts-with(@property, 'og:audio') or @name='twitter:player']"
     )
-    embedded = any(map(_PLAYERS.search, tree.xpath("//iframe/@src | //iframe/@data-src")))
+    embedded = any(map(is_player, tree.xpath("//iframe/@src | //iframe/@data-src")))
     return bool(player or embedded) and words < _WORDS_BESIDE_A_PLAYER
 
 

@@ -17,10 +17,11 @@ from vaultagent.engines.speech import speech_to_text
 from vaultagent.engines.speech.types import Cue, SpeechConfig
 from vaultagent.engines.video import visuals
 from vaultagent.sources.document import Document
+from vaultagent.sources.formats.audio_video import MEDIA_SUFFIXES
 from vaultagent.sources.media import captions
 from vaultagent.sources.media.captions import Track
-from vaultagent.sources.media.media_links import MEDIA_SUFFIXES, refuse_collections
 from vaultagent.sources.media.recording import Cookies, ReadOptions, Recording, Sample
+from vaultagent.sources.sites.known import refuse_collections
 from vaultagent.web.socks_proxy import open_gate
 
 

@@ -9,8 +9,8 @@ from yt_dlp.networking.exceptions import CertificateVerifyError, HTTPError, Tran
 from vaultagent.core.errors import Failure, NeedsOwner, TryLater
 from vaultagent.core.wording import Message
 from vaultagent.engines.container import check_length
-from vaultagent.sources.media.media_links import is_media_site, refuse_collections
 from vaultagent.sources.media.recording import NoMedia
+from vaultagent.sources.sites.known import is_media_site, refuse_collections
 from vaultagent.web.fetch import status_failure
 
 _LIVE_WAIT_SECONDS = 3600

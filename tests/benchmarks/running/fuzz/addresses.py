@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from tests.benchmarks.running.fuzz.search import Target, texts
 from vaultagent.library.captures.find_links import links_in
+from vaultagent.sources.sites.known import at_moment
 from vaultagent.web import urls
 
 URLS = [
@@ -50,7 +51,7 @@ def cleaning_keeps_the_source(url):
     assert urls.clean(cleaned) == cleaned
     assert urls.source_key(cleaned) == urls.source_key(url)
     assert urls.source_key(f"{url}#part") == urls.source_key(url)
-    if moment := urls.at_moment(cleaned, 95):
+    if moment := at_moment(cleaned, 95):
         assert urls.source_key(moment) == urls.source_key(url)
 
 

@@ -152,7 +152,7 @@ class NoteWriter:
                 source=entry.url or f"[[{entry.file}]]",
                 other_ids=sorted(ids, key=lambda one: (one != entry.id, one)),
                 beside=beside,
-                private=entry.private or self._vault.is_private(entry.file),
+                private=entry.private or self._vault.privacy.is_private(entry.file),
                 today=self._clock.now().date(),
                 language=language,
             )
@@ -211,8 +211,8 @@ class NoteWriter:
         self._catalog.reload(path)
 
     def _would_expose(self, entry: QueueEntry, existing: Note) -> bool:
-        private = entry.private or (bool(entry.file) and self._vault.is_private(entry.file))
-        return private and not self._vault.is_withheld(existing)
+        private = entry.private or (bool(entry.file) and self._vault.privacy.is_private(entry.file))
+        return private and not self._vault.privacy.is_withheld(existing)
 
     def _still_reading(self, entry: QueueEntry) -> tuple[Note, QueueEntry]:
         """A job starts again if a clipping of its link came while it was at work."""

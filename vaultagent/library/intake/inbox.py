@@ -25,6 +25,7 @@ from vaultagent.vault.disk.copy_names import originals_of
 from vaultagent.vault.disk.listing import Listing, Stamp
 from vaultagent.vault.files import Vault
 from vaultagent.vault.handled import Handled
+from vaultagent.vault.places import Places
 from vaultagent.vault.watcher import SETTLE_SECONDS, SettleTimer
 from vaultagent.vault.writer import Writer
 
@@ -188,7 +189,7 @@ class Inbox:
         note = vault.read(path) if path in self._unjudged and path.lower().endswith(".md") else None
         if note is None or not note.get("agent_kind"):
             return False
-        if vault.is_private(path):
+        if vault.privacy.is_private(path):
             result.problems[path] = Message("twice.library_note")
             return True
         self._catalog.refresh()
@@ -240,7 +241,7 @@ class Inbox:
         for capture in captures:
             mark, old_mark = _mark(capture), marks.get(capture.id, "")
             old_words, *old_extras = old_mark.split("+")
-            private = capture.private or self._vault.is_private(path)
+            private = capture.private or self._vault.privacy.is_private(path)
             if old_mark and old_mark != mark and not capture.file:
                 said = [one.get(capture.id, "").partition("+")[0] for one in taken.values()]
                 only_here = said.count(old_words) == 1
@@ -262,7 +263,7 @@ class Inbox:
         """True once it has been heard. What is typed after that is a message of its own."""
         stamp, dropped = self._read[path]
         text, marks = dropped.message, taken[path]
-        if not text or path in self._doubted or self._vault.is_private(path):
+        if not text or path in self._doubted or self._vault.privacy.is_private(path):
             return False
         wait = self._vault.settings.quiet_seconds - self._settle_timer.seconds(path)
         if marks.get(_MESSAGE) != (mark := _message_mark(text)):
@@ -297,7 +298,7 @@ class Inbox:
             path = self._catalog.find(capture.id) if capture.words else None
             if path and not self._intake.own_note(capture.id):
                 why = "note.words_unused"
-            elif path and (capture.private or self._vault.is_private(file)):
+            elif path and (capture.private or self._vault.privacy.is_private(file)):
                 why = "" if self._intake.is_private(capture.id) else "note.words_private"
             else:
                 continue
@@ -344,7 +345,7 @@ class Inbox:
                 self._writer.move(beside, renamed, stamp, "inbox")
 
 
-def free_path(vault: Vault, wanted: str) -> str:
+def free_path(vault: Places, wanted: str) -> str:
     path = PurePosixPath(wanted)
     used = vault.names_in(str(path.parent))
     free = (s for s in names.numbered(path.stem) if names.name_key(s + path.suffix) not in used)

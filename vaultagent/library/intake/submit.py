@@ -72,7 +72,7 @@ class Intake:
 
     def is_private(self, source_id: str) -> bool:
         note = self._vault.read(path) if (path := self._catalog.find(source_id)) else None
-        return note is not None and self._vault.is_withheld(note)
+        return note is not None and self._vault.privacy.is_withheld(note)
 
     def own_note(self, source_id: str) -> str | None:
         """The source's note, unless the owner has moved it where the agent may not write."""

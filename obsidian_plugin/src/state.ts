@@ -1,10 +1,9 @@
 // Agent/State.md, with the settings that give it meaning.
 import anatomy from "../../vaultagent/core/anatomy.json";
 import { clamp, type Note, number, or, text } from "./notes";
-import { moodNamed, say } from "./words";
+import { type Mood, moodNamed, say } from "./words";
 
 export type Pad = readonly [number, number, number];
-export type Mood = keyof typeof anatomy.moods;
 
 export interface State {
   note: Note | null;

@@ -1,6 +1,8 @@
 // Every sentence, in English and then Spanish.
 import { getLanguage } from "obsidian";
-import type { Mood } from "./state";
+import type anatomy from "../../vaultagent/core/anatomy.json";
+
+export type Mood = keyof typeof anatomy.moods;
 
 const MOODS: Record<Mood, readonly [string, string]> = {
   neutral: ["neutral", "neutro"],

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import typer
 
-from vaultagent.app.cli import app
+from vaultagent.app import cli
 from vaultagent.core.settings import Config, Settings
 
 DOCS = Path(__file__).parents[1] / "docs"
@@ -39,9 +39,9 @@ def settings_table(model):
 
 def commands():
     parts = []
-    for command in app.registered_commands:
-        usage, items = [command.callback.__name__.replace("_", "-")], []
-        for parameter in inspect.signature(command.callback).parameters.values():
+    for name in cli.COMMANDS:
+        function, usage, items = cli.function_of(name), [name], []
+        for parameter in inspect.signature(function).parameters.values():
             if parameter.name in ("context", "vault"):
                 continue
             kind, about = typing.get_args(parameter.annotation)
@@ -56,7 +56,7 @@ def commands():
                 items.append(
                     f"- `{spelled}`: {about.help}" + f" Default: {default}." * bool(default)
                 )
-        lines = [f"### `{' '.join(usage)}`", command.callback.__doc__, "\n".join(items)]
+        lines = [f"### `{' '.join(usage)}`", function.__doc__, "\n".join(items)]
         parts.append("\n\n".join(filter(None, lines)) + "\n")
     return "\n".join(parts)
 
@@ -71,6 +71,8 @@ def _flags(parameter, kind, about, value):
 
 
 def _choices(kind):
+    if typing.get_origin(kind) is typing.Literal:
+        return "|".join(typing.get_args(kind))
     if isinstance(kind, enum.EnumType):
         return "|".join(one.value for one in kind)
     return "".join(map(_choices, typing.get_args(kind)))

@@ -11,10 +11,12 @@ from pathlib import Path
 
 import psutil
 import pytest
+from typer.testing import CliRunner
 
 from tests.support import files
 from tests.support.rig import COMMAND, section, snapshot, until
 from tests.support.servers.site import article
+from vaultagent.app import cli
 from vaultagent.app.resident import ipc
 
 
@@ -164,3 +166,27 @@ def test_whoever_holds_the_lock_answers_those_who_have_asked_before_it_lets_go(t
         assert asked.wait(60)
         leaving.set()
     assert done == [{"a": 1}]
+
+
+def test_a_command_is_loaded_only_when_it_is_asked_for():
+    def loaded_by(*arguments):
+        script = "import atexit, sys; atexit.register(lambda: print(*sys.modules))\n"
+        script += "from vaultagent.app import cli; cli.main()"
+        return subprocess.check_output(
+            [sys.executable, "-c", script, *arguments], text=True
+        ).split()
+
+    assert "vaultagent.app.wiring.agent" not in loaded_by("--version")
+    commands = [name for name in loaded_by("undo", "--help") if ".commands." in name]
+    assert commands == ["vaultagent.app.commands.undo"]
+
+
+def test_help_lists_every_command_and_a_mistyped_one_gets_a_suggestion():
+    listed = CliRunner().invoke(cli.app, ["--help"]).output
+    assert all(f" {name} " in listed for name in cli.COMMANDS)
+    assert "Did you mean 'search'" in CliRunner().invoke(cli.app, ["serch"]).output
+
+
+def test_the_vault_may_be_named_before_the_command(rig):
+    line = ["--vault", str(rig.agent.vault.root), "status", "--json"]
+    assert json.loads(CliRunner().invoke(cli.app, line).stdout)["vault"] == str(rig.root)

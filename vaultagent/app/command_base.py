@@ -1,9 +1,8 @@
-"""What every command has in common."""
+"""What every command has in common: its options, its agent, its log and how it fails."""
 
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from enum import StrEnum
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 from typing import Annotated
@@ -12,7 +11,7 @@ import typer
 
 from vaultagent.app import terminal
 from vaultagent.app.wiring.agent import Agent
-from vaultagent.app.wiring.paths import paths_for
+from vaultagent.app.wiring.paths import find_vault, paths_for
 from vaultagent.core.clock import Clock
 from vaultagent.core.errors import Failure, NeedsOwner, explain
 from vaultagent.core.settings import Config
@@ -21,27 +20,22 @@ from vaultagent.core.wording import Language, Message
 log = logging.getLogger("vaultagent")
 log.addHandler(logging.NullHandler())
 
-VaultOption = Annotated[
-    Path | None,
-    typer.Option(
-        "--vault", help="The vault. Default: VAULTAGENT_VAULT, else the vault around this folder."
-    ),
-]
+
+def _find(context: typer.Context, given: Path | None) -> Path | None:
+    return find_vault(given or context.obj)  # `obj` is a --vault before the command's name
+
+
+# A VaultOption is what was typed. A FoundVault is the vault that is meant, if there is one.
+VaultOption = Annotated[Path | None, typer.Option(help=terminal.VAULT_HELP)]
+FoundVault = Annotated[Path | None, typer.Option(help=terminal.VAULT_HELP, callback=_find)]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON only.")]
-
-
-class LanguageChoice(StrEnum):
-    en = "en"
-    es = "es"
-
-
 LanguageOption = Annotated[
-    LanguageChoice | None, typer.Option(help="The language of the vault's notes and messages.")
+    Language | None, typer.Option(help="The language of the vault's notes and messages.")
 ]
 
 
-def language_of(chosen: LanguageChoice | None) -> Language | None:
-    return None if chosen is None else "es" if chosen is LanguageChoice.es else "en"
+def language_of(chosen: Language | None) -> Language | None:
+    return chosen
 
 
 class _WithoutSecrets(logging.Formatter):
@@ -57,7 +51,7 @@ class _WithoutSecrets(logging.Formatter):
 
 
 class _LogFile(RotatingFileHandler):
-    """Opened for each line, so that a log that is deleted is begun again."""
+    """A log that is opened for each line, so that one that is deleted is begun again."""
 
     def emit(self, record: logging.LogRecord) -> None:
         super().emit(record)
@@ -71,7 +65,7 @@ class _LogFile(RotatingFileHandler):
 def agent_for(root: Path | None, unattended: bool = False, afresh: bool = False) -> Iterator[Agent]:
     """The command's boundary: any failure becomes one line and exit status 1.
 
-    `afresh` is for a command by which the owner asks for a vault to be made.
+    `unattended` also logs the failure. `afresh` is for a command that makes a vault.
     """
     agent = handler = None
     logging.raiseExceptions = False  # or a full disk would fill the terminal with tracebacks

@@ -14,7 +14,7 @@ def install() -> None:
 
 
 def _on_unraisable(unraisable: "sys.UnraisableHookArgs") -> None:
-    """Python drops an exception that is raised in a finalizer, as during garbage collection."""
+    """Interrupt again if the first one landed in a finalizer, where Python drops exceptions."""
     if unraisable.exc_type is KeyboardInterrupt:
         again = threading.Timer(_AGAIN_SECONDS, _interrupt)
         again.daemon = True

@@ -4,15 +4,16 @@ import re
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from functools import cache
 
 from vaultagent.core.progress import Progress
 from vaultagent.core.wording import Language, say
 
+VAULT_HELP = "The vault. Default: VAULTAGENT_VAULT, else the vault around this folder."
 # Titles and errors quote outside text, which must not be able to steer the terminal.
 _CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
-_SLOW_STAGES = ("model", "listening", "search_model", "embedding")
+_ANNOUNCED_STAGES = ("model", "listening", "search_model", "embedding")
 _printing = threading.Lock()
 
 
@@ -39,11 +40,15 @@ def progress_bar(label: str, language: Language) -> Iterator[Callable[[Progress]
         yield lambda now: opened()("", now)
 
 
+def index_bar(language: Language) -> AbstractContextManager[Callable[[Progress], None]]:
+    return progress_bar(say("search.label", language), language)
+
+
 @contextmanager
 def progress_bars(
     labels: dict[str, str], language: Language
 ) -> Iterator[Callable[[str, Progress | None], None]]:
-    """Yields a function that moves one bar, or with None takes it away."""
+    """A bar for each label. Yields a function that moves one, or with None takes it away."""
     from rich import progress as rich
     from rich.console import Console
     from rich.table import Column
@@ -75,12 +80,9 @@ def progress_bars(
         stage = say(f"stage.{now.stage}", language)
         if key not in shown:
             total = None if now.fraction is None else 1
-            shown[key] = (
-                bars.add_task(tamed(labels[key]), total=total, stage=stage),
-                look,
-            )
+            shown[key] = bars.add_task(tamed(labels[key]), total=total, stage=stage), look
         bars.update(shown[key][0], completed=now.fraction)
-        if not console.is_terminal and not announced and now.stage in _SLOW_STAGES:
+        if not console.is_terminal and not announced and now.stage in _ANNOUNCED_STAGES:
             err(f"{labels[key]}: {stage}")
 
     with bars:

@@ -7,14 +7,19 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Annotated
+
+import typer
 
 from vaultagent.app import terminal
+from vaultagent.app.command_base import FoundVault, agent_for
+from vaultagent.app.install import skeleton
 from vaultagent.app.resident.client import ResidentClient
 from vaultagent.app.wiring.agent import Agent
 from vaultagent.core.errors import Failure, NeedsOwner, explain
 from vaultagent.core.progress import Progress
 from vaultagent.core.wording import Message, say
-from vaultagent.library.captures.capture import Capture, Extra, captures_of, link_capture
+from vaultagent.library.captures.capture import EXTRAS, Capture, Extra, captures_of, link_capture
 from vaultagent.library.intake.inbox import free_path
 from vaultagent.library.views import view_files
 from vaultagent.sources.media.reader import caption_files
@@ -36,17 +41,50 @@ class AddResult:
     reason: str = ""
 
 
-def submit(agent: Agent, item: str, extras: tuple[Extra, ...]) -> dict[str, str]:
+def add(
+    items: Annotated[list[str], typer.Argument(metavar="URL|FILE...", show_default=False)],
+    vault: FoundVault = None,
+    canvas: Annotated[
+        bool, typer.Option("--canvas", help="Make a canvas too. A video always gets one.")
+    ] = False,
+    story: Annotated[
+        bool, typer.Option("--story", help="Write a scrolling HTML story beside the note.")
+    ] = False,
+) -> None:
+    """Capture links or files, wait for their notes and print each note's path."""
+    with agent_for(vault) as agent:
+        skeleton.prepare_aloud(agent)
+        asked = {"canvas": canvas, "story": story}
+        if not capture_items(agent, items, tuple(extra for extra in EXTRAS if asked[extra])):
+            raise typer.Exit(1)
+
+
+def capture_items(agent: Agent, items: Sequence[str], extras: tuple[Extra, ...] = ()) -> bool:
+    """Capture links and files, and print the path of each note. False if any item has none."""
+    agent.writer.renames.require()
+    labels: dict[str, str] = {}
+    complete = True
+    for item in items:
+        try:
+            labels |= _submit_item(agent, item, extras)
+        except Failure as failure:
+            terminal.err(f"{item[:200]}: {failure.message.render(agent.language)}")
+            complete = False
+    with ResidentClient(agent) as client:
+        return show_notes(agent, client, labels, extras) and complete
+
+
+def _submit_item(agent: Agent, item: str, extras: tuple[Extra, ...]) -> dict[str, str]:
     """Save one link or file. Returns a label for each source in it, by id."""
     file = Path(item).expanduser()
     with suppress(OSError):  # a long link is too long for a file name
         if not urls.is_web(item) and file.is_file():
-            return _hand_in_file(agent, file, extras)
+            return _submit_file(agent, file, extras)
     url = f"https://{item}" if re.match(r"www\.|[\w-]+(\.[\w-]+)+/", item) else item.strip()
     if not urls.is_web(url):
         raise NeedsOwner(Message("add.neither"))
     capture = link_capture(url)
-    _submit_one(agent, [capture], extras)
+    _submit(agent, [capture], extras)
     return {capture.id: capture.url}
 
 
@@ -82,7 +120,7 @@ def _await_notes(
     show: Callable[[str, Progress], None],
     client: ResidentClient,
 ) -> Iterator[AddResult]:
-    """The agent that runs the vault does the work. If there is none, this process does."""
+    """Yield each source's result as the resident, or else this process, finishes it."""
     pending = dict(labels)
     while pending:
         agent.vault.require()
@@ -116,14 +154,14 @@ def _result(agent: Agent, key: str, label: str) -> AddResult | None:
     return AddResult(key, label, reason=Message("add.withdrawn").render(agent.language))
 
 
-def _submit_one(
+def _submit(
     agent: Agent, captures: Sequence[Capture], extras: tuple[Extra, ...], private: bool = False
 ) -> None:
     agent.intake.submit([replace(one, extras=one.extras + extras) for one in captures], private)
 
 
-def _hand_in_file(agent: Agent, given: Path, extras: tuple[Extra, ...]) -> dict[str, str]:
-    """A private file is read where it is, since a copy in the inbox would not be private."""
+def _submit_file(agent: Agent, given: Path, extras: tuple[Extra, ...]) -> dict[str, str]:
+    """Copy a file to the inbox and queue it. A private file is read in place, to stay private."""
     vault, file = agent.vault, given.resolve()
     inside = _path_in_vault(vault, given)
     private = bool(inside) and vault.is_private(inside)
@@ -144,7 +182,7 @@ def _hand_in_file(agent: Agent, given: Path, extras: tuple[Extra, ...]) -> dict[
         if copied and not agent.writer.create(path, file, captures[0].id):
             raise NeedsOwner(Message("note.busy", path=path))
         with agent.writer.turn():
-            _submit_one(agent, captures, extras, private)
+            _submit(agent, captures, extras, private)
             if copied or in_inbox:
                 agent.inbox.sync(only=[path])
     except OSError as error:
@@ -153,9 +191,9 @@ def _hand_in_file(agent: Agent, given: Path, extras: tuple[Extra, ...]) -> dict[
 
 
 def _needs_copy(agent: Agent, capture: Capture, file: Path, name: str) -> bool:
-    """Links need no copy of the note that held them, and a known file needs no second one.
+    """Whether a file goes into the inbox. A list of links does not, nor does a known file.
 
-    A clipping of a known link may be fuller than its note, unless it was added before.
+    A clipping of a known link does, unless it was added before: it may be fuller than its note.
     """
     if not capture.file or not agent.catalog.find(capture.id):
         return bool(capture.file)
@@ -166,7 +204,7 @@ def _needs_copy(agent: Agent, capture: Capture, file: Path, name: str) -> bool:
 
 
 def _path_in_vault(vault: Vault, file: Path) -> str:
-    """Empty if it is outside. A private folder may be a symbolic link that leads out."""
+    """A file's path in the vault, else "". A private folder may be a link that leads outside."""
     real = file.resolve()
     for folder in ("", *vault.private_folders):
         place = (vault.root / folder).resolve()

@@ -5,15 +5,14 @@ import json
 import typer
 
 from vaultagent.app import terminal
-from vaultagent.app.command_base import JsonOption, VaultOption, agent_for
+from vaultagent.app.command_base import FoundVault, JsonOption, agent_for
 from vaultagent.app.install import skeleton
 from vaultagent.app.resident.client import ResidentClient
-from vaultagent.app.wiring.paths import find_vault
 
 
-def beat(context: typer.Context, vault: VaultOption = None, as_json: JsonOption = False) -> None:
+def beat(vault: FoundVault = None, as_json: JsonOption = False) -> None:
     """Beat now, and print what the agent did or why it kept quiet."""
-    with agent_for(find_vault(vault or context.obj)) as agent, ResidentClient(agent) as client:
+    with agent_for(vault) as agent, ResidentClient(agent) as client:
         skeleton.prepare_aloud(agent)
         answer = client.ask({"ask": "beat"}, lambda _: None)
         if client.takes_charge():

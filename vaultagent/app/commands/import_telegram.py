@@ -6,9 +6,8 @@ from typing import Annotated
 import typer
 
 from vaultagent.app import terminal
-from vaultagent.app.command_base import VaultOption, agent_for
+from vaultagent.app.command_base import FoundVault, agent_for
 from vaultagent.app.install import skeleton
-from vaultagent.app.wiring.paths import find_vault
 from vaultagent.channels.telegram import export as telegram_export
 from vaultagent.core.wording import say
 from vaultagent.mind.chat import imported_chat
@@ -16,13 +15,12 @@ from vaultagent.vault.layout import IMPORTED
 
 
 def import_telegram(
-    context: typer.Context,
     export: Annotated[Path, typer.Argument(help="The export's result.json, or its folder.")],
-    vault: VaultOption = None,
+    vault: FoundVault = None,
     links: Annotated[bool, typer.Option("--links", help="Queue its links as sources.")] = False,
 ) -> None:
     """Turn a Telegram Desktop export into conversation notes that can be searched."""
-    with agent_for(find_vault(vault or context.obj)) as agent:
+    with agent_for(vault) as agent:
         file = export.expanduser()
         file = file / "result.json" if file.is_dir() else file
         chats = telegram_export.read(file, agent.config.telegram_owner)

@@ -31,6 +31,8 @@ _NOT_RUNNING = "\nThe agent is not running, so this waits until `vaultagent run`
 
 
 class _Session:
+    """One client's calls. It remembers whether the client has been shown outside text."""
+
     def __init__(self, root: Path) -> None:
         self._root = root
         self._outside = False
@@ -55,13 +57,13 @@ class _Session:
 
 
 def serve(root: Path) -> None:
-    visitor = _Session(root)
+    session = _Session(root)
 
     async def list_tools(*_: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[_described(name) for name in SHARED])
 
     async def call_tool(_: object, call: types.CallToolRequestParams) -> types.CallToolResult:
-        text, failed = await asyncio.to_thread(visitor.call, call.name, call.arguments or {})
+        text, failed = await asyncio.to_thread(session.call, call.name, call.arguments or {})
         return types.CallToolResult(content=[types.TextContent(text=text)], is_error=failed)
 
     server: Server[Any] = Server(

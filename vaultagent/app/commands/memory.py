@@ -8,11 +8,10 @@ from typing import Annotated
 import typer
 
 from vaultagent.app import terminal
-from vaultagent.app.command_base import JsonOption, VaultOption, agent_for
+from vaultagent.app.command_base import FoundVault, JsonOption, agent_for
 from vaultagent.app.install import host_claim, skeleton
 from vaultagent.app.resident import erase
 from vaultagent.app.resident.client import ResidentClient
-from vaultagent.app.wiring.paths import find_vault
 from vaultagent.core.errors import NeedsOwner
 from vaultagent.core.wording import Language, Message, say
 from vaultagent.mind.forget.removal import SHORTEST, Removal, plan_removal
@@ -21,25 +20,24 @@ from vaultagent.psyche.appraisal import normalised
 from vaultagent.vault.note import EPISODE_TAG, MADE_FROM
 
 
-def sleep(context: typer.Context, vault: VaultOption = None, as_json: JsonOption = False) -> None:
+def sleep(vault: FoundVault = None, as_json: JsonOption = False) -> None:
     """Sleep now on what is new: draw lessons, update what it knows, and forget the trivial."""
-    with agent_for(find_vault(vault or context.obj)) as agent, ResidentClient(agent) as client:
+    with agent_for(vault) as agent, ResidentClient(agent) as client:
         skeleton.prepare_aloud(agent)
-        with terminal.progress_bar(say("search.label", agent.language), agent.language) as show:
+        with terminal.index_bar(agent.language) as show:
             answer = client.ask({"ask": "sleep"}, show)
         terminal.out(json.dumps(answer, indent=2) if as_json else answer["text"])
 
 
 def forget(
-    context: typer.Context,
     words: Annotated[list[str], typer.Argument(help="Words of the memory, or its block's id.")],
-    vault: VaultOption = None,
+    vault: FoundVault = None,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Remove it without asking.")] = False,
 ) -> None:
     """Remove a memory from the agent's notes, the index and the undo journal, for good."""
     if len(normalised(wanted := " ".join(words))) < SHORTEST:
         raise typer.BadParameter("give a whole word at least", param_hint="WORDS")
-    with agent_for(find_vault(vault or context.obj)) as agent, ResidentClient(agent) as client:
+    with agent_for(vault) as agent, ResidentClient(agent) as client:
         skeleton.require(agent)
         host_claim.check(agent)  # the journal and the index to be scrubbed are the host's
         language, resumed = agent.language, erase.is_pending(agent)
@@ -70,13 +68,12 @@ def _confirm(removal: Removal, language: Language, yes: bool) -> None:
 
 
 def report(
-    context: typer.Context,
-    vault: VaultOption = None,
+    vault: FoundVault = None,
     days: Annotated[int, typer.Option(min=1, max=3660, help="How far back to look.")] = 30,
     as_json: JsonOption = False,
 ) -> None:
     """Measure coherence, rumination, voice and cost, and write a note with charts."""
-    with agent_for(find_vault(vault or context.obj)) as agent:
+    with agent_for(vault) as agent:
         skeleton.prepare_aloud(agent)
         found = measure.measure(agent.kit, agent.owner_time.wall().date() - timedelta(days - 1))
         path = str(agent.vault.root / measure.write(agent.kit, found))

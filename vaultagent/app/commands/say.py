@@ -7,15 +7,13 @@ from typing import Annotated
 import typer
 
 from vaultagent.app import terminal
-from vaultagent.app.command_base import VaultOption, agent_for
+from vaultagent.app.command_base import FoundVault, agent_for
 from vaultagent.app.commands import add
 from vaultagent.app.install import skeleton
 from vaultagent.app.resident.client import ResidentClient
-from vaultagent.app.wiring.paths import find_vault
-from vaultagent.core import limits
+from vaultagent.core import limits, wording
 from vaultagent.core.errors import NeedsOwner
 from vaultagent.core.wording import Message
-from vaultagent.core.wording import say as worded
 from vaultagent.library.captures.find_links import links_in
 from vaultagent.mind.messages.unanswered import TERMINAL
 from vaultagent.text import encoding
@@ -23,15 +21,14 @@ from vaultagent.web.urls import link_id
 
 
 def say(
-    context: typer.Context,
     text: Annotated[list[str], typer.Argument(help="With -, the message is read from the input.")],
-    vault: VaultOption = None,
+    vault: FoundVault = None,
 ) -> None:
     """Say something to the agent, and print its reply."""
     message = encoding.decode(sys.stdin.buffer.read()) if text == ["-"] else " ".join(text)
     if not message.strip():
         raise typer.BadParameter("the message is empty", param_hint="TEXT")
-    with agent_for(find_vault(vault or context.obj)) as agent, ResidentClient(agent) as client:
+    with agent_for(vault) as agent, ResidentClient(agent) as client:
         if len(message) > limits.MESSAGE_CHARACTERS:
             raise NeedsOwner(Message("talk.too_long", limit=limits.MESSAGE_CHARACTERS))
         links = {link_id(url): url for url in links_in(message)}
@@ -39,7 +36,7 @@ def say(
         key = secrets.token_hex(8)
         agent.unanswered.post(message, TERMINAL, key)
         alone = client.takes_charge()
-        with terminal.progress_bar(worded("search.label", agent.language), agent.language) as show:
+        with terminal.index_bar(agent.language) as show:
             answer = client.ask({"ask": "say", "key": key, "alone": alone}, show)
         terminal.out(answer["reply"])
         if not alone:
@@ -50,4 +47,4 @@ def say(
             add.show_notes(agent, client, queued)
         timed = any(agent.kit.agenda.due(note) for note in agent.kit.agenda.open_items())
         if timed or agent.tasks.due(patient=False)[0]:
-            terminal.err(worded("talk.not_running", agent.language))
+            terminal.err(wording.say("talk.not_running", agent.language))

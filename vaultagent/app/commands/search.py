@@ -9,31 +9,28 @@ from typing import Annotated, Any
 import typer
 
 from vaultagent.app import terminal
-from vaultagent.app.command_base import JsonOption, VaultOption, agent_for
-from vaultagent.app.commands import search_output
+from vaultagent.app.command_base import FoundVault, JsonOption, agent_for
 from vaultagent.app.install import skeleton
 from vaultagent.app.resident.client import ResidentClient
 from vaultagent.app.wiring.agent import Agent
-from vaultagent.app.wiring.paths import find_vault
 from vaultagent.core.wording import say
 from vaultagent.search.entries import KINDS
 from vaultagent.text import dates, encoding
 
-Kind = StrEnum("Kind", KINDS)  # type: ignore[misc]
+NoteKind = StrEnum("NoteKind", KINDS)  # type: ignore[misc]
 
 
 def search(
-    context: typer.Context,
     query: Annotated[
         list[str],
         typer.Argument(help="With -, each input line is a query and each output line its JSON."),
     ],
-    vault: VaultOption = None,
+    vault: FoundVault = None,
     limit: Annotated[int, typer.Option(min=1, max=1000, help="How many hits.")] = 10,
     as_json: JsonOption = False,
     folder: Annotated[list[str] | None, typer.Option(help="Only in this folder.")] = None,
     tag: Annotated[list[str] | None, typer.Option(help="Only notes with this tag.")] = None,
-    kind: Annotated[list[Kind] | None, typer.Option(help="Only this kind of note.")] = None,
+    kind: Annotated[list[NoteKind] | None, typer.Option(help="Only this kind of note.")] = None,
     since: Annotated[str | None, typer.Option(help="From this day, month or year.")] = None,
     until: Annotated[str | None, typer.Option(help="Up to this day, month or year.")] = None,
 ) -> None:
@@ -48,7 +45,7 @@ def search(
         "until": until and _span(until, "--until").last.isoformat(),
     }
     batch = query == ["-"]
-    with agent_for(find_vault(vault or context.obj)) as agent, ResidentClient(agent) as client:
+    with agent_for(vault) as agent, ResidentClient(agent) as client:
         skeleton.check_format(agent.vault)
         told: set[str] = set()
         for number, text in enumerate(_lines() if batch else [" ".join(query)]):
@@ -58,14 +55,16 @@ def search(
             if batch or as_json:
                 terminal.out(json.dumps(answer["hits"], indent=None if batch else 2))
             elif answer["hits"]:
+                from vaultagent.app.commands import search_output  # rich is slow to load
+
                 search_output.show(agent.vault.root.name, text, answer["hits"])
             else:
                 terminal.err(say("search.nothing", agent.language))
 
 
-def reindex(context: typer.Context, vault: VaultOption = None) -> None:
+def reindex(vault: FoundVault = None) -> None:
     """Throw the search index away and build it again. The vault is only read."""
-    with agent_for(find_vault(vault or context.obj)) as agent, ResidentClient(agent) as client:
+    with agent_for(vault) as agent, ResidentClient(agent) as client:
         skeleton.check_format(agent.vault)
         answer = _ask(client, agent, {"ask": "reindex"})
         terminal.out(say("search.rebuilt", agent.language, **answer["index"]))
@@ -76,7 +75,7 @@ def reindex(context: typer.Context, vault: VaultOption = None) -> None:
 
 
 def _ask(client: ResidentClient, agent: Agent, request: dict[str, Any]) -> dict[str, Any]:
-    with terminal.progress_bar(say("search.label", agent.language), agent.language) as show:
+    with terminal.index_bar(agent.language) as show:
         return client.ask(request, show)
 
 

@@ -2,16 +2,18 @@
 
 import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import quote
+
+from rich.console import Console
+from rich.padding import Padding
+from rich.style import Style
+from rich.text import Text
 
 from vaultagent.app import terminal
 from vaultagent.search import passages
 from vaultagent.text import stems
 from vaultagent.text.words import folded_words
-
-if TYPE_CHECKING:
-    from rich.text import Text
 
 _SHOWN_CHARACTERS = 320
 _WORD = re.compile(r"[^\W_](?:[^\W_]|[\u0300-\u036f])*")
@@ -20,7 +22,7 @@ _BLOCK_ID = re.compile(r" (\^[A-Za-z0-9-]+)$")
 
 
 def link(vault_name: str, hit: dict[str, Any]) -> str:
-    """Opens the note at the hit's block or heading."""
+    """An address that opens the note in Obsidian, at the hit's block or heading."""
     block = _BLOCK_ID.search(hit["text"])
     anchor = block[1] if block else re.sub(r"[#|^:\[\]%]", " ", hit["heading"])
     file = hit["path"].removesuffix(".md")
@@ -30,21 +32,15 @@ def link(vault_name: str, hit: dict[str, Any]) -> str:
 
 
 def show(vault_name: str, query: str, found: Sequence[dict[str, Any]]) -> None:
-    from rich.console import Console
-    from rich.padding import Padding
-    from rich.style import Style
-    from rich.text import Text
-
     console = Console(highlight=False)
     wanted = {form for forms in stems.wanted(query) for form in forms}
     for number, hit in enumerate(found):
         place = Text(terminal.tamed(f"{hit['path']}:{hit['line_start']}"), "bold cyan")
         facts = " · ".join(filter(None, [hit["heading"], hit["date"]]))
         address = link(vault_name, hit)
-        console.print(
-            Text.assemble("\n" * bool(number), place, (f"  {terminal.tamed(facts)}", "dim")),
-            soft_wrap=True,
-        )
+        if number:
+            console.print()
+        console.print(Text.assemble(place, (f"  {terminal.tamed(facts)}", "dim")), soft_wrap=True)
         rows = filter(None, map(passages.without_markup, _NEXT_ROW.split(hit["text"])))
         excerpt = _excerpt(terminal.tamed(" · ".join(rows)), wanted)
         if console.is_terminal:
@@ -54,10 +50,8 @@ def show(vault_name: str, query: str, found: Sequence[dict[str, Any]]) -> None:
         console.print(Text.assemble("  ", (address, Style(dim=True, link=address))), soft_wrap=True)
 
 
-def _excerpt(words: str, wanted: set[str]) -> "Text":
+def _excerpt(words: str, wanted: set[str]) -> Text:
     """The part around the first of the query's words, with each of them marked."""
-    from rich.text import Text
-
     marks = [
         word.span()
         for word in _WORD.finditer(words)
@@ -70,4 +64,4 @@ def _excerpt(words: str, wanted: set[str]) -> "Text":
     for first, last in marks:
         text.stylize("bold yellow", first, last)
     cut = text[start : end if end > 0 else len(words)]
-    return Text.assemble("…" * bool(start), cut, "…" * (end > 0))
+    return Text.assemble("…" if start else "", cut, "…" if end > 0 else "")

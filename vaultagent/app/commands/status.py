@@ -1,9 +1,13 @@
 """`status`: the state of a vault, read from its files and from the resident if there is one."""
 
+import json
 from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
+from vaultagent.app import terminal
+from vaultagent.app.command_base import FoundVault, JsonOption, agent_for
+from vaultagent.app.install import skeleton
 from vaultagent.app.resident import ipc, notices
 from vaultagent.app.resident.notices import Notice
 from vaultagent.app.wiring.agent import Agent
@@ -14,13 +18,22 @@ from vaultagent.search.store import counts_in
 from vaultagent.vault.markup import stretches
 
 
+def status(vault: FoundVault = None, as_json: JsonOption = False) -> None:
+    """Show whether the agent runs, what is queued, and what needs you."""
+    with agent_for(vault) as agent:
+        skeleton.require(agent)
+        found = gather(agent)
+        for line in [json.dumps(found, indent=2)] if as_json else lines(found, agent.language):
+            terminal.out(line)
+
+
 def gather(agent: Agent) -> dict[str, Any]:
-    """The JSON form, which is public: add keys, but never rename or remove one."""
+    """The status as `--json` prints it. Scripts read it, so never rename or remove a key."""
     resident = ipc.ask(agent.paths.state, {"ask": "status"}) or {}
     entries = agent.queue.scan()
     agent.catalog.refresh()
-    astray = agent.writer.renames.of_inbox_and_library()
-    found = [Notice(one.message.render(agent.language)) for one in astray]
+    renamed = agent.writer.renames.of_inbox_and_library()
+    found = [Notice(one.message.render(agent.language)) for one in renamed]
     found += notices.all_notices(agent, agent.inbox.look())
     found += [Notice(**notice) for notice in resident.get("notices", ())]
     now = agent.kit.inner_state.now()
@@ -62,9 +75,9 @@ def gather(agent: Agent) -> dict[str, Any]:
 def _channels(agent: Agent) -> dict[str, Any]:
     config, channels = agent.config, {}
     if config.telegram_token:
-        offer = pairing.invitation(agent.paths.pairing, agent.clock)
+        invitation = pairing.invitation(agent.paths.pairing, agent.clock)
         owner = str(config.telegram_owner or "") or None
-        code = offer.render(agent.language) if offer and not owner else None
+        code = invitation.render(agent.language) if invitation and not owner else None
         channels["telegram"] = {"owner": owner, "pairing": code}
     if config.whatsapp != "off":
         channels["whatsapp"] = {"owner": config.whatsapp_owner or None, "pairing": None}

@@ -6,10 +6,9 @@ from typing import Annotated
 import typer
 
 from vaultagent.app import terminal
-from vaultagent.app.command_base import VaultOption, agent_for
+from vaultagent.app.command_base import FoundVault, agent_for
 from vaultagent.app.install import host_claim, skeleton
 from vaultagent.app.wiring.agent import Agent
-from vaultagent.app.wiring.paths import find_vault
 from vaultagent.core.errors import NeedsOwner
 from vaultagent.core.wording import Message, say
 from vaultagent.vault.undo import SHORT_ID, LoggedJob, Reversal, Undo
@@ -18,22 +17,21 @@ _LISTED = 20
 
 
 def undo(
-    context: typer.Context,
     job: Annotated[str, typer.Argument(help="Its id in the list. With none, the list.")] = "",
-    vault: VaultOption = None,
+    vault: FoundVault = None,
     last: Annotated[
         bool, typer.Option("--last", help="The latest capture, task, turn or sleep.")
     ] = False,
     diff: Annotated[bool, typer.Option("--diff", help="Only show what the job changed.")] = False,
 ) -> None:
     """List the agent's recent changes by job, or revert one."""
-    with agent_for(find_vault(vault or context.obj)) as agent:
+    with agent_for(vault) as agent:
         skeleton.require(agent)
         with agent.writer.turn():
             undoing = Undo(agent.vault, agent.writer)
             jobs = undoing.jobs()
             if job or last:
-                jobs = [one for one in jobs if (one.id.startswith(job) if job else _counts(one))]
+                jobs = [one for one in jobs if _is_meant(one, job)]
                 if not jobs or (job and jobs[1:]):
                     raise NeedsOwner(Message("undo.unknown" if job else "undo.nothing"))
                 jobs = jobs[:1]
@@ -46,8 +44,8 @@ def undo(
         return None
 
 
-def _counts(job: LoggedJob) -> bool:
-    return job.kind != "beat" or job.half_undone
+def _is_meant(job: LoggedJob, typed_id: str) -> bool:
+    return job.id.startswith(typed_id) if typed_id else job.kind != "beat" or job.half_undone
 
 
 def _revert(agent: Agent, undoing: Undo, job: LoggedJob) -> None:

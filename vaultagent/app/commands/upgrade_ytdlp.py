@@ -7,24 +7,22 @@ from importlib import invalidate_caches, metadata
 import typer
 
 from vaultagent.app import terminal
-from vaultagent.app.command_base import VaultOption, agent_for
+from vaultagent.app.command_base import FoundVault, agent_for
 from vaultagent.app.install import host_claim, skeleton
 from vaultagent.app.wiring.agent import Agent
-from vaultagent.app.wiring.paths import find_vault
 from vaultagent.core.wording import Language, say
 from vaultagent.engines.child import without_secrets
 
 _REQUIREMENT = "yt-dlp[default,deno,curl-cffi]"
 
 
-def upgrade_ytdlp(context: typer.Context, vault: VaultOption = None) -> None:
+def upgrade_ytdlp(vault: FoundVault = None) -> None:
     """Upgrade yt-dlp, which reads video sites, and try the video links that failed again."""
-    root = find_vault(vault or context.obj)
-    if root is None:
+    if vault is None:
         _upgrade("en")
         terminal.out(say("upgrade.no_vault", "en"))
         return
-    with agent_for(root) as agent:
+    with agent_for(vault) as agent:
         _upgrade(agent.language)
         skeleton.require(agent)
         host_claim.check(agent)

@@ -21,7 +21,8 @@ from vaultagent.mind.messages.outbox import Delivery
 from vaultagent.mind.messages.unanswered import TERMINAL, WAKE_UP, OwnerMessage, Unanswered
 from vaultagent.mind.talk import appraise, context, routing, without_model
 from vaultagent.mind.talk.routing import Route
-from vaultagent.mind.tools.registry import Toolbox, for_conversation
+from vaultagent.mind.tools.registry import Toolbox, names_for
+from vaultagent.mind.tools.tool import User
 from vaultagent.mind.turn.citations import Cited, cited, differences
 from vaultagent.mind.turn.fitting import Fitted
 from vaultagent.mind.turn.kit import Kit
@@ -214,7 +215,8 @@ class Conversation:
     ) -> tuple[str, Request, loop.Allowance]:
         settings = self._kit.vault.settings
         allowance = loop.Allowance.of(settings.turn_steps, settings.turn_seconds)
-        toolbox = Toolbox(turn, for_conversation(woken=not turn.asked) if full else ())
+        user = User.CONVERSATION if turn.asked else User.WAKE_UP
+        toolbox = Toolbox(turn, names_for(user) if full else ())
         steps = context.steps(turn, thread, text, recall=full)
         effort: Effort = "medium" if full else "low"
         request = Request(self._kit.identity.prompt(), steps, toolbox.specs, effort=effort)

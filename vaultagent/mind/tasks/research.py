@@ -10,7 +10,8 @@ from vaultagent.brain.prompts import prompt
 from vaultagent.core.wording import say
 from vaultagent.library.captures.find_links import links_in
 from vaultagent.mind.tools import notes
-from vaultagent.mind.tools.registry import GATHERING, Toolbox
+from vaultagent.mind.tools.registry import Toolbox, names_for
+from vaultagent.mind.tools.tool import User
 from vaultagent.mind.turn.citations import Cited
 from vaultagent.mind.turn.fitting import Fitted
 from vaultagent.mind.turn.kit import Kit
@@ -86,7 +87,7 @@ def clear_away(kit: Kit, ended: Iterable[str]) -> None:
 
 def gather(turn: Turn, model: Model, task: str, question: str) -> str:
     """Findings, as safe Markdown. It can only read."""
-    kit, toolbox = turn.kit, Toolbox(turn, GATHERING)
+    kit, toolbox = turn.kit, Toolbox(turn, names_for(User.RESEARCH))
     # A first search costs no call, and a small model may not think of making one.
     first = notes.search(turn, f"{question} {task}")
     asked = Asked(f"<task>\n{task}\n</task>\n\n<found>\n{first}\n</found>\n\n{question}")

@@ -36,7 +36,6 @@ _MESSAGE, _IDENTITY, _RESULTS, _THREAD, _BACKGROUND, _OLD_RESULT = 16, 4, 4, 2, 
 _WEIGHTS = {"<recalled>": _BACKGROUND, "<found>": 2, "<intentions>": _BACKGROUND}
 _UNITS = range(60, limits.MESSAGE_CHARACTERS, 20)
 _LEAST_BESIDE_WHOLE = 160
-_FIRST_TOOLS = ("search", "read_note", "remember", "agenda_add", "agenda_list", "calculate")
 _TOOLS_SHARE = 0.35
 _MORE_TOOLS = "get_tool"
 _MOST_TRIES = 6
@@ -142,7 +141,7 @@ class Fitted:
 
     def _fewer(self, tools: tuple[ToolSpec, ...]) -> tuple[ToolSpec, ...]:
         """The commonest tools, and one that fetches any other."""
-        kept = [one for one in tools if one.name in (*_FIRST_TOOLS, *self._fetched[-2:])]
+        kept = [one for one in tools if one.essential or one.name in self._fetched[-2:]]
         if not (others := [one.name for one in tools if one not in kept]):
             return tools
         names = closed(name={"type": "string", "enum": others})

@@ -1,10 +1,10 @@
 """What a turn works with, and what it has read and done so far."""
 
-import re
 from collections import Counter
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from vaultagent.brain.prompts import enclosed
 from vaultagent.core.wording import Message
 from vaultagent.mind.turn.kit import Kit
 from vaultagent.search.finder import Hit
@@ -31,8 +31,7 @@ class Turn:
     def wrap_untrusted(self, text: str) -> str:
         """Wrap outside text for the model, and mark the turn as having read some."""
         self.outside = True
-        inner = re.sub(r"(?i)<(?=\s*+/?\s*+outside)", "‹", text)
-        return f"<outside>\n{inner}\n</outside>"
+        return enclosed("outside", text)
 
     def drew_on(self, path: str, text: str = "") -> None:
         """What the turn writes from now on is as private as this note is, or becomes."""

@@ -46,7 +46,7 @@ def test_a_renamed_vault_keeps_its_journal_index_settings_and_service(rig):
     rig.replace("Agent/Settings.md", "language: en", "language: [")
     there = moved(rig)
     assert (there.agent.paths.state, there.agent.paths.index) == (before.state, before.index)
-    assert jobs(there) == ["turn"] and there.agent.vault.is_private("Health/Pills.md")
+    assert jobs(there) == ["turn"] and there.agent.vault.privacy.is_private("Health/Pills.md")
     service = service_of(there.agent, Manager.systemd)
     assert service.file == unit and "Mis notas" in service.text
 

@@ -44,7 +44,7 @@ def test_variables_override_both_files(rig, monkeypatch):
     monkeypatch.setenv("VAULTAGENT_PRIVATE_FOLDERS", "Diary, Work/HR/")
     monkeypatch.setenv("VAULTAGENT_SAVE_IMAGES", "true")
     monkeypatch.setenv("VAULTAGENT_WHISPER_MODEL", "base")
-    assert rig.agent.vault.private_folders == ["Diary", "Work/HR"]
+    assert rig.agent.vault.privacy.folders == ["Diary", "Work/HR"]
     assert rig.agent.settings.current.save_images
     assert rig.agent.config.whisper_model == "base"
     assert "Diary" not in rig.note(SETTINGS).text

@@ -85,7 +85,7 @@ class SourcePipeline:
     def upgrade(self, path: str, report: Report) -> SavedNote | None:
         """Give a note that was written while the model was down its proper summary."""
         old = self._vault.read(path)
-        if old is None or not compose.awaits_upgrade(old) or self._vault.is_withheld(old):
+        if old is None or not compose.awaits_upgrade(old) or self._vault.privacy.is_withheld(old):
             self._note_writer.notice(path)
             return None
         drafted = draft.of_note(old)
@@ -111,7 +111,7 @@ class SourcePipeline:
             return SavedNote(self._note_writer.merge(entry, path, mention=is_clipping))
         settings = self._vault.settings
         language = headings.language_of(old.body, settings.language) if old else settings.language
-        private = self._is_private(entry) or bool(old and self._vault.is_withheld(old))
+        private = self._is_private(entry) or bool(old and self._vault.privacy.is_withheld(old))
         title = draft.title_of(document, entry.url, entry.file)
         wanted = image_urls(document.content) if settings.save_images else []
         pictures = images.fetch_pictures(report, self._fetcher, wanted)
@@ -132,7 +132,9 @@ class SourcePipeline:
         return dropped is not None and not dropped.get("agent_kind")
 
     def _is_private(self, entry: QueueEntry) -> bool:
-        return entry.private or any(map(self._vault.is_private, (self._vault.library, entry.file)))
+        return entry.private or any(
+            map(self._vault.privacy.is_private, (self._vault.library, entry.file))
+        )
 
     def _read(self, entry: QueueEntry, report: Report, work: Path) -> Document:
         settings = self._vault.settings
@@ -142,7 +144,9 @@ class SourcePipeline:
         if not entry.file:
             return self._reader.link(report, entry.url, work)
         # `add` leaves a private file where it is. The note made of it is private too.
-        allowed = names.within(entry.file, self._vault.inbox) or self._vault.is_private(entry.file)
+        allowed = names.within(entry.file, self._vault.inbox) or self._vault.privacy.is_private(
+            entry.file
+        )
         if not allowed or {"", ".."} & set(entry.file.split("/")):
             raise NeedsOwner(Message("file.outside_inbox", path=entry.file))
         file = self._vault.root / entry.file

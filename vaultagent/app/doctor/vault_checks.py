@@ -35,7 +35,7 @@ def vault(agent: Agent, _: Resident) -> Iterator[Finding]:
 
 
 def settings(agent: Agent, _: Resident) -> Iterator[Finding]:
-    problems = [*agent.settings.problems, *agent.vault.privacy_faults]
+    problems = [*agent.settings.problems, *agent.vault.privacy.faults]
     yield from (amiss("fault", "setting", reason=one) for one in problems)
     path = agent.paths.config_file
     yield from (amiss("warning", "config", reason=one, path=path) for one in agent.config_warnings)
@@ -108,7 +108,7 @@ def notes(agent: Agent, resident: Resident) -> Iterator[Finding]:
     found = [*notices.all_notices(agent, agent.inbox.look()), *notices.failures(agent.queue.scan())]
     found += [notices.Notice(**one) for one in resident.get("notices", ())]
     others = [*agent.settings.problems, *agent.config_warnings, Message("problem.conflict")]
-    others += agent.vault.privacy_faults
+    others += agent.vault.privacy.faults
     others += [one.message for one in agent.writer.renames.of_inbox_and_library()]
     said = {*(one.render(language) for one in others), *resident.get("warnings", ())}
     said.add(say("propose.waiting", language))

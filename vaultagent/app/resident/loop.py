@@ -304,7 +304,7 @@ class Resident:
             paths = [
                 path
                 for path in agent.catalog.awaiting_upgrade()
-                if names.within(path, vault.library) and not vault.is_private(path)
+                if names.within(path, vault.library) and not vault.privacy.is_private(path)
             ]
             # A note that keeps failing goes last, so that it cannot hold the others back.
             paths.sort(key=lambda path: self._upgrade_tries.get(path, 0))

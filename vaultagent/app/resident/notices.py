@@ -33,9 +33,9 @@ class Notice:
 def all_notices(agent: Agent, inbox: InboxScan, running: Sequence[Message] = ()) -> list[Notice]:
     """Everything but the failed entries of the queue."""
     general = [*agent.settings.problems, *agent.config_warnings, *running]
-    general += agent.vault.privacy_faults
+    general += agent.vault.privacy.faults
     general += filter(None, [agent.writer.renames.of_former_inbox()])
-    renamed = agent.vault.private_entries.renamed.items()
+    renamed = agent.vault.privacy.entries.renamed.items()
     general += [Message("privacy.renamed", entry=entry, path=path) for entry, path in renamed]
     if trouble := lack_in(agent.config) or agent.summarizer.trouble:
         general.append(Message("problem.brain", reason=trouble))

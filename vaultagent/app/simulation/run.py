@@ -137,7 +137,7 @@ def _furnish(real: Agent, root: Path, changes: Mapping[str, float | str]) -> Non
     vault = real.vault
     paths = [path for folder in _COPIED_FOLDERS for path in vault.walk(folder).files]
     notes = (vault.read(path) for path in (*paths, *_COPIED_NOTES) if path.endswith(".md"))
-    texts = {note.path: note.text for note in notes if note and not vault.is_withheld(note)}
+    texts = {note.path: note.text for note in notes if note and not vault.privacy.is_withheld(note)}
     settings = vault.settings.model_dump() | {
         "watched_folders": [WATCHED_FOLDER],
         "private_folders": [],

@@ -52,7 +52,7 @@ class ChatWorker:
             channel.collect(self._receive)
 
     def close(self) -> None:
-        if chat := self.__dict__.pop("_phone", None):
+        if chat := self.__dict__.pop("_chat", None):
             for channel in chat.channels.values():
                 channel.close()
 
@@ -73,7 +73,7 @@ class ChatWorker:
         return activity.typing(found) if found else nullcontext()
 
     def progress(self, entry: QueueEntry, report: Report) -> AbstractContextManager[Report]:
-        chat = self.__dict__.get("_phone")  # a command that works alone opens no channel
+        chat = self.__dict__.get("_chat")  # a command that works alone opens no channel
         channels = list(chat.channels.values()) if chat else []
         return activity.progress(self._agent.kit, channels, entry, report)
 

@@ -179,8 +179,9 @@ def test_a_reminder_can_be_put_off_and_done_leaves_its_repeat(rig, bot):
     rig.clock.set(rig.agent.kit.agenda.due(item))
     rig.step()
     assert bot.last["text"] == "Reminder: water the mint"
-    bot.say("snooze", reply_to_message=bot.last)
+    bot.say("snooze", reply_to_message=bot.last, date=int(rig.clock.moment().timestamp()))
     rig.once()
+    assert bot.texts.count("Reminder: water the mint") == 1
     rig.step(after=3600)
     bot.press(bot.last, "Done")
     rig.once()

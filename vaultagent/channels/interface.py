@@ -13,8 +13,6 @@ from vaultagent.core.wording import Message
 TELEGRAM, WHATSAPP = "telegram", "whatsapp"
 CHANNELS = (TELEGRAM, WHATSAPP)
 OBSIDIAN = "obsidian"  # the plugin, which writes its arrivals itself and reads the conversation
-MENU = ("status", "search", "task", "seed", "remember", "quiet", "help")
-BUTTONS = ("retry", "canvas", "story", "approve", "refuse", "done", "snooze")
 
 AttachmentKind = Literal["voice", "photo", "audio", "video", "file"]
 

@@ -16,7 +16,7 @@ from vaultagent.mind.chat.arrivals import Arrivals
 from vaultagent.mind.chat.attachments import Attachments
 from vaultagent.mind.chat.awaited import AwaitedSources
 from vaultagent.mind.chat.buttons import Buttons
-from vaultagent.mind.chat.commands import Commands
+from vaultagent.mind.chat.commands import MENU, Commands
 from vaultagent.mind.chat.dispatcher import Dispatcher
 from vaultagent.mind.chat.receiver import Receiver
 from vaultagent.mind.chat.reply_media import ReplyMedia
@@ -91,7 +91,7 @@ def _channels(agent: Agent, tell: Callable[[Message], None]) -> list[Channel]:
         from vaultagent.channels.telegram.channel import Telegram
 
         pairing = Pairing(agent.paths.pairing, agent.clock, tell, paired)
-        channels.append(Telegram(agent.config, pairing, lambda: agent.language, agent.clock))
+        channels.append(Telegram(agent.config, pairing, lambda: agent.language, agent.clock, MENU))
     if agent.config.whatsapp != "off":
         from vaultagent.channels.whatsapp.channel import WhatsApp
 

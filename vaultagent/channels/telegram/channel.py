@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -16,7 +16,7 @@ from telegram import (
 )
 
 from vaultagent.channels.formatting import Formatted, units
-from vaultagent.channels.interface import MENU, TELEGRAM, Buttons, Receive, Rejected
+from vaultagent.channels.interface import TELEGRAM, Buttons, Receive, Rejected
 from vaultagent.channels.telegram import updates
 from vaultagent.channels.telegram.client import BotClient
 from vaultagent.channels.telegram.pairing import Pairing
@@ -42,7 +42,12 @@ class Telegram:
     name = TELEGRAM
 
     def __init__(
-        self, config: Config, pairing: Pairing, language: Callable[[], Language], clock: Clock
+        self,
+        config: Config,
+        pairing: Pairing,
+        language: Callable[[], Language],
+        clock: Clock,
+        menu: Sequence[str] = (),
     ) -> None:
         self.trouble: Message | None = None
         self._owner = config.telegram_owner or 0
@@ -51,6 +56,7 @@ class Telegram:
         self._clock = clock
         self._client = BotClient(config.telegram_token, config.telegram_api_url, clock)
         self._closed = threading.Event()
+        self._menu = menu  # the names of the commands that it publishes
         self._menu_language = ""
         self._bot_name = ""
 
@@ -195,7 +201,7 @@ class Telegram:
             self._pairing.show(self._bot_name)
         elif language != self._menu_language:
             self._menu_language = language
-            menu = [(name, say(f"menu.{name}", language)) for name in MENU]
+            menu = [(name, say(f"menu.{name}", language)) for name in self._menu]
             self._client.in_passing(lambda bot: bot.set_my_commands(menu))
 
     def _take(self, update: Json, receive: Receive) -> None:

@@ -21,7 +21,6 @@ from vaultagent.vault.folders.one_time import key_of
 from vaultagent.vault.markup.inert import inert_line
 from vaultagent.vault.note import Note
 
-_SNOOZE = timedelta(hours=1)
 _GONE = Message("button.gone")
 
 
@@ -39,24 +38,15 @@ class Buttons:
         self._intake = intake
         self._arrivals = arrivals
         self._awaited_sources = awaited_sources
-        self.actions: dict[str, Callable[[str, SavedArrival], Message | None]] = {
-            "retry": self._retry,
-            "canvas": partial(self._make, "canvas"),
-            "story": partial(self._make, "story"),
-            "approve": partial(self._decide, True),
-            "refuse": partial(self._decide, False),
-            "done": partial(self._put_off, None),
-            "snooze": partial(self._put_off, _SNOOZE),
-        }
 
     def press(self, name: str, about: str, saved: SavedArrival) -> str:
         """The answer as safe Markdown, if it needs one."""
         with self._kit.writer.turn():
-            answer = self.actions[name](about, saved)
+            answer = BUTTONS[name](self, about, saved)
         return inert_line(answer.render(self._kit.language)) if answer else ""
 
-    def _retry(self, about: str, saved: SavedArrival) -> Message | None:
-        """A source, a message that came in, or one that may not have gone out."""
+    def retry(self, about: str, saved: SavedArrival) -> Message | None:
+        """Try again a source, a message that came in, or one that may not have gone out."""
         notes = [*self._arrivals.folder.notes(), *self._kit.outbox.folder.notes()]
         paths = [note.path for note in notes if key_of(note) == about]
         entries = [entry for entry in self._queue.scan() if entry.id == about]
@@ -66,7 +56,7 @@ class Buttons:
             self._awaited_sources.expect(about, saved)
         return None if paths or entries else _GONE
 
-    def _make(self, extra: Extra, about: str, saved: SavedArrival) -> Message:
+    def make(self, about: str, saved: SavedArrival, extra: Extra) -> Message:
         kit, path = self._kit, self._intake.own_note(about) if about else saved.about
         if not path or not (note := kit.vault.read(path)):
             return _GONE
@@ -78,7 +68,7 @@ class Buttons:
             "chat.kept" if private else "button.made", path=view_files.path_of(path, extra)
         )
 
-    def _decide(self, approved: bool, about: str, saved: SavedArrival) -> Message:
+    def decide(self, about: str, saved: SavedArrival, approved: bool) -> Message:
         note = _found(self._kit.proposals.open(), call_checksum, about)
         if note is None:
             return _GONE
@@ -88,7 +78,7 @@ class Buttons:
             self._kit.writer.delete(note, saved.key)
         return Message("button.approved" if approved else "button.refused")
 
-    def _put_off(self, span: timedelta | None, about: str, saved: SavedArrival) -> Message:
+    def put_off(self, about: str, saved: SavedArrival, span: timedelta | None) -> Message:
         kit = self._kit
         note = _found(kit.agenda.folder.notes(), lambda one: digest(one.path), about)
         if note is None:
@@ -98,6 +88,18 @@ class Buttons:
         if until:
             return Message("button.snoozed", time=kit.owner_time.formatted(until, kit.language))
         return Message("button.noted")
+
+
+# By the name of the command. A button's label is the sentence button.<name>.
+BUTTONS: dict[str, Callable[[Buttons, str, SavedArrival], Message | None]] = {
+    "retry": Buttons.retry,
+    "canvas": partial(Buttons.make, extra="canvas"),
+    "story": partial(Buttons.make, extra="story"),
+    "approve": partial(Buttons.decide, approved=True),
+    "refuse": partial(Buttons.decide, approved=False),
+    "done": partial(Buttons.put_off, span=None),
+    "snooze": partial(Buttons.put_off, span=timedelta(hours=1)),
+}
 
 
 def _found(notes: list[Note], id_of: Callable[[Note], str], wanted: str) -> Note | None:

@@ -1,19 +1,22 @@
-"""The commands of a chat. None calls a model, but for the plugin's beat and sleep."""
+"""The commands of a chat, listed in COMMANDS. Only the plugin's beat and sleep call a model."""
 
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import Any
+from functools import partial
+from typing import Any, Literal
 
-from vaultagent.channels.interface import MENU, OBSIDIAN
-from vaultagent.core.wording import say
+from vaultagent.channels.interface import OBSIDIAN
+from vaultagent.core.progress import ignore_progress
+from vaultagent.core.wording import Message, say
 from vaultagent.library.captures.find_links import links_in
 from vaultagent.mind.agenda.schedule import Unclear
 from vaultagent.mind.character.inner_state import need_name, restore_state
 from vaultagent.mind.chat.arrivals import SavedArrival
 from vaultagent.mind.chat.awaited import AwaitedSources
-from vaultagent.mind.chat.buttons import Buttons
+from vaultagent.mind.chat.buttons import BUTTONS, Buttons
+from vaultagent.mind.memory.store import Origin
 from vaultagent.mind.messages import quiet_hours
 from vaultagent.mind.messages.conversations import ConversationLog
 from vaultagent.mind.talk import routing
@@ -28,7 +31,6 @@ from vaultagent.vault.markup import markdown, properties
 from vaultagent.vault.markup.inert import inert_line, link_or_name
 
 _COMMAND = re.compile(r"/([A-Za-z_]+)(?:@\w+)?(?:\s+(.*))?", re.DOTALL)
-_NEED_WORDS = ("search", "task", "seed", "remember")
 _NEVER_MIND = re.compile(r"\W*(?:cancel\w*|never ?mind|no(?:thing)?|nada|dejalo|olvidalo)\W*")
 _ANSWER_WITHIN = timedelta(minutes=5)
 _HITS = 5
@@ -37,96 +39,102 @@ _QUIET = timedelta(hours=8)
 
 @dataclass(frozen=True)
 class Command:
+    """A command as the owner gave it."""
+
     name: str
     words: str
 
+    @property
+    def rule(self) -> "CommandRule":
+        return COMMANDS.get(self.name, _UNKNOWN)
 
+
+@dataclass(frozen=True)
+class CommandRule:
+    """A row of COMMANDS. `run` takes the words and their message, and returns the answer."""
+
+    run: Callable[["Commands", str, SavedArrival], str]
+    on_menu: bool = True  # with the sentence menu.<name>
+    needs_words: bool = False  # given none, it asks for them with the sentence ask.<name>
+    gist: str = ""  # the sentence that the conversation keeps in place of a long answer
+    # Whether links in the words go to the library as well, or are the command's own to deal with.
+    links: Literal["captured", "own"] | None = None
+
+
+@dataclass
 class Commands:
-    def __init__(
-        self,
-        kit: Kit,
-        record: ConversationLog,
-        awaited_sources: AwaitedSources,
-        buttons: Buttons,
-        add_task: Callable[[str, str, datetime], str],
-        vitals: Callable[[], dict[str, Any]],
-        on_demand: Callable[[str], str],
-    ) -> None:
-        self._kit = kit
-        self._record = record
-        self._awaited_sources = awaited_sources
-        self._buttons = buttons
-        self._add_task = add_task
-        self._vitals = vitals
-        self._on_demand = on_demand
+    _kit: Kit
+    _conversations: ConversationLog
+    _awaited_sources: AwaitedSources
+    _buttons: Buttons
+    _add_task: Callable[[str, str, datetime], str]
+    _vitals: Callable[[], dict[str, Any]]
+    _on_demand: Callable[[str], str]
 
     def meant_by(self, saved: SavedArrival) -> Command | None:
-        """A tap on the menu sends a command with no words, so those may come next."""
+        """The command that a message gives, or whose words it is: a tap on the menu sends none."""
         if found := _COMMAND.fullmatch(saved.text):
             return Command(found[1].lower(), (found[2] or "").strip())
         lines = [
-            line for line in self._record.recent(10) if line.by_owner and line.key != saved.key
+            one for one in self._conversations.recent(10) if one.by_owner and one.key != saved.key
         ]
         if not lines or self._kit.owner_time.wall(saved.sent) - lines[-1].wall > _ANSWER_WITHIN:
             return None
         last = _COMMAND.fullmatch(lines[-1].text)
         name = last[1].lower() if last and not last[2] and lines[-1].mark == "m" else ""
-        if name not in _NEED_WORDS or routing.reminder_in(saved.text) is not None:
+        command = Command(name, saved.text)
+        if not command.rule.needs_words or routing.reminder_in(saved.text) is not None:
             return None
         if _NEVER_MIND.fullmatch(folded(saved.text)):
             return Command("cancel", "")
-        return Command(name, saved.text) if name == "task" or not links_in(saved.text) else None
+        return command if command.rule.links == "own" or not links_in(saved.text) else None
 
     def run(self, command: Command, saved: SavedArrival) -> None:
-        name, words, language = command.name, command.words, self._kit.language
-        gist = ""
-        if name in _NEED_WORDS and not words:
-            text = say(f"ask.{name}", language)
-        elif name == "search":
-            text, gist = self._search(words), say("chat.searched", language)
-        elif name in ("task", "seed", "remember"):
-            text = self._write(
-                name, f"{words} {link_or_name(saved.about)}" if saved.about else words, saved
-            )
-        elif name == "cancel":
-            text = say("chat.cancelled", language)
-        elif name == "status":
-            text = self._status()
-        elif name == "quiet":
-            text = self._quiet(words, saved)
+        rule, language, gist = command.rule, self._kit.language, ""
+        if rule.needs_words and not command.words:
+            text = say(f"ask.{command.name}", language)
         elif is_on_demand(saved):
-            text = gist = self._on_demand(name)
-        elif name in self._buttons.actions:
-            text = self._buttons.press(name, words, saved)
+            text = gist = self._on_demand(command.name)
+        elif command.name in BUTTONS:
+            text = self._buttons.press(command.name, command.words, saved)
         else:
-            menu = markdown.listing([f"/{one}: {say(f'menu.{one}', language)}" for one in MENU])
-            lead = "chat.help" if name in ("help", "start") else "chat.no_command"
-            text, gist = f"{say(lead, language)}\n\n{menu}", say("chat.helped", language)
+            text = rule.run(self, command.words, saved)
+            gist = say(rule.gist, language) if rule.gist else ""
         if text:
             self._awaited_sources.answer(saved, text, gist=gist)
 
-    def _write(self, name: str, words: str, saved: SavedArrival) -> str:
-        kit, key, pasted = self._kit, saved.key, routing.is_pasted(words)
-        if name == "task":
-            path = self._add_task(words, key, saved.sent)
-            return say("did.task", kit.language, link=link_or_name(path))
-        if name == "remember":
-            link = kit.episodes.keep(words, "outside" if pasted else "owner", key)
-            return say("did.remembered", kit.language, link=link)
-        text = properties.compose(
-            {"agent_id": key, "agent_origin": "outside" if pasted else None}, f"{words}\n"
-        )
+    def help(self, words: str, saved: SavedArrival, lead: str = "chat.help") -> str:
+        language = self._kit.language
+        menu = markdown.listing([f"/{name}: {say(f'menu.{name}', language)}" for name in MENU])
+        return f"{say(lead, language)}\n\n{menu}"
+
+    def cancel(self, words: str, saved: SavedArrival) -> str:
+        return say("chat.cancelled", self._kit.language)
+
+    def task(self, words: str, saved: SavedArrival) -> str:
+        path = self._add_task(_with_its_note(words, saved), saved.key, saved.sent)
+        return say("did.task", self._kit.language, link=link_or_name(path))
+
+    def remember(self, words: str, saved: SavedArrival) -> str:
+        words = _with_its_note(words, saved)
+        origin: Origin = "outside" if routing.is_pasted(words) else "owner"
+        link = self._kit.episodes.keep(words, origin, saved.key)
+        return say("did.remembered", self._kit.language, link=link)
+
+    def seed(self, words: str, saved: SavedArrival) -> str:
+        kit, key, words = self._kit, saved.key, _with_its_note(words, saved)
+        origin = "outside" if routing.is_pasted(words) else None
         name = names.safe_name(shortened(without_markup(words), 60).rstrip("…"))
         path = kit.writer.create_numbered(
             f"{SEEDS}/{name}.md",
-            text,
+            properties.compose({"agent_id": key, "agent_origin": origin}, f"{words}\n"),
             key,
             is_own=lambda path: (there := kit.vault.read(path)) and there.get("agent_id") == key,
         )
         return say("did.planted", kit.language, link=link_or_name(path))
 
-    def _search(self, query: str) -> str:
-        self._kit.index.catch_up(lambda _: None, patience=5)
+    def search(self, query: str, saved: SavedArrival) -> str:
+        self._kit.index.catch_up(ignore_progress, patience=5)
         hits = self._kit.index.find(query, Filters(without=(IDENTITY,)), 6 * _HITS)
         best: dict[str, str] = {}
         for hit in hits:
@@ -137,56 +145,65 @@ class Commands:
                 best.setdefault(hit.path, f"**{link_or_name(hit.path)}**{day}\n{words}")
         return "\n\n".join(list(best.values())[:_HITS]) or say("search.nothing", self._kit.language)
 
-    def _status(self) -> str:
-        kit, vitals = self._kit, self._vitals()
-        language = kit.language
-        counts = (
+    def status(self, words: str, saved: SavedArrival) -> str:
+        kit, vitals, language = self._kit, self._vitals(), self._kit.language
+        counts = ", ".join(
             f"{n} {say(f'state.{name}', language)}" for name, n in vitals["queue"].items() if n
         )
         levels = (f"{need_name(name, language)} {n:.1f}" for name, n in vitals["needs"].items())
         tasks = vitals["tasks"]["open"] + vitals["tasks"]["working"]
         lines = [
-            say("chat.mood", language, mood=vitals["mood"], needs=", ".join(levels)),
-            say("chat.brain", language, name=kit.brain_name()),
-            say(
-                "status.queue", language, counts=", ".join(counts) or say("status.empty", language)
-            ),
-            say("chat.open", language, tasks=tasks, proposals=vitals["proposals"]),
+            Message("chat.mood", mood=vitals["mood"], needs=", ".join(levels)),
+            Message("chat.brain", name=kit.brain_name()),
+            Message("status.queue", counts=counts or Message("status.empty")),
+            Message("chat.open", tasks=tasks, proposals=vitals["proposals"]),
         ]
         if kit.brain_name() != "offline":
-            lines.append(say("status.spend", language, **vitals["spend"]))
+            lines.append(Message("status.spend", **vitals["spend"]))
         if until := quiet_hours.asked_until(kit.vault, kit.owner_time):
-            lines.append(
-                say("chat.quiet", language, time=kit.owner_time.formatted(until, language))
-            )
-        return "\n".join(map(inert_line, lines))
+            lines.append(Message("chat.quiet", time=kit.owner_time.formatted(until, language)))
+        return "\n".join(inert_line(line.render(language)) for line in lines)
 
-    def _quiet(self, words: str, saved: SavedArrival) -> str:
-        kit, words, key = self._kit, words.lower(), saved.key
+    def quiet(self, words: str, saved: SavedArrival) -> str:
+        kit, words, language = self._kit, words.lower(), self._kit.language
         if words in ("off", "no", "0", "stop", "fin"):
-            quiet_hours.ask_until(kit.writer, "", key)
-            return say("chat.not_quiet", kit.language)
+            quiet_hours.ask_until(kit.writer, "", saved.key)
+            return say("chat.not_quiet", language)
         until = saved.sent + _QUIET
         if words:
             try:
                 until = kit.agenda.understand(_as_a_time(words), sent=saved.sent)[0].first
             except Unclear as unclear:
-                either = unclear.message.key == "when.either"
-                return (
-                    inert_line(unclear.message.render(kit.language))
-                    if either
-                    else say("ask.quiet", kit.language)
-                )
+                if unclear.message.key == "when.either":
+                    return inert_line(unclear.message.render(language))
+                return say("ask.quiet", language)
         restore_state(kit.vault, kit.writer, kit.owner_time)
-        quiet_hours.ask_until(kit.writer, kit.owner_time.stored(until), key)
-        time = kit.owner_time.formatted(until, kit.language)
-        return (
-            f"{say('chat.quiet', kit.language, time=time)} {say('chat.hint_quiet', kit.language)}"
-        )
+        quiet_hours.ask_until(kit.writer, kit.owner_time.stored(until), saved.key)
+        time = kit.owner_time.formatted(until, language)
+        return f"{say('chat.quiet', language, time=time)} {say('chat.hint_quiet', language)}"
+
+
+COMMANDS = {
+    "status": CommandRule(Commands.status),
+    "search": CommandRule(Commands.search, needs_words=True, gist="chat.searched"),
+    "task": CommandRule(Commands.task, needs_words=True, links="own"),
+    "seed": CommandRule(Commands.seed, needs_words=True, links="captured"),
+    "remember": CommandRule(Commands.remember, needs_words=True, links="captured"),
+    "quiet": CommandRule(Commands.quiet),
+    "help": CommandRule(Commands.help, gist="chat.helped"),
+    "start": CommandRule(Commands.help, on_menu=False, gist="chat.helped"),
+    "cancel": CommandRule(Commands.cancel, on_menu=False),
+}
+MENU = tuple(name for name, rule in COMMANDS.items() if rule.on_menu)
+_UNKNOWN = CommandRule(partial(Commands.help, lead="chat.no_command"), gist="chat.helped")
+
+
+def _with_its_note(words: str, saved: SavedArrival) -> str:
+    return f"{words} {link_or_name(saved.about)}" if saved.about else words
 
 
 def is_on_demand(saved: SavedArrival) -> bool:
-    """Not from a phone, since what a beat says of itself may name any note."""
+    """Whether the plugin asks for a beat or a sleep. A phone may not: the answer names any note."""
     return saved.channel == OBSIDIAN and saved.text in ("/beat", "/sleep")
 
 

@@ -123,7 +123,7 @@ class Dispatcher:
         """Whether it was a command."""
         if command := self._commands.meant_by(saved):
             self._note_down(saved)
-            if command.name in ("remember", "seed"):
+            if command.rule.links == "captured":
                 self.capture_links(replace(saved, text=command.words))
             with self._kit.writer.working_on("turn", saved.key):
                 self._commands.run(command, replace(saved, about=self._about(saved)))

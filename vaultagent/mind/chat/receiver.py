@@ -8,13 +8,14 @@ from pathlib import Path
 
 from vaultagent.brain.prompts import abridged
 from vaultagent.channels.formatting import Formatted, to_markdown
-from vaultagent.channels.interface import BUTTONS, Arrival, Attachment, Channel, Rejected, Unsure
+from vaultagent.channels.interface import Arrival, Attachment, Channel, Rejected, Unsure
 from vaultagent.core import limits
 from vaultagent.core.cache import digest
 from vaultagent.core.errors import TryLater
 from vaultagent.mind.chat.arrivals import Arrivals, SavedArrival
 from vaultagent.mind.chat.attachments import Attachments
 from vaultagent.mind.chat.awaited import NOTE_MARK
+from vaultagent.mind.chat.buttons import BUTTONS
 from vaultagent.mind.messages.conversations import ConversationLog
 from vaultagent.mind.messages.unanswered import Unanswered
 from vaultagent.vault.files import Vault

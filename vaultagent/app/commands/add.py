@@ -164,7 +164,7 @@ def _submit_file(agent: Agent, given: Path, extras: tuple[Extra, ...]) -> dict[s
     """Copy a file to the inbox and queue it. A private file is read in place, to stay private."""
     vault, file = agent.vault, given.resolve()
     inside = _path_in_vault(vault, given)
-    private = bool(inside) and vault.is_private(inside)
+    private = bool(inside) and vault.privacy.is_private(inside)
     in_inbox = names.within(inside, vault.inbox)
     name = names.safe_name(file.stem) + file.suffix
     path = inside if in_inbox or private else free_path(vault, f"{vault.inbox}/{name}")
@@ -206,7 +206,7 @@ def _needs_copy(agent: Agent, capture: Capture, file: Path, name: str) -> bool:
 def _path_in_vault(vault: Vault, file: Path) -> str:
     """A file's path in the vault, else "". A private folder may be a link that leads outside."""
     real = file.resolve()
-    for folder in ("", *vault.private_folders):
+    for folder in ("", *vault.privacy.folders):
         place = (vault.root / folder).resolve()
         if real.is_relative_to(place) and ".." not in folder:
             return (Path(folder) / real.relative_to(place)).as_posix()

@@ -45,6 +45,6 @@ def say(
         agent.queue.scan()
         if queued := {key: url for key, url in links.items() if agent.queue.find(key)}:
             add.show_notes(agent, client, queued)
-        timed = any(agent.kit.agenda.due(note) for note in agent.kit.agenda.open_items())
+        timed = any(agent.kit.agenda.due(note) for note in agent.kit.agenda.unscreened_items())
         if timed or agent.tasks.due(patient=False)[0]:
             terminal.err(wording.say("talk.not_running", agent.language))

@@ -1,4 +1,4 @@
-"""`doctor`."""
+"""The `doctor` command: run every check, and print each finding with its remedy."""
 
 import json
 from collections.abc import Callable, Iterator, Mapping
@@ -21,25 +21,24 @@ from vaultagent.core.errors import Failure, NeedsOwner, explain
 from vaultagent.core.wording import Language, Message, say
 from vaultagent.web import urls
 
-Check = Callable[[Agent, vault_checks.Resident], Iterator[Finding]]
+Check = Callable[[Agent, vault_checks.ResidentStatus], Iterator[Finding]]
 
 _CHECKS: tuple[Check, ...] = (
-    *(
-        vault_checks.vault,
-        vault_checks.settings,
-        vault_checks.host,
-        vault_checks.lock,
-        vault_checks.pulse,
-        vault_checks.watcher,
-    ),
-    *(
-        vault_checks.index,
-        dependency_checks.models,
-        dependency_checks.brain,
-        resident_brain.service,
-        dependency_checks.telegram,
-    ),
-    *(dependency_checks.yt_dlp, dependency_checks.disk, vault_checks.conflicts, vault_checks.notes),
+    vault_checks.vault,
+    vault_checks.settings,
+    vault_checks.host,
+    vault_checks.lock,
+    vault_checks.pulse,
+    vault_checks.watcher,
+    vault_checks.index,
+    dependency_checks.models,
+    dependency_checks.brain,
+    resident_brain.service,
+    dependency_checks.telegram,
+    dependency_checks.yt_dlp,
+    dependency_checks.disk,
+    vault_checks.conflicts,
+    vault_checks.notes,
 )
 _PATIENCE = 10
 
@@ -68,16 +67,16 @@ def doctor(
         }
         for check, one in found
     ]
-    sound = not any(row["level"] == "fault" for row in rows)
+    is_ok = not any(row["level"] == "fault" for row in rows)
     if as_json:
-        terminal.out(json.dumps({"ok": sound, "findings": rows}, indent=2))
+        terminal.out(json.dumps({"ok": is_ok, "findings": rows}, indent=2))
     else:
         for row in rows:
             level = say(f"level.{row['level']}", language)
             terminal.out(f"{level:<8} {row['text']}")
             if row["fix"]:
                 terminal.out(f"{'':<8} → {row['fix']}")
-    raise typer.Exit(0 if sound else 1)
+    raise typer.Exit(0 if is_ok else 1)
 
 
 def _live_checks(link: str) -> dict[str, Check]:
@@ -91,7 +90,7 @@ def _live_checks(link: str) -> dict[str, Check]:
 def examine(
     root: Path | None, more: Mapping[str, Check] | None = None
 ) -> tuple[Language, list[tuple[str, Finding]]]:
-    """Without `more` checks, it changes nothing in the vault and pays for no call."""
+    """Run the checks. Only those in `more` may change the vault or pay for a call."""
     agent = None
     try:
         if root is None:

@@ -9,7 +9,7 @@ from importlib import metadata
 from pathlib import Path
 
 from vaultagent.app.doctor.finding import Finding, amiss, fine
-from vaultagent.app.doctor.vault_checks import Resident
+from vaultagent.app.doctor.vault_checks import ResidentStatus
 from vaultagent.app.wiring.agent import Agent
 from vaultagent.app.wiring.models import lack_in
 from vaultagent.core.errors import Failure
@@ -22,7 +22,7 @@ _OLD_DAYS = 60
 _LOW_MB, _FULL_MB = 2_000, 100
 
 
-def models(agent: Agent, _: Resident) -> Iterator[Finding]:
+def models(agent: Agent, _: ResidentStatus) -> Iterator[Finding]:
     config, folder = agent.config, agent.paths.models
     here: dict[str, bool] = {}
     try:
@@ -44,7 +44,7 @@ def models(agent: Agent, _: Resident) -> Iterator[Finding]:
         yield fine(key, setting=setting, name=getattr(config, setting))
 
 
-def brain(agent: Agent, _: Resident) -> Iterator[Finding]:
+def brain(agent: Agent, _: ResidentStatus) -> Iterator[Finding]:
     from vaultagent.brain import probe
 
     if agent.config.brain == "offline":
@@ -55,7 +55,7 @@ def brain(agent: Agent, _: Resident) -> Iterator[Finding]:
         yield fine("brain", brain=agent.config.brain, name=agent.kit.brain_name())
 
 
-def telegram(agent: Agent, _: Resident) -> Iterator[Finding]:
+def telegram(agent: Agent, _: ResidentStatus) -> Iterator[Finding]:
     config = agent.config
     if not config.telegram_token:
         yield fine("no_telegram")
@@ -70,8 +70,8 @@ def telegram(agent: Agent, _: Resident) -> Iterator[Finding]:
         yield fine("telegram", bot=name) if config.telegram_owner else amiss("warning", "unpaired")
 
 
-def yt_dlp(agent: Agent, _: Resident) -> Iterator[Finding]:
-    """Its version is the day of its release."""
+def yt_dlp(agent: Agent, _: ResidentStatus) -> Iterator[Finding]:
+    """Check yt-dlp's age, by its version, which is a date, and that it can find Deno."""
     version = metadata.version("yt-dlp")
     days = (agent.owner_time.wall().date() - date(*map(int, version.split(".")[:3]))).days
     upgrade = "vaultagent upgrade-ytdlp"
@@ -89,7 +89,7 @@ def yt_dlp(agent: Agent, _: Resident) -> Iterator[Finding]:
         yield fine("deno", name=" ".join(done.stdout.decode(errors="replace").split()[:2]))
 
 
-def disk(agent: Agent, _: Resident) -> Iterator[Finding]:
+def disk(agent: Agent, _: ResidentStatus) -> Iterator[Finding]:
     drives: dict[int, Path] = {}
     for folder in (agent.vault.root, agent.paths.state, agent.paths.cache):
         drives.setdefault(folder.stat().st_dev, folder)

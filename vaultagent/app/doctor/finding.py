@@ -20,5 +20,5 @@ def fine(key: str, /, **values: object) -> Finding:
 
 
 def amiss(level: Level, key: str, /, **values: object) -> Finding:
-    """Each has a sentence under [doctor] and its remedy under [remedy]."""
+    """A warning or a fault. `key` names a sentence under [doctor] and one under [remedy]."""
     return Finding(level, Message(f"doctor.{key}", **values), Message(f"remedy.{key}", **values))

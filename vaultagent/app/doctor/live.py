@@ -1,4 +1,4 @@
-"""`doctor --live`: one small real use of each thing that is configured. None of it is a note."""
+"""`doctor --live`: one small real use of each thing that is configured. It writes no note."""
 
 from collections.abc import Iterator
 from contextlib import closing
@@ -6,7 +6,7 @@ from pathlib import Path
 
 from vaultagent.app.doctor import resident_brain
 from vaultagent.app.doctor.finding import Finding, amiss, fine
-from vaultagent.app.doctor.vault_checks import Resident
+from vaultagent.app.doctor.vault_checks import ResidentStatus
 from vaultagent.app.resident import ipc
 from vaultagent.app.wiring.agent import Agent
 from vaultagent.app.wiring.brain_trial import TrialOutcome
@@ -24,7 +24,7 @@ _SAMPLE_TALK = Path(__file__).parents[1] / "samples" / "Compost on a balcony.mp4
 _BRAIN_SECONDS, _VOICE_SECONDS = 600, 180
 
 
-def brain(agent: Agent, resident: Resident) -> Iterator[Finding]:
+def brain(agent: Agent, resident: ResidentStatus) -> Iterator[Finding]:
     """A running agent makes the call itself, since a service may lack this terminal's login."""
     if agent.models is None:
         return
@@ -44,8 +44,8 @@ def brain(agent: Agent, resident: Resident) -> Iterator[Finding]:
         yield amiss("warning", "live_no_tool", reason=outcome.reason)
 
 
-def telegram(agent: Agent, _: Resident) -> Iterator[Finding]:
-    """It only sends. Asking for messages would take them from a running agent."""
+def telegram(agent: Agent, _: ResidentStatus) -> Iterator[Finding]:
+    """Send a greeting. Asking for messages would take them from a running agent."""
     if agent.config.telegram_token and agent.config.telegram_owner:
         from vaultagent.channels.telegram.channel import Telegram
 
@@ -54,7 +54,7 @@ def telegram(agent: Agent, _: Resident) -> Iterator[Finding]:
         yield _greeted(agent, channel, "Telegram", "telegram_token, telegram_owner")
 
 
-def whatsapp(agent: Agent, _: Resident) -> Iterator[Finding]:
+def whatsapp(agent: Agent, _: ResidentStatus) -> Iterator[Finding]:
     if agent.config.whatsapp != "off":
         from vaultagent.channels.whatsapp.channel import WhatsApp
 
@@ -65,7 +65,7 @@ def whatsapp(agent: Agent, _: Resident) -> Iterator[Finding]:
             yield _failed("WhatsApp", channel.trouble, settings)
 
 
-def web_search(agent: Agent, _: Resident) -> Iterator[Finding]:
+def web_search(agent: Agent, _: ResidentStatus) -> Iterator[Finding]:
     if agent.kit.web.can_search:
         try:
             found = agent.kit.web.search("compost")
@@ -75,7 +75,7 @@ def web_search(agent: Agent, _: Resident) -> Iterator[Finding]:
             yield fine("live_search") if found.strip() else amiss("warning", "live_no_results")
 
 
-def speech(agent: Agent, _: Resident) -> Iterator[Finding]:
+def speech(agent: Agent, _: ResidentStatus) -> Iterator[Finding]:
     if agent.config.speech_url:
         try:
             words = agent.media.words(ignore_progress, _SAMPLE_TALK, private=False)
@@ -85,27 +85,22 @@ def speech(agent: Agent, _: Resident) -> Iterator[Finding]:
             yield fine("live_speech", count=len(words.split()))
 
 
-def voice(agent: Agent, _: Resident) -> Iterator[Finding]:
+def voice(agent: Agent, _: ResidentStatus) -> Iterator[Finding]:
     config, language = agent.config, agent.language
     if agent.vault.settings.voice_replies:
         voices = {"en": config.voice_en, "es": config.voice_es}
-        speaker = text_to_speech.TtsConfig(config.voice, voices, agent.paths.models)
+        tts = text_to_speech.TtsConfig(config.voice, voices, agent.paths.models)
         try:
             with Child(_VOICE_SECONDS) as child:
-                child.call(
-                    text_to_speech.speak,
-                    ignore_progress,
-                    say("live.hello", language),
-                    language,
-                    speaker,
-                )
+                greeting = say("live.hello", language)
+                child.call(text_to_speech.speak, ignore_progress, greeting, language, tts)
         except Failure as failure:
             yield _failed(Message("live.voice"), failure.message, f"voice, voice_{language}")
         else:
             yield fine("live_voice", name=config.voice)
 
 
-def addresses(agent: Agent, _: Resident) -> Iterator[Finding]:
+def addresses(agent: Agent, _: ResidentStatus) -> Iterator[Finding]:
     chroma = agent.config.chroma_url and f"{agent.config.chroma_url.rstrip('/')}/api/v2/heartbeat"
     for setting, url in (("chroma_url", chroma), ("ping_url", agent.config.ping_url)):
         if url and (trouble := ping(url)):
@@ -114,7 +109,7 @@ def addresses(agent: Agent, _: Resident) -> Iterator[Finding]:
             yield fine("live_answers", setting=setting)
 
 
-def video(url: str, agent: Agent, _: Resident) -> Iterator[Finding]:
+def video(url: str, agent: Agent, _: ResidentStatus) -> Iterator[Finding]:
     if not url:
         yield fine("live_no_video")
         return

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from vaultagent.app.doctor.finding import Finding
-from vaultagent.app.doctor.vault_checks import Resident
+from vaultagent.app.doctor.vault_checks import ResidentStatus
 from vaultagent.app.service import trial
 from vaultagent.app.wiring.agent import Agent
 from vaultagent.app.wiring.brain_trial import TrialOutcome
@@ -12,7 +12,7 @@ from vaultagent.core.settings import Config
 from vaultagent.core.wording import Message
 
 
-def service(agent: Agent, resident: Resident) -> Iterator[Finding]:
+def service(agent: Agent, resident: ResidentStatus) -> Iterator[Finding]:
     if resident.get("trial"):
         yield finding_of(agent.config, resident["trial"])
     elif resident.get("service") and agent.config.brain != "offline":
@@ -20,7 +20,7 @@ def service(agent: Agent, resident: Resident) -> Iterator[Finding]:
 
 
 def finding_of(config: Config, answer: dict[str, Any]) -> Finding:
-    """`answer` is the resident's `trial`."""
+    """The finding for a brain trial, given as the resident reports it."""
     outcome = TrialOutcome(**answer)
     if outcome.state == "failed":
         return Finding("fault", trial.told(outcome), trial.remedy(config))

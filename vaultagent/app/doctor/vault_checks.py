@@ -16,25 +16,25 @@ from vaultagent.vault import names
 from vaultagent.vault.layout import AGENT, HOST, STATE
 from vaultagent.vault.owner_time import length_of
 
-Resident = dict[str, Any]  # what the running agent says of itself, or nothing
+ResidentStatus = dict[str, Any]  # what the running agent says of itself, or nothing
 
 _GRACE_MINUTES = 5
 
 
-def vault(agent: Agent, _: Resident) -> Iterator[Finding]:
+def vault(agent: Agent, _: ResidentStatus) -> Iterator[Finding]:
     root = agent.vault.root
     folders = [root / path for path in (AGENT, agent.vault.inbox, agent.vault.library)]
     locked = [one for one in folders if one.is_dir() and not os.access(one, os.W_OK)]
     yield from (amiss("fault", "read_only", path=one) for one in locked)
-    astray = agent.writer.renames.of_inbox_and_library()
-    yield from (amiss("fault", "halt", reason=one.message) for one in astray)
+    renamed = agent.writer.renames.of_inbox_and_library()
+    yield from (amiss("fault", "halt", reason=one.message) for one in renamed)
     if (state := agent.vault.read(STATE)) and state.problem:
         yield amiss("fault", "broken", path=STATE, reason=state.problem)
-    elif not locked and not astray:
+    elif not locked and not renamed:
         yield fine("vault", path=root)
 
 
-def settings(agent: Agent, _: Resident) -> Iterator[Finding]:
+def settings(agent: Agent, _: ResidentStatus) -> Iterator[Finding]:
     problems = [*agent.settings.problems, *agent.vault.privacy.faults]
     yield from (amiss("fault", "setting", reason=one) for one in problems)
     path = agent.paths.config_file
@@ -43,7 +43,7 @@ def settings(agent: Agent, _: Resident) -> Iterator[Finding]:
         yield fine("settings", path=path)
 
 
-def host(agent: Agent, _: Resident) -> Iterator[Finding]:
+def host(agent: Agent, _: ResidentStatus) -> Iterator[Finding]:
     try:
         host_claim.check(agent)
     except host_claim.OtherHost:
@@ -52,8 +52,8 @@ def host(agent: Agent, _: Resident) -> Iterator[Finding]:
         yield fine("host", host=host_claim.this_host())
 
 
-def lock(agent: Agent, resident: Resident) -> Iterator[Finding]:
-    """Not running is no fault, since a timer may run it. The pulse tells."""
+def lock(agent: Agent, resident: ResidentStatus) -> Iterator[Finding]:
+    """An agent that is not running is no fault, as a timer may run it. `pulse` checks that."""
     if resident:
         yield fine("running", pid=resident["pid"])
     elif agent.lock.take(patience=2):
@@ -63,7 +63,7 @@ def lock(agent: Agent, resident: Resident) -> Iterator[Finding]:
         yield amiss("fault", "stuck", pid=agent.lock.holder() or "?")
 
 
-def pulse(agent: Agent, resident: Resident) -> Iterator[Finding]:
+def pulse(agent: Agent, resident: ResidentStatus) -> Iterator[Finding]:
     state, owner_time = agent.vault.read(STATE), agent.owner_time
     if not state or not (last := owner_time.read(state.get("agent_pulse"))):
         yield amiss("warning", "no_pulse")
@@ -76,14 +76,14 @@ def pulse(agent: Agent, resident: Resident) -> Iterator[Finding]:
         yield fine("pulse", age=length_of(age))
 
 
-def watcher(agent: Agent, resident: Resident) -> Iterator[Finding]:
+def watcher(agent: Agent, resident: ResidentStatus) -> Iterator[Finding]:
     if resident.get("watcher") == "polling":
         yield amiss("warning", "polling")
     else:
         yield fine("events" if resident else "unwatched")
 
 
-def index(agent: Agent, resident: Resident) -> Iterator[Finding]:
+def index(agent: Agent, resident: ResidentStatus) -> Iterator[Finding]:
     counts = resident.get("index") or asdict(counts_in(agent.paths.index))
     troubles = resident.get("warnings", [])
     yield from (amiss("warning", "index_trouble", reason=one) for one in troubles)
@@ -93,8 +93,8 @@ def index(agent: Agent, resident: Resident) -> Iterator[Finding]:
         yield fine("index", notes=counts["notes"], passages=counts["passages"])
 
 
-def conflicts(agent: Agent, _: Resident) -> Iterator[Finding]:
-    """One among the agent's own notes may mean that two machines write them."""
+def conflicts(agent: Agent, _: ResidentStatus) -> Iterator[Finding]:
+    """Find sync conflicts. One in the agent's own notes may mean that two machines run it."""
     found = agent.vault.walk().conflicts
     for path in found:
         yield amiss("warning", "twin" if names.within(path, AGENT) else "conflict", path=path)
@@ -102,7 +102,7 @@ def conflicts(agent: Agent, _: Resident) -> Iterator[Finding]:
         yield fine("no_conflicts")
 
 
-def notes(agent: Agent, resident: Resident) -> Iterator[Finding]:
+def notes(agent: Agent, resident: ResidentStatus) -> Iterator[Finding]:
     """What Home lists, less what another check has said."""
     language = agent.language
     found = [*notices.all_notices(agent, agent.inbox.look()), *notices.failures(agent.queue.scan())]

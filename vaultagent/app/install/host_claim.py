@@ -16,7 +16,7 @@ from vaultagent.vault.layout import HOST
 from vaultagent.vault.markup import properties
 from vaultagent.vault.note import Note
 
-_NAME, _SEAL = "agent_host", "agent_machine"
+_NAME, _MACHINE = "agent_host", "agent_machine"
 
 
 class OtherHost(NeedsOwner):
@@ -36,8 +36,8 @@ def check(agent: Agent, machine_id: str = "") -> None:
     note = agent.vault.read(HOST)
     if note is None or not (named := _name_in(note)):
         return
-    if seal := note.get(_SEAL):
-        is_here = seal == _seal(machine_id or stored_id(agent.paths), named)
+    if mark := note.get(_MACHINE):
+        is_here = mark == _machine_mark(machine_id or stored_id(agent.paths), named)
     else:  # release 0.1.0 wrote the name alone, and kept the one that it had last claimed by
         is_here = named in (this_host(), load_json(agent.paths.state / "host.json"))
     if not is_here:
@@ -53,12 +53,12 @@ def claim(agent: Agent) -> None:
 
 def take_over(agent: Agent) -> None:
     own = keep_id(agent.paths)
-    values = {_NAME: this_host(), _SEAL: _seal(own, this_host()) if own else None}
+    values = {_NAME: this_host(), _MACHINE: _machine_mark(own, this_host()) if own else None}
     _write(agent, values | _lacking_id(agent), replace_broken=True)
 
 
 def give_id(agent: Agent) -> None:
-    """A vault that cannot be written goes on being known by its place."""
+    """Write the vault's id. A vault that cannot be written goes on being known by its place."""
     with suppress(OSError):
         if values := _lacking_id(agent):
             _write(agent, values, replace_broken=False)
@@ -90,6 +90,6 @@ def _name_in(note: Note | None) -> str:
     return note.get(_NAME).lower() if note else ""
 
 
-def _seal(machine_id: str, name: str) -> str:
-    """Of the name as the note has it: a laptop's own can change with the network."""
+def _machine_mark(machine_id: str, name: str) -> str:
+    """Identify a machine. `name` is the note's, as a laptop's own can change with the network."""
     return f"m{digest(machine_id, name)}"

@@ -13,7 +13,7 @@ _JOB = "init"
 
 
 def install(vault: Vault, writer: Writer, wanted: bool) -> list[Message]:
-    """One that is there is kept up to date. One that the owner removed returns only if `wanted`."""
+    """Keep the plugin up to date. If the owner has removed it, it returns only if `wanted`."""
     try:
         there = vault.stamp(f"{vault.plugin}/manifest.json") is not None
         if not there and not wanted:

@@ -10,14 +10,14 @@ from vaultagent.vault.markup.inert import inert_line
 
 
 def stop_if_renamed(agent: Agent) -> None:
-    """Home has gone along with the folder, and is still where the owner looks."""
-    if (astray := agent.writer.renames.of_agent()) is None:
+    """Raise, and say why on Home, which has moved with the folder and is where the owner looks."""
+    if (renamed := agent.writer.renames.of_agent()) is None:
         return
-    item = markdown.listing([inert_line(astray.message.render(agent.language))])
+    item = markdown.listing([inert_line(renamed.message.render(agent.language))])
     text = f"\n## {say('home.heading', agent.language)}\n\n{item}\n\n"
     with suppress(OSError, Failure):
-        if astray.now:
+        if renamed.now:
             agent.writer.edit_moved_home(
-                astray.now, lambda home: blocks.put(home.text, "attention", text)
+                renamed.now, lambda home: blocks.put(home.text, "attention", text)
             )
-    raise TryLater(astray.message)
+    raise TryLater(renamed.message)

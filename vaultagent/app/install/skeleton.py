@@ -39,7 +39,7 @@ def check_format(vault: Vault) -> None:
 def require(agent: Agent) -> None:
     vault = agent.vault
     agent.writer.renames.require(AGENT)
-    if agent.settings.seen_before:  # then its drive is more likely away than never set up
+    if agent.settings.seen_before:  # a known vault's drive is more likely away than not set up
         _require_known(agent)
     if not (vault.root / AGENT).is_dir():
         raise NeedsOwner(Message("vault.not_set_up", path=vault.root))
@@ -74,12 +74,12 @@ def prepare_aloud(agent: Agent) -> None:
 
 
 def install(agent: Agent, language: Language | None = None, asked: bool = True) -> list[Message]:
-    """Returns what the owner should be told: nothing, if nothing was missing."""
+    """Add what is missing. Returns what the owner should be told."""
     vault, writer = agent.vault, agent.writer
     writer.renames.require(AGENT)
     check_format(vault)
-    astray = writer.renames.of_inbox_and_library()
-    told = [one.message for one in astray if asked]
+    renamed = writer.renames.of_inbox_and_library()
+    told = [one.message for one in renamed if asked]
     has_settings = vault.stamp(SETTINGS) is not None
     if has_settings and language and language != vault.settings.language:
         told.append(Message("init.language_kept", path=SETTINGS))
@@ -112,23 +112,14 @@ def install(agent: Agent, language: Language | None = None, asked: bool = True) 
         if names.name_key(name) not in vault.names_in(folder) and writer.create(path, text, _JOB):
             added.append(path)
         agent.settings.refresh()
-    for folder in (
-        vault.inbox,
-        vault.processed,
-        vault.library,
-        vault.attachments,
-        QUEUE,
-        TASKS,
-        AGENDA,
-        SEEDS,
-        vault.voice,
-    ):
-        is_astray = any(names.within(folder, one.folder) for one in astray)
-        if not is_astray and not (vault.root / folder).is_dir():
+    for_sources = (vault.inbox, vault.processed, vault.library, vault.attachments)
+    for folder in (*for_sources, QUEUE, TASKS, AGENDA, SEEDS, vault.voice):
+        is_renamed = any(names.within(folder, one.folder) for one in renamed)
+        if not is_renamed and not (vault.root / folder).is_dir():
             writer.make_folder(folder)
             added.append(f"{folder}/")
     _complete_state(agent)
-    writer.renames.of_inbox_and_library()  # so that those just made are known again
+    writer.renames.of_inbox_and_library()  # records the folders that were just made
     if new:
         agent.body_files.draw()
     _write_config(agent.paths.config_file, language)

@@ -31,7 +31,7 @@ def release_memory() -> None:
 
 
 def share_one_heap() -> None:
-    """glibc gives each thread a heap, and cannot trim those. Python's threads take turns anyway."""
+    """Make threads share a heap: glibc cannot trim their own, and Python's take turns anyway."""
     if sys.platform == "linux":
         with suppress(AttributeError, OSError):
             ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)

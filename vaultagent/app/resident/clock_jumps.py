@@ -11,7 +11,7 @@ _SHOWN_SECONDS = 3600
 
 
 class ClockJumps:
-    """Ticks stand still while a machine sleeps, and ignore its clock."""
+    """Compares the time with the ticks, which stand still in sleep and ignore a clock being set."""
 
     def __init__(self, clock: Clock) -> None:
         self._clock = clock
@@ -24,7 +24,7 @@ class ClockJumps:
         return latest[1] if latest and self._clock.ticks() - latest[0] < _SHOWN_SECONDS else None
 
     def look(self) -> Message | None:
-        """What has happened since the last look."""
+        """The jump since the last look, if there was one."""
         (moment, ticks), self._then = self._then, (self._clock.moment(), self._clock.ticks())
         jump = self._then[0] - moment - timedelta(seconds=self._then[1] - ticks)
         if abs(jump) < _LEAST:

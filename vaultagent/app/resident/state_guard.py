@@ -34,7 +34,7 @@ class StateGuard:
 
     @contextmanager
     def mending(self, reopen_socket: Callable[[], None]) -> Iterator[None]:
-        """Far more often than the loop comes round, so that a command finds the resident."""
+        """Mend the state folder more often than the loop runs, so commands find the resident."""
         self.machine_id = machine_id.stored_id(self._agent.paths)
         self._reopen_socket, stopped = reopen_socket, threading.Event()
         self._mend()
@@ -57,7 +57,7 @@ class StateGuard:
             self._mend()
             if self._lost_lock:
                 raise VaultLeft(Message("vault.locked", pid=agent.lock.holder() or "?"))
-            if self._record is None or (seen := self._signs()) == self._confirmed:
+            if self._record is None or (seen := self._fingerprint()) == self._confirmed:
                 return
             found = agent.paths.register.find(root, held=self._record)
             if found.name != self._record.name:
@@ -66,7 +66,7 @@ class StateGuard:
                 raise VaultLeft(Message("vault.moved", path=root, now=found.root or "?"))
             self._record, self._confirmed = found, seen
 
-    def _signs(self) -> object:
+    def _fingerprint(self) -> object:
         """What changes when the vault is moved, or another takes its place."""
         vault, record = self._agent.vault, self._agent.paths.state / state_folders.RECORD
         with suppress(OSError):
@@ -82,19 +82,19 @@ class StateGuard:
                     log.debug("state folder: %s", error)
 
     def _put_back(self, reopen_socket: Callable[[], None]) -> None:
-        agent, places = self._agent, self._agent.paths
-        if self._record and not (places.state / state_folders.RECORD).exists():
-            places.register.restore(self._record)
-            places.state.chmod(0o700)  # a job may have made the folder again first
+        agent, paths = self._agent, self._agent.paths
+        if self._record and not (paths.state / state_folders.RECORD).exists():
+            paths.register.restore(self._record)
+            paths.state.chmod(0o700)  # a job may have made the folder again first
         if not agent.lock.renew():
             self._lost_lock = True
             return
-        if self.machine_id and not machine_id.files_of(places)[0].exists():
-            machine_id.keep_id(places, self.machine_id)
+        if self.machine_id and not machine_id.files_of(paths)[0].exists():
+            machine_id.keep_id(paths, self.machine_id)
         reopen_socket()
         for name in state_folders.SAFEGUARDS:
             try:
-                self._safeguards[name] = (places.state / name).read_bytes()
+                self._safeguards[name] = (paths.state / name).read_bytes()
             except FileNotFoundError:
                 if name in self._safeguards:
-                    save_bytes(places.state / name, self._safeguards[name])
+                    save_bytes(paths.state / name, self._safeguards[name])

@@ -1,4 +1,4 @@
-"""`service`."""
+"""The `service` command: install, remove or query the vault's background service."""
 
 import os
 import re
@@ -51,25 +51,25 @@ def service(
 ) -> None:
     """Keep the agent running, as a systemd user unit or a launchd agent."""
     with agent_for(find_vault(vault or context.obj)) as agent:
-        one, language = service_of(agent, manager), agent.language
+        unit, language = service_of(agent, manager), agent.language
         if action is Action.status:
-            state = "running" if is_running(one) else "stopped" if one.file.exists() else "absent"
-            terminal.out(say(f"service.{state}", language, path=one.file, log=agent.paths.log))
+            state = "running" if is_running(unit) else "stopped" if unit.file.exists() else "absent"
+            terminal.out(say(f"service.{state}", language, path=unit.file, log=agent.paths.log))
             raise typer.Exit(0 if state == "running" else 1)
         if dry_run:
             adding = action is Action.install
-            terminal.err(say(f"service.would_{action}", language, path=one.file))
-            for line in one.start if adding else [one.stop, *one.forget]:
+            terminal.err(say(f"service.would_{action}", language, path=unit.file))
+            for line in unit.start if adding else [unit.stop, *unit.forget]:
                 terminal.err(f"  {shlex.join(line)}")
-            print(one.text * adding, end="")
+            print(unit.text if adding else "", end="")
         elif action is Action.install:
-            install(agent, one)
+            install(agent, unit)
             try:
                 report_on_brain(agent)
-            except NeedsOwner as failure:  # it is installed all the same
+            except NeedsOwner as failure:  # the service is installed all the same
                 terminal.err(failure.message.render(language))
         else:
-            terminal.out(_uninstall(one).render(language))
+            terminal.out(_uninstall(unit).render(language))
 
 
 def service_of(agent: Agent, manager: Manager | None = None) -> Service:
@@ -78,43 +78,43 @@ def service_of(agent: Agent, manager: Manager | None = None) -> Service:
         command = subprocess.list2cmdline(managers.command_for(root))
         raise NeedsOwner(Message("service.windows", command=command))
     on_a_mac = manager is Manager.launchd or (manager is None and sys.platform == "darwin")
-    record = agent.paths.record  # its label stays when the vault moves, so it has one service
+    record = agent.paths.record  # the label outlasts a move, so a vault has one service
     label = record.service if record else ""
     login_file = agent.paths.config_file.with_name(f"login-{label}.json")
     return (managers.launchd if on_a_mac else managers.systemd)(root, label, login_file)
 
 
-def is_running(one: Service) -> bool:
+def is_running(unit: Service) -> bool:
     with suppress(NeedsOwner):
-        return one.file.exists() and bool(re.search(one.running, _run(one.query)))
+        return unit.file.exists() and bool(re.search(unit.running, _run(unit.query)))
     return False
 
 
-def install(agent: Agent, one: Service) -> None:
+def install(agent: Agent, unit: Service) -> None:
     skeleton.prepare_aloud(agent)
-    is_new = not one.file.exists()
+    is_new = not unit.file.exists()
     if not is_new:
-        _stop(one)
+        _stop(unit)
     if not agent.lock.take(patience=2):
         raise NeedsOwner(Message("service.taken", pid=agent.lock.holder() or "?"))
     agent.lock.release()
-    kept = login.keep(one.login_file, agent.config)
+    kept = login.keep(unit.login_file, agent.config)
     brain_trial.forget_failure(agent.paths.state)
-    save_bytes(one.file, one.text.encode())
+    save_bytes(unit.file, unit.text.encode())
     try:
-        for line in one.start:
+        for line in unit.start:
             _run(line)
     except NeedsOwner:
         if is_new:
-            one.file.unlink()
-            one.login_file.unlink(missing_ok=True)
+            unit.file.unlink()
+            unit.login_file.unlink(missing_ok=True)
         raise
-    terminal.out(say("service.installed", agent.language, path=one.file))
+    terminal.out(say("service.installed", agent.language, path=unit.file))
     if kept:
         terminal.err(
-            say("service.kept", agent.language, names=", ".join(kept), path=one.login_file)
+            say("service.kept", agent.language, names=", ".join(kept), path=unit.login_file)
         )
-    if one.file.suffix == ".service":
+    if unit.file.suffix == ".service":
         terminal.err(say("service.linger", agent.language))
     names = [f"VAULTAGENT_{key.upper()}" for key in (*Config.model_fields, *Settings.model_fields)]
     names.append(f"{agent.config.brain.upper()}_API_KEY")
@@ -129,27 +129,27 @@ def report_on_brain(agent: Agent) -> None:
         terminal.err(trial.awaited(agent).render(agent.language))
 
 
-def _uninstall(one: Service) -> Message:
-    one.login_file.unlink(missing_ok=True)
-    if not one.file.exists():
+def _uninstall(unit: Service) -> Message:
+    unit.login_file.unlink(missing_ok=True)
+    if not unit.file.exists():
         return Message("service.absent")
-    _stop(one)
-    one.file.unlink()
-    for line in one.forget:
+    _stop(unit)
+    unit.file.unlink()
+    for line in unit.forget:
         with suppress(NeedsOwner):
             _run(line)
-    return Message("service.removed", path=one.file)
+    return Message("service.removed", path=unit.file)
 
 
-def _stop(one: Service) -> None:
-    """One that is not loaded cannot be stopped, which is no fault. launchd does not wait."""
+def _stop(unit: Service) -> None:
+    """Stop the service and wait, as launchd does not. One that is not loaded is no fault."""
     try:
-        _run(one.stop)
+        _run(unit.stop)
     except NeedsOwner:
-        if is_running(one):
+        if is_running(unit):
             raise
     for _ in range(_PATIENCE):
-        if not is_running(one):
+        if not is_running(unit):
             return
         time.sleep(0.5)
 

@@ -32,12 +32,12 @@ class Service:
 
 
 def command_for(root: Path) -> Line:
-    """-P keeps a folder named vaultagent, wherever it starts, from being taken for the package."""
+    """The service's command. -P keeps a folder named vaultagent from passing for the package."""
     return (sys.executable, "-P", "-m", "vaultagent", "run", "--vault", str(root))
 
 
 def environment(login_file: Path) -> dict[str, str]:
-    """Only where things are, so that no secret is ever in the file."""
+    """The service's variables. They hold only paths, so that no secret is in its file."""
     named = {key: os.environ[key] for key in (*_FOLDERS, *_LOGIN_FOLDERS) if os.environ.get(key)}
     found = {key: _absolute(value) for key, value in named.items()}
     found[login.FILE_VARIABLE] = str(login_file)
@@ -45,7 +45,7 @@ def environment(login_file: Path) -> dict[str, str]:
 
 
 def _absolute(path: str) -> str:
-    """One that is so already keeps its spelling, by which a login in the Keychain may be named."""
+    """An absolute path keeps its spelling, by which a login in the Keychain may be named."""
     return path if Path(path).is_absolute() else str(Path(path).expanduser().absolute())
 
 

@@ -24,7 +24,7 @@ def remedy(config: Config) -> Message:
 
 
 def awaited(agent: Agent) -> Message:
-    """Waits for a service that has just been started. Raises if its brain does not answer it."""
+    """Wait for a new service's brain trial. Raises if the brain does not answer the service."""
     deadline = time.monotonic() + _START_SECONDS
     while time.monotonic() < deadline:
         status = ipc.ask(agent.paths.state, {"ask": "status"}) or {}

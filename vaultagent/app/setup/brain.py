@@ -20,12 +20,21 @@ from vaultagent.core.settings import Config
 from vaultagent.core.wording import Message, say
 
 _LOCAL_SERVER = "http://localhost:11434"
+_IDENTITY_KEYS = ("brain", "brain_url", "cli_preset")
 # What belongs to one brain. It goes when another is chosen, so that a key is never sent elsewhere.
-_OF_A_BRAIN = (
-    *("brain", "brain_url", "api_key", "model", "background_model", "models"),
-    *("cli_preset", "cli_command", "price_input", "price_output", "context_tokens"),
+_BRAIN_KEYS = (
+    "brain",
+    "brain_url",
+    "api_key",
+    "model",
+    "background_model",
+    "models",
+    "cli_preset",
+    "cli_command",
+    "price_input",
+    "price_output",
+    "context_tokens",
 )
-_WHICH = ("brain", "brain_url", "cli_preset")
 _KEEP = "keep"
 
 
@@ -38,21 +47,17 @@ class BrainChoice(StrEnum):
     gemini = "gemini"
 
 
-def choose(dialogue: Dialogue, agent: Agent, given: str, model: str, url: str) -> None:
+def choose_brain(dialogue: Dialogue, agent: Agent, given: str, model: str, url: str) -> None:
     while (kind := given or _asked(dialogue, agent.config)) != _KEEP:
         values = _values(dialogue, agent.config, kind, model, url)
         # The same brain again keeps its key and its finer settings.
-        if same := all(getattr(agent.config, key) == values.get(key, "") for key in _WHICH):
+        if same := all(getattr(agent.config, key) == values.get(key, "") for key in _IDENTITY_KEYS):
             values = {key: value for key, value in values.items() if value}
+        kept = agent.config.model_dump(exclude_defaults=True) if same else {}
+        cleared = dict.fromkeys(() if same else _BRAIN_KEYS)
         try:
-            if kind == BrainChoice.offline or _works(
-                dialogue,
-                agent,
-                (agent.config.model_dump(exclude_defaults=True) if same else {}) | values,
-            ):
-                set_in_config(
-                    agent.paths.config_file, dict.fromkeys(() if same else _OF_A_BRAIN) | values
-                )
+            if kind == BrainChoice.offline or _works(dialogue, agent, kept | values):
+                set_in_config(agent.paths.config_file, cleared | values)
                 return
         except Failure as failure:
             dialogue.object_to(NeedsOwner(Message("setup.no_answer", reason=failure.message)))
@@ -98,7 +103,7 @@ def _values(dialogue: Dialogue, now: Config, kind: str, model: str, url: str) ->
 
 
 def _works(dialogue: Dialogue, agent: Agent, values: dict[str, Any]) -> bool:
-    """False if the owner, told what would leave the machine, thinks better of it."""
+    """Try the brain. False if the owner, told what would leave the machine, declines."""
     from vaultagent.brain import probe
 
     try:

@@ -1,4 +1,4 @@
-"""`setup`."""
+"""The `setup` command: ask the owner each question in turn, then start the agent."""
 
 import os
 import shlex
@@ -12,18 +12,18 @@ from vaultagent.app import terminal
 from vaultagent.app.command_base import LanguageOption, VaultOption, agent_for, language_of
 from vaultagent.app.install import host_claim, skeleton
 from vaultagent.app.resident import ipc
-from vaultagent.app.service import command as services
-from vaultagent.app.setup import brain as brains
-from vaultagent.app.setup import telegram as telegrams
-from vaultagent.app.setup import vault as vaults
+from vaultagent.app.service.command import install, report_on_brain, service_of
+from vaultagent.app.setup.brain import BrainChoice, choose_brain
 from vaultagent.app.setup.dialogue import Dialogue
+from vaultagent.app.setup.telegram import connect_telegram
+from vaultagent.app.setup.vault import choose_name, choose_vault, choose_watched
 from vaultagent.app.wiring.agent import Agent
 from vaultagent.app.wiring.paths import find_vault
 from vaultagent.core.errors import Failure
 from vaultagent.core.wording import Language
 from vaultagent.vault.layout import SETTINGS
 
-_TONGUES: dict[Language, str] = {"en": "English", "es": "Español"}
+_LANGUAGE_NAMES: dict[Language, str] = {"en": "English", "es": "Español"}
 
 
 def setup(
@@ -32,7 +32,7 @@ def setup(
     language: LanguageOption = None,
     name: Annotated[str | None, typer.Option(help="The agent's name.")] = None,
     brain: Annotated[
-        brains.BrainChoice | None,
+        BrainChoice | None,
         typer.Option(help="It is tried with one call. A key comes from VAULTAGENT_API_KEY."),
     ] = None,
     model: Annotated[str, typer.Option(help="The brain's model.")] = "",
@@ -52,28 +52,28 @@ def setup(
     """Choose the vault, language, name, brain, Telegram, watched folders and service."""
     if (model or brain_url) and not brain:
         raise typer.BadParameter("--model and --brain-url need it", param_hint="--brain")
-    spoken = os.environ.get("LC_ALL") or os.environ.get("LANG", "")
+    locale = os.environ.get("LC_ALL") or os.environ.get("LANG", "")
     chosen, named = language_of(language), vault or context.obj
-    dialogue = Dialogue(not yes, chosen or ("es" if spoken.startswith("es") else "en"))
+    dialogue = Dialogue(not yes, chosen or ("es" if locale.startswith("es") else "en"))
     try:
-        root = find_vault(named) if named else vaults.pick(dialogue, find_vault(None))
+        root = find_vault(named) if named else choose_vault(dialogue, find_vault(None))
     except Failure as failure:
         terminal.err(failure.message.render(dialogue.language))
         raise typer.Exit(1) from None
     with agent_for(root, afresh=True) as agent:
-        _furnish(dialogue, agent, chosen)
-        vaults.name(dialogue, agent, name)
-        brains.choose(dialogue, agent, brain.value if brain else "", model, brain_url)
-        telegrams.connect(dialogue, agent, telegram, telegram_owner)
-        vaults.watch(dialogue, agent, watch or ())
+        _prepare_vault(dialogue, agent, chosen)
+        choose_name(dialogue, agent, name)
+        choose_brain(dialogue, agent, brain.value if brain else "", model, brain_url)
+        connect_telegram(dialogue, agent, telegram, telegram_owner)
+        choose_watched(dialogue, agent, watch or ())
         _start(dialogue, Agent(agent.vault.root, agent.clock), service)
 
 
-def _furnish(dialogue: Dialogue, agent: Agent, language: Language | None) -> None:
+def _prepare_vault(dialogue: Dialogue, agent: Agent, language: Language | None) -> None:
     skeleton.check_format(agent.vault)
     if is_set_up := agent.vault.stamp(SETTINGS) is not None:
         dialogue.language = agent.language
-    dialogue.language = language or dialogue.choose("language", _TONGUES, dialogue.language)
+    dialogue.language = language or dialogue.choose("language", _LANGUAGE_NAMES, dialogue.language)
     try:
         host_claim.check(agent)
     except host_claim.OtherHost:
@@ -93,13 +93,13 @@ def _start(dialogue: Dialogue, agent: Agent, service: bool | None) -> None:
     root = agent.vault.root
     if service:
         try:
-            services.install(agent, services.service_of(agent))
+            install(agent, service_of(agent))
         except Failure as failure:
             dialogue.object_to(failure)
             service = False
     if service:
         try:
-            services.report_on_brain(agent)
+            report_on_brain(agent)
         except Failure as failure:
             dialogue.object_to(failure)
     if not service and ipc.ask(agent.paths.state, {"ask": "status"}):

@@ -25,7 +25,7 @@ class Dialogue:
         terminal.err(say(f"setup.{key}", self.language, **values))
 
     def object_to(self, failure: Failure) -> None:
-        """The caller asks again. A script cannot answer differently, so that is its end."""
+        """Print why an answer will not do, or raise it if there is nobody to ask again."""
         if not self.asking:
             raise failure
         terminal.err(failure.message.render(self.language))
@@ -47,16 +47,13 @@ class Dialogue:
         return str(answer).strip()
 
     def agrees(self, key: str, default: bool = False, **values: object) -> bool:
-        yes = say("setup.yes", self.language)
-        while (answer := self.text(key, yes if default else "no", False, **values).lower()) not in (
-            *_YES,
-            *_NO,
-        ):
+        suggested = say("setup.yes", self.language) if default else "no"
+        while (answer := self.text(key, suggested, False, **values).lower()) not in _YES + _NO:
             self.tell("yes_or_no")
         return answer in _YES
 
     def choose(self, key: str, labels: Mapping[Choice, str], default: Choice) -> Choice:
-        """By its number, or by its name."""
+        """Ask for one of the choices, by its number or by its name."""
         choices = list(labels)
         if self.asking:
             terminal.err("".join(f"\n  {at}. {labels[one]}" for at, one in enumerate(choices, 1)))

@@ -12,7 +12,9 @@ from vaultagent.core.errors import Failure, NeedsOwner
 from vaultagent.core.wording import Message
 
 
-def connect(dialogue: Dialogue, agent: Agent, wanted: bool | None, owner: int | None) -> None:
+def connect_telegram(
+    dialogue: Dialogue, agent: Agent, wanted: bool | None, owner: int | None
+) -> None:
     config, file = agent.config, agent.paths.config_file
     paired = bool(config.telegram_token and config.telegram_owner)
     if wanted is None:
@@ -30,7 +32,7 @@ def connect(dialogue: Dialogue, agent: Agent, wanted: bool | None, owner: int | 
 
 
 def _token(dialogue: Dialogue, agent: Agent) -> str:
-    """One that Telegram accepts, or none if the owner gives up."""
+    """Ask for a token until Telegram accepts one. Empty if the owner gives up."""
     from vaultagent.channels.telegram.client import bot_name
 
     token = agent.config.telegram_token

@@ -26,7 +26,7 @@ _SANDBOXED = (".var/app/md.obsidian.Obsidian/config", "snap/obsidian/current/.co
 
 
 def known_vaults() -> list[Path]:
-    """Those in Obsidian's own list, the last opened first."""
+    """The vaults in Obsidian's own list, the last opened first."""
     found = sorted(_listed(), reverse=True)
     return [path for path in dict.fromkeys(path for _, path in found) if path.is_dir()]
 
@@ -39,7 +39,7 @@ def _listed() -> Iterator[tuple[float, Path]]:
                 yield float(entry.get("ts", 0)), Path(entry["path"])
 
 
-def pick(dialogue: Dialogue, around: Path | None) -> Path | None:
+def choose_vault(dialogue: Dialogue, around: Path | None) -> Path | None:
     if not dialogue.asking:
         return around
     offered = list(dict.fromkeys(filter(None, [around, *known_vaults()])))
@@ -54,8 +54,8 @@ def pick(dialogue: Dialogue, around: Path | None) -> Path | None:
             return path.resolve()
 
 
-def name(dialogue: Dialogue, agent: Agent, given: str | None) -> None:
-    """It is the first line of the note that says who it is."""
+def choose_name(dialogue: Dialogue, agent: Agent, given: str | None) -> None:
+    """Set the agent's name, which is the first line of the note that says who it is."""
     either = "|".join(say("setup.named", language, name="(.+)")[:-1] for language in LANGUAGES)
     line = re.compile(rf"\A\s*(?:{either})\.\n+")
     old = line.match(note.body) if (note := agent.vault.read(WHO)) else None
@@ -70,7 +70,7 @@ def name(dialogue: Dialogue, agent: Agent, given: str | None) -> None:
     agent.writer.edit(WHO, named, "setup")
 
 
-def watch(dialogue: Dialogue, agent: Agent, given: Sequence[str]) -> None:
+def choose_watched(dialogue: Dialogue, agent: Agent, given: Sequence[str]) -> None:
     current = list(agent.settings.last_good.watched_folders)
     while True:
         answer = "" if given else dialogue.text("watch", ", ".join(current))

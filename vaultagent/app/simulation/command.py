@@ -1,4 +1,4 @@
-"""`simulate`."""
+"""The `simulate` command: try a personality on a scratch vault, and write a report."""
 
 import json
 import tempfile
@@ -54,10 +54,12 @@ def simulate(
             tempfile.TemporaryDirectory() as scratch,
             terminal.progress_bar(say("simulation.title", agent.language), agent.language) as show,
         ):
-            lived = run.live(agent, Path(scratch).resolve(), planned, length, model, changes, show)
+            history = run.live(
+                agent, Path(scratch).resolve(), planned, length, model, changes, show
+            )
         found = {"days": length, "owner": owner.value, "brain": brain.value}
-        found |= findings.figures(lived, planned, agent.vault.settings)
-        report = str(agent.vault.root / findings.write(agent.kit, found, lived))
+        found |= findings.figures(history, planned, agent.vault.settings)
+        report = str(agent.vault.root / findings.write(agent.kit, found, history))
         if as_json:
             terminal.out(json.dumps(found | {"report": report}, indent=2))
         else:

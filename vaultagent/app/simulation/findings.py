@@ -4,7 +4,7 @@ from collections import Counter
 from statistics import median
 from typing import Any
 
-from vaultagent.app.simulation.run import Lived
+from vaultagent.app.simulation.run import SimulatedHistory
 from vaultagent.app.simulation.script import Script
 from vaultagent.core.settings import Settings
 from vaultagent.core.wording import say
@@ -16,45 +16,47 @@ from vaultagent.vault.markup import markdown
 from vaultagent.vault.markup.inert import inert_line
 
 
-def figures(lived: Lived, script: Script, settings: Settings) -> dict[str, Any]:
-    """The JSON form, which is public."""
-    beats = [beat for _, beat in lived.beats]
+def figures(history: SimulatedHistory, script: Script, settings: Settings) -> dict[str, Any]:
+    """The figures as `simulate --json` prints them. Scripts read these keys."""
+    beats = [beat for _, beat in history.beats]
     return {
-        "traits": lived.traits,
+        "traits": history.traits,
         "beats": len(beats),
         "failed_beats": sum(beat.by == "failed" for beat in beats),
-        "dormant_beats": sum(lived.dormant),
-        "dormant_at_end": lived.dormant[-1],
-        "model_calls": lived.calls,
+        "dormant_beats": sum(history.dormant),
+        "dormant_at_end": history.dormant[-1],
+        "model_calls": history.calls,
         "actions": dict(Counter(b.action for b in beats if b.had_a_choice).most_common()),
-        "replies": sum(one.is_reply for one in lived.received),
+        "replies": sum(one.is_reply for one in history.received),
         "unprompted_messages": sum("sent" in beat.gate for beat in beats),
         "gate": dict(Counter(verdict for beat in beats for verdict in beat.gate).most_common()),
-        "alerts": _alerts(lived, script, settings),
+        "alerts": _alerts(history, script, settings),
         "needs": beats[-1].levels,
-        "recovery": _recovery(lived),
+        "recovery": _recovery(history),
     }
 
 
-def _recovery(lived: Lived) -> dict[str, float] | None:
+def _recovery(history: SimulatedHistory) -> dict[str, float] | None:
     """Connection in the last dormant beat, and in the one after it."""
-    levels = [beat.levels.get("connection", 0) for _, beat in lived.beats]
-    ends = (at for at in range(1, len(levels)) if lived.dormant[at - 1] and not lived.dormant[at])
+    levels = [beat.levels.get("connection", 0) for _, beat in history.beats]
+    ends = (
+        at for at in range(1, len(levels)) if history.dormant[at - 1] and not history.dormant[at]
+    )
     return next(({"before": levels[at - 1], "after": levels[at]} for at in ends), None)
 
 
-def _alerts(lived: Lived, script: Script, settings: Settings) -> dict[str, Any]:
+def _alerts(history: SimulatedHistory, script: Script, settings: Settings) -> dict[str, Any]:
     told = {
         path: [
             one
-            for one in lived.received
+            for one in history.received
             if not one.is_reply and markdown.wikilink(path) in one.text
         ]
         for path in script.matters
     }
     worth = [path for path, matter in script.matters.items() if matter.kind == "alert"]
     waits = [told[path][0].after - script.matters[path].after for path in worth if told[path]]
-    at_night = (
+    in_quiet_hours = (
         quiet_hours.in_quiet_hours(settings, one.wall) for ones in told.values() for one in ones
     )
     return {
@@ -63,7 +65,7 @@ def _alerts(lived: Lived, script: Script, settings: Settings) -> dict[str, Any]:
         "missed": sum(not told[path] for path in worth),
         "unwanted": sum(bool(ones) for path, ones in told.items() if path not in worth),
         "repeats": sum(len(ones[1:]) for ones in told.values()),
-        "in_quiet_hours": sum(at_night),
+        "in_quiet_hours": sum(in_quiet_hours),
         "median_minutes": round(median(wait.total_seconds() for wait in waits) / 60)
         if waits
         else None,
@@ -86,11 +88,11 @@ def lines(found: dict[str, Any], kit: Kit) -> list[str]:
     return [*told, say("simulation.needs", language, needs=needs or "—")]
 
 
-def write(kit: Kit, found: dict[str, Any], lived: Lived) -> str:
+def write(kit: Kit, found: dict[str, Any], history: SimulatedHistory) -> str:
     language = kit.language
     blocks = [
         markdown.listing([inert_line(line) for line in lines(found, kit)]),
         say(f"simulation.about_{found['brain']}", language),
     ]
-    charts = report_note.beat_charts(lived.beats, language)
+    charts = report_note.beat_charts(history.beats, language)
     return report_note.write(kit, say("simulation.title", language), [*blocks, *charts])

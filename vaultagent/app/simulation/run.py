@@ -1,4 +1,4 @@
-"""Live the script's days in a scratch vault that has only the real one's personality."""
+"""Run the script's days in a scratch vault that has only the real one's personality."""
 
 import os
 from collections import deque
@@ -54,7 +54,7 @@ class Received:
 
 
 @dataclass
-class Lived:
+class SimulatedHistory:
     traits: dict[str, float] = field(default_factory=dict)
     calls: int = 0
     beats: list[tuple[datetime, Beat]] = field(default_factory=list)
@@ -68,11 +68,11 @@ class Lived:
 @dataclass
 class _Counted:
     model: Model
-    lived: Lived
+    history: SimulatedHistory
     name: str
 
     def complete(self, request: Request) -> Reply:
-        self.lived.calls += 1
+        self.history.calls += 1
         return self.model.complete(request)
 
 
@@ -84,21 +84,21 @@ def live(
     model: Model | None,
     changes: Mapping[str, float | str],
     report: Report,
-) -> Lived:
-    """`changes` has traits and settings that differ from the real vault's."""
-    lived = Lived()
+) -> SimulatedHistory:
+    """Run the simulation. `changes` has traits and settings that differ from the real vault's."""
+    history = SimulatedHistory()
     start = real.owner_time.moment(
         datetime.combine(real.owner_time.wall().date() + timedelta(1), time())
     )
     clock = FastClock(start.astimezone(UTC))
-    _furnish(real, scratch / "vault", changes)
-    places = LocalPaths(
+    _copy_personality(real, scratch / "vault", changes)
+    paths = LocalPaths(
         scratch / "config.toml", scratch / "models", scratch / "state", scratch / "cache"
     )
     config = Config.model_validate({"embedding_model": "none", "reranker_model": "none"})
-    agent = Agent(scratch / "vault", clock, Overrides(places, config, _metered(model, lived)))
+    agent = Agent(scratch / "vault", clock, Overrides(paths, config, _metered(model, history)))
     skeleton.install(agent)
-    lived.traits = agent.kit.identity.traits()
+    history.traits = agent.kit.identity.traits()
     resident, events = Resident(agent, lambda _: None), deque(script.events)
     step = timedelta(minutes=max(_SHORTEST_BEAT, agent.vault.settings.heartbeat_minutes))
     try:
@@ -114,26 +114,26 @@ def live(
                 agent.kit.agenda.tend(patient=False)
                 agent.heartbeat.beat(ignore_progress, "once")
                 agent.sleep.sleep_if_due()
-            _read_messages(agent, lived, after)
+            _read_messages(agent, history, after)
             clock.time += step
     finally:
         agent.index.close()
         agent.reader.close()
-    lived.beats = list(beats.read(agent.vault))
-    return lived
+    history.beats = list(beats.read(agent.vault))
+    return history
 
 
-def _metered(model: Model | None, lived: Lived) -> Callable[[Budget], Models | None]:
+def _metered(model: Model | None, history: SimulatedHistory) -> Callable[[Budget], Models | None]:
     def models(budget: Budget) -> Models | None:
         if model is None:
             return None
-        metered = Metered(_Counted(model, lived, model.name), budget, lambda _: 0)
+        metered = Metered(_Counted(model, history, model.name), budget, lambda _: 0)
         return Models(metered, metered)
 
     return models
 
 
-def _furnish(real: Agent, root: Path, changes: Mapping[str, float | str]) -> None:
+def _copy_personality(real: Agent, root: Path, changes: Mapping[str, float | str]) -> None:
     vault = real.vault
     paths = [path for folder in _COPIED_FOLDERS for path in vault.walk(folder).files]
     notes = (vault.read(path) for path in (*paths, *_COPIED_NOTES) if path.endswith(".md"))
@@ -167,8 +167,8 @@ def _act(agent: Agent, event: Event, moment: datetime) -> None:
         os.utime(vault.root / event.path, (moment.timestamp(),) * 2)
 
 
-def _read_messages(agent: Agent, lived: Lived, after: timedelta) -> None:
+def _read_messages(agent: Agent, history: SimulatedHistory, after: timedelta) -> None:
     for note in agent.outbox.waiting():
         is_reply = bool(note.get("agent_channel"))
-        lived.received.append(Received(after, agent.owner_time.wall(), note.body, is_reply))
+        history.received.append(Received(after, agent.owner_time.wall(), note.body, is_reply))
         (agent.vault.root / note.path).unlink()

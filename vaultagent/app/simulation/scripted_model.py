@@ -45,23 +45,22 @@ class ScriptedModel:
         tasks = self._script.words["tasks"].items()
         decision = next((key for key, text in tasks if text.partition("{")[0] in asked), "do")
         source = re.search(r"<source>\n.*\n\n(.*)", asked)
+        intention = lines["intention"].format(name=f"#{self._shown['sleep']}")
+        opening = lines["opening"].format(name=name)
         return {
             "route": "short",
             "summary": source[1] if source else "",
             "option": 1,
             "reason": lines["reason"],
             "thought": f"{lines['thought']} {cited}",
-            "new_intention": lines["intention"].format(name=f"#{self._shown['sleep']}")
-            * (self._shown["sleep"] % _INTENTION_EVERY == 1),
+            "new_intention": intention if self._shown["sleep"] % _INTENTION_EVERY == 1 else "",
             "lessons": [{"text": lines["lesson"].format(n=self._shown["sleep"]), "episodes": [1]}],
             "journal": lines["journal"].format(name=name),
             "proposal": lines["proposal"],
-            "ripe_note": lines["proposal"] * (asked.count("\n- ") >= 5),
+            "ripe_note": lines["proposal"] if asked.count("\n- ") >= 5 else "",
             "entry": lines["journal"].format(name=name),
             "decision": decision,
-            "message": lines["refusal"]
-            if "decision" in wanted
-            else lines["opening"].format(name=name),
+            "message": lines["refusal"] if "decision" in wanted else opening,
             "alerts": self._alerts(asked) if "alerts" in wanted else [],
             "memory": lines["thought"],
         }
@@ -76,7 +75,7 @@ class ScriptedModel:
                         "item": int(number),
                         "matters_now": matter.kind != "later",
                         "is_new": matter.kind != "known",
-                        "owner_can": self._lines["action"] * (matter.kind != "trivia"),
+                        "owner_can": "" if matter.kind == "trivia" else self._lines["action"],
                         "message": matter.messages[-1 if self._shown[name] else 0],
                     }
                 )

@@ -39,7 +39,7 @@ def is_service() -> bool:
 
 
 def forget_failure(state: Path) -> None:
-    """So that the service tries again when it next starts."""
+    """Delete a failed trial, so that the service tries again when it next starts."""
     stored = _stored(state / _FILE)
     if stored and stored[1].state != "worked":
         (state / _FILE).unlink(missing_ok=True)
@@ -54,10 +54,10 @@ class BrainTrial:
         self._file = state / _FILE
         self._settings = settings
         self._clock = clock
-        self._mark = _mark_of(config)
+        self._digest = _brain_digest(config)
         self._one_at_a_time = threading.Lock()
         stored = _stored(self._file) if is_service() else None
-        self.last = stored[1] if stored and stored[0] == self._mark else None
+        self.last = stored[1] if stored and stored[0] == self._digest else None
 
     def begin_if_untried(self, model: Model) -> None:
         if is_service() and self.last is None:
@@ -65,7 +65,7 @@ class BrainTrial:
             threading.Thread(target=self.run, args=(model,), daemon=True).start()
 
     def run(self, model: Model) -> TrialOutcome:
-        """One small call, which counts in the budget."""
+        """Make one small call, which counts in the budget."""
         from vaultagent.brain import probe
 
         with self._one_at_a_time:
@@ -97,7 +97,7 @@ class BrainTrial:
     def _save(self, outcome: TrialOutcome) -> None:
         if is_service():
             with suppress(OSError):
-                save_json(self._file, [self._mark, asdict(outcome)])
+                save_json(self._file, [self._digest, asdict(outcome)])
 
 
 class _Watched:
@@ -120,8 +120,8 @@ class _Watched:
         return reply
 
 
-def _mark_of(config: Config) -> str:
-    """It changes with whatever decides which brain is reached, and as whom."""
+def _brain_digest(config: Config) -> str:
+    """A digest of whatever decides which brain is reached, and as whom."""
     variables = ("PATH", *(preset.folder_variable for preset in PRESETS.values()))
     surroundings = login.kept() | {name: os.environ.get(name, "") for name in variables}
     brain = config.model_dump_json(include=_BRAIN_SETTINGS)

@@ -46,7 +46,7 @@ def load_config(file: Path) -> tuple[Config, list[Message]]:
 
 
 def set_in_config(file: Path, values: Mapping[str, object]) -> None:
-    """An empty value takes its key out. Every other line stays as it is."""
+    """Set values in config.toml. An empty one takes its key out. Other lines stay as they are."""
     import tomlkit
 
     file = file.resolve()

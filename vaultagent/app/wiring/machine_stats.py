@@ -28,7 +28,7 @@ def snapshot(vault: Path) -> dict[str, object]:
 
 
 def load() -> dict[str, float]:
-    """In percent."""
+    """How busy the processor, the memory and any GPU are, in percent."""
     import psutil
 
     found = {"cpu": psutil.cpu_percent(interval=0.2), "memory": psutil.virtual_memory().percent}

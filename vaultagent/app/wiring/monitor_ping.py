@@ -6,7 +6,7 @@ _SECONDS = 10
 
 
 def ping(url: str) -> Message | None:
-    """What went wrong, if anything. The address is a secret, so it is never in that."""
+    """Request the URL. Returns what went wrong, if anything, without the URL, which is secret."""
     import httpx2
 
     try:

@@ -40,7 +40,7 @@ class LocalPaths:
 
 
 def paths_for(root: Path, afresh: bool = False) -> LocalPaths:
-    """`afresh` is for a vault that is being made, perhaps where another once was."""
+    """A vault's local paths. `afresh` is for a new vault, perhaps where another once was."""
     if home := os.environ.get("VAULTAGENT_HOME"):
         config = Path(home).expanduser().absolute()
         state, cache = config / "state", config / "cache"

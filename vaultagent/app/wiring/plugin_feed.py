@@ -42,7 +42,7 @@ class PluginFeed:
             self._thread.join(1)
 
     def _send(self, doing: Callable[[], dict[str, object]]) -> None:
-        """The tank works without the file, so a failure only ends it until the next round."""
+        """Write the file while it is watched. After a failure, the next round starts again."""
         tick, load, sent = 0, {}, None
         with suppress(OSError, Failure):
             while self._is_watched() and not self._stopped.is_set():

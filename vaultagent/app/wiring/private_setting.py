@@ -18,7 +18,7 @@ def is_key(key: str) -> bool:
 
 
 def entries_in(note: Note, last_good: Sequence[str]) -> list[str]:
-    """Every list under any spelling of the key counts. A broken note makes nothing public."""
+    """The private folders, under any spelling of the key. A broken note makes nothing public."""
     if note.problem or not note.properties:
         found = [*last_good, *_typed_in(note.text)]
     else:
@@ -45,7 +45,7 @@ def _texts(value: object, depth: int = 0) -> Iterator[str]:
 
 
 def _typed_in(text: str) -> Iterator[str]:
-    """Line by line, so that neither a tab nor a fault elsewhere hides an item."""
+    """Read the entries line by line, so that neither a tab nor a fault elsewhere hides an item."""
     within = follows_key = False
     for line in text.split("\n"):
         entry, item = _ENTRY.fullmatch(line), _ITEM.fullmatch(line)

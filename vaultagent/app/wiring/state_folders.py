@@ -41,7 +41,7 @@ class StateFolder(BaseModel):
     former_roots: tuple[str, ...] = ()
 
     def is_at(self, root: Path) -> bool:
-        """However the path is spelled, as with ~/notes and ~/Notes on a Mac."""
+        """Whether the vault is at `root`, however spelled, as ~/notes is ~/Notes on a Mac."""
         with suppress(OSError):
             return bool(self.root) and (self.root == str(root) or root.samefile(self.root))
         return False
@@ -58,7 +58,7 @@ class StateFolders:
     caches: Path
 
     def turn(self) -> FileLock:
-        """Keeps this machine's other commands out."""
+        """The lock that keeps this machine's other commands from the records."""
         self.states.mkdir(parents=True, exist_ok=True)
         return FileLock(self.states / "vaults.lock")
 
@@ -92,7 +92,7 @@ class StateFolders:
             return found
 
     def restore(self, record: StateFolder) -> None:
-        """After its folders were deleted. What is left of the record is the newer."""
+        """Save a record again after its folders were deleted. A copy that is left is newer."""
         with self.turn():
             records = self._records()
             self._enter(next((one for one in records if one.name == record.name), record), records)
@@ -106,7 +106,7 @@ class StateFolders:
         return [found[name] for name in sorted(found)]
 
     def _by_place(self, records: list[StateFolder], root: Path) -> StateFolder | None:
-        """For a vault with no id: it is read-only, an older copy, or has lost the note."""
+        """The record of a vault with no id: it is read-only, an older copy, or lost Host.md."""
         inode, is_set_up = inode_of(root), (root / AGENT).is_dir()
         for record in records:
             if record.is_at(root):
@@ -116,7 +116,7 @@ class StateFolders:
         return next((one for one in records if one.inode == inode and _has_left(one)), None)
 
     def _new(self, records: list[StateFolder], root: Path, vault_id: str) -> StateFolder:
-        """It starts from a related vault's safeguards."""
+        """Make a record. The new state folder starts from a related vault's safeguards."""
         taken = {names.name_key(one.name) for one in records}
         name, service = next(one for one in _names_for(root) if names.name_key(one[0]) not in taken)
         for other in records:
@@ -129,7 +129,7 @@ class StateFolders:
         return StateFolder(name=name, service=service, id=vault_id or secrets.token_hex(8))
 
     def _enter(self, record: StateFolder, records: list[StateFolder]) -> None:
-        """One place has one vault."""
+        """Save the record, and take its place from any other: one place has one vault."""
         for other in records if record.root else ():
             if other.name != record.name and other.is_at(Path(record.root)):
                 self._save(other.at("", other.inode))
@@ -151,7 +151,7 @@ def id_in(root: Path) -> str:
 
 
 def is_vacant(root: Path) -> bool:
-    """As an unmounted drive or a rename leaves the place. Other programs may leave hidden files."""
+    """Whether only hidden files are at `root`, as after a rename or with its drive unmounted."""
     with suppress(OSError):
         return all(names.is_scratch(entry.name) for entry in root.iterdir())
     return True

@@ -14,7 +14,7 @@ def is_in_use() -> bool:
 
 
 def empty_if_long() -> None:
-    """A service that cannot start says why every 30 seconds, perhaps for weeks."""
+    """Empty the file, in which a service that cannot start says why every 30 seconds."""
     if is_in_use():
         with suppress(OSError):
             if (file := Path(os.environ[VARIABLE])).stat().st_size > _MOST_BYTES:

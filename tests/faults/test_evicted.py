@@ -59,7 +59,7 @@ def test_an_evicted_note_is_still_found_and_still_stands_for_its_source(
     rig.agent.catalog.refresh()
     icloud.evict(shelved, rig.root / "Huerto.md")
     if not cached:
-        (rig.agent.paths.cache / "catalog.json").unlink()
+        (rig.agent.paths.cache / "notes.db").unlink()
     rig.restart()
     rig.write("Inbox/Again.md", url)
     rig.settle()

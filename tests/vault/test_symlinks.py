@@ -146,4 +146,4 @@ def test_a_private_folder_is_private_by_every_name(rig, tmp_path, private, outsi
     (rig.root / "Alias").symlink_to(rig.root / "Health")
     rig.setting(private_folders=[private])
     (listed,) = (path for path in rig.agent.vault.walk().files if path.endswith("Pills.md"))
-    assert rig.agent.vault.is_private(listed) and not rig.paths("warfarin")
+    assert rig.agent.vault.privacy.is_private(listed) and not rig.paths("warfarin")

@@ -11,6 +11,7 @@ from functools import cache
 from pathlib import PurePosixPath
 
 from vaultagent.core.cache import digest
+from vaultagent.core.source_kinds import SOURCE_KINDS
 from vaultagent.core.wording import LANGUAGES, Language, sentences
 from vaultagent.search import passages
 from vaultagent.search.passages import Passage
@@ -20,14 +21,12 @@ from vaultagent.text.words import folded_words, language_in
 from vaultagent.vault import names
 from vaultagent.vault.disk.listing import Stamp
 from vaultagent.vault.layout import CONVERSATIONS
-from vaultagent.vault.markup import properties
+from vaultagent.vault.markup import links, properties
 from vaultagent.vault.note import BLOCK_MARK, EPISODE_TAG, OUTSIDE_MARKS, Note
 
-SOURCE_KINDS = ("article", "video", "audio", "pdf")
 KINDS = ("note", "canvas", "conversation", *SOURCE_KINDS)
 
 _CARD_TEXT = re.compile(r'"(?:text|label)"\s*:\s*("(?:[^"\\]|\\.)*+")')
-_TAG = re.compile(r"(?<!\S)#([\w/-]+)")
 _CODE_SPAN = re.compile(r"`[^`\n]*`")
 _DATE_KEYS = ("date", "fecha", "created", "published")
 _UNREAD_KEYS = ("cssclasses", "cssclass", "publish", *_DATE_KEYS)
@@ -178,7 +177,5 @@ def _day(note: Note, found: Sequence[Passage]) -> date | None:
 
 
 def _tags(note: Note, found: Sequence[Passage]) -> tuple[str, ...]:
-    listed = re.findall(r"[^\s,#]+", note.get("tags"))
     prose = (one.text for one in found if not one.code and one.unit >= 0 and "#" in one.text)
-    inline = [tag for text in prose for tag in _TAG.findall(_CODE_SPAN.sub(" ", text))]
-    return tuple(dict.fromkeys(tag for tag in [*listed, *inline] if not tag.isdigit()))
+    return links.tags_in(note.get("tags"), (_CODE_SPAN.sub(" ", text) for text in prose))

@@ -47,8 +47,8 @@ def condition_of(filters: Filters, vault: Vault) -> Condition:
     """Private notes are left out of every query here, by the settings as they are now."""
     condition = Condition()
     if not filters.with_private:
-        condition = condition.outside(*vault.private_folders).also("NOT n.private")
-        if vault.private_entries.unknown:
+        condition = condition.outside(*vault.privacy.folders).also("NOT n.private")
+        if vault.privacy.entries.unknown:
             condition = condition.inside(AGENT)
     if folders := [one for one in filters.folders if one.strip("/. ")]:
         condition = condition.inside(*folders)

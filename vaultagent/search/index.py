@@ -1,5 +1,6 @@
 """The index of one vault. It only reads the vault, and can be thrown away at any time."""
 
+import math
 import sqlite3
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -25,10 +26,12 @@ from vaultagent.search.related import Related, RelatedFinder
 from vaultagent.search.store import Counts, Damaged, Store
 from vaultagent.search.ties import ties_of
 from vaultagent.search.vectors import Vectors
-from vaultagent.vault.disk.listing import Stamp
+from vaultagent.vault.disk import cloud
+from vaultagent.vault.disk.listing import Listing, Stamp
 from vaultagent.vault.files import Vault
 from vaultagent.vault.layout import AGENT
-from vaultagent.vault.names import name_key, within
+from vaultagent.vault.names import within
+from vaultagent.vault.note_table import NoteTable
 
 Result = TypeVar("Result")
 
@@ -43,11 +46,18 @@ class Index:
     """For the holder of the vault's lock. Any thread may ask while another brings it up to date."""
 
     def __init__(
-        self, vault: Vault, config: Config, folder: Path, models: Path, clock: Clock
+        self,
+        vault: Vault,
+        table: NoteTable,
+        config: Config,
+        folder: Path,
+        models: Path,
+        clock: Clock,
     ) -> None:
         self.progress: Progress | None = None
         self.unread: dict[str, Message] = {}
         self._vault = vault
+        self._table = table
         self._clock = clock
         self._store = store = Store(folder)
         self._worker = worker = SearchChild(clock)
@@ -59,7 +69,7 @@ class Index:
         self._related_finder = RelatedFinder(vault, store, self._vectors)
         self._sweeping = threading.Lock()
         self._filling = threading.Lock()
-        self._swept = float("-inf")
+        self._swept = -math.inf
 
     @property
     def troubles(self) -> list[Message]:
@@ -90,22 +100,19 @@ class Index:
             self.sweep(ignore_progress, _SWEEP_PATIENCE)
 
     def resolve(self, name: str, with_private: bool = False) -> str | None:
-        """The note that a wikilink with this name would open."""
-        key = name_key(name.encode(errors="replace").decode().strip("/ "))
+        """The note that a wikilink with this name would open, among those that search may find."""
         self._healing(self._private.update)
         allowed = condition_of(Filters(with_private=with_private), self._vault)
-        ending = "substr('/' || n.key, -length(?)) = ?"
-        endings = [f"/{key}", f"/{key}", f"/{key}.md", f"/{key}.md"]
-        sql = f"SELECT path FROM notes n WHERE ({ending} OR {ending}) AND {allowed.sql}"
-        sql += " ORDER BY length(path)"
-        for may_sweep in (True, False):
-            rows = self._healing(lambda: self._store.rows(sql, *endings, *allowed.values))
-            if found := next((path for (path,) in rows if self._vault.stamp(path)), None):
-                return str(found)
-            if not may_sweep or not self._may_have_missed(name):
-                break
+        sql = f"SELECT 1 FROM notes n WHERE path = ? AND {allowed.sql}"
+
+        def allows(path: str) -> object:
+            return self._healing(lambda: self._store.rows(sql, path, *allowed.values))
+
+        found = self._table.resolve(name, allows)
+        if not found and self._may_have_missed(name):
             self.sweep(ignore_progress, _SWEEP_PATIENCE)
-        return None
+            return self._table.resolve(name, allows)
+        return found
 
     def _may_have_missed(self, name: str) -> bool:
         there = ".." not in name and "\0" not in name and len(name) < 200
@@ -120,25 +127,29 @@ class Index:
         return self._healing(lambda: self._vectors.similarities(texts))
 
     def scrub(self) -> None:
-        """Leave no trace of what has been taken out of the notes."""
+        """Leave no trace of what has been taken out of the notes, here or in the note table."""
+        self._table.scrub()
         self.sweep(ignore_progress)
         self._healing(self._vectors.drop_unused)
         self._healing(self._store.compact)
 
     def preferred_tags(self, tags: Sequence[str]) -> list[str]:
-        if tags and self._swept < 0:
+        if tags and self._swept == -math.inf:
             self.sweep(ignore_progress, _SWEEP_PATIENCE)
         return self._healing(lambda: self._related_finder.preferred(tags)) if tags else []
 
-    def sweep(self, report: Report, patience: float = -1) -> bool:
-        """Bring the keywords up to date. True if anything had changed."""
+    def sweep(self, report: Report, patience: float = -1, scan_age: float = 0) -> bool:
+        """Bring the keywords up to date. True if anything had changed.
+
+        A scan of the vault that is less than `scan_age` seconds old is used, and not repeated.
+        """
         with self._turn(self._sweeping, patience, report) as told:
             if told is None:
                 return True
             try:
-                return self._sweep(told)
+                return self._sweep(told, scan_age)
             except Damaged:
-                return self._sweep(told)
+                return self._sweep(told, scan_age)
 
     def fill(self, report: Report, patience: float = -1) -> bool:
         """Get the models and embed what has no vector yet. False if another thread is at it."""
@@ -165,19 +176,28 @@ class Index:
             self._store.discard()
             self._vectors.discard()
             self._worker.forgive()
-            self._swept = float("-inf")
+            self._swept = -math.inf
 
     def close(self) -> None:
         self._worker.close()
         self._store.close()
-        self._swept = float("-inf")
+        self._swept = -math.inf
 
-    def _sweep(self, report: Report) -> bool:
-        began = self._clock.ticks()
-        marks = digest(*sorted(self._vault.forgotten_marks()))
+    def _searchable(self, scan_age: float) -> Listing:
+        """The scan does not wait for a folder that is in iCloud, but the index can."""
+        whole = self._table.scan(scan_age)
+        listing = scope.searchable(self._vault, whole)
+        awaited = listing.unavailable.keys() & whole.evicted
+        if any(cloud.arrives(self._vault.root / path) for path in awaited):
+            return scope.searchable(self._vault, self._table.scan())
+        return listing
+
+    def _sweep(self, report: Report, scan_age: float) -> bool:
+        began = self._clock.ticks() - scan_age
+        marks = digest(*sorted(self._vault.privacy.forgotten_marks()))
         if self._store.fact("forgotten") != marks:
             self._store.outdate("forgotten", marks)
-        listing, known = scope.searchable(self._vault), self._store.stamps()
+        listing, known = self._searchable(scan_age), self._store.stamps()
         root = self._vault.root
         if not root.is_dir() or (known and not listing.files and not (root / AGENT).is_dir()):
             raise TryLater(Message("vault.missing", path=root))
@@ -210,7 +230,7 @@ class Index:
             return None
         if note is None:
             return None
-        entry = entry_of(self._vault.without_forgotten(note), stamp)
+        entry = entry_of(self._vault.privacy.without_forgotten(note), stamp)
         ties = ties_of(note, within(path, self._vault.inbox))
         return replace(entry, private=note.is_marked_private, ties=ties)
 

@@ -31,7 +31,7 @@ class PrivateNotes:
     def update(self, notes_changed: bool = False) -> None:
         """Those that are marked or in a private folder, what is tied to them, and their views."""
         with self._lock:
-            if (folders := self._vault.private_folders) == self._folders and not notes_changed:
+            if (folders := self._vault.privacy.folders) == self._folders and not notes_changed:
                 return
             placed = Condition().inside(*folders)
             new = self._ids(f"SELECT id FROM notes n WHERE marked OR {placed.sql}", *placed.values)
@@ -42,7 +42,7 @@ class PrivateNotes:
             private |= self._ids(_VIEWS, json.dumps(list(private)))
             self._store.set_private(private)
             paths = self._store.rows("SELECT path FROM notes WHERE private")
-            self._vault.found_private([path for (path,) in paths])
+            self._vault.privacy.found_private([path for (path,) in paths])
             self._folders = folders
 
     def screen(self) -> Screen:
@@ -53,7 +53,7 @@ class PrivateNotes:
         @cache
         def hidden_lines(path: str) -> set[int] | None:
             try:
-                shared = self._vault.shared(note := self._vault.read(path))
+                shared = self._vault.privacy.shared(note := self._vault.read(path))
             except cloud.InCloud:
                 is_as_indexed = self._vault.stamp(path) == stamps().get(path)
                 is_evicted = cloud.is_evicted(self._vault.root / path)
@@ -67,7 +67,7 @@ class PrivateNotes:
                 return None
             if shared is note:
                 return set()
-            indexed = self._vault.without_forgotten(note)
+            indexed = self._vault.privacy.without_forgotten(note)
             pairs = zip(indexed.text.split("\n"), shared.text.split("\n"), strict=True)
             return {number for number, (old, new) in enumerate(pairs, 1) if old != new}
 

@@ -11,20 +11,6 @@ from vaultagent.vault.files import Vault
 from vaultagent.vault.privacy import forgotten
 
 _SUFFIXES = (".md", ".markdown", ".canvas")
-_OWN = (
-    *(layout.HOME, layout.INTAKE, layout.LOG, layout.QUEUE, layout.SETTINGS, layout.STATE),
-    *(layout.MESSAGES, layout.OUTBOX, layout.PROPOSALS, layout.SPEND, layout.WORK),
-    *(
-        layout.ARCHIVE,
-        layout.ARRIVALS,
-        layout.AWAITED,
-        layout.HEARTBEAT,
-        layout.LEXICON,
-        layout.NEEDS,
-    ),
-    *(layout.REPORTS, layout.SAID, layout.WATCHED, layout.WORKING, layout.CURSOR, layout.CONCEPTS),
-    *(layout.BODY, layout.DIET, layout.HOST, layout.SOURCES, layout.FORGOTTEN),
-)
 _TEMPLATE_SETTINGS = {
     "templates.json": "folder",
     "plugins/templater-obsidian/data.json": "templates_folder",
@@ -34,13 +20,12 @@ _TEMPLATE_SETTINGS = {
 _USUAL_TEMPLATES = ("Templates", "Plantillas")
 
 
-def searchable(vault: Vault) -> Listing:
-    """Whatever is left out on purpose counts as gone, even while it cannot be read."""
-    left_out = [*_OWN, *_templates(vault)]
+def searchable(vault: Vault, listing: Listing) -> Listing:
+    """The part of a listing that is indexed. The rest counts as gone, even while unreadable."""
+    left_out = [*layout.BOOKKEEPING, *_templates(vault)]
     prefixes, patterns = _excluded(vault)
     starts = (*(f"{names.name_key(path)}/" for path in left_out), *prefixes)
-
-    marks = vault.forgotten_marks()
+    marks = vault.privacy.forgotten_marks()
 
     def wanted(path: str) -> bool:
         if marks and forgotten.mark_of(forgotten.name_of(path)) in marks:
@@ -49,7 +34,6 @@ def searchable(vault: Vault) -> Listing:
             return False
         return not (patterns and any(one.search(path) for one in patterns))
 
-    listing = vault.walk(skip=[*left_out, *(prefix.rstrip("/") for prefix in prefixes)])
     return Listing(
         {p: stamp for p, stamp in listing.files.items() if _is_note(vault, p) and wanted(p)},
         unavailable={path: why for path, why in listing.unavailable.items() if wanted(path)},

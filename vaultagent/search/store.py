@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from vaultagent.search.entries import IndexEntry
+from vaultagent.vault.disk.database import is_damage, storable
 from vaultagent.vault.names import name_key
 
 # Raise this when the tables, the passages or the stems change: the index is then made again.
@@ -218,7 +219,7 @@ class Store:
             try:
                 yield self._open[0] if self._open else self._connect()
             except sqlite3.DatabaseError as error:
-                if not _is_damage(error):
+                if not is_damage(error):
                     raise
                 self.discard()
                 raise Damaged from error
@@ -252,14 +253,6 @@ def _file_in(folder: Path) -> Path | None:
     return next(folder.glob(f"keywords-{FORMAT}-*/index.db"), None)
 
 
-def _is_damage(error: sqlite3.DatabaseError) -> bool:
-    """Anything but a full disk, a lack of rights or the like, which a new file would not cure."""
-    name = getattr(error, "sqlite_errorname", "")
-    return name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_IOERR_SHORT")) or any(
-        sign in str(error) for sign in ("Could not decode", "no such", "fts5", "file format")
-    )
-
-
 def _count(database: sqlite3.Connection) -> Counts:
     tables = ("notes", "passages", *(f"vectors WHERE state = {s}" for s in (_STORED, _AWAITED)))
     return Counts(*(database.execute(f"SELECT count(*) FROM {t}").fetchone()[0] for t in tables))
@@ -282,7 +275,7 @@ def _remove(database: sqlite3.Connection, path: str) -> list[tuple[str]]:
 def _insert(database: sqlite3.Connection, entry: IndexEntry) -> None:
     """A note's passages get consecutive ids, which is how neighbours are found."""
     key = name_key(entry.path)
-    about = (entry.path, key, key.rpartition(".")[0], *entry.stamp, _storable(entry.title))
+    about = (entry.path, key, key.rpartition(".")[0], *entry.stamp, storable(entry.title))
     note = database.execute(
         "INSERT INTO notes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         (*about, entry.kind, entry.private, entry.private),
@@ -290,7 +283,7 @@ def _insert(database: sqlite3.Connection, entry: IndexEntry) -> None:
     gives, takes = entry.ties
     ties = [(note, key, key in gives, key in takes) for key in gives | takes]
     database.executemany("INSERT INTO ties VALUES (?, ?, ?, ?)", ties)
-    tags = [(note, tag, name_key(tag)) for tag in map(_storable, entry.tags)]
+    tags = [(note, tag, name_key(tag)) for tag in map(storable, entry.tags)]
     database.executemany("INSERT OR IGNORE INTO tags VALUES (?, ?, ?)", tags)
     for row in entry.rows:
         one = row.passage
@@ -299,7 +292,7 @@ def _insert(database: sqlite3.Connection, entry: IndexEntry) -> None:
         number = database.execute(
             "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (*place, *manner)
         ).lastrowid
-        texts = map(_storable, (one.headings[-1] if one.headings else "", one.text, row.meaning))
+        texts = map(storable, (one.headings[-1] if one.headings else "", one.text, row.meaning))
         database.execute("INSERT INTO texts VALUES (?, ?, ?, ?)", (number, *texts))
         database.execute(
             "INSERT INTO words (rowid, body, context) VALUES (?, ?, ?)",
@@ -311,8 +304,3 @@ def _insert(database: sqlite3.Connection, entry: IndexEntry) -> None:
                 ON CONFLICT (key) DO UPDATE SET state = {_STORED} WHERE state = {_UNUSED}""",
                 (row.key,),
             )
-
-
-def _storable(text: str) -> str:
-    """YAML escapes can spell half of a surrogate pair, which SQLite refuses."""
-    return text if text.isascii() else text.encode(errors="replace").decode()

@@ -51,3 +51,9 @@ WORKING = "Agent/Memory/Working.md"
 
 RECORDS = (CONVERSATIONS, MEMORY, JOURNAL)  # many blocks to a note, each made on its own
 COMPOSED = (NOTES, INTENTIONS, OUTBOX, PROPOSALS, WORK)  # each note made as a whole
+# What the agent keeps for its own running. Neither the note table nor search holds any of it.
+BOOKKEEPING = (
+    *(ARCHIVE, ARRIVALS, AWAITED, BODY, CONCEPTS, CURSOR, DIET, FORGOTTEN, HEARTBEAT, HOME, HOST),
+    *(INTAKE, LEXICON, LOG, MESSAGES, NEEDS, OUTBOX, PROPOSALS, QUEUE, REPORTS, SAID, SETTINGS),
+    *(SOURCES, SPEND, STATE, WATCHED, WORK, WORKING),
+)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +28,7 @@ from vaultagent.library.intake.queue import STATUSES as QUEUE_STATUSES
 from vaultagent.library.intake.queue import Queue
 from vaultagent.library.intake.submit import Intake
 from vaultagent.library.note_writer import NoteWriter
-from vaultagent.library.notes.catalog import Catalog
+from vaultagent.library.notes.catalog import Catalog, facts_of
 from vaultagent.library.notes.summarizer import Summarizer
 from vaultagent.library.pipeline import SourcePipeline
 from vaultagent.library.related_links import RelatedLinks
@@ -65,6 +66,7 @@ from vaultagent.vault.files import Vault
 from vaultagent.vault.handled import Handled
 from vaultagent.vault.history.undo_log import UndoLog
 from vaultagent.vault.note import number
+from vaultagent.vault.note_table import NoteTable
 from vaultagent.vault.owner_time import OwnerTime
 from vaultagent.vault.writer import Writer
 from vaultagent.web.fetch import Fetcher
@@ -99,9 +101,10 @@ class Agent:
         self.writer = writer = Writer(vault, journal, paths.state / "writer.lock")
         self.handled = handled = Handled(paths.state / "handled.jsonl", vault, writer, clock)
         self.queue = Queue(vault, writer, clock)
-        self.catalog = Catalog(vault, paths.cache / "catalog.json", clock)
+        self.note_table = NoteTable(vault, paths.cache, clock, partial(facts_of, vault))
+        self.catalog = Catalog(vault, self.note_table, paths.cache, clock)
         self.intake = Intake(vault, writer, self.queue, self.catalog)
-        self.index = Index(vault, self.config, paths.index, paths.models, clock)
+        self.index = Index(vault, self.note_table, self.config, paths.index, paths.models, clock)
         self.notes = SharedNotes(vault, self.index)
         self.related_links = RelatedLinks(vault, writer, self.catalog, self.index)
 

@@ -15,7 +15,7 @@ from vaultagent.vault.writer import Writer
 
 
 class Intake:
-    """Callers scan the queue and refresh the catalog first, within the writer's turn."""
+    """But for `submit`, callers refresh the catalog, take the writer's turn and scan the queue."""
 
     def __init__(self, vault: Vault, writer: Writer, queue: Queue, catalog: Catalog) -> None:
         self._vault = vault
@@ -24,10 +24,10 @@ class Intake:
         self._catalog = catalog
 
     def submit(self, captures: Sequence[Capture], private: bool = False) -> None:
-        """For callers that have not done those things."""
+        """Hand in captures. A note written after the refresh is still known, by `reload`."""
+        self._catalog.refresh()
         with self._writer.turn():
             self._queue.scan()
-            self._catalog.refresh()
             for capture in captures:
                 self.submit_locked(capture, private)
 

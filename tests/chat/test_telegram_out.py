@@ -10,7 +10,6 @@ from tests.support.servers.anthropic_api import message, using
 from tests.support.servers.bot_api import DROP_AFTER, DROP_BEFORE, error, slow_down
 from tests.support.servers.site import Reply, article
 from vaultagent.mind.chat import activity
-from vaultagent.mind.messages import quiet_hours
 
 
 @pytest.mark.parametrize(
@@ -106,7 +105,7 @@ def test_one_message_that_never_goes_holds_up_no_other(rig, bot):
 def test_quiet_takes_a_length_as_people_type_it(rig, bot, typed, minutes):
     bot.say(f"/quiet {typed}")
     rig.once()
-    left = quiet_hours.asked_until(rig.agent.vault, rig.agent.owner_time) - rig.clock.moment()
+    left = rig.agent.kit.unprompted.quiet_until() - rig.clock.moment()
     assert round(left.total_seconds() / 60) == minutes
 
 

@@ -22,24 +22,44 @@ from vaultagent.mind.chat.receiver import Receiver
 from vaultagent.mind.chat.reply_media import ReplyMedia
 from vaultagent.mind.chat.sender import Sender
 from vaultagent.mind.chat.voice_inbox import VoiceInbox
+from vaultagent.vault.folders.note_folder import NoteFolder
+from vaultagent.vault.layout import AWAITED
 from vaultagent.vault.markup.inert import inert_line
 
 
 class ChatParts:
     def __init__(self, agent: Agent, tell: Callable[[Message], None]) -> None:
         kit, config, clock = agent.kit, agent.config, agent.clock
-        vault, writer, owner_time = kit.vault, kit.writer, kit.owner_time
+        vault, writer, owner_time, outbox = agent.vault, kit.writer, kit.owner_time, kit.outbox
         self.channels = {one.name: one for one in _channels(agent, tell)}
         self.arrivals = arrivals = Arrivals(vault, writer, owner_time, agent.handled, clock)
         self.voice_inbox = VoiceInbox(vault, writer, arrivals, owner_time, clock)
         self.awaited_sources = awaited_sources = AwaitedSources(
-            kit, agent.queue, agent.catalog, agent.unanswered, clock
+            NoteFolder(vault, AWAITED, clock),
+            vault,
+            writer,
+            outbox,
+            kit.proposals,
+            agent.queue,
+            agent.catalog,
+            agent.unanswered,
         )
         attachments = Attachments(vault, writer, agent.catalog, owner_time)
         self.receiver = Receiver(
             vault, arrivals, attachments, agent.unanswered, agent.conversations, owner_time
         )
-        buttons = Buttons(kit, agent.queue, agent.intake, arrivals, awaited_sources)
+        buttons = Buttons(
+            vault,
+            writer,
+            owner_time,
+            outbox,
+            kit.proposals,
+            kit.agenda,
+            agent.queue,
+            agent.intake,
+            arrivals,
+            awaited_sources,
+        )
         self.dispatcher = Dispatcher(
             kit,
             agent.unanswered,
@@ -55,19 +75,21 @@ class ChatParts:
                 buttons,
                 agent.tasks.add,
                 agent.vitals,
-                partial(_now, agent),
+                partial(_beat_or_sleep, agent),
             ),
             agent.media.words,
         )
         voices = {"en": config.voice_en, "es": config.voice_es}
-        self.reply_media = ReplyMedia(vault, TtsConfig(config.voice, voices, agent.paths.models))
+        self.reply_media = ReplyMedia(
+            vault, kit.notes, TtsConfig(config.voice, voices, agent.paths.models)
+        )
         self.couriers = [
-            Sender(kit, channel, at == 0, self.reply_media, clock)
+            Sender(channel, at == 0, vault, writer, owner_time, outbox, self.reply_media, clock)
             for at, channel in enumerate(self.channels.values())
         ]
 
 
-def _now(agent: Agent, what: str) -> str:
+def _beat_or_sleep(agent: Agent, what: str) -> str:
     agent.index.catch_up(ignore_progress, patience=30)
     if what == "sleep":
         return inert_line(agent.sleep.sleep().text)
@@ -75,7 +97,7 @@ def _now(agent: Agent, what: str) -> str:
 
 
 def _channels(agent: Agent, tell: Callable[[Message], None]) -> list[Channel]:
-    """Their libraries are loaded only for one that is on."""
+    """The channels that are on. Only their libraries are loaded."""
 
     def paired(owner: int) -> None:
         file = agent.paths.config_file

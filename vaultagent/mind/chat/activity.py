@@ -1,4 +1,4 @@
-"""Signs of life during slow work: typing, and one message that shows progress."""
+"""What a chat shows during slow work: typing, and one message that shows progress."""
 
 import threading
 from collections.abc import Callable, Iterator
@@ -13,9 +13,10 @@ from vaultagent.core.wording import say
 from vaultagent.library.intake.queue import QueueEntry
 from vaultagent.mind.chat.awaited import path_of
 from vaultagent.mind.turn.kit import Kit
+from vaultagent.mind.unscreened import unscreened
 from vaultagent.vault.note import Note
 
-LONG_SECONDS = 4.0  # and a typing sign lasts five
+LONG_SECONDS = 4.0  # a chat shows "typing" for five
 
 _BEGUN = "unknown"  # in place of the message's id, until that is known
 
@@ -42,7 +43,7 @@ def progress(
     def show(channel: Channel) -> None:
         text = f"⏳ {say(f'stage.{now.stage}', kit.language).capitalize()}"
         text += f" {int(20 * now.fraction) * 5}%" if now.fraction else "…"
-        note = kit.vault.read(path_of(channel.name, entry.id))
+        note = unscreened(kit.notes).read(path_of(channel.name, entry.id))
         if note and shown.get(channel.name) != text:
             _show(kit, channel, note, text)
             shown[channel.name] = text
@@ -68,18 +69,18 @@ def _show(kit: Kit, channel: Channel, note: Note, text: str) -> None:
 
 
 @contextmanager
-def _repeating(*signs: Callable[[], None], at_once: bool) -> Iterator[None]:
+def _repeating(*actions: Callable[[], None], at_once: bool) -> Iterator[None]:
     ended = threading.Event()
 
-    def repeat(sign: Callable[[], None]) -> None:
+    def repeat(action: Callable[[], None]) -> None:
         due = at_once
         while due or not ended.wait(LONG_SECONDS):
             due = False
             with suppress(Failure, Cancelled, OSError):
-                sign()
+                action()
 
-    for sign in signs:
-        threading.Thread(target=repeat, args=(sign,), daemon=True).start()
+    for action in actions:
+        threading.Thread(target=repeat, args=(action,), daemon=True).start()
     try:
         yield
     finally:

@@ -1,4 +1,4 @@
-"""Where a file that came by chat is put. Its name follows from it, so it is put there once."""
+"""Where a file that came by chat is put. Its name follows from the file, so it is put once."""
 
 import mimetypes
 import re
@@ -8,10 +8,10 @@ from vaultagent.core.wording import say
 from vaultagent.library.captures.capture import file_id
 from vaultagent.library.notes.catalog import Catalog
 from vaultagent.mind.chat.arrivals import SavedArrival
-from vaultagent.sources.reader import FILE_SUFFIXES
+from vaultagent.sources.registry import FILE_SUFFIXES
 from vaultagent.vault import names
-from vaultagent.vault.files import Vault
 from vaultagent.vault.owner_time import OwnerTime
+from vaultagent.vault.places import Places
 from vaultagent.vault.writer import Writer
 
 _SUFFIXES = {"audio/ogg": ".ogg", "audio/mp4": ".m4a", "audio/x-m4a": ".m4a", "audio/x-wav": ".wav"}
@@ -22,7 +22,7 @@ _LIVE_SUFFIXES = (".md", ".markdown", ".canvas", ".base")
 
 class Attachments:
     def __init__(
-        self, vault: Vault, writer: Writer, catalog: Catalog, owner_time: OwnerTime
+        self, vault: Places, writer: Writer, catalog: Catalog, owner_time: OwnerTime
     ) -> None:
         self._vault = vault
         self._writer = writer
@@ -30,7 +30,7 @@ class Attachments:
         self._owner_time = owner_time
 
     def title(self, saved: SavedArrival) -> str:
-        """The sender's name for it, or else its kind and time."""
+        """The sender's name for a message's file, or else its kind and time."""
         kind = say(f"attached.{saved.attached or 'forward'}", self._vault.settings.language)
         name = saved.name.replace("\\", "/").rpartition("/")[2]
         stem = name[: len(name) - len(_own_suffix(name))]
@@ -39,13 +39,14 @@ class Attachments:
         )
 
     def store(self, saved: SavedArrival, file: Path) -> tuple[str, str]:
-        """Returns its path and, if the library reads its kind, its id as a source."""
+        """Put the file in the vault. Returns its path and, for a source, its id."""
         title, suffix = self.title(saved), _suffix(saved)
         if saved.attached != "voice" and suffix in FILE_SUFFIXES:
             return self._as_source(title, suffix, file)
         folder = self._vault.spoken if saved.attached == "voice" else self._vault.attachments
         short = names.short_name(title, 80)
-        path = f"{folder}/{short} {saved.key[:8]}{suffix}" + ".txt" * (suffix in _LIVE_SUFFIXES)
+        suffix = f"{suffix}.txt" if suffix in _LIVE_SUFFIXES else suffix
+        path = f"{folder}/{short} {saved.key[:8]}{suffix}"
         self._writer.create(path, file, saved.key)
         return path, ""
 

@@ -2,58 +2,64 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from vaultagent.channels.interface import OBSIDIAN
 from vaultagent.core.cache import digest
-from vaultagent.core.clock import Clock
-from vaultagent.core.wording import say
+from vaultagent.core.source_kinds import source_kind
+from vaultagent.core.wording import Language, say
 from vaultagent.library.captures.capture import EXTRAS
 from vaultagent.library.intake.queue import Queue, QueueEntry
 from vaultagent.library.notes import headings
 from vaultagent.library.notes.catalog import Catalog
 from vaultagent.library.views import view_files
 from vaultagent.mind.chat.arrivals import SavedArrival
-from vaultagent.mind.messages.outbox import Delivery
+from vaultagent.mind.messages.outbox import Delivery, Outbox
 from vaultagent.mind.messages.unanswered import INBOX, Reference, Unanswered
-from vaultagent.mind.turn.kit import Kit
-from vaultagent.mind.turn.proposals import call_checksum
+from vaultagent.mind.turn.proposals import Proposals, call_checksum
 from vaultagent.vault import names
+from vaultagent.vault.files import Vault
 from vaultagent.vault.folders.note_folder import NoteFolder
 from vaultagent.vault.folders.one_time import key_of
 from vaultagent.vault.layout import AWAITED
 from vaultagent.vault.markup import markdown, properties
 from vaultagent.vault.markup.inert import inert_line
 from vaultagent.vault.note import Note
+from vaultagent.vault.writer import Writer
 
 # Before the name of the note that a message is about. A reply to that message finds it there.
 NOTE_MARK = "📄"
 
 _QUESTION = re.compile(r"\n(.*?)(?:\n\n\^q-(\w+)\n|\Z)", re.DOTALL)
-_PATIENT_ATTEMPTS = 1  # a failure that the second attempt mends is not worth a message
+_UNTOLD_ATTEMPTS = 1  # a failure that the second attempt mends is not worth a message
 
 
+@dataclass
 class AwaitedSources:
-    def __init__(
-        self, kit: Kit, queue: Queue, catalog: Catalog, unanswered: Unanswered, clock: Clock
-    ) -> None:
-        self.folder = NoteFolder(kit.vault, AWAITED, clock)
-        self._kit = kit
-        self._queue = queue
-        self._catalog = catalog
-        self._unanswered = unanswered
+    _folder: NoteFolder
+    _vault: Vault
+    _writer: Writer
+    _outbox: Outbox
+    _proposals: Proposals
+    _queue: Queue
+    _catalog: Catalog
+    _unanswered: Unanswered
+
+    @property
+    def _language(self) -> Language:
+        return self._vault.settings.language
 
     def answer(self, saved: SavedArrival, text: str, reply: bool = False, gist: str = "") -> None:
-        """`text` is safe Markdown. The conversation gets the `gist` instead, if there is one."""
-        delivery = Delivery(saved.channel, saved.message * reply)
-        title = say("chat.reply", self._kit.language)
-        whole = saved.channel == OBSIDIAN and bool(gist)  # it has only the conversation to show
-        self._kit.outbox.tell(title, text, saved.key, whole, delivery, "" if whole else gist)
+        """Answer a message with safe Markdown. The conversation gets any `gist` instead."""
+        delivery = Delivery(saved.channel, saved.message if reply else "")
+        title = say("chat.reply", self._language)
+        whole = saved.channel == OBSIDIAN and bool(gist)  # the plugin shows only the conversation
+        self._outbox.tell(title, text, saved.key, whole, delivery, "" if whole else gist)
 
     def expect(self, source: str, saved: SavedArrival, asked: bool = False) -> None:
-        """After the source is in the queue, or it would seem to have been withdrawn.
+        """Await a source, which must be in the queue already or would seem to be withdrawn.
 
-        If the message `asked` about it, that is put to the conversation once the note is there.
+        If the message `asked` about the source, the question is answered once its note is there.
         """
         fields = {
             "agent_id": digest(saved.key, source),
@@ -61,33 +67,35 @@ class AwaitedSources:
             "agent_channel": saved.channel,
             "agent_reply_to": saved.message,
         }
-        note = properties.compose(fields, f"{say('chat.awaited', self._kit.language)}\n")
-        path, writer = path_of(saved.channel, source), self._kit.writer
+        note = properties.compose(fields, f"{say('chat.awaited', self._language)}\n")
+        path, writer = path_of(saved.channel, source), self._writer
         with writer.turn():
             writer.create(path, note, source)
             if asked:
                 question = f"\n{saved.text}\n\n^q-{saved.key}\n"
                 writer.edit(
-                    path, lambda now: now.text + question * (question not in now.text), source
+                    path,
+                    lambda now: now.text if question in now.text else now.text + question,
+                    source,
                 )
 
     def ready(self, entries: Sequence[QueueEntry]) -> list[Note]:
         queued = {entry.id: entry for entry in entries}
-        notes = self.folder.notes()
+        notes = self._folder.notes()
         return [note for note in notes if _is_news(note, queued.get(note.get("agent_source")))]
 
     def tell(self, note: Note) -> bool:
-        """Whether that was the last word on it."""
-        source, writer = note.get("agent_source"), self._kit.writer
+        """Tell the owner what has become of an awaited source. True if it is awaited no more."""
+        source, writer = note.get("agent_source"), self._writer
         with writer.turn():
-            entry, now = self._queue.find(source), self._kit.vault.read(note.path)
+            entry, now = self._queue.find(source), self._vault.read(note.path)
             if now is None or not _is_news(note := now, entry):
                 return False
             delivery = Delivery(note.get("agent_channel"), note.get("agent_reply_to"), about=source)
             if entry:
                 self._tell_failure(entry, digest(key_of(note), entry.status), delivery)
-            elif (path := self._catalog.find(source)) and (shelved := self._kit.vault.read(path)):
-                self._tell_summary(shelved, key_of(note), delivery)
+            elif (path := self._catalog.find(source)) and self._vault.stamp(path):
+                self._tell_summary(path, key_of(note), delivery)
                 for question, key in _QUESTION.findall(note.body.partition("\n")[2]):
                     if key:  # the text after the last question has none
                         about = Reference(path)
@@ -98,36 +106,35 @@ class AwaitedSources:
             return writer.delete(note, source)
 
     def kept(self, path: str, saved: SavedArrival) -> None:
-        if (note := self._kit.vault.read(path)) and saved.channel != INBOX:
-            text = f"{say('chat.kept', self._kit.language)}\n\n{self._named(note)}".strip()
+        if (note := self._vault.read(path)) and saved.channel != INBOX:
+            text = f"{say('chat.kept', self._language)}\n\n{self._named(note)}".strip()
             delivery = Delivery(saved.channel, saved.message)
-            self._kit.outbox.tell(note.stem, text, saved.key, saved.outside, delivery)
+            self._outbox.tell(note.stem, text, saved.key, saved.outside, delivery)
 
     def untold_proposals(self) -> list[Note]:
-        return self._kit.proposals.untold()
+        return self._proposals.untold()
 
     def tell_proposal(self, note: Note) -> None:
-        """It is shown whole, and the button is for what was shown and no other."""
-        kit, seal = self._kit, call_checksum(note)
-        if shown := kit.proposals.for_chat(note):
-            delivery = Delivery(buttons=("approve refuse",), about=seal, on_time=True)
-            gist = say("did.proposed", kit.language, link=markdown.wikilink(note.path))
-            kit.outbox.tell(note.stem, shown, seal, True, delivery, gist)
-        kit.writer.set_properties(note.path, {"agent_told": True}, seal)
+        """Show a proposal whole, with buttons that act only on the version that was shown."""
+        checksum = call_checksum(note)
+        if shown := self._proposals.for_chat(note):
+            delivery = Delivery(buttons=("approve refuse",), about=checksum, on_time=True)
+            gist = say("did.proposed", self._language, link=markdown.wikilink(note.path))
+            self._outbox.tell(note.stem, shown, checksum, True, delivery, gist)
+        self._writer.set_properties(note.path, {"agent_told": True}, checksum)
 
     def _tell_failure(self, entry: QueueEntry, key: str, delivery: Delivery) -> None:
-        kit = self._kit
-        source, reason = entry.label.removeprefix(f"{kit.vault.inbox}/"), entry.error
+        source, reason = entry.label.removeprefix(f"{self._vault.inbox}/"), entry.error
         if entry.private:
-            source, reason = say("chat.private", kit.language), ""
-        text = say(f"chat.{entry.status}", kit.language, source=source, reason=reason)
+            source, reason = say("chat.private", self._language), ""
+        text = say(f"chat.{entry.status}", self._language, source=source, reason=reason)
         delivery = replace(delivery, buttons=("retry",))
-        kit.outbox.tell(source, inert_line(text), key, True, delivery)
+        self._outbox.tell(source, inert_line(text), key, True, delivery)
 
-    def _tell_summary(self, whole: Note, key: str, delivery: Delivery) -> None:
-        kit, vault = self._kit, self._kit.vault
-        if (note := vault.shared(whole)) is None:
-            return kit.outbox.tell(key, say("chat.kept", kit.language), key, False, delivery)
+    def _tell_summary(self, path: str, key: str, delivery: Delivery) -> None:
+        vault = self._vault
+        if (note := vault.privacy.shared(vault.read(path))) is None:
+            return self._outbox.tell(key, say("chat.kept", self._language), key, False, delivery)
         remarks = re.findall(r"^> \[!warning\] (.+)", note.body.partition("\n## ")[0], re.M)
         title = f"**{inert_line(note.get('title') or note.stem)}**"
         blocks = [title, headings.text_of(note.body, "summary"), *remarks, self._named(note)]
@@ -135,14 +142,14 @@ class AwaitedSources:
         delivery = replace(
             delivery,
             buttons=tuple(lacking) if names.within(note.path, vault.library) else (),
-            frames_of=note.path if note.get("agent_kind") == "video" else "",
+            frames_of=note.path if source_kind(note.get("agent_kind")).has_frames else "",
         )
-        gist = f"{say('chat.kept', kit.language)} {self._named(note)}"
+        gist = f"{say('chat.kept', self._language)} {self._named(note)}"
         text = "\n\n".join(filter(None, blocks))
-        return kit.outbox.tell(note.stem, text, key, True, delivery, gist)
+        return self._outbox.tell(note.stem, text, key, True, delivery, gist)
 
     def _named(self, note: Note) -> str:
-        if self._kit.vault.is_withheld(note):
+        if self._vault.privacy.is_withheld(note):
             return ""
         name = note.path.removesuffix(".md")
         link = markdown.wikilink(name, label=name) if markdown.can_link(name) else inert_line(name)
@@ -156,5 +163,5 @@ def path_of(channel: str, source: str) -> str:
 def _is_news(note: Note, entry: QueueEntry | None) -> bool:
     if entry is None or not entry.stuck:
         return entry is None
-    patient = note.ticked("agent_told") or entry.attempts <= _PATIENT_ATTEMPTS
-    return entry.status == "failed" or not patient
+    can_wait = note.ticked("agent_told") or entry.attempts <= _UNTOLD_ATTEMPTS
+    return entry.status == "failed" or not can_wait

@@ -1,6 +1,7 @@
 """What the buttons under a message do. Each is a command with the id of what it acts on."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
 
@@ -12,82 +13,83 @@ from vaultagent.library.intake.submit import Intake
 from vaultagent.library.notes.catalog import first_id
 from vaultagent.library.views import view_files
 from vaultagent.library.views.view_files import ViewFiles
+from vaultagent.mind.agenda.items import Agenda
 from vaultagent.mind.chat.arrivals import Arrivals, SavedArrival
 from vaultagent.mind.chat.awaited import AwaitedSources
-from vaultagent.mind.turn.kit import Kit
-from vaultagent.mind.turn.proposals import call_checksum
+from vaultagent.mind.messages.outbox import Outbox
+from vaultagent.mind.turn.proposals import Proposals, call_checksum
 from vaultagent.vault import names
+from vaultagent.vault.files import Vault
 from vaultagent.vault.folders.one_time import key_of
 from vaultagent.vault.markup.inert import inert_line
 from vaultagent.vault.note import Note
+from vaultagent.vault.owner_time import OwnerTime
+from vaultagent.vault.writer import Writer
 
 _GONE = Message("button.gone")
 
 
+@dataclass
 class Buttons:
-    def __init__(
-        self,
-        kit: Kit,
-        queue: Queue,
-        intake: Intake,
-        arrivals: Arrivals,
-        awaited_sources: AwaitedSources,
-    ) -> None:
-        self._kit = kit
-        self._queue = queue
-        self._intake = intake
-        self._arrivals = arrivals
-        self._awaited_sources = awaited_sources
+    _vault: Vault
+    _writer: Writer
+    _owner_time: OwnerTime
+    _outbox: Outbox
+    _proposals: Proposals
+    _agenda: Agenda
+    _queue: Queue
+    _intake: Intake
+    _arrivals: Arrivals
+    _awaited_sources: AwaitedSources
 
     def press(self, name: str, about: str, saved: SavedArrival) -> str:
         """The answer as safe Markdown, if it needs one."""
-        with self._kit.writer.turn():
+        with self._writer.turn():
             answer = BUTTONS[name](self, about, saved)
-        return inert_line(answer.render(self._kit.language)) if answer else ""
+        return inert_line(answer.render(self._vault.settings.language)) if answer else ""
 
     def retry(self, about: str, saved: SavedArrival) -> Message | None:
         """Try again a source, a message that came in, or one that may not have gone out."""
-        notes = [*self._arrivals.folder.notes(), *self._kit.outbox.folder.notes()]
+        notes = [*self._arrivals.folder.notes(), *self._outbox.folder.notes()]
         paths = [note.path for note in notes if key_of(note) == about]
         entries = [entry for entry in self._queue.scan() if entry.id == about]
         for path in [*paths, *(entry.path for entry in entries if entry.stuck)]:
-            self._kit.writer.set_properties(path, {"retry": True}, saved.key)
+            self._writer.set_properties(path, {"retry": True}, saved.key)
         if entries:
             self._awaited_sources.expect(about, saved)
         return None if paths or entries else _GONE
 
     def make(self, about: str, saved: SavedArrival, extra: Extra) -> Message:
-        kit, path = self._kit, self._intake.own_note(about) if about else saved.about
-        if not path or not (note := kit.vault.read(path)):
+        path = self._intake.own_note(about) if about else saved.about
+        if not path or not (note := self._vault.read(path)):
             return _GONE
-        if not note.get("agent_kind") or not names.within(path, kit.vault.library):
+        if not note.get("agent_kind") or not names.within(path, self._vault.library):
             return Message("button.not_a_source")
-        ViewFiles(kit.vault, kit.writer).add(note, first_id(note), [extra])
-        private = kit.vault.is_withheld(note)
-        return Message(
-            "chat.kept" if private else "button.made", path=view_files.path_of(path, extra)
-        )
+        ViewFiles(self._vault, self._writer).add(note, first_id(note), [extra])
+        if self._vault.privacy.is_withheld(note):
+            return Message("chat.kept")
+        return Message("button.made", path=view_files.path_of(path, extra))
 
     def decide(self, about: str, saved: SavedArrival, approved: bool) -> Message:
-        note = _found(self._kit.proposals.open(), call_checksum, about)
+        note = _found(self._proposals.open(), call_checksum, about)
         if note is None:
             return _GONE
         if approved:
-            self._kit.proposals.tick(note)
+            self._proposals.tick(note)
         else:
-            self._kit.writer.delete(note, saved.key)
+            self._writer.delete(note, saved.key)
         return Message("button.approved" if approved else "button.refused")
 
     def put_off(self, about: str, saved: SavedArrival, span: timedelta | None) -> Message:
-        kit = self._kit
-        note = _found(kit.agenda.folder.notes(), lambda one: digest(one.path), about)
+        note = _found(self._agenda.folder.notes(), lambda one: digest(one.path), about)
         if note is None:
             return _GONE
         until = saved.sent + span if span else None
-        kit.agenda.snooze(note.path, until, saved.key)
-        if until:
-            return Message("button.snoozed", time=kit.owner_time.formatted(until, kit.language))
-        return Message("button.noted")
+        self._agenda.snooze(note.path, until, saved.key)
+        if not until:
+            return Message("button.noted")
+        time = self._owner_time.formatted(until, self._vault.settings.language)
+        return Message("button.snoozed", time=time)
 
 
 # By the name of the command. A button's label is the sentence button.<name>.

@@ -21,6 +21,7 @@ from vaultagent.mind.messages import quiet_hours
 from vaultagent.mind.messages.conversations import ConversationLog
 from vaultagent.mind.talk import routing
 from vaultagent.mind.turn.kit import Kit
+from vaultagent.mind.unscreened import unscreened
 from vaultagent.search.filters import Filters
 from vaultagent.search.passages import without_markup
 from vaultagent.text.cut import shortened
@@ -123,13 +124,13 @@ class Commands:
 
     def seed(self, words: str, saved: SavedArrival) -> str:
         kit, key, words = self._kit, saved.key, _with_its_note(words, saved)
-        origin = "outside" if routing.is_pasted(words) else None
+        vault, origin = unscreened(kit.notes), "outside" if routing.is_pasted(words) else None
         name = names.safe_name(shortened(without_markup(words), 60).rstrip("…"))
         path = kit.writer.create_numbered(
             f"{SEEDS}/{name}.md",
             properties.compose({"agent_id": key, "agent_origin": origin}, f"{words}\n"),
             key,
-            is_own=lambda path: (there := kit.vault.read(path)) and there.get("agent_id") == key,
+            is_own=lambda path: (there := vault.read(path)) and there.get("agent_id") == key,
         )
         return say("did.planted", kit.language, link=link_or_name(path))
 
@@ -160,7 +161,7 @@ class Commands:
         ]
         if kit.brain_name() != "offline":
             lines.append(Message("status.spend", **vitals["spend"]))
-        if until := quiet_hours.asked_until(kit.vault, kit.owner_time):
+        if until := kit.unprompted.quiet_until():
             lines.append(Message("chat.quiet", time=kit.owner_time.formatted(until, language)))
         return "\n".join(inert_line(line.render(language)) for line in lines)
 

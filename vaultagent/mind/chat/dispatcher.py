@@ -5,7 +5,7 @@ Every step can be repeated without harm, so a crash anywhere leaves one of each 
 
 import re
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from vaultagent.channels.interface import OBSIDIAN
@@ -27,6 +27,7 @@ from vaultagent.mind.messages.conversations import ConversationLog
 from vaultagent.mind.messages.unanswered import Reference, Unanswered
 from vaultagent.mind.talk import routing
 from vaultagent.mind.turn.kit import Kit
+from vaultagent.mind.unscreened import unscreened
 from vaultagent.search.passages import without_markup
 from vaultagent.text import encoding
 from vaultagent.text.cut import shortened
@@ -34,44 +35,33 @@ from vaultagent.vault.markup import markdown
 from vaultagent.vault.markup.inert import inert, inert_line, link_or_name
 
 # From a recording, and whether it is private, to its words.
-Hear = Callable[[Report, Path, bool], str]
+Transcribe = Callable[[Report, Path, bool], str]
 
 _CLIP = "📎"
 _PROSE_WORDS = 25
 
 
+@dataclass
 class Dispatcher:
-    def __init__(
-        self,
-        kit: Kit,
-        unanswered: Unanswered,
-        record: ConversationLog,
-        intake: Intake,
-        plain_notes: PlainNotes,
-        attachments: Attachments,
-        awaited_sources: AwaitedSources,
-        commands: Commands,
-        hear: Hear,
-    ) -> None:
-        self._kit = kit
-        self._unanswered = unanswered
-        self._record = record
-        self._intake = intake
-        self._plain_notes = plain_notes
-        self._attachments = attachments
-        self._awaited_sources = awaited_sources
-        self._commands = commands
-        self._hear = hear
+    _kit: Kit
+    _unanswered: Unanswered
+    _conversations: ConversationLog
+    _intake: Intake
+    _plain_notes: PlainNotes
+    _attachments: Attachments
+    _awaited_sources: AwaitedSources
+    _commands: Commands
+    _transcribe: Transcribe
 
     def act_on(self, saved: SavedArrival, report: Report) -> None:
         before = self._earlier_text(saved)
         if saved.edits and (before == saved.text or saved.unknown):
             return None  # a change that nobody typed, such as a moving location
         if saved.attached == "voice" and saved.file and not saved.edits:
-            return self._listen(saved, report)
+            return self._act_on_voice(saved, report)
         if not (saved.outside or saved.attached):
-            return self._read(saved, before)
-        self._note_down(saved)
+            return self._act_on_text(saved, before)
+        self._log(saved)
         links = self.capture_links(saved, before)
         asks = not (saved.outside or saved.edits) and _wants_an_answer(saved.text)
         if saved.unknown:
@@ -79,14 +69,14 @@ class Dispatcher:
         elif saved.lost:
             self._answer(saved, "chat.lost", reason=saved.lost)
         elif saved.source:
-            self._hand_in_file(saved, before)
+            self._submit_file(saved, before)
             asks = asks and not _awaits_its_source(saved)
         elif saved.attached != "voice" and (saved.file or not links or _is_prose(saved.text)):
             self._keep(saved, before)
         return self._post(saved, saved.text) if asks else None
 
     def capture_links(self, saved: SavedArrival, before: str = "") -> bool:
-        """Whether it has any to fetch. A stranger's words around one are not the owner's note."""
+        """Queue a message's links, if it has any. Only the owner's words become their note."""
         if is_document(saved.text, indented_code=False):
             return False
         now, old = (links_in(text, indented_code=False) for text in (saved.text, before))
@@ -103,41 +93,41 @@ class Dispatcher:
                 self._awaited_sources.expect(capture.id, saved, asked)
         return bool(now)
 
-    def _read(self, saved: SavedArrival, before: str) -> None:
+    def _act_on_text(self, saved: SavedArrival, before: str) -> None:
         """The owner's own words, with no file."""
         if saved.edits:
-            return self._correct(saved, before)
-        if self._obey(saved):
+            return self._act_on_edit(saved, before)
+        if self._run_command(saved):
             return None
-        if _is_to_shelve(saved.text):
-            self._note_down(saved)
+        if _is_pasted_document(saved.text):
+            self._log(saved)
             return self._keep(replace(saved, text=inert(saved.text), outside=True), before)
         route = routing.by_rule(saved.text)
         if route != "task" and self.capture_links(saved):
             alone = len(links_in(saved.text, indented_code=False)) == 1
             if not _wants_an_answer(saved.text) or (alone and _awaits_its_source(saved)):
-                return self._note_down(saved)
+                return self._log(saved)
         return self._post(saved, saved.text)
 
-    def _obey(self, saved: SavedArrival) -> bool:
-        """Whether it was a command."""
+    def _run_command(self, saved: SavedArrival) -> bool:
+        """False if the message is no command."""
         if command := self._commands.meant_by(saved):
-            self._note_down(saved)
+            self._log(saved)
             if command.rule.links == "captured":
                 self.capture_links(replace(saved, text=command.words))
             with self._kit.writer.working_on("turn", saved.key):
                 self._commands.run(command, replace(saved, about=self._about(saved)))
         return command is not None
 
-    def _correct(self, saved: SavedArrival, before: str) -> None:
+    def _act_on_edit(self, saved: SavedArrival, before: str) -> None:
         text, memory = saved.text, self._kit.episodes
-        route, thought = routing.by_rule(text), _thought(text)
+        route, thought = routing.by_rule(text), _to_remember(text)
         acts = route == "task" or thought.startswith("/") or routing.reminder_in(text) is not None
         links = not acts and self.capture_links(saved, before)
         if route == "full" and not acts and not links:
             return self._post(saved, text)
-        self._note_down(saved)
-        if not acts and (memory.amend(_thought(before), thought, saved.edits) or links):
+        self._log(saved)
+        if not acts and (memory.amend(_to_remember(before), thought, saved.edits) or links):
             return None
         if thought != text and not acts:  # the edit has made it something to keep
             return self._commands.run(
@@ -145,14 +135,14 @@ class Dispatcher:
             )
         return None if route == "short" else self._answer(saved, "chat.edit_too_late")
 
-    def _listen(self, saved: SavedArrival, report: Report) -> None:
-        vault = self._kit.vault
-        heard = self._hear(report, vault.root / saved.file, vault.is_private(saved.file))
+    def _act_on_voice(self, saved: SavedArrival, report: Report) -> None:
+        private = self._kit.notes.is_private(saved.file)
+        heard = self._transcribe(report, self._kit.vault.root / saved.file, private)
         spoken = replace(saved, text=f"{inert_line(heard)}\n\n{saved.text}".strip())
         if not heard:
-            self._note_down(saved)
+            self._log(saved)
             self._answer(saved, "chat.no_speech")
-        elif not self._obey(spoken):
+        elif not self._run_command(spoken):
             self._post(saved, spoken.text)
 
     def _post(self, saved: SavedArrival, text: str) -> None:
@@ -161,17 +151,17 @@ class Dispatcher:
         self._unanswered.post(text, saved.channel, saved.key, sent=saved.sent, reference=reference)
 
     def _about(self, saved: SavedArrival) -> str:
-        """From a phone only a source's note, as the message that names it may be a stranger's."""
+        """The note that a message is about. From a phone, only a source's: anyone may name it."""
         kit, name = self._kit, saved.about
         if not name or name.startswith("/") or ".." in re.split(r"[/\\]", name):
             return ""
         if saved.channel == OBSIDIAN:
             return kit.written(name.removesuffix(".md")) or ""
         path = kit.index.resolve(name) or kit.written(name)
-        note = kit.vault.read(path) if path else None
+        note = unscreened(kit.notes).read(path) if path else None
         return note.path if note and note.get("agent_kind") else ""
 
-    def _hand_in_file(self, saved: SavedArrival, before: str) -> None:
+    def _submit_file(self, saved: SavedArrival, before: str) -> None:
         words = "" if saved.outside else saved.text
         if saved.edits:
             return self._intake.put_words(saved.source, words, your_note.mark_of(before))
@@ -184,7 +174,7 @@ class Dispatcher:
     def _keep(self, saved: SavedArrival, before: str) -> None:
         opening = shortened(without_markup(re.sub(r"https?://\S+", "", saved.text[:500])), 60)
         named = self._attachments.title(saved)
-        content = (saved.text * saved.outside, self._text_in(saved.file))
+        content = (saved.text if saved.outside else "", self._text_in(saved.file))
         plain_note = PlainNote(
             saved.album or saved.edits or saved.key,
             saved.attached or "message",
@@ -204,8 +194,8 @@ class Dispatcher:
         readable = path.endswith(NOTE_SUFFIXES) and file.stat().st_size < limits.TEXT_BYTES // 4
         return inert(encoding.decode(file.read_bytes())) if readable else ""
 
-    def _note_down(self, saved: SavedArrival) -> None:
-        """The conversation gets the message, and with it the proof that it has come before."""
+    def _log(self, saved: SavedArrival) -> None:
+        """Add the message to the conversation, by which it is known if it comes again."""
         lines = [saved.text]
         if saved.attached:
             name = saved.file.rpartition("/")[2]  # alone, as a source's file is moved later
@@ -217,11 +207,11 @@ class Dispatcher:
             label += f", {remark} {re.sub(r'[()]', '', markdown.escape(saved.sender))}".rstrip()
         mark = "f" if saved.outside or routing.is_pasted(saved.text) else "m"
         filed = self._kit.owner_time.filed(saved.sent)
-        self._record.add(mark, saved.key, label, "\n\n".join(filter(None, lines)), filed)
+        self._conversations.add(mark, saved.key, label, "\n\n".join(filter(None, lines)), filed)
         self._kit.inner_state.record_receipt(saved.edits or saved.key, "exchange")
 
     def _earlier_text(self, saved: SavedArrival) -> str:
-        lines = self._record.recent() if saved.edits else []
+        lines = self._conversations.recent() if saved.edits else []
         versions = [one for one in lines if one.by_owner and one.key.startswith(saved.edits)]
         last = next((one.text for one in reversed(versions) if one.key != saved.key), "")
         return re.sub(rf"(?:\A|\n\n){_CLIP} .*\Z", "", last)
@@ -231,7 +221,7 @@ class Dispatcher:
         self._awaited_sources.answer(saved, text, reply=True)
 
 
-def _thought(text: str) -> str:
+def _to_remember(text: str) -> str:
     return routing.after_opening(text, "keep") or re.sub(r"(?i)^/remember\s+", "", text)
 
 
@@ -239,7 +229,7 @@ def _wants_an_answer(text: str) -> bool:
     return routing.by_rule(text) in ("full", "task") or routing.reminder_in(text) is not None
 
 
-def _is_to_shelve(text: str) -> bool:
+def _is_pasted_document(text: str) -> bool:
     """A pasted text in which links merely occur, and with which nothing is asked."""
     told = _wants_an_answer(text) or routing.after_opening(text, "keep")
     return not told and is_document(text, indented_code=False)
@@ -252,5 +242,5 @@ def _awaits_its_source(saved: SavedArrival) -> bool:
 
 
 def _is_prose(text: str) -> bool:
-    """Enough beside its links to be worth a note of its own."""
+    """Whether a text has enough beside its links to be worth a note of its own."""
     return len(re.findall(r"\w+", re.sub(r"https?://\S+", "", text))) >= _PROSE_WORDS

@@ -19,7 +19,9 @@ from vaultagent.library.captures.capture import Capture, link_capture
 from vaultagent.library.captures.find_links import links_in
 from vaultagent.mind.messages import conversations
 from vaultagent.mind.turn.kit import Kit
+from vaultagent.mind.unscreened import unscreened
 from vaultagent.vault import names
+from vaultagent.vault.files import Vault
 from vaultagent.vault.layout import IMPORTED
 from vaultagent.vault.markup import properties
 from vaultagent.vault.markup.inert import inert_line
@@ -44,7 +46,7 @@ class Imported:
 
 @dataclass(frozen=True)
 class _Version:
-    seal: str
+    checksum: str
     edited: int  # as in `ExportedMessage`
 
 
@@ -59,17 +61,18 @@ class _Message:
 
 
 def add(kit: Kit, chat: Chat) -> Imported:
-    folder = _folder(kit, chat)
-    notes = filter(None, map(kit.vault.read, kit.vault.walk(folder).files))
-    homes = {
+    vault = unscreened(kit.notes)
+    folder = _folder(vault, chat)
+    notes = filter(None, map(vault.read, vault.walk(folder).files))
+    paths = {
         key: note.path
         for note in notes
         for key in (*_versions(note), *_BLOCK_ID.findall(note.text))
     }
     by_note: dict[str, dict[str, _Message]] = defaultdict(dict)
-    for said in chat.messages:
-        if message := _message(kit, said):
-            path = homes.setdefault(message.key, f"{folder}/{message.day}.md")
+    for exported in chat.messages:
+        if message := _message(kit, exported):
+            path = paths.setdefault(message.key, f"{folder}/{message.day}.md")
             by_note[path].setdefault(message.key, message)
     counts: dict[str, Imported] = {}
 
@@ -86,43 +89,51 @@ def add(kit: Kit, chat: Chat) -> Imported:
 
 
 def links(chat: Chat) -> Iterator[Capture]:
-    for said in chat.messages:
-        yield from map(link_capture, links_in(to_markdown(said.text, True), indented_code=False))
+    for exported in chat.messages:
+        yield from map(
+            link_capture, links_in(to_markdown(exported.text, True), indented_code=False)
+        )
 
 
-def _message(kit: Kit, said: ExportedMessage) -> _Message | None:
-    if not (text := _text(said)):
+def _message(kit: Kit, exported: ExportedMessage) -> _Message | None:
+    if not (text := _text(exported)):
         return None
-    key = f"t{said.id}".replace("-", "n")
-    wall = kit.owner_time.wall(kit.owner_time.moment(said.time))
+    key = f"t{exported.id}".replace("-", "n")
+    wall = kit.owner_time.wall(kit.owner_time.moment(exported.time))
     label = "telegram"
-    if said.forwarded_from is not None:
-        label += f", {say('chat.forwarded', kit.language)} {_name(said.forwarded_from)}"
-    mark = "m" if said.by_owner and said.forwarded_from is None else "f"
-    entry = conversations.entry(wall, _name(said.sender), label, text, mark, key)
+    if exported.forwarded_from is not None:
+        label += f", {say('chat.forwarded', kit.language)} {_name(exported.forwarded_from)}"
+    mark = "m" if exported.by_owner and exported.forwarded_from is None else "f"
+    entry = conversations.entry(wall, _name(exported.sender), label, text, mark, key)
     quoted = entry.partition("):")[2].rpartition("\n\n")[0]
-    seal = _seal(quoted)
+    checksum = _checksum(quoted)
     label += f", {say('export.edited', kit.language)}"
-    as_edit = conversations.entry(wall, _name(said.sender), label, text, mark, f"{key}e{seal}")
-    return _Message(key, wall.date(), entry, quoted, _Version(seal, said.edited), as_edit)
+    as_edit = conversations.entry(
+        wall, _name(exported.sender), label, text, mark, f"{key}e{checksum}"
+    )
+    return _Message(key, wall.date(), entry, quoted, _Version(checksum, exported.edited), as_edit)
 
 
 def _brought_up_to_date(note: Note, messages: Sequence[_Message]) -> tuple[str, Imported]:
     """What the owner has edited stays, with the new text after it. What they deleted stays away."""
     versions = _versions(note)
     ends = {found[1]: found.end() for found in _BLOCK_ID.finditer(note.text)}
-    entries = {(found["key"], _seal(found["text"])): found for found in _ENTRY.finditer(note.text)}
+    entries = {
+        (found["key"], _checksum(found["text"])): found for found in _ENTRY.finditer(note.text)
+    }
     new: list[str] = []
     splices: list[tuple[int, int, str]] = []
     for message in messages:
         key, old = message.key, versions.get(message.key)
-        if old and (old.seal == message.version.seal or old.edited > message.version.edited):
+        if old and (
+            old.checksum == message.version.checksum or old.edited > message.version.edited
+        ):
             continue
         if not old and key not in ends:
             new.append(message.entry)
-        elif key not in ends or (key, message.version.seal) in entries:
+        elif key not in ends or (key, message.version.checksum) in entries:
             pass
-        elif old and (untouched := entries.get((key, old.seal))):
+        elif old and (untouched := entries.get((key, old.checksum))):
             splices.append((*untouched.span("text"), message.text))
         elif old or message.version.edited:
             splices.append((ends[key], ends[key], f"\n\n{message.as_edit}"))
@@ -131,7 +142,7 @@ def _brought_up_to_date(note: Note, messages: Sequence[_Message]) -> tuple[str, 
     if new:
         text = "\n\n".join([text.rstrip(), *new]) + "\n"
     if versions != _versions(note) and not note.problem:
-        listed = (f"{key}:{one.seal}:{one.edited}" for key, one in versions.items())
+        listed = (f"{key}:{one.checksum}:{one.edited}" for key, one in versions.items())
         text = properties.splice(text, {_VERSIONS: " ".join(v.removesuffix(":0") for v in listed)})
     return text, Imported(len(new), len(splices))
 
@@ -146,17 +157,16 @@ def _spliced(text: str, splices: Sequence[tuple[int, int, str]]) -> str:
 
 def _versions(note: Note) -> dict[str, _Version]:
     listed = _VERSION.findall(note.get(_VERSIONS))
-    return {key: _Version(seal, int(edited or 0)) for key, seal, edited in listed}
+    return {key: _Version(checksum, int(edited or 0)) for key, checksum, edited in listed}
 
 
-def _seal(text: str) -> str:
-    """An editor that trims the ends of lines has edited nothing."""
+def _checksum(text: str) -> str:
+    """Blind to white space, since an editor that trims the ends of lines has edited nothing."""
     return digest(*text.split())[:6]
 
 
-def _folder(kit: Kit, chat: Chat) -> str:
-    """Found by the id in its notes, since the chat or the folder may have been renamed."""
-    vault = kit.vault
+def _folder(vault: Vault, chat: Chat) -> str:
+    """The chat's folder, found by the id in its notes, since either may have been renamed."""
     samples = {
         path.rpartition("/")[0]: path for path in vault.walk(IMPORTED).files if path.endswith(".md")
     }
@@ -167,10 +177,10 @@ def _folder(kit: Kit, chat: Chat) -> str:
     return f"{IMPORTED}/{short} {chat.id}"
 
 
-def _text(said: ExportedMessage) -> str:
-    """Inert, the owner's too: it was not written for a vault."""
-    attached = f"📎 {inert_line(said.attached)}" if said.attached else ""
-    return "\n\n".join(filter(None, [to_markdown(said.text, True), attached]))
+def _text(exported: ExportedMessage) -> str:
+    """A message as inert Markdown, even the owner's, since it was not written for a vault."""
+    attached = f"📎 {inert_line(exported.attached)}" if exported.attached else ""
+    return "\n\n".join(filter(None, [to_markdown(exported.text, True), attached]))
 
 
 def _name(name: str) -> str:

@@ -3,7 +3,7 @@
 import re
 import tempfile
 import threading
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from vaultagent.brain.prompts import abridged
@@ -18,37 +18,29 @@ from vaultagent.mind.chat.awaited import NOTE_MARK
 from vaultagent.mind.chat.buttons import BUTTONS
 from vaultagent.mind.messages.conversations import ConversationLog
 from vaultagent.mind.messages.unanswered import Unanswered
-from vaultagent.vault.files import Vault
 from vaultagent.vault.markup import markdown
 from vaultagent.vault.markup.inert import inert, inert_value
 from vaultagent.vault.note import Note
 from vaultagent.vault.owner_time import OwnerTime
+from vaultagent.vault.places import Places
 
 
+@dataclass
 class Receiver:
-    def __init__(
-        self,
-        vault: Vault,
-        arrivals: Arrivals,
-        attachments: Attachments,
-        unanswered: Unanswered,
-        record: ConversationLog,
-        owner_time: OwnerTime,
-    ) -> None:
-        self._vault = vault
-        self._arrivals = arrivals
-        self._attachments = attachments
-        self._unanswered = unanswered
-        self._record = record
-        self._owner_time = owner_time
-        self._one_at_a_time = threading.Lock()
+    _vault: Places
+    _arrivals: Arrivals
+    _attachments: Attachments
+    _unanswered: Unanswered
+    _conversations: ConversationLog
+    _owner_time: OwnerTime
+    _one_at_a_time: threading.Lock = field(default_factory=threading.Lock)
 
     def receive(self, arrival: Arrival) -> SavedArrival | None:
-        """None if it has come before."""
+        """Save a message. None if it has come before."""
         self._vault.require()
         saved = self._as_saved(arrival)
         with self._one_at_a_time:
-            if self.knows(saved):
+            if self._has_come_before(saved):
                 return None
             if arrival.attachment and arrival.attachment.content is not None:
                 with tempfile.TemporaryDirectory() as folder:
@@ -58,12 +50,12 @@ class Receiver:
             self._arrivals.put(saved)
         return saved
 
-    def knows(self, saved: SavedArrival) -> bool:
+    def _has_come_before(self, saved: SavedArrival) -> bool:
         """A message reaches each of these places before it leaves the one before."""
         return bool(
             self._vault.stamp(saved.path)
             or self._unanswered.holds(saved.channel, saved.key)
-            or self._record.heard(saved.key)
+            or self._conversations.heard(saved.key)
         )
 
     def fetch(self, note: Note, channel: Channel) -> None:

@@ -13,10 +13,11 @@ from vaultagent.engines.video import contact_sheet
 from vaultagent.library.notes import headings
 from vaultagent.library.recordings import chapters, transcript
 from vaultagent.mind.chat.awaited import NOTE_MARK
+from vaultagent.mind.shared_notes import SharedNotes
 from vaultagent.text.cut import shortened
 from vaultagent.text.words import language_of
 from vaultagent.vault import names
-from vaultagent.vault.files import Vault
+from vaultagent.vault.places import Places
 
 _SPOKEN_CHARACTERS = 1_500
 _TELLING_CHARACTERS = 60  # fewer say too little about their language
@@ -28,7 +29,7 @@ log = logging.getLogger(__name__)
 @dataclass(frozen=True)
 class VoiceNote:
     sound: bytes
-    complete: bool  # it holds all that the text does: that has no link or code, and is not cut
+    complete: bool  # the text need not follow, since it has no link or code and was spoken whole
 
 
 @dataclass(frozen=True)
@@ -38,10 +39,11 @@ class Sheet:
 
 
 class ReplyMedia:
-    def __init__(self, vault: Vault, speaker: text_to_speech.TtsConfig) -> None:
+    def __init__(self, vault: Places, notes: SharedNotes, tts: text_to_speech.TtsConfig) -> None:
         self.trouble: Message | None = None
         self._vault = vault
-        self._speaker = speaker
+        self._notes = notes
+        self._tts = tts
 
     def voice(self, text: Formatted, report: Report) -> VoiceNote | None:
         words = shortened(text.text.replace("✓", ""), _SPOKEN_CHARACTERS)
@@ -49,7 +51,7 @@ class ReplyMedia:
         language = language_of(words) if telling else self._vault.settings.language
         try:
             with Child(_PATIENCE_SECONDS) as child:
-                sound = child.call(text_to_speech.speak, report, words, language, self._speaker)
+                sound = child.call(text_to_speech.speak, report, words, language, self._tts)
         except Failure as failure:
             self.trouble = Message("voice.failed", reason=failure.message)
             return None
@@ -59,7 +61,7 @@ class ReplyMedia:
 
     def frames(self, path: str, report: Report) -> Sheet | None:
         vault = self._vault
-        if (note := vault.read(path)) is None or vault.is_withheld(note):
+        if (note := self._notes.peek(path)) is None:
             return None
         found = chapters.read(headings.text_of(note.body, "chapters"))
         frames = [
@@ -67,7 +69,7 @@ class ReplyMedia:
             for chapter in found
             for still in chapter.stills
             if names.within(still.path, vault.attachments) and ".." not in still.path.split("/")
-            if vault.stamp(still.path) and not vault.is_private(still.path)
+            if vault.stamp(still.path) and not self._notes.is_private(still.path)
         ]
         if not frames:
             return None

@@ -18,13 +18,15 @@ from vaultagent.core.progress import Progress, Report
 from vaultagent.core.wording import Message, say, sentences
 from vaultagent.mind.chat.reply_media import ReplyMedia
 from vaultagent.mind.messages import quiet_hours
-from vaultagent.mind.messages.outbox import Delivery
-from vaultagent.mind.turn.kit import Kit
+from vaultagent.mind.messages.outbox import Delivery, Outbox
 from vaultagent.text.cut import shortened
+from vaultagent.vault.files import Vault
 from vaultagent.vault.folders.one_time import key_of
 from vaultagent.vault.markup import properties
 from vaultagent.vault.markup.inert import inert_line, inert_value
 from vaultagent.vault.note import Note, number
+from vaultagent.vault.owner_time import OwnerTime
+from vaultagent.vault.writer import Writer
 
 _FIRST_REST, _LONGEST_REST = 1, 120
 _LONGEST_WAIT = 2 * 86_400
@@ -46,33 +48,35 @@ class OutboxScan:
     waits: list[float] = field(default_factory=list)
 
 
+@dataclass
 class Sender:
-    """For one channel. The `first` takes the messages that name no channel."""
+    """Delivers to one channel. The first sender also takes the messages that name no channel."""
 
-    def __init__(
-        self, kit: Kit, channel: Channel, first: bool, reply_media: ReplyMedia, clock: Clock
-    ) -> None:
-        self.channel = channel
-        self.trouble: Message | None = None
-        self._kit = kit
-        self._names = (channel.name, "") if first else (channel.name,)
-        self._reply_media = reply_media
-        self._clock = clock
-        self._rest, self._rested = 0.0, float("-inf")
+    channel: Channel
+    _is_first: bool
+    _vault: Vault
+    _writer: Writer
+    _owner_time: OwnerTime
+    _outbox: Outbox
+    _reply_media: ReplyMedia
+    _clock: Clock
+    trouble: Message | None = None
+    _rest: float = 0  # seconds, after the last failure
+    _rested: float = float("-inf")  # when that rest is over, by the clock's ticks
 
     def look(self, patient: bool) -> OutboxScan:
-        kit, result = self._kit, OutboxScan()
-        kit.outbox.folder.clear_spares()
-        own = [note for note in kit.outbox.folder.notes() if self._is_own(note)]
-        asked = (kit.owner_time.until(note.get("agent_next_try"), _LONGEST_WAIT) for note in own)
+        result = OutboxScan()
+        self._outbox.folder.clear_spares()
+        own = [note for note in self._outbox.folder.notes() if self._is_own(note)]
+        asked = (self._owner_time.until(note.get("agent_next_try"), _LONGEST_WAIT) for note in own)
         held = max([self._rested - self._clock.ticks(), *asked])
-        hushed = quiet_hours.asked_until(kit.vault, kit.owner_time) if own else None
+        quiet_until = quiet_hours.asked_until(self._vault, self._owner_time) if own else None
         for note in sorted(own, key=lambda note: (_is_suspect(note), number(note, "agent_order"))):
             delivery, wait = Delivery.of(note), held
             if patient and not note.get("agent_id"):  # the owner may be writing it
-                wait = max(wait, kit.outbox.folder.until_quiet(note.path))
-            if hushed and not (delivery.channel or delivery.on_time):
-                wait = max(wait, (hushed - kit.owner_time.now()).total_seconds())
+                wait = max(wait, self._outbox.folder.until_quiet(note.path))
+            if quiet_until and not (delivery.channel or delivery.on_time):
+                wait = max(wait, (quiet_until - self._owner_time.now()).total_seconds())
             if wait > 0:
                 result.waits.append(wait)
             else:
@@ -83,21 +87,22 @@ class Sender:
         just_sent = False
         for path in paths:
             report(Progress("queued"))
-            note = self._kit.vault.read(path)
+            note = self._vault.read(path)
             if note is None or note.problem or not self._is_own(note):
                 continue
             if not self._deliver(note, just_sent, report):
                 return
-            just_sent = not self._rest and not self._kit.vault.stamp(path)
+            just_sent = not self._rest and not self._vault.stamp(path)
 
     def _is_own(self, note: Note) -> bool:
         stopped = note.get("agent_status") in ("unknown", "failed") and not note.ticked("retry")
-        sendable = _words(note) and not stopped and not self._kit.vault.is_withheld(note)
-        wanted = note.get("agent_channel").lower() in self._names and not note.ticked("draft")
-        return bool(sendable) and wanted
+        sendable = _words(note) and not stopped and not self._vault.privacy.is_withheld(note)
+        named = note.get("agent_channel").lower()
+        for_here = named == self.channel.name if named else self._is_first
+        return bool(sendable) and for_here and not note.ticked("draft")
 
     def _is_spoken(self, delivery: Delivery) -> bool:
-        return bool(delivery.heard) and self._kit.vault.settings.voice_replies
+        return bool(delivery.heard) and self._vault.settings.voice_replies
 
     def _deliver(self, note: Note, just_sent: bool, report: Report) -> bool:
         """False if the channel is down."""
@@ -109,7 +114,7 @@ class Sender:
                 self.channel.check()
         except Failure as failure:
             return self._hold(note, failure)
-        self._kit.outbox.ensure_recorded(note)
+        self._outbox.ensure_recorded(note)
         try:
             self._send(note, report)
         except NotSent as failure:
@@ -124,7 +129,7 @@ class Sender:
             self._stop(note, "failed", failure.message)
         else:
             self.trouble, self._rest = None, 0
-            self._kit.outbox.folder.finish(note)
+            self._outbox.folder.finish(note)
         return True
 
     def _send(self, note: Note, report: Report) -> None:
@@ -146,29 +151,26 @@ class Sender:
         yield partial(self._picture, delivery, report)
 
     def _framed(self, note: Note, delivery: Delivery) -> str:
-        owner_time, language = self._kit.owner_time, self._kit.language
-        blocks = [f"> 🎙 {inert_line(shortened(delivery.heard, 300))}"] * bool(delivery.heard)
+        owner_time, language = self._owner_time, self._vault.settings.language
+        blocks = [f"> 🎙 {inert_line(shortened(delivery.heard, 300))}"] if delivery.heard else []
         written = owner_time.read(note.get("agent_time"))
         if written and owner_time.now() - written > _STALE:
-            blocks.append(
-                f"*{say('chat.written', language, time=owner_time.formatted(written, language))}*"
-            )
+            time = owner_time.formatted(written, language)
+            blocks.append(f"*{say('chat.written', language, time=time)}*")
         return "\n\n".join([*blocks, _words(note)])
 
     def _text(self, delivery: Delivery, piece: Formatted, first: bool, last: bool) -> Part:
-        kit = self._kit
-        labels = sentences(kit.language)
+        settings = self._vault.settings
+        labels = sentences(settings.language)
         buttons = [
             [Button(labels.get(f"button.{one}", one), f"/{one} {delivery.about}") for one in row]
-            for row in map(str.split, delivery.buttons * last)
+            for row in map(str.split, delivery.buttons if last else ())
         ]
         asked_for = delivery.channel or delivery.on_time
-        silent = not asked_for and quiet_hours.in_quiet_hours(
-            kit.vault.settings, kit.owner_time.wall()
-        )
+        silent = not asked_for and quiet_hours.in_quiet_hours(settings, self._owner_time.wall())
 
         def send() -> bool:
-            self.channel.send(piece, buttons, delivery.reply_to * first, silent)
+            self.channel.send(piece, buttons, delivery.reply_to if first else "", silent)
             return False
 
         return send
@@ -186,7 +188,7 @@ class Sender:
         return lambda: _accepted(partial(self.channel.send_picture, sheet.jpeg, sheet.caption))
 
     def _hold(self, note: Note, failure: Failure) -> bool:
-        owner_time, wait = self._kit.owner_time, getattr(failure, "wait", 0)
+        owner_time, wait = self._owner_time, getattr(failure, "wait", 0)
         self._rest = backoff.next_rest(self._rest, _FIRST_REST, _LONGEST_REST)
         self._rested = self._clock.ticks() + (wait or self._rest)
         self.trouble = None if wait else failure.message
@@ -196,40 +198,41 @@ class Sender:
         return False
 
     def _doubt(self, note: Note) -> None:
-        """The owner can see whether it came, so they choose. The question is not asked twice."""
-        kit, delivery = self._kit, Delivery.of(note)
+        """Ask the owner whether to repeat a doubtful send, unless it was that question."""
+        delivery = Delivery.of(note)
         if note.get("agent_id").startswith("doubt"):
-            return kit.outbox.folder.finish(note)
-        written = kit.owner_time.read(note.get("agent_time")) or kit.owner_time.now()
-        text = say("chat.in_doubt", kit.language, time=f"{kit.owner_time.wall(written):%H:%M}")
+            return self._outbox.folder.finish(note)
+        written = self._owner_time.read(note.get("agent_time")) or self._owner_time.now()
+        time = f"{self._owner_time.wall(written):%H:%M}"
+        text = say("chat.in_doubt", self._vault.settings.language, time=time)
         asking = Delivery(self.channel.name, delivery.reply_to, ("retry",), key_of(note))
         doubts = int(number(note, "agent_doubts")) + 1
         key = f"doubt{digest(key_of(note), str(doubts))}"
-        kit.outbox.tell(key[5:11], text, key, delivery=asking)
+        self._outbox.tell(key[5:11], text, key, delivery=asking)
         return self._stop(note, "unknown", Message("chat.unknown_outcome"), agent_doubts=doubts)
 
     def _stop(self, note: Note, status: str, reason: Message, **more: int) -> None:
-        error = inert_value(reason.render(self._kit.language))
+        error = inert_value(reason.render(self._vault.settings.language))
         self._mark(note, agent_status=status, agent_error=error, retry=False, **more)
 
     def _mark(self, note: Note, **changes: properties.Value | None) -> None:
         cleared = dict.fromkeys(("agent_next_try", "agent_error", "retry"))
-        self._kit.writer.set_properties(note.path, cleared | changes, key_of(note))
+        self._writer.set_properties(note.path, cleared | changes, key_of(note))
 
 
 def _words(note: Note) -> str:
-    """The owner's own note may have comments. In the agent's, such marks are quoted text."""
+    """A note's text, less the owner's comments. In the agent's notes %% is quoted text."""
     own = note.get("agent_id")
     return (note.body if own else re.sub(r"%%.*?%%", "", note.body, flags=re.DOTALL)).strip()
 
 
 def _is_suspect(note: Note) -> bool:
-    """It goes last, and is given up if another goes where it does not."""
+    """Whether a message keeps failing. It then goes last, and is given up if others arrive."""
     return number(note, "agent_holds") >= _SUSPECT
 
 
 def _accepted(send: Callable[[], None]) -> bool:
-    """For what only goes with the text, which is then sent all the same."""
+    """Send a voice or a picture. False if it is refused, which does not hold the text back."""
     try:
         send()
     except (Rejected, Unsure) as failure:

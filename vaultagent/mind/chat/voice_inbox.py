@@ -6,7 +6,7 @@ from vaultagent.library.captures.capture import file_id
 from vaultagent.library.intake.inbox import free_path
 from vaultagent.mind.chat.arrivals import Arrivals, SavedArrival
 from vaultagent.mind.messages.unanswered import INBOX
-from vaultagent.sources.media.media_links import MEDIA_SUFFIXES
+from vaultagent.sources.formats.audio_video import MEDIA_SUFFIXES
 from vaultagent.vault.disk.listing import Stamp
 from vaultagent.vault.files import Vault
 from vaultagent.vault.owner_time import OwnerTime
@@ -30,7 +30,7 @@ class VoiceInbox:
         self._settle_timer.observe(files)
         waits = []
         for path, stamp in sorted(files.items()):
-            if not path.lower().endswith(MEDIA_SUFFIXES) or self._vault.is_private(path):
+            if not path.lower().endswith(MEDIA_SUFFIXES) or self._vault.privacy.is_private(path):
                 continue
             if patient and (wait := SETTLE_SECONDS - self._settle_timer.seconds(path)) > 0:
                 waits.append(wait)

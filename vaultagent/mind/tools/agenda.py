@@ -43,13 +43,12 @@ def agenda_add(
 
 
 def schedule(turn: Turn, kind: Kind, text: str, when: When) -> str:
-    """After a crash "in an hour" is another time, so an item is known by its place in the turn."""
+    """Add a timed item, keyed by its place in the turn: after a crash "in an hour" has moved."""
     owner_time, agenda = turn.kit.owner_time, turn.kit.agenda
     turn.times.append(when.first)
     key = digest(turn.key, str(turn.times.index(when.first)))
     path = _add(turn, kind, text, when, key)
-    due = (agenda.due(note) if (note := turn.kit.vault.read(path)) else None) or when.first
-    time = owner_time.formatted(due, turn.kit.language, when.zone)
+    time = owner_time.formatted(agenda.due_of(path) or when.first, turn.kit.language, when.zone)
     then = Message("did.repeating", time=time, repeat=when.repeat) if when.repeat else time
     return turn.add_receipt("did.scheduled", time=then, link=markdown.wikilink(path))
 
@@ -92,7 +91,7 @@ def agenda_close(turn: Turn, note: str) -> str:
 def wake_me(turn: Turn, when: Annotated[str, Field(max_length=200)], reason: Text) -> str:
     """Schedule one turn for yourself, such as "in 2 hours", to come back to something."""
     found = _understood(turn, when, "wake-up")
-    waiting = sum(note.get("agent_item") == "wake-up" for note in turn.kit.agenda.open_items())
+    waiting = [one.get("agent_item") for one in turn.kit.agenda.unscreened_items()].count("wake-up")
     asked = turn.sent or turn.kit.owner_time.now()
     if found.repeat or found.first - asked < _SOONEST - timedelta(seconds=10):
         raise Refused("A wake-up happens once, and at least five minutes from now.")
@@ -125,4 +124,4 @@ def _understood(turn: Turn, when: str, kind: Kind) -> When:
 
 
 def _items(turn: Turn) -> list[Note]:
-    return list(filter(None, map(turn.kit.vault.shared, turn.kit.agenda.open_items())))
+    return list(filter(None, map(turn.kit.notes.shared, turn.kit.agenda.open_items())))

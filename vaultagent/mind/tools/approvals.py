@@ -15,6 +15,7 @@ from vaultagent.mind.turn.difference import Difference
 from vaultagent.mind.turn.kit import Kit
 from vaultagent.mind.turn.proposals import Proposal
 from vaultagent.mind.turn.turn import Turn
+from vaultagent.mind.unscreened import unscreened
 from vaultagent.vault.markup.inert import inert_line, link_or_name
 from vaultagent.vault.note import Note
 from vaultagent.web import urls
@@ -31,18 +32,18 @@ def propose(kit: Kit, tool: str, arguments: object, why: Message, job: str) -> s
 def carry_out(kit: Kit) -> None:
     for path in [note.path for note in kit.proposals.due()]:
         try:
-            _tend(kit, path)
+            _carry_out_one(kit, path)
         except Exception as error:  # the boundary of one proposal
             if not isinstance(error, Failure | OSError):
                 log.exception("proposal")
             _fail(kit, path, explain(error))
 
 
-def _tend(kit: Kit, path: str) -> None:
-    note, job = kit.vault.read(path), digest(path)
+def _carry_out_one(kit: Kit, path: str) -> None:
+    note, job = unscreened(kit.notes).read(path), digest(path)
     if note and proposals.is_call(note):
         _restate(kit, note)
-        note = kit.vault.read(path)
+        note = unscreened(kit.notes).read(path)
     if note is None or proposals.is_call(note):
         return
     if not proposals.is_ticked(note) and note.get("agent_status") != "working":
@@ -75,10 +76,10 @@ def _worked_out(kit: Kit, tool: str, arguments: object, job: str) -> Proposal | 
 
 
 def _write(kit: Kit, proposal: Note, change: Difference, job: str) -> None:
-    """The note's hashes before and after are saved first, to tell a restart how far it got."""
+    """Change the note. Its hashes before and after are saved first, for a restart to go by."""
     if change.path and proposal.get("agent_status") == "working":
         kit.writer.sweep_beside(change.path)
-    if (note := kit.vault.read(change.path) if change.path else None) is None:
+    if not change.path or (note := unscreened(kit.notes).read(change.path)) is None:
         raise NeedsOwner(Message("propose.gone"))
     if proposal.get("agent_status") == "working":
         before, _, after = proposal.get("agent_versions").partition(" ")
@@ -95,7 +96,7 @@ def _write(kit: Kit, proposal: Note, change: Difference, job: str) -> None:
 
 
 def _visit(kit: Kit, path: str, change: Difference, job: str) -> None:
-    """Either can be done again after a restart, and still leaves one note or one message."""
+    """Capture or check a URL. Done again after a restart, either leaves one note or message."""
     url = "".join(change.new).strip()
     if not urls.is_web(url):
         raise NeedsOwner(Message("propose.unreadable"))
@@ -107,7 +108,7 @@ def _visit(kit: Kit, path: str, change: Difference, job: str) -> None:
 
 
 def _fail(kit: Kit, path: str, reason: Message) -> None:
-    """Told first, since a proposal that is marked is not looked at again."""
+    """Tell the owner, and only then mark the proposal, since a marked one is not read again."""
     told = reason.render(kit.language)
     if reason.key not in ("propose.cut_short", "propose.outdated", "propose.unreadable"):
         told = say("propose.failed", kit.language, reason=told.rstrip("."))

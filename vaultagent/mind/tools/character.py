@@ -9,7 +9,6 @@ from pydantic import BeforeValidator, Field
 from vaultagent.brain.prompts import prompt
 from vaultagent.core import anatomy
 from vaultagent.core.wording import Message
-from vaultagent.insight import beats
 from vaultagent.mind.character import identity
 from vaultagent.mind.character.identity import BOUNDARIES, PERSONALITY
 from vaultagent.mind.report import measure
@@ -52,7 +51,7 @@ def look_at_myself(turn: Turn) -> str:
 def my_coherence(turn: Turn) -> str:
     """Of last month's beats, the share that answered your most pressing need, beside chance."""
     since = turn.kit.owner_time.wall().date() - timedelta(days=30)
-    lived = [beat for _, beat in beats.read(turn.kit.vault, since)]
+    lived = [beat for _, beat in turn.kit.inner_state.beats_since(since)]
     return json.dumps(measure.coherence_of(lived))
 
 
@@ -98,10 +97,9 @@ def revise(
 
 def view_personality(turn: Turn) -> str:
     """Your five traits, how far you have moved them, and your interests."""
-    own, note = turn.kit.identity, turn.kit.vault.read(PERSONALITY)
-    if note is None or turn.kit.vault.is_withheld(note):
+    own, note = turn.kit.identity, turn.kit.notes.read(PERSONALITY)
+    if note is None:
         raise Refused("Your personality's note is not available.")
-    turn.drew_on(PERSONALITY)
     moved = {trait: identity.drift(note, trait) for trait in identity.TRAITS}
     return json.dumps({"traits": own.traits(), "moved": moved, "interests": own.interests()})
 
@@ -172,7 +170,7 @@ def _unless_proposed(
     """The note's new text, if there is no reason `why` the owner must approve it first."""
     text = change.applied_to(note)
     if text != note.text and (why or turn.outside):
-        if turn.kit.vault.is_withheld(note):  # a proposal would quote it
+        if turn.kit.notes.is_withheld(note.path):  # a proposal would quote it
             raise Refused("That note is not available.")
         raise NeedsApproval(why or "propose.after_outside", change, remark)
     return text

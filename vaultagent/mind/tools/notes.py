@@ -11,7 +11,6 @@ from vaultagent.mind.tools import edits
 from vaultagent.mind.tools.tool import NeedsApproval, Refused
 from vaultagent.mind.turn import agent_notes
 from vaultagent.mind.turn.citations import names_cited
-from vaultagent.mind.turn.difference import Outdated
 from vaultagent.mind.turn.long_queries import found_for
 from vaultagent.mind.turn.turn import Turn
 from vaultagent.search.filters import Filters
@@ -83,28 +82,22 @@ def edit_note(
     if is_machinery or not found.path.lower().endswith(".md"):
         raise Refused("That note is not changed with this tool.")
     change = edits.replacing(found, old, new) if old.strip() else edits.appending(found, new)
-    if (whole := turn.kit.vault.read(found.path)) and whole.text != found.text:
-        try:
-            change.applied_to(whole)
-        except Outdated:
-            raise Refused(
-                "That line has words which you may not see. Your owner must edit it."
-            ) from None
+    if not turn.kit.proposals.fits(change):
+        raise Refused("That line has words which you may not see. Your owner must edit it.")
     # In the owner's note a link may be to a note that is yet to be written, so it stays as it is.
     added = (name for name in names_cited(new) if f"[[{name}" not in found.body)
-    missing = ", ".join(name for name in added if not turn.kit.index.resolve(name))
+    missing = ", ".join(name for name in added if not turn.kit.notes.resolve(name))
     remark = Message("difference.missing", names=missing) if missing else None
     raise NeedsApproval("propose.owners_note", change, remark)
 
 
 def _note(turn: Turn, name: str) -> Note:
-    path = turn.kit.index.resolve(name.strip("![] ").partition("|")[0].partition("#")[0])
-    note = turn.kit.vault.read(path) if path else None
-    if note is None or (shared := turn.kit.vault.shared(note)) is None:
+    path = turn.kit.notes.resolve(name.strip("![] ").partition("|")[0].partition("#")[0])
+    if not path or (note := turn.kit.notes.peek(path)) is None:
         raise Refused(_explained(turn, "There is no such note. Search for it."))
-    return shared
+    return note
 
 
 def _explained(turn: Turn, lack: str) -> str:
-    """While a privacy setting is in doubt, all of the owner's notes are held back."""
-    return " ".join([lack, *(fault.render("en") for fault in turn.kit.vault.privacy_faults)])
+    """`lack`, with any fault in the privacy settings that is withholding all the owner's notes."""
+    return " ".join([lack, *(fault.render("en") for fault in turn.kit.notes.faults)])

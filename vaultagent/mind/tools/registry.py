@@ -64,13 +64,6 @@ def names_for(user: User) -> list[str]:
     return [tool.name for tool in tools]
 
 
-GATHERING = names_for(User.RESEARCH)
-
-
-def for_conversation(woken: bool) -> list[str]:
-    return names_for(User.WAKE_UP if woken else User.CONVERSATION)
-
-
 class Toolbox:
     """Runs a model's calls in one turn. Of the tools in `names`, it has those that are on."""
 
@@ -136,7 +129,7 @@ def _proposed(turn: Turn, tool: Tool, proposal: Proposal) -> str:
         kit.inner_state.record_receipt(path, "proposal")
     shown = kit.proposals.shown(proposal)
     receipt = turn.add_receipt("did.proposed", link=markdown.wikilink(path), shown=shown)
-    if proposal.change.path and (note := kit.vault.read(proposal.change.path)):
+    if proposal.change.path and (note := kit.notes.peek(proposal.change.path)):
         turn.drew_on(note.path, "\n".join(proposal.change.old))
         if proposal.change.old and note.holds_outside_text:
             shown = turn.wrap_untrusted(shown)

@@ -46,7 +46,7 @@ def typed(rig, lines):
 def test_what_is_plainly_meant_is_obeyed(rig, notes, lines):
     typed(rig, lines.replace("{root}", str(rig.root)))
     assert rig.paths("ferritin") == [PUBLIC]
-    assert not rig.agent.vault.privacy_faults
+    assert not rig.agent.vault.privacy.faults
 
 
 def test_a_block_that_is_out_of_place_still_counts_and_makes_nothing_public(rig, notes):
@@ -59,7 +59,7 @@ def test_a_block_that_is_out_of_place_still_counts_and_makes_nothing_public(rig,
 def test_a_folder_may_have_a_comma_in_its_name(rig, notes):
     rig.write("Mum, Dad/Will.md", "Ferritin runs in the family.")
     typed(rig, "private_folders: Mum, Dad")
-    assert len(rig.paths("ferritin")) == 3 and not rig.agent.vault.privacy_faults
+    assert len(rig.paths("ferritin")) == 3 and not rig.agent.vault.privacy.faults
 
 
 @pytest.mark.parametrize("entry", ["Helth", "../Health", "He*"])
@@ -69,7 +69,7 @@ def test_while_an_entry_names_no_folder_no_note_goes_out_and_all_say_why(rig, no
     rig.once()
     assert "was low" not in json.dumps(api.calls) and "no use" not in json.dumps(api.calls)
     assert "names no folder" in reply and "names no folder" in rig.home
-    assert rig.agent.vault.is_withheld(rig.note(PUBLIC))
+    assert rig.agent.vault.privacy.is_withheld(rig.note(PUBLIC))
     rig.setting(private_folders=["Areas", "Health"])
     assert rig.paths("ferritin", folders=("Garden", "Health")) == [PUBLIC]
 
@@ -113,7 +113,7 @@ def test_a_link_gives_a_private_folder_no_public_name(rig, notes, tmp_path):
     (rig.root / "Shortcut").symlink_to(rig.root / "Areas")
     rig.setting(private_folders=["Health", "Shortcut"])
     assert rig.paths("ferritin") == [PUBLIC]
-    assert rig.agent.vault.is_withheld(rig.note("Another name/Blood.md"))
+    assert rig.agent.vault.privacy.is_withheld(rig.note("Another name/Blood.md"))
 
 
 @pytest.mark.parametrize(

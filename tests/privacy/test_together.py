@@ -38,7 +38,7 @@ def test_a_clipping_its_note_and_its_canvas(rig, site, marked):
     mark(rig, marked)
     assert not rig.paths("quokka clinic")
     family = ("Library/Clinic.md", "Library/Clinic.canvas", "Inbox/Processed/Clip.md")
-    assert all(rig.agent.vault.is_withheld(rig.note(path)) for path in family)
+    assert all(rig.agent.vault.privacy.is_withheld(rig.note(path)) for path in family)
     assert rig.paths("quokka", with_private=True)
     mark(rig, marked, False)
     assert "Library/Clinic.md" in rig.paths("quokka")
@@ -60,7 +60,7 @@ def test_add_of_a_file_in_a_private_folder(rig, site, name, when):
     rig.once()
     assert (when == "after") == any((rig.root / "Inbox").rglob(name))
     rig.setting(private_folders=["Health"])
-    assert not rig.paths("quokka clinic") and rig.agent.vault.is_withheld(rig.only_note)
+    assert not rig.paths("quokka clinic") and rig.agent.vault.privacy.is_withheld(rig.only_note)
 
 
 def test_a_quotation_leaves_the_thread_recall_and_search(rig, monkeypatch):
@@ -108,9 +108,9 @@ def test_a_reply_that_waits_in_the_outbox_is_held(rig):
     rig.write("Health/Blood.md", "The ferritin result was 8.")
     rig.capture("What was the ferritin result?")
     (reply,) = rig.notes("Agent/Outbox")
-    assert "was 8" in reply.text and not rig.agent.vault.is_withheld(reply)
+    assert "was 8" in reply.text and not rig.agent.vault.privacy.is_withheld(reply)
     rig.setting(private_folders=["Health"])
-    assert rig.agent.vault.is_withheld(reply)
+    assert rig.agent.vault.privacy.is_withheld(reply)
 
 
 def test_an_agenda_item_follows_the_note_that_a_model_took_its_words_from(rig, api):
@@ -157,7 +157,7 @@ def test_a_task_that_is_taken_up_again_follows_what_it_had_found(rig, api, when)
     rig.setting(private_folders=["Salud"])
     (result,) = rig.notes("Agent/Notes")
     assert ("anemia" in json.dumps(api.calls)) == (when == "after")
-    assert rig.agent.vault.is_withheld(result) == (when == "after")
+    assert rig.agent.vault.privacy.is_withheld(result) == (when == "after")
 
 
 def test_answering_an_old_message_in_a_chat_does_not_bring_its_quotation_back(bot, rig, api):

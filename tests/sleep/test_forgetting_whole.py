@@ -61,7 +61,7 @@ def test_a_sentence_stays_forgotten_when_it_moves_and_the_words_can_be_told_agai
     forget(lived, "is in Zanzibar")
     (lived.root / "Diary.md").rename(lived.root / "Old diary.md")
     assert not lived.find("money")
-    assert "anzibar" not in lived.agent.vault.shared(lived.note("Old diary.md")).text
+    assert "anzibar" not in lived.agent.vault.privacy.shared(lived.note("Old diary.md")).text
     lived.say("Remember that my aunt is in Zanzibar")
     assert lived.find("aunt zanzibar")
     (lived.root / "Agent/Memory/Forgotten.md").unlink()

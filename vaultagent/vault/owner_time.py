@@ -1,6 +1,6 @@
 """The owner's time: the wall clock in their zone, and moments in UTC."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from vaultagent.core.clock import Clock
@@ -40,6 +40,11 @@ class OwnerTime:
 
     def wall(self, moment: datetime | None = None, zone: str = "") -> datetime:
         return (moment or self.now()).astimezone(self._zone(zone)).replace(tzinfo=None)
+
+    def last_days(self, count: int) -> list[date]:
+        """Today, and then each day before it."""
+        today = self.wall().date()
+        return [today - timedelta(back) for back in range(count)]
 
     def moment(self, wall: datetime, zone: str = "") -> datetime:
         """A time that the clocks skip comes an hour later. One that they repeat is the first."""

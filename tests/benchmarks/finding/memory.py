@@ -87,7 +87,7 @@ def lived(bench, days, turns, questions):
     """A tenth of the episodes are the owner's to keep, and ten recalls a day renew others."""
     chance, rig = random.Random(8), fresh_rig(bench)
     kit, catalog = rig.agent.kit, rig.agent.catalog
-    night = Sleep(kit, Models(Dreamer(), Dreamer()), catalog, Diet(kit.vault, catalog))
+    night = Sleep(kit, Models(Dreamer(), Dreamer()), catalog, Diet(kit.vault, kit.notes, catalog))
     for day in range(1, days + 1):
         lines = []
         for number in range(A_DAY):

@@ -52,8 +52,9 @@ from vaultagent.mind.shared_notes import SharedNotes
 from vaultagent.mind.sleep.sleep import Sleep
 from vaultagent.mind.talk.conversation import Conversation
 from vaultagent.mind.talk.recovery import recover_reminder
+from vaultagent.mind.tasks.runner import TaskRunner
 from vaultagent.mind.tasks.task_notes import STATUSES as TASK_STATUSES
-from vaultagent.mind.tasks.task_notes import Tasks, status_of
+from vaultagent.mind.tasks.task_notes import TaskNotes, status_of
 from vaultagent.mind.turn.kit import Kit
 from vaultagent.mind.turn.proposals import Proposals
 from vaultagent.mind.turn.web_access import WebAccess
@@ -159,14 +160,17 @@ class Agent:
 
         self.plugin_feed = PluginFeed(vault, writer, clock)
         self.kit = self._kit(self.media)
-        self.tasks = Tasks(self.kit, models, self.queue, self.catalog, handled, clock)
+        task_notes = TaskNotes(vault, writer, owner_time, handled, clock)
+        self.tasks = TaskRunner(self.kit, models, self.queue, self.catalog, task_notes, clock)
         self.conversation = Conversation(
             self.kit, models, self.unanswered, self.conversations, self.tasks.add
         )
-        diet = Diet(vault, self.catalog)
-        self.body_files = BodyFiles(self.kit, diet)
+        diet = Diet(vault, self.notes, self.catalog)
+        self.body_files = BodyFiles(vault, writer, self.kit.inner_state, diet)
         self.sleep = Sleep(self.kit, models, self.catalog, diet)
-        self.spending_policy = SpendingPolicy(self.kit, self.spend.today)
+        self.spending_policy = SpendingPolicy(
+            vault, owner_time, self.kit.inner_state, self.spend.today
+        )
         self.heartbeat = Heartbeat(
             self.kit,
             models,

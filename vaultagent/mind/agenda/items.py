@@ -238,8 +238,8 @@ class Agenda:
     def _announce(self, note: Note, due: datetime, key: str) -> None:
         now, zone = self._owner_time.now(), _zone(note)
         if note.get("agent_item") == "wake-up":
-            if not self._vault.is_withheld(note):
-                self._unanswered.post(text_of(note), WAKE_UP, key, note.is_outside)
+            if shared := self._vault.privacy.shared(note):
+                self._unanswered.post(text_of(shared), WAKE_UP, key, note.is_outside)
         elif now - due > _LATE:
             time = self._owner_time.formatted(due, self._vault.settings.language, zone)
             self._tell(note, "agenda.late", key, time=time)
@@ -262,7 +262,7 @@ class Agenda:
 
     def _tell(self, note: Note, sentence: str, key: str, **values: str) -> None:
         """What is told is recorded for the model, so a private note is not quoted."""
-        language, shared = self._vault.settings.language, self._vault.shared(note)
+        language, shared = self._vault.settings.language, self._vault.privacy.shared(note)
         link = (
             markdown.wikilink(note.path, label=VAULT_ONLY) if markdown.can_link(note.path) else ""
         )

@@ -84,7 +84,7 @@ class BeatModel:
 
     def _memory(self) -> str:
         kit = self._kit
-        text, note = as_shown(kit, words_of(kit, WORKING)), kit.vault.read(WORKING)
+        text, note = as_shown(kit, words_of(kit, WORKING)), kit.notes.peek(WORKING)
         if not text or note is None:
             return ""
         shown = self.turn.wrap_untrusted(text) if note.is_outside else text
@@ -113,7 +113,7 @@ class BeatModel:
 
 def words_of(kit: Kit, path: str) -> str:
     """What a model may be shown of a note."""
-    if (note := kit.vault.shared(kit.vault.read(path))) is None:
+    if (note := kit.notes.peek(path)) is None:
         return ""
     return re.sub(r"%%.*?%%| \^a-\w+", "", note.body, flags=re.DOTALL).strip()
 

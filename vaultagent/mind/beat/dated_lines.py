@@ -22,13 +22,13 @@ def topic_of(note: Note) -> str:
 
 def shown_topic(kit: Kit, note: Note) -> str:
     """The topic, as a model may see it."""
-    shared = kit.vault.shared(note)
+    shared = kit.notes.shared(note)
     return as_shown(kit, topic_of(shared)) if shared else ""
 
 
 def shown(kit: Kit, note: Note) -> str:
     """For the model: the topic, and the latest jottings."""
-    shared = kit.vault.shared(note)
+    shared = kit.notes.shared(note)
     jotted = "".join(_JOTTING.findall(shared.body if shared else ""))
     sources_read.saw(note.path, topic_of(note))
     sources_read.saw_records(jotted)

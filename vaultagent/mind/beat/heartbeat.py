@@ -3,7 +3,7 @@
 import logging
 import threading
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import Literal
@@ -16,9 +16,8 @@ from vaultagent.core.clock import Clock
 from vaultagent.core.errors import Cancelled, Failure, explain
 from vaultagent.core.progress import Report
 from vaultagent.core.wording import Message, say
-from vaultagent.insight import rumination
 from vaultagent.library.notes.catalog import Catalog
-from vaultagent.mind.beat import choosing
+from vaultagent.mind.beat import choosing, tallies
 from vaultagent.mind.beat.actions import intentions, journal, start_conversation, study, watch
 from vaultagent.mind.beat.actions.seeds import Seeds
 from vaultagent.mind.beat.actions.upkeep import Upkeep
@@ -28,10 +27,9 @@ from vaultagent.mind.beat.log import BeatOutcome, add_line, write_line
 from vaultagent.mind.beat.option import Done, Option
 from vaultagent.mind.beat.spending_policy import SpendingPolicy
 from vaultagent.mind.character.inner_state import Snapshot
-from vaultagent.mind.tasks.task_notes import Tasks, status_of
+from vaultagent.mind.tasks.runner import TaskRunner
 from vaultagent.mind.turn.kit import Kit
 from vaultagent.psyche.choice import ASKED_FOR
-from vaultagent.vault.layout import STATE
 from vaultagent.vault.markup.inert import inert_line, link_or_name
 
 # Only a beat by the clock waits for the owner to stop typing. One they ask for waits for nothing.
@@ -51,7 +49,7 @@ class Heartbeat:
         self,
         kit: Kit,
         models: Models | None,
-        tasks: Tasks,
+        tasks: TaskRunner,
         catalog: Catalog,
         spending_policy: SpendingPolicy,
         cache: Path,
@@ -71,8 +69,7 @@ class Heartbeat:
 
     def until_due(self) -> float:
         """In seconds. However many were missed, one is due."""
-        owner_time, state = self._kit.owner_time, self._kit.vault.read(STATE)
-        times = [self._tried, owner_time.read(state.get("agent_last_beat")) if state else None]
+        owner_time, times = self._kit.owner_time, [self._tried, tallies.last_beat(self._kit)]
         last = max((one for one in times if one and one <= owner_time.now()), default=None)
         interval = 60 * self._kit.vault.settings.heartbeat_minutes
         return max(0, interval - (owner_time.now() - last).total_seconds()) if last else 0
@@ -110,7 +107,7 @@ class Heartbeat:
         if not obstacles:
             why = "dormant" if now.dormant else "idle"
             return BeatOutcome("rest", why, say(f"beat.{why}", language))
-        wanted = choosing.wanted(list(offers), now, self._is_ruminating())
+        wanted = choosing.wanted(list(offers), now, tallies.is_ruminating(kit))
         unfunded = BeatOutcome("rest", "rule", say("beat.unfunded", language))
         ranked = choosing.best([one for one in wanted if not offers[one]])
         if all(obstacles) or not ranked:
@@ -158,7 +155,7 @@ class Heartbeat:
         model = self._models.background if self._models else None
         if model and any(offer.with_model for offer in ranked):
             kit.index.look_for_private()
-            ranked = [offer for offer in ranked if not self._is_kept_back(offer)]
+            ranked = [o for o in ranked if not (o.subject and kit.notes.is_withheld(o.subject))]
         chosen = choosing.choose(ranked, now, BeatModel(kit, model, key) if model else None)
         by = "model" if chosen.by_model else "rule"
         if (offer := chosen.offer) is None:
@@ -179,10 +176,6 @@ class Heartbeat:
             done = offer.without_model()
         return BeatOutcome(offer.action, by, done.told, chosen.reason, done.gate)
 
-    def _is_kept_back(self, offer: Option) -> bool:
-        note = self._kit.vault.read(offer.subject) if offer.subject else None
-        return note is not None and self._kit.vault.is_withheld(note)
-
     def _offers(self, now: Snapshot, report: Report, cause: Cause) -> list[Option]:
         kit = self._kit
         asked, patient = cause == "owner", cause == "clock"
@@ -194,16 +187,12 @@ class Heartbeat:
         offers += self.seeds.offers(sources, patient) + study.offers(kit, sources)
         if not now.dormant:
             offers += intentions.offers(kit) + start_conversation.offers(kit, now)
-        return offers + journal.offers(kit, self._is_ruminating()) if offers else []
-
-    def _is_ruminating(self) -> bool:
-        since = self._kit.owner_time.wall().date() - timedelta(days=7)
-        return rumination.is_high(rumination.entries(self._kit.vault, since))
+        return offers + journal.offers(kit, tallies.is_ruminating(kit)) if offers else []
 
     def _work(self, path: str, report: Report) -> Done:
         kit = self._kit
         self._tasks.work_on(path, report)
-        status = status_of(note) if (note := kit.vault.read(path)) else "—"
+        status = self._tasks.status_at(path) or "—"
         return Done(
             say("beat.worked", kit.language, link=link_or_name(path), status=inert_line(status))
         )

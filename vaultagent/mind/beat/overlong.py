@@ -12,7 +12,7 @@ from vaultagent.vault.layout import HEARTBEAT, WORKING
 def problems(kit: Kit, seeds: Seeds) -> dict[str, Message]:
     texts = {path: words_of(kit, path) for path in (HEARTBEAT, WORKING)}
     for note in (*seeds.folder.notes(), *kit.intentions.open()):
-        if len(note.text) > limits.SHOWN_CHARACTERS // 2 and not kit.vault.is_withheld(note):
+        if len(note.text) > limits.SHOWN_CHARACTERS // 2 and not kit.notes.is_withheld(note.path):
             texts[note.path] = dated_lines.topic_of(note)
     found = {
         path: Message("overlong.beat", over=over, limit=limits.SHOWN_CHARACTERS)

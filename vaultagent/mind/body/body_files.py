@@ -6,13 +6,14 @@ from vaultagent.core.cache import digest
 from vaultagent.core.wording import Message, say
 from vaultagent.insight import portrait
 from vaultagent.mind.body.diet import Diet
-from vaultagent.mind.turn.kit import Kit
+from vaultagent.mind.character.inner_state import InnerState
 from vaultagent.psyche import affect
 from vaultagent.vault.files import Vault
 from vaultagent.vault.layout import BODY, DIET, PORTRAIT
 from vaultagent.vault.markup import blocks, markdown
 from vaultagent.vault.markup.inert import inert_line
 from vaultagent.vault.note import Note
+from vaultagent.vault.writer import Writer
 
 _BAR = 20
 _SEAL = "<!-- vaultagent "
@@ -28,14 +29,16 @@ def described(body: Body) -> dict[str, object]:
 
 
 class BodyFiles:
-    def __init__(self, kit: Kit, diet: Diet) -> None:
-        self._kit = kit
+    def __init__(self, vault: Vault, writer: Writer, inner_state: InnerState, diet: Diet) -> None:
+        self._vault = vault
+        self._writer = writer
+        self._inner_state = inner_state
         self._diet = diet
         self._drawn_from: object = None
         self._listed_from: object = None
 
     def problems(self) -> dict[str, Message]:
-        note = self._kit.vault.read(BODY)
+        note = self._vault.read(BODY)
         if note is None:
             return {}
         if note.problem:
@@ -47,7 +50,7 @@ class BodyFiles:
 
     def draw(self) -> None:
         """By the mood's word, so that the file seldom changes. A picture of the owner's stays."""
-        vault, writer, now = self._kit.vault, self._kit.writer, self._kit.inner_state.now()
+        vault, writer, now = self._vault, self._writer, self._inner_state.now()
         word = affect.word_for(now.inner.mood)
         seen = (word, now.dormant, vault.stamp(BODY))
         if self._drawn_from == (*seen, vault.stamp(PORTRAIT)):
@@ -63,19 +66,19 @@ class BodyFiles:
         self._drawn_from = (*seen, vault.stamp(PORTRAIT))
 
     def list_diet(self) -> None:
-        kit = self._kit
-        seen = (self._diet.sources(), kit.vault.stamp(DIET), kit.vault.settings)
+        language = self._vault.settings.language
+        seen = (self._diet.sources(), self._vault.stamp(DIET), self._vault.settings)
         if seen == self._listed_from:
             return
         counts = self._diet.counts()
-        head = [say("body.topic", kit.language), say("body.sources", kit.language), ""]
+        head = [say("body.topic", language), say("body.sources", language), ""]
         most = max([_BAR, *counts.values()])
         rows = [
             [inert_line(topic), str(count), "█" * max(1, round(_BAR * count / most))]
             for topic, count in counts.items()
         ]
         text = f"\n{markdown.table([head, *rows])}\n\n" if rows else ""
-        kit.writer.edit(DIET, lambda note: blocks.put(note.text, "diet", text), "home")
+        self._writer.edit(DIET, lambda note: blocks.put(note.text, "diet", text), "home")
         self._listed_from = seen
 
 

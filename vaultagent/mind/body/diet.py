@@ -10,11 +10,12 @@ from vaultagent.core.errors import Failure
 from vaultagent.core.wording import LANGUAGES
 from vaultagent.library.notes.catalog import Catalog
 from vaultagent.mind.beat.actions.study import gist_of
+from vaultagent.mind.shared_notes import SharedNotes
 from vaultagent.text.words import spelled_words, stopwords
 from vaultagent.vault.disk.listing import Stamp
-from vaultagent.vault.files import Vault
 from vaultagent.vault.markup import properties
 from vaultagent.vault.note import Note
+from vaultagent.vault.places import Places
 
 _LATEST = 200
 _TOPICS = 12
@@ -23,8 +24,9 @@ _TOPICS = 12
 class Diet:
     """Only a note that has changed is read again."""
 
-    def __init__(self, vault: Vault, catalog: Catalog) -> None:
+    def __init__(self, vault: Places, notes: SharedNotes, catalog: Catalog) -> None:
         self._vault = vault
+        self._notes = notes
         self._catalog = catalog
         self._lock = threading.Lock()
         self._read: dict[tuple[str, Stamp | None], list[str]] = {}
@@ -35,7 +37,7 @@ class Diet:
 
     def counts(self) -> dict[str, int]:
         """Each source counts for one topic. The commonest comes first."""
-        paths = [path for path in self.sources()[:_LATEST] if not self._vault.is_private(path)]
+        paths = [path for path in self.sources()[:_LATEST] if not self._notes.is_private(path)]
         with self._lock:
             keys, known = [(path, self._vault.stamp(path)) for path in sorted(paths)], self._read
             self._read = {key: known[key] if key in known else self._of(key[0]) for key in keys}
@@ -44,7 +46,7 @@ class Diet:
 
     def _of(self, path: str) -> list[str]:
         with suppress(OSError, Failure):
-            if note := self._vault.shared(self._vault.read(path)):
+            if note := self._notes.peek(path):
                 return topics_of(note)
         return []
 

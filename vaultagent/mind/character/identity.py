@@ -37,7 +37,7 @@ class Identity:
     def notes(self) -> list[Note]:
         """In an order that stays the same, so that the prompt can be cached."""
         found = (note for folder in self._folders for note in folder.notes(broken_too=True))
-        shared = filter(None, map(self._vault.shared, found))
+        shared = filter(None, map(self._vault.privacy.shared, found))
         return sorted(shared, key=lambda note: (note.path != WHO, note.path))
 
     def named(self, name: str) -> Note | None:

@@ -48,6 +48,12 @@ class NeedNotes:
             return {}
         return _lexicon(note) if note else {}
 
+    def last_line_of(self, tone: str) -> str:
+        """The line of the lexicon to which a new phrase of this tone is added."""
+        note = self._vault.read(LEXICON)
+        section = sections.find(note.body, headings_of(tone)) if note else None
+        return "".join(section.text.splitlines()[-1:]) if section else ""
+
 
 def name_of(note: Note) -> str:
     return normalised(note.stem).replace(" ", "_")

@@ -6,28 +6,29 @@ from contextlib import suppress
 from vaultagent.core.errors import Failure
 from vaultagent.core.wording import say
 from vaultagent.mind.character import identity
-from vaultagent.mind.turn.kit import Kit
 from vaultagent.psyche.appraisal import normalised
 from vaultagent.vault.disk import cloud
+from vaultagent.vault.files import Vault
 from vaultagent.vault.layout import FORGOTTEN
 from vaultagent.vault.markup import markdown
 from vaultagent.vault.note import Note
 from vaultagent.vault.privacy import forgotten
+from vaultagent.vault.writer import Writer
 
 _TEXT_SUFFIXES = (".md", ".markdown", ".txt", ".canvas", ".html", ".htm", ".vtt", ".srt", ".csv")
 
 
 def holding(
-    kit: Kit, phrases: Sequence[str], left_of: Callable[[Note], str]
+    vault: Vault, phrases: Sequence[str], left_of: Callable[[Note], str]
 ) -> dict[str, set[str]]:
     """By file, the marks of the sentences with any phrase. `left_of` gives the text to look in."""
-    listing, found = kit.vault.walk(), {}
+    listing, found = vault.walk(), {}
     for path in sorted([*listing.files, *listing.conflicts]):
         sentences = _with_phrase([forgotten.name_of(path)], phrases)
         if is_text := path.lower().endswith(_TEXT_SUFFIXES):
-            cloud.require(kit.vault.root / path, path)  # or it would be passed over in silence
+            cloud.require(vault.root / path, path)  # or it would be passed over in silence
         with suppress(Failure, OSError):
-            if is_text and (note := kit.vault.read(path)):
+            if is_text and (note := vault.read(path)):
                 lines = (one for one in left_of(note).split("\n") if not identity.is_shipped(one))
                 sentences += _with_phrase(forgotten.sentences_of("\n".join(lines)), phrases)
         if sentences:
@@ -35,13 +36,12 @@ def holding(
     return found
 
 
-def stop_recalling(kit: Kit, marks: Collection[str]) -> None:
-    if new := sorted(set(marks) - kit.vault.forgotten_marks()):
+def stop_recalling(vault: Vault, writer: Writer, marks: Collection[str]) -> None:
+    if new := sorted(set(marks) - vault.privacy.forgotten_marks()):
         rows = markdown.fence("\n".join(new), "text")
-        if not kit.writer.create(
-            FORGOTTEN, f"{say('forget.list', kit.language)}\n\n{rows}\n", "forget"
-        ):
-            kit.writer.edit(FORGOTTEN, lambda note: f"{note.text}\n{rows}\n", "forget")
+        lead = say("forget.list", vault.settings.language)
+        if not writer.create(FORGOTTEN, f"{lead}\n\n{rows}\n", "forget"):
+            writer.edit(FORGOTTEN, lambda note: f"{note.text}\n{rows}\n", "forget")
 
 
 def _with_phrase(sentences: Sequence[str], phrases: Sequence[str]) -> list[str]:

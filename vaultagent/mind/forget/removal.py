@@ -13,10 +13,12 @@ from vaultagent.mind.forget import owners_sentences
 from vaultagent.mind.memory import episodes, provenance
 from vaultagent.mind.memory.episodes import Episode
 from vaultagent.mind.turn.kit import Kit
+from vaultagent.mind.unscreened import unscreened
 from vaultagent.psyche.appraisal import normalised
 from vaultagent.text.cut import shortened
 from vaultagent.vault import layout, names
 from vaultagent.vault.disk import cloud
+from vaultagent.vault.files import Vault
 from vaultagent.vault.folders.note_folder import short_title
 from vaultagent.vault.markup import blocks, properties
 from vaultagent.vault.markup.stretches import unescaped
@@ -75,7 +77,8 @@ class Removal:
 
 
 def plan_removal(kit: Kit, wanted: str) -> Removal:
-    pieces = list(_pieces(kit))
+    vault = unscreened(kit.notes)
+    pieces = list(_pieces(vault))
     found = _traces(pieces, wanted)
     phrases = [normalised(wanted), *_openings(found), *_sentences(found)]
     # Another memory with the same words is named, and is still recalled.
@@ -92,9 +95,9 @@ def plan_removal(kit: Kit, wanted: str) -> Removal:
             return note.text.replace(block[0], "")
         return _without(by_path[note.path], note) if note.path in by_path else note.text
 
-    owners = owners_sentences.holding(kit, phrases, owners_part)
+    owners = owners_sentences.holding(vault, phrases, owners_part)
     owners = {path: marks for path, marks in owners.items() if path not in gone}
-    marks = {mark for some in owners.values() for mark in some} - kit.vault.forgotten_marks()
+    marks = {mark for some in owners.values() for mark in some} - vault.privacy.forgotten_marks()
     return Removal(wanted, found, sorted({*owners, *memories}), sorted(marks))
 
 
@@ -125,12 +128,13 @@ def _traces(pieces: list[Trace], wanted: str) -> list[Trace]:
 
 def remove(kit: Kit, removal: Removal) -> None:
     """It can be run again, and then does what is left."""
-    owners_sentences.stop_recalling(kit, removal.marks)
+    vault = unscreened(kit.notes)
+    owners_sentences.stop_recalling(vault, kit.writer, removal.marks)
     for path in dict.fromkeys(trace.path for trace in removal.traces):
         own = [trace for trace in removal.traces if trace.path == path]
         if not (whole := any(trace.whole for trace in own)):
             kit.writer.edit(path, partial(_without, own), "forget")
-        note, lasting = kit.vault.read(path), names.within(path, layout.KNOWLEDGE)
+        note, lasting = vault.read(path), names.within(path, layout.KNOWLEDGE)
         if note and (whole or not (note.text.strip() or lasting)):
             kit.writer.delete(note, "forget")
 
@@ -157,15 +161,15 @@ def _without(found: list[Trace], note: Note) -> str:
     return properties.with_body(note.text, body)
 
 
-def _pieces(kit: Kit) -> Iterator[Trace]:
-    for note in _notes(kit, *_WHOLE):
+def _pieces(vault: Vault) -> Iterator[Trace]:
+    for note in _notes(vault, *_WHOLE):
         yield _whole(note)
-    for note in _notes(kit, layout.CONVERSATIONS):
+    for note in _notes(vault, layout.CONVERSATIONS):
         yield from (Trace(note.path, one[0]) for one in _SAID.finditer(note.body) if one["id"])
-    for note in filter(None, [*_notes(kit, *_BY_LINE), kit.vault.read(layout.SAID)]):
+    for note in filter(None, [*_notes(vault, *_BY_LINE), vault.read(layout.SAID)]):
         if note.path not in (layout.CURSOR, layout.FORGOTTEN):
             yield from _lines(note)
-    for note in _notes(kit, *_SHARED):
+    for note in _notes(vault, *_SHARED):
         if _was_made_by_agent(note):
             yield _whole(note)
         else:
@@ -192,7 +196,7 @@ def _was_made_by_agent(note: Note) -> bool:
 def _sparing_additions(kit: Kit, trace: Trace, phrases: list[str]) -> list[Trace]:
     """A longer note in which the owner may have written loses only the lines with the words."""
     shared = trace.whole and names.is_within(trace.path, _SHARED)
-    note = kit.vault.read(trace.path) if shared else None
+    note = unscreened(kit.notes).read(trace.path) if shared else None
     if note is None or len(_own_lines(note)) <= 1 or kit.writer.wrote(note):
         return [trace]
     return [line for line in _lines(note) if _holds(line.text, phrases)]
@@ -222,12 +226,12 @@ def _searched(piece: Trace) -> str:
     return f"{forgotten.name_of(piece.path)}\n{piece.text}" if piece.whole else piece.text
 
 
-def _notes(kit: Kit, *folders: str) -> Iterator[Note]:
-    for path in sorted(path for folder in folders for path in kit.vault.walk(folder).files):
+def _notes(vault: Vault, *folders: str) -> Iterator[Note]:
+    for path in sorted(path for folder in folders for path in vault.walk(folder).files):
         if path.endswith(".md"):
-            cloud.require(kit.vault.root / path, path)  # or it would be passed over in silence
+            cloud.require(vault.root / path, path)  # or it would be passed over in silence
         with suppress(Failure):
-            if path.endswith(".md") and (note := kit.vault.read(path)):
+            if path.endswith(".md") and (note := vault.read(path)):
                 yield note
 
 

@@ -8,6 +8,8 @@ from datetime import date, datetime, timedelta
 
 from vaultagent.core.errors import Failure
 from vaultagent.core.wording import say
+from vaultagent.mind.shared_notes import SharedNotes
+from vaultagent.mind.unscreened import unscreened
 from vaultagent.vault.files import Vault
 from vaultagent.vault.folders.day_notes import append_to_day
 from vaultagent.vault.layout import CONVERSATIONS
@@ -79,7 +81,7 @@ class ConversationLog:
         """The last lines that a model may see, oldest first, less those with the key `but_for`."""
         entries: list[tuple[Utterance, str]] = []
         for day, whole in self._days():
-            if note := self._vault.shared(whole):
+            if note := self._vault.privacy.shared(whole):
                 found = (one for one in _ENTRY.finditer(note.text) if one["key"] != but_for)
                 entries[:0] = [(_line(day, one), one[0]) for one in found]
             if len(entries) >= most:
@@ -97,9 +99,9 @@ class ConversationLog:
                 yield day, note
 
 
-def is_withheld(vault: Vault, quoted: str) -> bool:
+def is_withheld(notes: SharedNotes, quoted: str) -> bool:
     """Whether a message, as a chat shows it, is a reply that no model may see any longer."""
-    words = _words(quoted)
+    vault, words = unscreened(notes), _words(quoted)
     longest = max(words, key=len, default="")
 
     def has_reply(note: Note | None) -> bool:
@@ -111,7 +113,7 @@ def is_withheld(vault: Vault, quoted: str) -> bool:
         with suppress(Failure, OSError):
             note = vault.read(path)
             there = note and longest in note.text.casefold() and has_reply(note)
-            if there and not has_reply(vault.shared(note)):
+            if there and not has_reply(vault.privacy.shared(note)):
                 return True
     return False
 

@@ -128,7 +128,7 @@ class UnpromptedMessages:
         sent = {row.time for row in self._rows() if row.state == _SENT and row.time <= now}
         return message_gate.delay(
             quiet_hours.in_quiet_hours(settings, owner_time.wall())
-            or quiet_hours.asked_until(self._vault, owner_time) is not None,
+            or self.quiet_until() is not None,
             (now - max(sent)).total_seconds() / 60 if sent else float("inf"),
             settings.message_cooldown_minutes,
             sum(owner_time.wall(time).date() == owner_time.wall().date() for time in sent),
@@ -162,7 +162,7 @@ class UnpromptedMessages:
             return "stale"
         if "/" not in subject:
             return ""
-        if not vault.stamp(subject) or vault.is_private(subject):
+        if not vault.stamp(subject) or self._is_withheld(subject):
             return "gone"
         for later in rows[rows.index(row) + 1 :]:
             if later.remark.subject == subject and later.state != _DROPPED:
@@ -173,6 +173,11 @@ class UnpromptedMessages:
                     ):
                         return "outdated"
         return ""
+
+    def _is_withheld(self, path: str) -> bool:
+        with suppress(Failure, OSError):
+            return self._vault.privacy.withholds(path)
+        return self._vault.privacy.is_private(path)
 
     def _unanswered(self, rows: list[_Row]) -> bool:
         state = self._vault.read(STATE)

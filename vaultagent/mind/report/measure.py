@@ -6,15 +6,16 @@ from datetime import date, datetime, time, timedelta
 from typing import Any
 
 from vaultagent.core.wording import LANGUAGES, say
-from vaultagent.insight import beats, charts, coherence, days, rumination
+from vaultagent.insight import charts, coherence, days, rumination
 from vaultagent.insight.beats import Beat
 from vaultagent.mind.messages import conversations, spend_note
 from vaultagent.mind.messages.conversations import Utterance
 from vaultagent.mind.report import report_note
 from vaultagent.mind.report.report_note import Chart
 from vaultagent.mind.turn.kit import Kit
+from vaultagent.mind.unscreened import unscreened
 from vaultagent.psyche.appraisal import normalised
-from vaultagent.vault.layout import CONVERSATIONS, SPEND, STATE
+from vaultagent.vault.layout import CONVERSATIONS, SPEND
 from vaultagent.vault.markup import markdown
 from vaultagent.vault.note import number
 
@@ -29,7 +30,7 @@ def coherence_of(lived: list[Beat]) -> dict[str, dict[str, Any]]:
 
 def measure(kit: Kit, since: date) -> dict[str, Any]:
     """The JSON form, which is public."""
-    vault, lived = kit.vault, list(beats.read(kit.vault, since))
+    vault, lived = unscreened(kit.notes), kit.inner_state.beats_since(since)
     said = [
         line
         for day, note in days.notes(vault, CONVERSATIONS, since)
@@ -99,7 +100,7 @@ def write(kit: Kit, found: dict[str, Any]) -> str:
     }
     entries, spend = found["rumination"]["entries"], found["spend"]
     calls = {day: float(one["calls"]) for day, one in spend.items()}
-    lived = list(beats.read(kit.vault, date.fromisoformat(found["since"])))
+    lived = kit.inner_state.beats_since(date.fromisoformat(found["since"]))
     blocks: list[str | Chart] = [
         told("lead", since=found["since"], beats=len(lived)),
         *(f"## {told('coherence')}", told("coherence_how"), markdown.table(rows)),
@@ -149,7 +150,7 @@ def _voice(kit: Kit, replies: list[Utterance]) -> dict[str, Any]:
         "replies": len(replies),
         "banned": sum(banned for _, banned, _ in marked),
         "generic": sum(bland for _, _, bland in marked),
-        "rewritten": int(number(kit.vault.read(STATE), "agent_slips")),
+        "rewritten": int(number(kit.inner_state.now().note, "agent_slips")),
         "share_by_week": {week: round(sum(one) / len(one), 3) for week, one in weeks.items()},
     }
 

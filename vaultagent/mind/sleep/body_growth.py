@@ -13,6 +13,7 @@ from vaultagent.core.wording import say
 from vaultagent.mind.body.diet import Diet
 from vaultagent.mind.sleep.plan import SleepPlan
 from vaultagent.mind.turn.kit import Kit
+from vaultagent.mind.unscreened import unscreened
 from vaultagent.vault.layout import BODY
 from vaultagent.vault.markup.inert import inert_line, inert_value
 from vaultagent.vault.note import number
@@ -24,7 +25,7 @@ _NEEDED = {"newborn": (0, 0), "young": (7, 10), "grown": (60, 100), "elder": (36
 
 
 def grow(kit: Kit, diet: Diet, plan: SleepPlan) -> None:
-    note = kit.vault.read(BODY)
+    note = unscreened(kit.notes).read(BODY)
     if note is None or note.problem:
         return
     change, body, today = plan.of(BODY), anatomy.body_of(note.get), kit.owner_time.wall().date()

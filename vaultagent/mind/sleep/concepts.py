@@ -9,6 +9,7 @@ from vaultagent.core.wording import LANGUAGES, say
 from vaultagent.mind.memory.episodes import Episode
 from vaultagent.mind.sleep.plan import SleepPlan
 from vaultagent.mind.turn.kit import Kit
+from vaultagent.mind.unscreened import unscreened
 from vaultagent.search.passages import without_markup
 from vaultagent.text.words import spelled_words, stopwords
 from vaultagent.vault import names
@@ -25,8 +26,9 @@ def gather(kit: Kit, everything: Sequence[Episode], plan: SleepPlan) -> None:
     if not kit.index.by_meaning:
         return
     usable = {one.id: one for one in everything if one.is_first_hand and one.id and one.link}
-    files = sorted(kit.vault.walk(CONCEPTS).files.items(), key=lambda item: -item[1].mtime_ns)
-    notes = filter(None, (kit.vault.read(path) for path, _ in files if path.endswith(".md")))
+    vault = unscreened(kit.notes)
+    files = sorted(vault.walk(CONCEPTS).files.items(), key=lambda item: -item[1].mtime_ns)
+    notes = filter(None, (vault.read(path) for path, _ in files if path.endswith(".md")))
     members = {note.path: re.findall(r"#\^([\w-]+)", note.body) for note in notes}
     taken = {one for ids in members.values() for one in ids}
     loose = [one for one in usable.values() if one.id not in taken][-_LOOSE:]

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
@@ -14,17 +13,15 @@ from vaultagent.core.cache import digest
 from vaultagent.mind.beat import dated_lines
 from vaultagent.mind.beat.ask_model import one_line
 from vaultagent.mind.beat.log import add_line
-from vaultagent.mind.character import intentions, need_notes
 from vaultagent.mind.memory.episodes import Episode
 from vaultagent.mind.memory.provenance import made_from
 from vaultagent.mind.sleep.knowledge import Fact, Knowledge
-from vaultagent.mind.sleep.plan import SleepPlan
+from vaultagent.mind.sleep.plan import SleepPlan, is_written
 from vaultagent.mind.turn.fitting import Fitted
 from vaultagent.mind.turn.kit import Kit
 from vaultagent.psyche import appraisal
 from vaultagent.search.passages import without_markup
 from vaultagent.vault.layout import LESSONS, LEXICON
-from vaultagent.vault.markup import sections
 from vaultagent.vault.note import Note
 
 _CHARACTERS_A_SECOND = 40  # a small model on two cores reads about twice as many
@@ -58,9 +55,7 @@ class _Unchecked(BaseModel, extra="allow"):
 def dream(kit: Kit, model: Model, shown: Sequence[Episode], plan: SleepPlan) -> str:
     """Adds to the plan, and returns the journal's entry. Raises NoRoom for too many episodes."""
     knowledge = Knowledge(kit)
-    own = [
-        one for one in kit.intentions.open() if not one.holds_outside_text and kit.vault.shared(one)
-    ]
+    own = [one for one in kit.intentions.open() if not one.holds_outside_text]
     parts = {
         "episodes": (
             f"[{at}] {one.day or ''} {without_markup(one.words)}" for at, one in enumerate(shown, 1)
@@ -122,7 +117,7 @@ def _cited(numbers: Sequence[int], shown: Sequence[Episode], most: int = 6) -> l
 def _learn(kit: Kit, text: str, causes: list[Episode], plan: SleepPlan) -> None:
     today, words = kit.owner_time.wall().date(), one_line(kit, text, 400)
     path = f"{LESSONS}/{today:%Y-%m}.md"
-    if not causes or not words or ((there := kit.vault.read(path)) and words in there.text):
+    if not causes or not words or is_written(kit, path, words):
         return plan.count("dropped")
     links = ", ".join(filter(None, (one.link for one in causes)))
     cited = made_from(one for one in causes if not (one.id and one.link))
@@ -136,11 +131,7 @@ def _intend(kit: Kit, own: list[Note], retired: list[int], goal: object, plan: S
     for note in ended:
         plan.of(note.path).values["agent_status"] = "retired"
         plan.count("intentions")
-    if (
-        isinstance(goal, str)
-        and goal.strip()
-        and len(kit.intentions.open()) - len(ended) < intentions.MOST_OPEN
-    ):
+    if isinstance(goal, str) and goal.strip() and kit.intentions.room() + len(ended) > 0:
         plan.of(*kit.intentions.draft(goal, plan.key, outside=False))
         plan.count("intentions")
 
@@ -149,9 +140,9 @@ def _extend_lexicon(
     kit: Kit, tone: str, phrases: list[str], shown: Sequence[Episode], plan: SleepPlan
 ) -> None:
     """Only words that the owner really used, and that the lexicon lacks."""
-    known, note = kit.inner_state.need_notes.lexicon(), kit.vault.read(LEXICON)
+    need_notes = kit.inner_state.need_notes
+    known, last = need_notes.lexicon(), need_notes.last_line_of(tone)
     said = [f" {appraisal.normalised(text)} " for text in _owners_words(shown)]
-    section = sections.find(note.body, need_notes.headings_of(tone)) if note else None
     new = [
         re.sub(r"[^\w' ]", "", " ".join(phrase.lower().split())).strip()
         for phrase in phrases
@@ -160,11 +151,9 @@ def _extend_lexicon(
         and bare not in known
         and any(f" {bare} " in text for text in said)
     ][:_MOST_PHRASES]
-    with suppress(IndexError):
-        if any(new) and section and len(known) < _LEXICON_PHRASES:
-            last = section.text.splitlines()[-1]
-            plan.of(LEXICON).swaps[last] = ", ".join([last, *filter(None, new)])
-            plan.count("words", len(new))
+    if any(new) and last and len(known) < _LEXICON_PHRASES:
+        plan.of(LEXICON).swaps[last] = ", ".join([last, *filter(None, new)])
+        plan.count("words", len(new))
 
 
 def _owners_words(shown: Sequence[Episode]) -> Iterator[str]:

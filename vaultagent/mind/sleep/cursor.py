@@ -12,6 +12,7 @@ from vaultagent.core.wording import say
 from vaultagent.mind.memory import episodes
 from vaultagent.mind.memory.episodes import Episode
 from vaultagent.mind.turn.kit import Kit
+from vaultagent.mind.unscreened import unscreened
 from vaultagent.text.dates import day_in
 from vaultagent.vault.layout import CURSOR, EPISODES
 from vaultagent.vault.markup import markdown, properties
@@ -23,7 +24,7 @@ _MARKS = re.compile(r"^```text\n(.*?)```", re.MULTILINE | re.DOTALL)
 
 def every(kit: Kit) -> Iterator[Episode]:
     """Those that a model may see, oldest first."""
-    for note in filter(None, map(kit.vault.shared, _days(kit))):
+    for note in kit.notes.list(EPISODES):
         yield from episodes.of(note)
 
 
@@ -46,7 +47,7 @@ def advance(kit: Kit, marks: Sequence[str], sources: str) -> None:
 
 def tries(kit: Kit) -> int:
     """How many answers in a row have been unusable."""
-    return max(0, int(number(kit.vault.read(CURSOR), "agent_tries")))
+    return max(0, int(number(_note(kit), "agent_tries")))
 
 
 def set_tries(kit: Kit, count: int) -> None:
@@ -54,11 +55,11 @@ def set_tries(kit: Kit, count: int) -> None:
 
 
 def fed(kit: Kit) -> str:
-    return note.get("agent_fed") if (note := kit.vault.read(CURSOR)) else ""
+    return _note(kit).get("agent_fed")
 
 
 def last_week(kit: Kit) -> str:
-    return note.get("agent_week") if (note := kit.vault.read(CURSOR)) else ""
+    return _note(kit).get("agent_week")
 
 
 def set_last_week(kit: Kit, week: str) -> None:
@@ -66,9 +67,9 @@ def set_last_week(kit: Kit, week: str) -> None:
 
 
 def _days(kit: Kit) -> Iterator[Note]:
-    for path in sorted(kit.vault.walk(EPISODES).files):
+    for path in sorted(unscreened(kit.notes).walk(EPISODES).files):
         with suppress(Failure, OSError):
-            if path.lower().endswith(".md") and (note := kit.vault.read(path)):
+            if path.lower().endswith(".md") and (note := unscreened(kit.notes).read(path)):
                 yield note
 
 
@@ -78,7 +79,7 @@ def _marked(kit: Kit) -> dict[Episode, str]:
     marked = {}
     # Each idle beat comes here. A day that is closed is not slept on, so it needs no screening.
     since = _read(kit)[0]
-    notes = (n if (day_in(n.path) or since) < since else kit.vault.shared(n) for n in _days(kit))
+    notes = (n if (day_in(n.path) or since) < since else kit.notes.shared(n) for n in _days(kit))
     found = (one for note in notes if note for one in episodes.of(note))
     for one in (one for one in found if one.is_first_hand):
         seen[key := (one.time, one.words, one.id if one.tag else "")] += 1
@@ -94,8 +95,12 @@ def _unread(marked: dict[Episode, str], since: date, known: set[str]) -> dict[Ep
     }
 
 
+def _note(kit: Kit) -> Note:
+    return unscreened(kit.notes).read(CURSOR) or Note(CURSOR, b"")
+
+
 def _read(kit: Kit) -> tuple[date, set[str]]:
-    note = kit.vault.read(CURSOR) or Note(CURSOR, b"")
+    note = _note(kit)
     since = min(day_in(note.get("agent_since")) or date.min, kit.owner_time.wall().date())
     return since, set(" ".join(_MARKS.findall(note.body)).split())
 

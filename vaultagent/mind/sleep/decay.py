@@ -6,13 +6,13 @@ from datetime import timedelta
 from statistics import fmean
 
 from vaultagent.core.wording import say
-from vaultagent.insight import beats
 from vaultagent.mind.character import need_notes
 from vaultagent.mind.character.identity import PERSONALITY, drift
 from vaultagent.mind.memory.episodes import Episode
 from vaultagent.mind.memory.provenance import made_from
 from vaultagent.mind.sleep.plan import SleepPlan
 from vaultagent.mind.turn.kit import Kit
+from vaultagent.mind.unscreened import unscreened
 from vaultagent.psyche import affect, needs, remembering
 from vaultagent.psyche.affect import Pad
 from vaultagent.search.passages import without_markup
@@ -27,11 +27,11 @@ _MOST_FORGOTTEN = 1_000
 def drift_slowly(kit: Kit, plan: SleepPlan) -> None:
     """Toward the last day's beats. The owner's values stay, with the drift written beside them."""
     now, since = kit.inner_state.now(), kit.owner_time.wall() - timedelta(days=1)
-    lived = [beat for time, beat in beats.read(kit.vault, since.date()) if time >= since]
+    lived = [beat for time, beat in kit.inner_state.beats_since(since.date()) if time >= since]
     mood = Pad(
         *map(fmean, zip(*(beat.mood for beat in lived), now.inner.mood.bounded(), strict=True))
     )
-    if personality := kit.vault.read(PERSONALITY):
+    if personality := unscreened(kit.notes).read(PERSONALITY):
         old = Pad(*(drift(personality, part) for part in Pad._fields))
         new = affect.drifted(old, affect.baseline(now.traits), mood)
         values = {
@@ -65,8 +65,9 @@ def archive_faded(kit: Kit, everything: Sequence[Episode], plan: SleepPlan) -> N
         plan.of(f"{archive}.md", "").lines.append(one.line)
         plan.of(one.path).swaps[one.line] = ""
         moves[f"[[{one.path.removesuffix('.md')}#^{one.id}"] = f"[[{archive}#^{one.id}"
-    citing = [*kit.vault.walk(LESSONS).files, *kit.vault.walk(CONCEPTS).files] if faded else []
-    for note in filter(None, map(kit.vault.read, citing)):
+    vault = unscreened(kit.notes)
+    citing = [*vault.walk(LESSONS).files, *vault.walk(CONCEPTS).files] if faded else []
+    for note in filter(None, map(vault.read, citing)):
         for line in note.body.split("\n"):
             if (moved := _relinked(line, moves)) != line:
                 plan.of(note.path).swaps[line] = moved

@@ -13,6 +13,7 @@ from typing import Any
 from vaultagent.core.wording import Message, say
 from vaultagent.mind.tools import approvals
 from vaultagent.mind.turn.kit import Kit
+from vaultagent.mind.unscreened import unscreened
 from vaultagent.vault.layout import WORK
 from vaultagent.vault.markup import markdown, properties
 from vaultagent.vault.note import Note
@@ -56,7 +57,7 @@ def save(kit: Kit, plan: SleepPlan) -> None:
 
 def unfinished(kit: Kit) -> SleepPlan | None:
     """One that has been mangled is thrown away, and its episodes are slept on again."""
-    if (note := kit.vault.read(PATH)) is None:
+    if (note := unscreened(kit.notes).read(PATH)) is None:
         return None
     try:
         stored = json.loads(
@@ -69,12 +70,17 @@ def unfinished(kit: Kit) -> SleepPlan | None:
         return None
 
 
+def is_written(kit: Kit, path: str, words: str) -> bool:
+    """Whether a note has these words already, in a withheld line or any other."""
+    return (note := unscreened(kit.notes).read(path)) is not None and words in note.text
+
+
 def carry_out(kit: Kit, plan: SleepPlan) -> None:
     for path, change in plan.changes.items():
         if change.first is not None:
             kit.writer.create(path, _changed(change, Note(path, change.first.encode())), plan.key)
         kit.writer.edit(path, partial(_changed, change), plan.key)
-        if change.swaps and (note := kit.vault.read(path)) and not note.text.strip():
+        if change.swaps and (note := unscreened(kit.notes).read(path)) and not note.text.strip():
             kit.writer.delete(note, plan.key)
     for why, arguments in plan.proposals:
         call = dict(arguments)
@@ -84,7 +90,7 @@ def carry_out(kit: Kit, plan: SleepPlan) -> None:
 
 
 def discard(kit: Kit) -> None:
-    if note := kit.vault.read(PATH):
+    if note := unscreened(kit.notes).read(PATH):
         kit.writer.delete(note, "sleep")
 
 

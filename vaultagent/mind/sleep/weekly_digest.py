@@ -29,7 +29,7 @@ def write_if_due(kit: Kit, catalog: Catalog) -> str | None:
     paths = [path for path in catalog.created_since(monday) if path not in later][::-1]
     if not paths or cursor.last_week(kit) == week:
         return None
-    notes = list(filter(None, (kit.vault.shared(kit.vault.read(path)) for path in paths)))
+    notes = list(filter(None, map(kit.notes.peek, paths)))
     links = _links(kit, notes, {*paths, *later})
     parts = {
         "came_in": _came_in(notes),
@@ -82,10 +82,7 @@ def _links(kit: Kit, notes: list[Note], new: set[str]) -> list[tuple[Note, Note]
     """From the Related lists of the week's notes to those that were there before."""
     related = ((note, kit.cited(headings.text_of(note.body, "related")).paths) for note in notes)
     pairs = (
-        (note, kit.vault.shared(kit.vault.read(path)))
-        for note, paths in related
-        for path in paths
-        if path not in new
+        (note, kit.notes.peek(path)) for note, paths in related for path in paths if path not in new
     )
     return [(note, old) for note, old in pairs if old]
 
@@ -96,7 +93,7 @@ def _reread(kit: Kit, catalog: Catalog, links: list[tuple[Note, Note]], monday: 
     why = "week.pointed_to" if chosen else "week.its_turn"
     recent = set(catalog.created_since(monday))
     if not chosen and (older := [p for p in catalog.created_since(date.min) if p not in recent]):
-        chosen = kit.vault.read(older[monday.toordinal() // 7 % len(older)])
-    if (chosen := kit.vault.shared(chosen)) is None:
+        chosen = kit.notes.peek(older[monday.toordinal() // 7 % len(older)])
+    if chosen is None:
         return ""
     return f"{say(why, kit.language, link=_link(chosen))} {_opening(chosen)}"

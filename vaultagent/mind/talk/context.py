@@ -78,14 +78,12 @@ def _passages(kit: Kit, message: str, paths: tuple[str, ...]) -> list[Hit]:
 def _referred(turn: Turn, message: str) -> str:
     """What the owner's message is a reply to: a source, or some earlier message."""
     kit, language = turn.kit, turn.kit.language
-    whole = kit.vault.read(turn.about) if turn.about else None
-    if whole is None:
-        if not turn.quoted or is_withheld(kit.vault, turn.quoted):
+    if not turn.about or not kit.vault.stamp(turn.about):
+        if not turn.quoted or is_withheld(kit.notes, turn.quoted):
             return ""
         return f"{prompt('quoted', language)}\n{turn.wrap_untrusted(turn.quoted)}"
-    if (note := kit.vault.shared(whole)) is None:  # and what was quoted is its summary
+    if (note := kit.notes.read(turn.about)) is None:  # and what was quoted is its summary
         return ""
-    turn.drew_on(note.path)
     link = markdown.wikilink(note.path)
     if len(note.body) <= limits.SHOWN_CHARACTERS:
         return f"{prompt('about_whole', language, link=link)}\n{turn.wrap_untrusted(note.body)}"
@@ -153,7 +151,7 @@ def situation(kit: Kit) -> str:
         mood=inner.mood(language) + (f", {say(f'emotion.{emotion}', language)}" if emotion else ""),
         wants=wants or prompt("nothing", language),
     )
-    return "\n".join([told, *(fault.render(language) for fault in kit.vault.privacy_faults)])
+    return "\n".join([told, *(fault.render(language) for fault in kit.notes.faults)])
 
 
 def _recalled(turn: Turn, message: str) -> list[Hit]:

@@ -110,12 +110,12 @@ class Conversation:
         kit.inner_state.record_receipt(incoming.key, "exchange", felt=felt)
         route, answer = self._think(turn, incoming, thread)
         reply = kit.cited(answer)
-        if route != "capture" and not kit.vault.is_private(CONVERSATIONS):
+        if route != "capture" and not kit.notes.is_private(CONVERSATIONS):
             self._keep_episode(turn, incoming.text, reply.text)
         reply = reply.followed_by(_receipts(turn, answer))
         if in_person:  # a chat gets a proposal in a message of its own
             reply = reply.followed_by(differences(turn.receipts))
-        for fault in kit.vault.privacy_faults:
+        for fault in kit.notes.faults:
             why = fault.render(kit.language)
             reply = reply.followed_by(Cited(why, inert_line(why)))
         if in_person:

@@ -16,11 +16,11 @@ from vaultagent.mind.turn.citations import Cited
 from vaultagent.mind.turn.fitting import Fitted
 from vaultagent.mind.turn.kit import Kit
 from vaultagent.mind.turn.turn import Turn
+from vaultagent.mind.unscreened import unscreened
 from vaultagent.vault.layout import WORK
 from vaultagent.vault.markup import markdown, properties, sections
 from vaultagent.vault.markup.inert import inert_line, inert_value
 from vaultagent.vault.note import Note
-from vaultagent.vault.privacy import sources_read
 
 
 @dataclass(frozen=True)
@@ -40,14 +40,12 @@ class TaskProgress:
 
     @property
     def note(self) -> Note | None:
-        return self._kit.vault.read(self._path)
+        return unscreened(self._kit.notes).read(self._path)
 
     def take_up(self) -> None:
         """What an earlier try found is a source of the result, unless it has become private."""
-        if (note := self.note) and self._kit.vault.is_withheld(note):
+        if self._kit.notes.read(self._path) is None:
             self.end()
-        elif note:
-            sources_read.saw(note.path)
 
     def begin(self, plan: TaskPlan, task: str) -> None:
         fields = {

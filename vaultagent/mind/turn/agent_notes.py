@@ -3,6 +3,7 @@
 from functools import partial
 
 from vaultagent.mind.turn.kit import Kit
+from vaultagent.mind.unscreened import unscreened
 from vaultagent.vault import names
 from vaultagent.vault.layout import NOTES
 from vaultagent.vault.markup import properties
@@ -11,7 +12,7 @@ from vaultagent.vault.markup.inert import inert_value
 
 def write(kit: Kit, title: str, body: str, key: str, outside: bool) -> str:
     """One note for each key, under a name that takes no link away from a note of the owner's."""
-    if path := written(kit, title, key):
+    if path := written(kit, key, title):
         return path
     fields = {
         "title": inert_value(title),
@@ -24,7 +25,9 @@ def write(kit: Kit, title: str, body: str, key: str, outside: bool) -> str:
     return kit.writer.create_numbered(f"{NOTES}/{names.safe_name(title)}.md", text, key, is_taken)
 
 
-def written(kit: Kit, title: str, key: str) -> str | None:
-    start = f"{NOTES}/{names.safe_name(title)}"
-    notes = (kit.vault.read(path) for path in kit.vault.walk(NOTES).files if path.startswith(start))
+def written(kit: Kit, key: str, title: str | None = None) -> str | None:
+    """The path of the note that was written under `key`. Its title narrows the search."""
+    start = NOTES if title is None else f"{NOTES}/{names.safe_name(title)}"
+    vault = unscreened(kit.notes)
+    notes = (vault.read(path) for path in vault.walk(NOTES).files if path.startswith(start))
     return next((note.path for note in notes if note and note.get("agent_id") == key), None)

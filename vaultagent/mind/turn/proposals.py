@@ -90,7 +90,7 @@ class Proposals:
         """All of it, with a link in the place of its box. Empty if it must reach no chat."""
         path = _path_of(note)
         targets = [self._vault.read(path) or Note(path, b"")] if path else []
-        if any(map(self._vault.is_withheld, [note, *targets])):
+        if any(map(self._vault.privacy.is_withheld, [note, *targets])):
             return ""
         text = _BOX.sub(r"**\2**", note.body.strip(), count=1)
         for language in LANGUAGES:

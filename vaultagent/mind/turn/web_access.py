@@ -19,8 +19,8 @@ from vaultagent.sources.document import IsMedia
 from vaultagent.sources.media.reader import MediaReader
 from vaultagent.sources.reader import SourceReader
 from vaultagent.vault import names
-from vaultagent.vault.files import Vault
 from vaultagent.vault.layout import KNOWLEDGE
+from vaultagent.vault.places import Places
 from vaultagent.web.fetch import Fetcher
 
 _SECONDS = 20
@@ -30,7 +30,7 @@ _RESULTS = 6
 class WebAccess:
     def __init__(
         self,
-        vault: Vault,
+        vault: Places,
         config: Config,
         identity: Identity,
         media: MediaReader,

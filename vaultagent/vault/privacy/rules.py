@@ -88,6 +88,10 @@ class Privacy:
             return True
         return self._is_made_from_private(note)
 
+    def withholds(self, path: str) -> bool:
+        """`is_withheld`, for whatever is at this path. Not even its name may then be shown."""
+        return self.is_withheld(self._text_at(path))
+
     def require_sources(self, note: Note) -> None:
         """Raise while a source of the note is in iCloud: `is_withheld` would take it as private."""
         is_private = partial(self._links_to_private, wait=True)
@@ -146,6 +150,11 @@ class Privacy:
             return self._tracer().drew_on_private(derived.note_name(note.path), copied)
         return False
 
+    def _text_at(self, path: str) -> Note:
+        """Empty for a file that is missing or is not text."""
+        is_text = path.lower().endswith(TEXT_SUFFIXES)
+        return (self._read(path) if is_text else None) or Note(path, b"")
+
     def _tracer(self) -> derived.Tracer:
         return derived.Tracer(self._source_lists.read(), self._links_to_private)
 
@@ -173,7 +182,6 @@ class Privacy:
         """Whether the note is marked private, and its original."""
         known = self._marks.get(path)
         if not known or known[0] != stamp:
-            is_text = path.lower().endswith(TEXT_SUFFIXES)
-            note = (self._read(path) if is_text else None) or Note(path, b"")
+            note = self._text_at(path)
             known = self._marks[path] = (stamp, note.is_marked_private, note.original)
         return known[1:]

@@ -37,8 +37,8 @@ def offers(kit: Kit) -> list[Option]:
     if sum(note.body.count(today) for note in notes) >= MOST_STEPS:
         return []
     found = []
-    for note in kit.intentions.open()[: intentions.MOST_OPEN]:
-        if kit.vault.shared(note) and dated_lines.topic_of(note):
+    for note in kit.intentions.open(intentions.MOST_OPEN):
+        if dated_lines.topic_of(note):
             found.append(Option("intention", note.path, partial(_step, kit, note)))
             if number(note, "agent_steps") == 1:
                 found.append(

@@ -1,11 +1,11 @@
 """Agent/Journal: the agent's own reflections, within a daily budget. They feed no need."""
 
 import re
-from datetime import date, timedelta
 from functools import partial
 
 from vaultagent.brain.prompts import prompt
 from vaultagent.core.wording import say
+from vaultagent.mind.beat import tallies
 from vaultagent.mind.beat.actions import study
 from vaultagent.mind.beat.ask_model import BeatModel, Thought
 from vaultagent.mind.beat.option import Done, Option
@@ -26,10 +26,9 @@ class _Entry(Thought):
 
 def offers(kit: Kit, ruminating: bool) -> list[Option]:
     """Sleep's entry is apart from the budget."""
-    today, budget = kit.owner_time.wall().date(), kit.vault.settings.daily_journal_entries
+    budget = kit.vault.settings.daily_journal_entries
     budget //= 2 if ruminating else 1
-    written = (_lines(kit, JOURNAL, today - timedelta(back)) for back in range(_LOOK_BACK))
-    counts = [sum(not re.search(r"\^[sd]-\w+$", line) for line in lines) for lines in written]
+    counts = [tallies.journal_entries(kit, day) for day in kit.owner_time.last_days(_LOOK_BACK)]
     if counts[0] >= budget:
         return []
     waited = next((back for back, count in enumerate(counts) if count), _LOOK_BACK)
@@ -38,21 +37,14 @@ def offers(kit: Kit, ruminating: bool) -> list[Option]:
 
 def lived(kit: Kit) -> str:
     """What it has read and been told lately. Not its journal, which would feed on itself."""
-    today = kit.owner_time.wall().date()
-    told = [
-        line for back in (0, 1) for line in _lines(kit, EPISODES, today - timedelta(back))[::-1]
-    ]
+    days = filter(
+        None, (kit.notes.peek(f"{EPISODES}/{day}.md") for day in kit.owner_time.last_days(2))
+    )
+    told = [line for note in days for line in reversed(tallies.DAY_LINE.findall(note.body))]
     latest = [*study.lately(kit, 2)[:4], *told[:6]]
     sources_read.saw_records("\n".join(latest))
     lines = (re.sub(r" \^\w-\w+$", "", EPISODE_TAG.sub("", line)) for line in latest)
     return "\n".join(clipped(line, 360) for line in lines)
-
-
-def _lines(kit: Kit, folder: str, day: date) -> list[str]:
-    note = kit.vault.read(f"{folder}/{day}.md")
-    if folder != JOURNAL:  # whose lines are only counted
-        note = kit.vault.shared(note)
-    return re.findall(r"^- \d\d:\d\d .*", note.body, re.MULTILINE) if note else []
 
 
 def _write(kit: Kit, beat_model: BeatModel) -> Done:

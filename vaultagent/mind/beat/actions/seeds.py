@@ -16,6 +16,7 @@ from vaultagent.mind.tasks.research import gather
 from vaultagent.mind.turn import agent_notes
 from vaultagent.mind.turn.kit import Kit
 from vaultagent.mind.turn.long_queries import found_for
+from vaultagent.mind.unscreened import unscreened
 from vaultagent.psyche.appraisal import Appraisal
 from vaultagent.search.filters import Filters
 from vaultagent.search.passages import without_markup
@@ -44,13 +45,13 @@ class _Visit(Thought):
 
 class Seeds:
     def __init__(self, kit: Kit, clock: Clock) -> None:
-        self.folder = NoteFolder(kit.vault, SEEDS, clock)
+        self.folder = NoteFolder(unscreened(kit.notes), SEEDS, clock)
         self._kit = kit
 
     def offers(self, sources: list[Note], patient: bool) -> list[Option]:
         found = []
         for note in self.folder.notes():
-            held = note.ticked("draft") or not self._kit.vault.shared(note)
+            held = note.ticked("draft") or not self._kit.notes.shared(note)
             if (
                 held
                 or not dated_lines.topic_of(note)

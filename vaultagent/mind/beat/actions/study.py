@@ -1,13 +1,13 @@
 """Study: a new source is connected to older notes, in one line of Agent/Memory/Reading."""
 
-import re
-from datetime import date, timedelta
+from datetime import timedelta
 from functools import partial
 
 from vaultagent.brain.prompts import prompt
 from vaultagent.core.wording import say
 from vaultagent.library.notes import headings
 from vaultagent.library.notes.catalog import Catalog, first_id
+from vaultagent.mind.beat import tallies
 from vaultagent.mind.beat.ask_model import BeatModel, Thought, as_shown
 from vaultagent.mind.beat.option import Done, Option
 from vaultagent.mind.turn.kit import Kit
@@ -40,7 +40,7 @@ def fresh_sources(kit: Kit, catalog: Catalog, newest_too: bool) -> list[Note]:
     )
     found = []
     for path in catalog.created_since(since)[:_MOST_FRESH]:
-        stamp, note = kit.vault.stamp(path), kit.vault.shared(kit.vault.read(path))
+        stamp, note = kit.vault.stamp(path), kit.notes.peek(path)
         age = now - stamp.mtime_ns / 1e9 if stamp else 0
         settled = newest_too or abs(age) > _SETTLING_SECONDS
         if settled and note and gist_of(note):
@@ -49,8 +49,8 @@ def fresh_sources(kit: Kit, catalog: Catalog, newest_too: bool) -> list[Note]:
 
 
 def offers(kit: Kit, sources: list[Note]) -> list[Option]:
-    days = _days(kit, FRESH_DAYS + 1) if sources else []
-    done = {mark for note in days for mark in re.findall(r"\^x-(\w+)", note.body)}
+    days = kit.owner_time.last_days(FRESH_DAYS + 1) if sources else []
+    done = {mark for day in days for mark in tallies.studied(kit, day)}
     if not (unread := [note for note in sources if first_id(note) not in done]):
         return []
     study, connect = partial(_study, kit, unread[0]), partial(_connect, kit, unread[0])
@@ -61,14 +61,9 @@ def offers(kit: Kit, sources: list[Note]) -> list[Option]:
 
 def lately(kit: Kit, days: int) -> list[str]:
     """Its lines of the last days that a model may see, the newest first."""
-    shared = filter(None, map(kit.vault.shared, _days(kit, days)))
+    paths = (f"{READING}/{day}.md" for day in kit.owner_time.last_days(days))
+    shared = filter(None, map(kit.notes.peek, paths))
     return [line for note in shared for line in reversed(note.body.split("\n")) if line[:2] == "- "]
-
-
-def _days(kit: Kit, days: int) -> list[Note]:
-    today: date = kit.owner_time.wall().date()
-    notes = (kit.vault.read(f"{READING}/{today - timedelta(back)}.md") for back in range(days))
-    return list(filter(None, notes))
 
 
 def gist_of(note: Note) -> str:

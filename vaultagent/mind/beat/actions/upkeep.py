@@ -14,6 +14,7 @@ from vaultagent.library.notes import headings
 from vaultagent.mind.beat.option import Done, Option
 from vaultagent.mind.memory import episodes
 from vaultagent.mind.turn.kit import Kit
+from vaultagent.mind.unscreened import unscreened
 from vaultagent.psyche.appraisal import Appraisal
 from vaultagent.vault.layout import AGENT, ARCHIVE, CONCEPTS, EPISODES, LESSONS, NOTES
 from vaultagent.vault.markup import markdown, properties
@@ -46,6 +47,7 @@ class _Chore:
 class Upkeep:
     def __init__(self, kit: Kit) -> None:
         self._kit = kit
+        self._vault = unscreened(kit.notes)
         self._chores: list[_Chore] = []
         self._surveyed: date | None = None
 
@@ -82,7 +84,7 @@ class Upkeep:
             ended = max(stamp.mtime_ns / 1e9 if stamp else 0, due.timestamp() if due else 0)
             over = note.get("agent_status") == "done" and not note.get("agent_snoozed")
             old = kit.owner_time.now().timestamp() - ended > _STALE.total_seconds()
-            if stamp and over and old and not kit.vault.is_withheld(note):
+            if stamp and over and old and not self._vault.privacy.is_withheld(note):
                 to = free_path(kit.vault, ARCHIVE + note.path.removeprefix(AGENT))
                 yield _Chore(
                     "stale", note.path, partial(kit.writer.move, note.path, to, stamp, "beat")
@@ -95,7 +97,7 @@ class Upkeep:
 
     def _broken(self, today: date) -> Iterator[_Chore]:
         """A large library is gone through over several days."""
-        vault = self._kit.vault
+        vault = self._vault
         listed = [*vault.walk(NOTES).files, *vault.walk(vault.library, [vault.attachments]).files]
         listed += [*vault.walk(LESSONS).files, *vault.walk(CONCEPTS).files]
         notes = sorted(path for path in listed if path.endswith(".md"))
@@ -107,7 +109,7 @@ class Upkeep:
     ) -> Iterator[_Chore]:
         for path in paths:
             with suppress(Failure, OSError):
-                if (note := self._kit.vault.read(path)) and change(note) != note.text:
+                if (note := self._vault.read(path)) and change(note) != note.text:
                     yield _Chore(kind, path, partial(self._kit.writer.edit, path, change, "beat"))
 
     def _relinked(self, note: Note) -> str:
@@ -132,7 +134,7 @@ class Upkeep:
 
     def _recited(self, note: Note) -> str:
         """A link follows its episode's id. If that is gone, the embed goes and the lesson stays."""
-        vault = self._kit.vault
+        vault = self._vault
         read = cache(vault.read)
         listings = cache(lambda: [vault.walk(folder) for folder in _EPISODE_FOLDERS])
 
@@ -145,7 +147,7 @@ class Upkeep:
                 return link[0]
             others = (one for listing in listings() for one in listing.files if one.endswith(".md"))
             if moved := block and next((one for one in others if holds(one, block)), ""):
-                linkable = markdown.can_link(moved) and not vault.is_private(moved)
+                linkable = markdown.can_link(moved) and not vault.privacy.is_private(moved)
                 return link[0].replace(path, moved.removesuffix(".md"), 1) if linkable else link[0]
             return "" if link["embed"] else link["label"] or path.rpartition("/")[2]
 
@@ -153,7 +155,7 @@ class Upkeep:
 
     def _followed(self, link: re.Match[str]) -> str:
         """Empty if the note is nowhere."""
-        vault, index = self._kit.vault, self._kit.index
+        vault, index = self._vault, self._kit.index
         folder = link[1].rpartition("/")[0]
         there = vault.names_in(folder) if ".." not in folder.split("/") else None
         if there is None or {f"{link[2]}.md".casefold(), link[2].casefold()} & there:
@@ -161,7 +163,9 @@ class Upkeep:
         index.sweep(lambda _: None)
         moved = index.resolve(link[2], with_private=True)
         if moved and (
-            vault.is_private(moved) or index.resolve(link[1]) or not markdown.can_link(moved)
+            vault.privacy.is_private(moved)
+            or index.resolve(link[1])
+            or not markdown.can_link(moved)
         ):
             return link[0]
         return f"[[{moved.removesuffix('.md')}{link[3] or ''}{link[4] or ''}]]" if moved else ""

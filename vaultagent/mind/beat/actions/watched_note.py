@@ -13,10 +13,12 @@ from vaultagent.core.errors import Failure
 from vaultagent.core.wording import say
 from vaultagent.mind.agenda.items import text_of
 from vaultagent.mind.turn.kit import Kit
+from vaultagent.mind.unscreened import unscreened
 from vaultagent.text.dates import days_in
 from vaultagent.vault.disk.listing import Listing, Stamp
 from vaultagent.vault.layout import AGENT, WATCHED
 from vaultagent.vault.markup import markdown
+from vaultagent.vault.note import TEXT_SUFFIXES
 
 NEAR = timedelta(days=2)  # a date in a note brings it back so long before
 
@@ -25,7 +27,6 @@ _ROW = re.compile(
 )
 _TICKED = re.compile(r"^[ \t]*[-*+] \[[xX-]\].*", re.MULTILINE)
 _MOST_TRIES = 3
-_TEXT_SUFFIXES = (".md", ".markdown", ".txt")
 _DAY = 86_400
 _BACKLOG = (
     30  # of a folder that has just come to be watched, only so many of its newest files count
@@ -56,6 +57,7 @@ class WatchItem:
 class Watched:
     def __init__(self, kit: Kit, cache: Path) -> None:
         self._kit = kit
+        self._vault = unscreened(kit.notes)
         self._cache = cache
 
     def sightings(self, patient: bool) -> list[WatchItem]:
@@ -87,7 +89,7 @@ class Watched:
     def text_of(self, sighting: WatchItem) -> str:
         """Of a long note, the lines with a near date come first, and a change shows what is new."""
         if sighting.why == "coming":
-            note = self._kit.vault.shared(self._kit.vault.read(sighting.path))
+            note = self._kit.notes.peek(sighting.path)
             return f"{note.get('agent_due')}: {text_of(note)}" if note else ""
         text, today = self._read(sighting.path) or "", self._kit.owner_time.wall().date()
         if len(text) <= _SHORT:
@@ -147,13 +149,13 @@ class Watched:
             due = kit.agenda.due(note)
             wanted = note.get("agent_item") in ("", "date", "follow-up") and not note.ticked("done")
             soon = due and timedelta(hours=1) < due - kit.owner_time.now() <= timedelta(days=1)
-            if wanted and soon and kit.vault.shared(note):
+            if wanted and soon and kit.notes.shared(note):
                 found[note.path] = digest(note.get("agent_due"))
         return found
 
     def _surveyed(self, known: dict[str, _Row]) -> dict[str, _Row]:
         """A folder has a row too, which tells its first survey from later ones."""
-        vault, rows = self._kit.vault, {}
+        vault, rows = self._vault, {}
         now = int(self._kit.owner_time.now().timestamp())
         by_version = {row.version: row for row in known.values()}
         for folder in vault.settings.watched_folders:
@@ -183,18 +185,20 @@ class Watched:
         return rows
 
     def _listing(self, folder: str) -> Listing:
-        vault = self._kit.vault
-        listing = vault.walk(folder, [*vault.private_folders, vault.processed, vault.attachments])
+        vault = self._vault
+        listing = vault.walk(folder, [*vault.privacy.folders, vault.processed, vault.attachments])
         own = folder.split("/")[0].casefold() == AGENT.casefold()  # it would wake itself for ever
-        files = {p: s for p, s in listing.files.items() if not own and not vault.is_private(p)}
+        files = {
+            p: s for p, s in listing.files.items() if not own and not vault.privacy.is_private(p)
+        }
         return Listing(files, unavailable=listing.unavailable)
 
     def _read(self, path: str) -> str | None:
         """Empty for a file that is not text. None for one that is not to be looked at now."""
-        if not path.lower().endswith(_TEXT_SUFFIXES):
+        if not path.lower().endswith(TEXT_SUFFIXES):
             return ""
         with suppress(Failure, OSError):
-            if note := self._kit.vault.shared(self._kit.vault.read(path)):
+            if note := self._kit.notes.peek(path):
                 return None if note.ticked("draft") else note.text.strip()
         return None
 
@@ -206,7 +210,7 @@ class Watched:
             save_json(self._copy(path), [digest(line) for line in text.split("\n")])
 
     def _rows(self) -> dict[str, _Row]:
-        note, rows = self._kit.vault.read(WATCHED), {}
+        note, rows = self._vault.read(WATCHED), {}
         for state, since, stamp, version, due, tries, path in _ROW.findall(
             note.text if note else ""
         ):

@@ -11,7 +11,6 @@ from vaultagent.vault.disk.listing import Listing, list_files
 from vaultagent.vault.layout import AGENT
 from vaultagent.vault.note import Note, read_note
 from vaultagent.vault.places import Places
-from vaultagent.vault.privacy.private_folders import Resolved
 from vaultagent.vault.privacy.rules import Privacy
 
 
@@ -45,33 +44,3 @@ class Vault(Places):
                 listing.unavailable[path] = Message("file.in_cloud")
         elif names.within(path, AGENT) and path.endswith(".md"):
             cloud.fetch(self.root / path)
-
-    def is_withheld(self, note: Note) -> bool:
-        return self.privacy.is_withheld(note)
-
-    def is_private(self, path: str) -> bool:
-        return self.privacy.is_private(path)
-
-    def shared(self, note: Note | None) -> Note | None:
-        return self.privacy.shared(note)
-
-    def found_private(self, paths: Collection[str]) -> None:
-        self.privacy.found_private(paths)
-
-    def forgotten_marks(self) -> frozenset[str]:
-        return self.privacy.forgotten_marks()
-
-    def without_forgotten(self, note: Note) -> Note:
-        return self.privacy.without_forgotten(note)
-
-    @property
-    def private_entries(self) -> Resolved:
-        return self.privacy.entries
-
-    @property
-    def private_folders(self) -> list[str]:
-        return self.privacy.folders
-
-    @property
-    def privacy_faults(self) -> list[Message]:
-        return self.privacy.faults

@@ -69,6 +69,7 @@ from vaultagent.vault.history.undo_log import UndoLog
 from vaultagent.vault.note import number
 from vaultagent.vault.note_table import NoteTable
 from vaultagent.vault.owner_time import OwnerTime
+from vaultagent.vault.places import Places
 from vaultagent.vault.writer import Writer
 from vaultagent.web.fetch import Fetcher
 
@@ -211,7 +212,7 @@ class Agent:
         inner_state = InnerState(vault, writer, owner_time, identity, NeedNotes(vault, clock))
         searcher = self.models.background if self.models else None
         return Kit(
-            vault,
+            Places(vault.root, lambda: vault.settings),
             self.notes,
             writer,
             self.index,

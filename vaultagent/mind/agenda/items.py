@@ -101,7 +101,8 @@ class Agenda:
         return None if there or self._handled.last("over", name) else datetime.fromisoformat(asked)
 
     def open_items(self) -> list[Note]:
-        return self.unscreened_items()
+        """What a model may see of the open items."""
+        return list(filter(None, map(self._vault.privacy.shared, self.unscreened_items())))
 
     def unscreened_items(self) -> list[Note]:
         """Every open item, the private ones too."""

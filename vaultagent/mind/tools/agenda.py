@@ -18,7 +18,6 @@ from vaultagent.text.cut import shortened
 from vaultagent.vault.layout import AGENDA
 from vaultagent.vault.markup import markdown
 from vaultagent.vault.markup.authors import of_model_line
-from vaultagent.vault.note import Note
 from vaultagent.vault.privacy import sources_read
 
 Text = Annotated[str, Field(min_length=1, max_length=limits.MESSAGE_CHARACTERS)]
@@ -56,7 +55,7 @@ def schedule(turn: Turn, kind: Kind, text: str, when: When) -> str:
 def agenda_list(turn: Turn) -> str:
     """What is open on the agenda: reminders, dates, preferences and where things are."""
     lines = []
-    items = sorted(_items(turn), key=lambda note: note.get("agent_due") or "~")
+    items = sorted(turn.kit.agenda.open_items(), key=lambda note: note.get("agent_due") or "~")
     for note in items[:_LISTED]:
         facts = (
             note.get(key) for key in ("agent_item", "agent_due", "agent_repeat", "agent_error")
@@ -76,7 +75,7 @@ def agenda_list(turn: Turn) -> str:
 def agenda_close(turn: Turn, note: str) -> str:
     """Mark an item of the agenda as done or no longer wanted, by its note's name."""
     name = note.strip("[] ").rpartition("/")[2].removesuffix(".md")
-    found = next((one for one in _items(turn) if one.stem == name), None)
+    found = next((one for one in turn.kit.agenda.open_items() if one.stem == name), None)
     if found is None:
         raise Refused("No open item has that name. List the agenda.")
     if turn.outside:
@@ -121,7 +120,3 @@ def _understood(turn: Turn, when: str, kind: Kind) -> When:
         return turn.kit.agenda.understand(when, kind, turn.sent)[0]
     except Unclear as unclear:
         raise Refused(f"Nothing was added. Ask your owner: {unclear}") from None
-
-
-def _items(turn: Turn) -> list[Note]:
-    return list(filter(None, map(turn.kit.notes.shared, turn.kit.agenda.open_items())))

@@ -18,14 +18,14 @@ from vaultagent.mind.turn.citations import Cited, cited
 from vaultagent.mind.turn.proposals import Proposals
 from vaultagent.mind.turn.web_access import WebAccess
 from vaultagent.search.index import Index
-from vaultagent.vault.files import Vault
 from vaultagent.vault.owner_time import OwnerTime
+from vaultagent.vault.places import Places
 from vaultagent.vault.writer import Writer
 
 
 @dataclass(frozen=True)
 class Kit:
-    vault: Vault
+    vault: Places  # settings and folders; it cannot open a note
     notes: SharedNotes
     writer: Writer
     index: Index

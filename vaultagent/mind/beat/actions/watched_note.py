@@ -145,7 +145,7 @@ class Watched:
     def _coming(self) -> dict[str, str]:
         """The agenda's next day. A plain reminder is left to ring by itself."""
         kit, found = self._kit, {}
-        for note in kit.agenda.open_items():
+        for note in kit.agenda.unscreened_items():
             due = kit.agenda.due(note)
             wanted = note.get("agent_item") in ("", "date", "follow-up") and not note.ticked("done")
             soon = due and timedelta(hours=1) < due - kit.owner_time.now() <= timedelta(days=1)

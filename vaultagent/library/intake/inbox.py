@@ -106,8 +106,7 @@ class Inbox:
         with self._writer.turn():
             self._handled.notice_restore()
             processed = Processed(self._vault, self._catalog)
-            before = read_taken(self._vault)
-            taken = {path: dict(marks) for path, marks in before.items()}
+            taken = read_taken(self._vault)
             if any(
                 not _is_taken(captures, taken.get(path, {})) for path, captures in dropped.items()
             ):
@@ -136,9 +135,7 @@ class Inbox:
             if not result.settling:  # one of those may be a vanished file under a new name
                 for path in gone:
                     self._forget(path, taken)
-            taken = {path: marks for path, marks in taken.items() if marks}
-            if taken != before:
-                write_taken(self._vault, self._writer, taken)
+            write_taken(self._vault, self._writer, taken)
         return result
 
     def _listing(self) -> Listing:
@@ -260,38 +257,48 @@ class Inbox:
                 self._queue.remove(entry)
 
     def _take_message(self, path: str, patient: bool, taken: Taken, result: InboxScan) -> bool:
-        """True once it has been heard. What is typed after that is a message of its own."""
+        """Whether the file's message has been passed on. What is typed later is a new message."""
         stamp, dropped = self._read[path]
         text, marks = dropped.message, taken[path]
         if not text or path in self._doubted or self._vault.privacy.is_private(path):
             return False
         wait = self._vault.settings.quiet_seconds - self._settle_timer.seconds(path)
-        if marks.get(_MESSAGE) != (mark := _message_mark(text)):
-            if patient and wait > 0:
-                result.look_again_in(wait)
-                return False
-            length, _, heard = marks.get(_MESSAGE, "0:").partition(":")
-            new = text[int(length) :] if digest(text[: int(length)]) == heard else text
-            self._hear_once(path, text, new.strip(), stamp)
-            marks[_MESSAGE] = mark
+        if marks.get(_MESSAGE) == (mark := _message_mark(text)):
+            if not self._handled.returned(_MESSAGE, path, text, stamp):  # a kill came in between
+                self._record_heard(path, text, stamp)
+            return True
+        if patient and wait > 0:
+            result.look_again_in(wait)
+            return False
+        length, _, heard = marks.get(_MESSAGE, "0:").partition(":")
+        new = text[int(length) :] if digest(text[: int(length)]) == heard else text
+        is_repeat = self._is_repeat(path, text, new.strip(), stamp)
+        marks[_MESSAGE] = mark
+        if not is_repeat:
+            sent = datetime.fromtimestamp(stamp.mtime_ns / 1e9, UTC)
+            self._hear(new.strip(), _message_key(path, text, stamp), sent)
+            # Intake.md first: after a kill, a message that only Handled knew would seem a repeat.
+            write_taken(self._vault, self._writer, taken)
+            self._record_heard(path, text, stamp)
         return True
 
-    def _hear_once(self, path: str, text: str, new: str, stamp: Stamp) -> None:
+    def _is_repeat(self, path: str, text: str, new: str, stamp: Stamp) -> bool:
         """The same words are a new message under another name, or if they were typed here."""
         back = self._handled.returned(_MESSAGE, path, text, stamp)
-        if back and (back.certain or (back.same_day and path not in self._typed)):
-            if back.restored and not self._handled.is_undone(back.deed):
-                self._recover(new, back.deed.detail)
-            self._handled.confirm(_MESSAGE, path, text, stamp)
-            time = f"{self._handled.wall(back.deed.time):%Y-%m-%d %H:%M}"
-            self._remarks[path] = Message("twice.answered", time=time)
-            return
-        key = digest(path, text, str(stamp.mtime_ns))
-        self._hear(new, key, datetime.fromtimestamp(stamp.mtime_ns / 1e9, UTC))
+        if not back or not (back.certain or (back.same_day and path not in self._typed)):
+            return False
+        if back.restored and not self._handled.is_undone(back.deed):
+            self._recover(new, back.deed.detail)
+        self._handled.confirm(_MESSAGE, path, text, stamp)
+        time = f"{self._handled.wall(back.deed.time):%Y-%m-%d %H:%M}"
+        self._remarks[path] = Message("twice.answered", time=time)
+        return True
+
+    def _record_heard(self, path: str, text: str, stamp: Stamp) -> None:
         # A copy may have come before its original.
         originals = [one.path for one in originals_of(path) if one.strength != "possible"]
         for name in (path, *originals[:1]):
-            self._handled.take(_MESSAGE, name, text, stamp, key)
+            self._handled.take(_MESSAGE, name, text, stamp, _message_key(path, text, stamp))
 
     def _unused_words(self, file: str, captures: tuple[Capture, ...]) -> Message | None:
         for capture in captures:
@@ -362,6 +369,10 @@ def _mark(capture: Capture) -> str:
     """A clipping's mark differs from a bare link's, so a link that becomes one is sent again."""
     words = f"0:file{capture.version}" if capture.file else your_note.mark_of(capture.words)
     return "+".join([words, *capture.extras])
+
+
+def _message_key(path: str, text: str, stamp: Stamp) -> str:
+    return digest(path, text, str(stamp.mtime_ns))
 
 
 def _message_mark(text: str) -> str:

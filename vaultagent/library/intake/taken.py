@@ -30,6 +30,8 @@ def read_taken(vault: Vault) -> Taken:
 
 
 def write_taken(vault: Vault, writer: Writer, taken: Taken) -> None:
+    if {path: marks for path, marks in taken.items() if marks} == read_taken(vault):
+        return
     rows = [
         f"{source_id} {mark} {markdown.as_json(path, ascii_only=False)}"
         for path, marks in sorted(taken.items())

@@ -147,7 +147,9 @@ def track(name, *extensions, query=""):
 
 
 def offered(**info):
-    return [offer.entry["url"].rpartition("/")[2] for offer in captions.offers_in(info)[1]]
+    return [
+        candidate.entry["url"].rpartition("/")[2] for candidate in captions.remote_tracks(info)[1]
+    ]
 
 
 def test_manual_in_the_spoken_language_then_the_original_automatic_and_never_a_translation():

@@ -21,7 +21,7 @@ from tests.support.video_sites import (
 from vaultagent.core.errors import Failure, NeedsOwner, TryLater
 from vaultagent.sources.media import ytdlp
 from vaultagent.sources.media.recording import Cookies, ReadOptions
-from vaultagent.web.socks_proxy import open_gate
+from vaultagent.web.socks_proxy import open_proxy
 
 UPGRADE = "vaultagent upgrade-ytdlp"
 ENGLISH = ("en-US", "English (US) original", False)
@@ -40,9 +40,9 @@ def download(tmp_path, monkeypatch):
 
     monkeypatch.setattr(yt_dlp, "YoutubeDL", WithStandIns)
     monkeypatch.setattr(ytdlp, "_confine", lambda port: None)
-    with open_gate(["127.0.0.1"]) as gate:
+    with open_proxy(["127.0.0.1"]) as proxy:
         yield lambda url, keep=True: ytdlp.download(
-            lambda _: None, url, gate.port, Cookies(), ReadOptions(keep_video=keep), tmp_path
+            lambda _: None, url, proxy.port, Cookies(), ReadOptions(keep_video=keep), tmp_path
         )
 
 

@@ -31,12 +31,12 @@ _HEARTBEAT_SECONDS = 0.25
 class Died(TryLater):
     @property
     def crashed(self) -> bool:
-        """As opposed to having been killed, which says nothing about what it was reading."""
+        """Whether the child crashed. Being killed says nothing about what it was reading."""
         return self.message.values["status"] not in (-9, -signal.SIGTERM)
 
 
 class Child:
-    """`patience` is how long a call may go without reporting progress."""
+    """A child process. `patience` is how long a call may go without reporting progress."""
 
     def __init__(self, patience: float) -> None:
         self._patience = patience
@@ -156,7 +156,7 @@ class WarmChildren:
 
 
 def without_secrets() -> dict[str, str]:
-    """The environment for another process."""
+    """The environment for another process, without keys and the agent's own settings."""
     return {name: value for name, value in os.environ.items() if not name.startswith(_SECRETS)}
 
 
@@ -173,7 +173,7 @@ def cores() -> int:
 
 
 def serve() -> None:
-    """The child's side."""
+    """The child's main loop: run each call that the parent sends."""
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever a library prints must not reach the pipe
     calls: queue.SimpleQueue[Any] = queue.SimpleQueue()

@@ -1,4 +1,4 @@
-"""Files, sites and speech servers each name a language their own way."""
+"""One code for a language, which files, sites and speech servers each name their own way."""
 
 import re
 

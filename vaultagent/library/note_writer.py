@@ -215,7 +215,7 @@ class NoteWriter:
         return private and not self._vault.privacy.is_withheld(existing)
 
     def _still_reading(self, entry: QueueEntry) -> tuple[Note, QueueEntry]:
-        """A job starts again if a clipping of its link came while it was at work."""
+        """As `_still_queued`, but the job starts again if a clipping of its link has come."""
         queued, now = self._still_queued(entry)
         if now.url and now.file != entry.file:
             raise Cancelled
@@ -230,7 +230,7 @@ class NoteWriter:
         return queued, now
 
     def _free_stem(self, title: str, entry: QueueEntry) -> str:
-        """A canvas that this job left behind does not take the name."""
+        """A free path for the note. A canvas that this job left behind does not take the name."""
         library = self._vault.library
         used = self._vault.names_in(library)
         own_card = digest(source_canvas.overview_name(entry.id))

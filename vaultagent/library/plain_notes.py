@@ -37,7 +37,7 @@ class PlainNotes:
         self._catalog = catalog
 
     def keep(self, one: PlainNote) -> str:
-        """Returns the note's path. What the note has already is not added again."""
+        """Create or extend the note, and return its path. Nothing is added twice."""
         with self._writer.turn():
             self._catalog.refresh()
             path = self._catalog.find(one.id)
@@ -64,7 +64,9 @@ class PlainNotes:
     def _extended(self, note: Note, one: PlainNote) -> str:
         body, language = note.body, self._vault.settings.language
         if one.file and one.file.rpartition("/")[2] not in body:
-            link = "!" * one.file.endswith(PICTURE_SUFFIXES) + markdown.wikilink(one.file)
+            link = ("!" if one.file.endswith(PICTURE_SUFFIXES) else "") + markdown.wikilink(
+                one.file
+            )
             at = first.start() if (first := re.search(r"^## ", body, re.M)) else len(body)
             body = "\n\n".join([body[:at].strip(), link, body[at:]]).lstrip()
         if one.content not in (content := headings.text_of(body, "content")):

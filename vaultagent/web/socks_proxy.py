@@ -48,13 +48,13 @@ class GuardProxy(socketserver.ThreadingTCPServer):
 
 
 @contextmanager
-def open_gate(allow_hosts: Sequence[str]) -> Iterator[GuardProxy]:
-    with GuardProxy(allow_hosts) as gate:
-        threading.Thread(target=gate.serve_forever, args=(0.05,), daemon=True).start()
+def open_proxy(allow_hosts: Sequence[str]) -> Iterator[GuardProxy]:
+    with GuardProxy(allow_hosts) as proxy:
+        threading.Thread(target=proxy.serve_forever, args=(0.05,), daemon=True).start()
         try:
-            yield gate
+            yield proxy
         finally:
-            gate.shutdown()
+            proxy.shutdown()
 
 
 class _Tunnel(socketserver.BaseRequestHandler):

@@ -62,7 +62,7 @@ def link_id(url: str) -> str:
 
 
 def source_key(url: str) -> str:
-    """Equal for links that lead to the same source. Not itself a link."""
+    """A key that is equal for links that lead to the same source. Not itself a link."""
     if video := youtube_id(url):
         return f"youtube:{video}"
     parts = urlsplit(clean(url))

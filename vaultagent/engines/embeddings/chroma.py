@@ -21,7 +21,7 @@ _INDEX: Any = {"hnsw": {"space": "cosine", "ef_search": 400}}
 
 
 class Collections:
-    """One on this machine, and with `chroma_url` one on that server for what is not private."""
+    """A collection on this machine, and with `chroma_url` one there for what is not private."""
 
     def __init__(self, config: VectorStoreConfig) -> None:
         config.folder.mkdir(parents=True, exist_ok=True, mode=0o700)
@@ -94,7 +94,7 @@ class _Collection:
             )
 
     def checked_count(self) -> int:
-        """How many it holds, once a vector has been seen to find its like."""
+        """The number of vectors, once one has been seen to find its like."""
         with self._failures():
             count = self._vectors.count()
             sample = self._vectors.get(limit=1, include=["embeddings"])["embeddings"]
@@ -104,7 +104,7 @@ class _Collection:
         return int(count)
 
     def drop_older(self) -> None:
-        """A server is not cleared by deleting a folder."""
+        """Delete earlier generations from a server, which deleting a folder does not clear."""
         family = self._name.rpartition("-")[0] + "-"
         with suppress(TryLater), self._failures():
             for other in self._client.list_collections():

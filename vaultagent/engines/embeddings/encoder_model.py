@@ -32,12 +32,12 @@ class EncoderModel:
         return model_store.place("encoder", self.name, self.local, self.models)
 
     def about(self) -> dict[str, object] | None:
-        """None until the model is on this machine."""
+        """What the conversion recorded about the model. None until it is on this machine."""
         return load_json(self.folder / "reading.json") if self.wanted else None
 
 
 def prepare(report: Report, model: EncoderModel) -> Path:
-    """Runs in a child process."""
+    """Download and convert the model if need be. Runs in a child process."""
     from vaultagent.engines.embeddings.encoder_convert import convert
 
     if not model.local and not model_store.is_hub_name(model.name):

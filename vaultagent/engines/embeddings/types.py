@@ -10,11 +10,11 @@ Near = list[tuple[str, float]]  # keys and cosines, the nearest first
 
 
 class VectorsDamaged(TryLater):
-    """Making them again in a new place will put it right."""
+    """The stored vectors are damaged. Making them again in a new place will put that right."""
 
 
 class ModelUnusable(NeedsOwner):
-    """It was converted, but does not load."""
+    """A model was converted, but does not load."""
 
 
 @dataclass(frozen=True)

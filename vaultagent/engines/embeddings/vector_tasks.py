@@ -10,6 +10,7 @@ from vaultagent.core.progress import Report
 from vaultagent.core.wording import Message
 from vaultagent.engines.embeddings.encoder_model import EncoderModel
 from vaultagent.engines.embeddings.types import ModelUnusable, Near, VectorStoreConfig
+from vaultagent.engines.models.model_store import unusable
 
 if TYPE_CHECKING:
     from vaultagent.engines.embeddings.chroma import Collections
@@ -28,7 +29,7 @@ def open_vectors(report: Report, config: VectorStoreConfig, expected: int) -> No
 def store(
     report: Report, config: VectorStoreConfig, texts: Mapping[str, str], to_send: Sequence[str]
 ) -> None:
-    """Only the keys `to_send` go to a server."""
+    """Embed and store the texts. Only the keys `to_send` go to a server."""
     vectors = _embedder(config.model).passages(list(texts.values()))
     _collection(config).put(dict(zip(texts, vectors, strict=True)), to_send)
 
@@ -80,7 +81,7 @@ def similarity(
 def similarities(
     report: Report, config: VectorStoreConfig, texts: Sequence[str]
 ) -> list[list[float]]:
-    """Of each text to each, on the scale of `similarity`."""
+    """How like each text is to each, on the scale of `similarity`."""
     import numpy as np
 
     vectors, common = _embedder(config.model).passages(list(texts)), _common(config.model)
@@ -107,7 +108,7 @@ def _embedder(model: EncoderModel) -> "Embedder":
     try:
         return Embedder(model.folder)
     except Exception as error:  # CTranslate2 and tokenizers raise no common type
-        raise _unusable(model, error) from error
+        raise ModelUnusable(unusable(model.name, model.setting, str(error)[:200])) from error
 
 
 @cache
@@ -115,14 +116,11 @@ def _reranker(model: EncoderModel) -> "Reranker":
     from vaultagent.engines.embeddings.encoders import Reranker
 
     if not (model.folder / "head.npz").exists():
-        reason = Message("search.no_cross_encoder")
-        raise NeedsOwner(
-            Message("model.unusable", name=model.name, reason=reason, setting=model.setting)
-        )
+        raise NeedsOwner(unusable(model.name, model.setting, Message("search.no_cross_encoder")))
     try:
         return Reranker(model.folder)
     except Exception as error:
-        raise _unusable(model, error) from error
+        raise ModelUnusable(unusable(model.name, model.setting, str(error)[:200])) from error
 
 
 @cache
@@ -131,10 +129,3 @@ def _common(model: EncoderModel) -> "Matrix":
     total = _embedder(model).passages(file.read_text(encoding="utf-8").splitlines()).sum(axis=0)
     direction: Matrix = total / (total @ total) ** 0.5
     return direction
-
-
-def _unusable(model: EncoderModel, error: Exception) -> ModelUnusable:
-    reason = str(error)[:200]
-    return ModelUnusable(
-        Message("model.unusable", name=model.name, reason=reason, setting=model.setting)
-    )

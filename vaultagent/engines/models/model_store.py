@@ -31,6 +31,10 @@ def is_hub_name(name: str) -> bool:
     return bool(re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name))
 
 
+def unusable(name: object, setting: str, reason: object) -> Message:
+    return Message("model.unusable", name=name, reason=reason, setting=setting)
+
+
 def place(kind: str, name: str, local: bool, models: Path) -> Path:
     """Where the model is, or will be. A local folder gets a new place when its weights change."""
     folder = Path(name).expanduser()
@@ -43,7 +47,7 @@ def place(kind: str, name: str, local: bool, models: Path) -> Path:
 def prepare(
     report: Report, recipe: Recipe, name: str, repositories: Sequence[str], models: Path
 ) -> Path:
-    """From the first of `repositories` that has it. With none, `name` is a folder."""
+    """Get a model from the first of `repositories` that has it. With none, `name` is a folder."""
     folder = Path(name).expanduser()
     if not repositories and not any(folder.glob("model*.safetensors")):
         raise NeedsOwner(Message("model.no_weights", name=name, setting=recipe.setting))
@@ -96,8 +100,5 @@ def _convert(recipe: Recipe, name: str, source: Path, target: Path) -> None:
     except (OSError, MemoryError):
         raise
     except Exception as error:  # safetensors and tokenizers raise no common type
-        reason = repr(error)[:200]
-        raise NeedsOwner(
-            Message("model.unusable", name=name, reason=reason, setting=recipe.setting)
-        ) from error
+        raise NeedsOwner(unusable(name, recipe.setting, repr(error)[:200])) from error
     unfinished.rename(target)

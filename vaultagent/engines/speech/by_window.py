@@ -21,9 +21,9 @@ _SAMPLES = 8
 class Transcriber(Protocol):
     language: str  # found in the first speech that it hears
 
-    def hear(self, stretches: list[SpeechSpan]) -> Iterator[Cue]: ...
+    def transcribe(self, spans: list[SpeechSpan]) -> Iterator[Cue]: ...
 
-    def identify(self, stretch: SpeechSpan) -> str: ...
+    def identify(self, span: SpeechSpan) -> str: ...
 
 
 def transcribe(report: Report, file: Path, config: SpeechConfig, work: Path) -> Transcript:
@@ -41,7 +41,7 @@ def transcribe(report: Report, file: Path, config: SpeechConfig, work: Path) -> 
                 continue
             report(Progress("listening", min(1, window.start / length) if length else None))
             heard = []
-            for cue in transcriber.hear(voice_activity.stretches(window)):
+            for cue in transcriber.transcribe(voice_activity.speech_spans(window)):
                 heard.append(cue)
                 report(Progress("listening", min(1, cue.end / length) if length else None))
             save_json(
@@ -56,7 +56,7 @@ def spoken_language(report: Report, file: Path, config: SpeechConfig) -> str:
         stream = sound_stream(container)
         windows = audio.windows(container, stream, _SAMPLE_SECONDS) if stream else ()
         for _, window in zip(range(_SAMPLES), windows, strict=False):
-            if found := voice_activity.stretches(window):
+            if found := voice_activity.speech_spans(window):
                 return _transcriber(report, config).identify(
                     max(found, key=lambda one: one.seconds)
                 )

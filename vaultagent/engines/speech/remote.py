@@ -38,13 +38,13 @@ class RemoteTranscriber:
         self.language = ""
         self._endpoint = endpoint
 
-    def hear(self, stretches: list[SpeechSpan]) -> Iterator[Cue]:
+    def transcribe(self, spans: list[SpeechSpan]) -> Iterator[Cue]:
         """Only speech is sent, a window at a time, which stays far below the usual 25 MB."""
-        if not stretches:
+        if not spans:
             return
         whole = SpeechSpan(
-            np.concatenate([stretch.samples for stretch in stretches]),
-            tuple(piece for stretch in stretches for piece in stretch.pieces),
+            np.concatenate([span.samples for span in spans]),
+            tuple(piece for span in spans for piece in span.pieces),
         )
         answer = self._ask(whole)
         self.language = self.language or language_code(answer.language or "")
@@ -52,10 +52,10 @@ class RemoteTranscriber:
             if part.text.strip():
                 yield whole.cue(part.start, part.end, part.text)
 
-    def identify(self, stretch: SpeechSpan) -> str:
-        return language_code(self._ask(stretch).language or "")
+    def identify(self, span: SpeechSpan) -> str:
+        return language_code(self._ask(span).language or "")
 
-    def _ask(self, stretch: SpeechSpan) -> _Answer:
+    def _ask(self, span: SpeechSpan) -> _Answer:
         endpoint = self._endpoint
         base = endpoint.url.rstrip("/").removesuffix("/audio/transcriptions")
         base += "/v1" if base.count("/") == 2 else ""
@@ -64,7 +64,7 @@ class RemoteTranscriber:
             response = httpx2.post(
                 f"{base}/audio/transcriptions",
                 data=fields | ({"language": self.language} if self.language else {}),
-                files={"file": ("speech.wav", _wav(stretch), "audio/wav")},
+                files={"file": ("speech.wav", _wav(span), "audio/wav")},
                 headers={"Authorization": f"Bearer {endpoint.key}"} if endpoint.key else {},
                 timeout=httpx2.Timeout(_SECONDS, connect=10),
             )
@@ -81,9 +81,9 @@ class RemoteTranscriber:
             raise NeedsOwner(Message("speech.not_the_api")) from None
 
 
-def _wav(stretch: SpeechSpan) -> bytes:
+def _wav(span: SpeechSpan) -> bytes:
     stream = io.BytesIO()
     with wave.open(stream, "wb") as file:
         file.setparams((1, 2, RATE, 0, "NONE", ""))
-        file.writeframes((stretch.samples * 32767).astype("<i2").tobytes())
+        file.writeframes((span.samples * 32767).astype("<i2").tobytes())
     return stream.getvalue()

@@ -14,7 +14,7 @@ def transcribe(report: Report, file: Path, config: SpeechConfig, work: Path) -> 
 
 
 def spoken_language(report: Report, file: Path, config: SpeechConfig) -> str:
-    """Empty if there is no speech, or if the language is not clear."""
+    """The language of the first speech. Empty if there is none, or if it is not clear."""
     from vaultagent.engines.speech import by_window
 
     return by_window.spoken_language(report, file, config)

@@ -28,20 +28,20 @@ class TtsConfig:
     models_folder: Path
 
 
-def speak(report: Report, text: str, language: Language, speaker: TtsConfig) -> bytes:
-    """Opus in Ogg, which is what a chat shows as a voice note."""
-    if not find_spec(_MODULES[speaker.engine]):
-        raise NeedsOwner(Message("voice.not_installed", extra=speaker.engine))
-    voice = speaker.voices[language] or _DEFAULTS[speaker.engine][language]
-    if speaker.engine == "edge":
+def speak(report: Report, text: str, language: Language, config: TtsConfig) -> bytes:
+    """The text spoken, as Opus in Ogg, which is what a chat shows as a voice note."""
+    if not find_spec(_MODULES[config.engine]):
+        raise NeedsOwner(Message("voice.not_installed", extra=config.engine))
+    voice = config.voices[language] or _DEFAULTS[config.engine][language]
+    if config.engine == "edge":
         import asyncio  # the resident imports this module, and need not hold that
 
         return _as_opus(asyncio.run(_by_edge(text, voice)))
-    return _as_opus(_by_piper(text, piper_model(report, voice, speaker.models_folder)))
+    return _as_opus(_by_piper(text, piper_model(report, voice, config.models_folder)))
 
 
 def piper_model(report: Report, voice: str, models: Path) -> Path:
-    """From a file, or by its name among Piper's own voices, which is downloaded once."""
+    """A voice's file: the path given, or one of Piper's own voices, which is downloaded once."""
     if (file := Path(voice).expanduser()).is_file():
         return file
     parts = re.fullmatch(r"(([a-z]+)_[A-Z]+)-(\w+)-(\w+)", voice)

@@ -1,4 +1,4 @@
-"""Find the speech in a window of sound, in stretches that Whisper takes at one go."""
+"""Find the speech in a window of sound, in spans that Whisper takes at one go."""
 
 from dataclasses import dataclass
 
@@ -8,7 +8,7 @@ from faster_whisper.vad import VadOptions, get_speech_timestamps
 from vaultagent.engines.speech.audio import RATE, Samples, Window
 from vaultagent.engines.speech.types import Cue
 
-_STRETCH_SAMPLES = 30 * RATE
+_SPAN_SAMPLES = 30 * RATE
 _LOUDEST_GAIN = 100
 _DETECTION = VadOptions(min_silence_duration_ms=160, speech_pad_ms=400, max_speech_duration_s=29)
 
@@ -25,7 +25,7 @@ class SpeechSpan:
         return len(self.samples) / RATE
 
     def cue(self, start: float, end: float, text: str) -> Cue:
-        """From times in this stretch to times in the recording."""
+        """From times in this span to times in the recording."""
         # Whisper tends to start a line where the last one stopped, just short of a joint.
         slack = min(0.5, max(0, end - start) / 2)
         first = self._moment(start, slack)
@@ -44,7 +44,7 @@ class SpeechSpan:
         return self.pieces[-1][1]
 
 
-def stretches(window: Window) -> list[SpeechSpan]:
+def speech_spans(window: Window) -> list[SpeechSpan]:
     # Voice detection misses very quiet speech.
     peak = max(float(window.samples.max()), -float(window.samples.min()))
     samples = window.samples * min(_LOUDEST_GAIN, 0.9 / peak) if peak else window.samples
@@ -52,7 +52,7 @@ def stretches(window: Window) -> list[SpeechSpan]:
     used = 0
     for span in get_speech_timestamps(samples, _DETECTION):
         size = span["end"] - span["start"]
-        if not groups or used + size > _STRETCH_SAMPLES:
+        if not groups or used + size > _SPAN_SAMPLES:
             groups.append([])
             used = 0
         groups[-1].append((span["start"], span["end"]))

@@ -1,7 +1,7 @@
 """Local Whisper. For child processes only.
 
-Stretches are decoded side by side, which reads the weights once for all of them. One whose result
-looks wrong is done again by faster-whisper's slower, more careful default.
+Spans of speech are decoded side by side, which reads the weights once for all of them. A span
+whose result looks wrong is done again by faster-whisper's slower, more careful default.
 """
 
 import math
@@ -18,8 +18,8 @@ from faster_whisper.transcribe import get_compression_ratio, get_suppressed_toke
 
 from vaultagent.core.errors import NeedsOwner
 from vaultagent.core.progress import Progress, Report
-from vaultagent.core.wording import Message
 from vaultagent.engines.child import cores
+from vaultagent.engines.models.model_store import unusable
 from vaultagent.engines.speech import whisper_model
 from vaultagent.engines.speech.types import Cue, SpeechConfig
 from vaultagent.engines.speech.voice_activity import SpeechSpan
@@ -37,14 +37,14 @@ _FULL_CONTEXT, _SHORTEST_CONTEXT, _CONTEXT_MARGIN = 30, 15, 3  # seconds
 
 
 class LocalWhisper:
-    def __init__(self, report: Report, listener: SpeechConfig) -> None:
+    def __init__(self, report: Report, config: SpeechConfig) -> None:
         self.language = ""
         self._report = report
-        self._listener = listener
+        self._config = config
 
-    def hear(self, stretches: list[SpeechSpan]) -> Iterator[Cue]:
-        for first in range(0, len(stretches), _BATCH):
-            batch = stretches[first : first + _BATCH]
+    def transcribe(self, spans: list[SpeechSpan]) -> Iterator[Cue]:
+        for first in range(0, len(spans), _BATCH):
+            batch = spans[first : first + _BATCH]
             encoded = self._encode(batch)
             self.language = self.language or self._language(encoded, batch)
             model = self._model
@@ -59,16 +59,16 @@ class LocalWhisper:
                 return_scores=True,
                 suppress_tokens=get_suppressed_tokens(tokenizer, [-1]),
             )
-            for stretch, result in zip(batch, results, strict=True):
-                cues, until = _cues(stretch, result.sequences_ids[0], result.scores[0], tokenizer)
-                yield from (cue for cue in cues or self._carefully(stretch) if cue.text)
-                if cues and stretch.seconds - until > _UNHEARD_SECONDS:
-                    yield from self.hear([stretch.after(until)])
+            for span, result in zip(batch, results, strict=True):
+                cues, until = _cues(span, result.sequences_ids[0], result.scores[0], tokenizer)
+                yield from (cue for cue in cues or self._carefully(span) if cue.text)
+                if cues and span.seconds - until > _UNHEARD_SECONDS:
+                    yield from self.transcribe([span.after(until)])
 
-    def identify(self, stretch: SpeechSpan) -> str:
+    def identify(self, span: SpeechSpan) -> str:
         """Twelve seconds are enough, and cost less than half of the usual thirty."""
-        features = pad_or_trim(self._model.feature_extractor(stretch.samples), _SAMPLE_FRAMES)
-        language, confidence = self._languages(self._model.encode(features), [stretch])
+        features = pad_or_trim(self._model.feature_extractor(span.samples), _SAMPLE_FRAMES)
+        language, confidence = self._languages(self._model.encode(features), [span])
         return language if confidence >= _SURE and self._model.model.is_multilingual else ""
 
     def _encode(self, batch: Sequence[SpeechSpan]) -> Any:
@@ -91,7 +91,7 @@ class LocalWhisper:
         return max(_SHORTEST_CONTEXT, math.ceil(seconds) + _CONTEXT_MARGIN)
 
     def _language(self, encoded: Any, batch: Sequence[SpeechSpan]) -> str:
-        """Each stretch that is asked costs time, so the longest decides if it is sure."""
+        """Each span that is asked costs time, so the longest decides if it is sure."""
         if len(batch) > 1 and self._model.model.device == "cpu":
             at = max(range(len(batch)), key=lambda number: batch[number].seconds)
             longest = np.array(encoded)[at : at + 1]
@@ -106,15 +106,15 @@ class LocalWhisper:
         if not self._model.model.is_multilingual:
             return "en", 1
         votes: dict[str, float] = {}
-        for stretch, guesses in zip(batch, self._model.model.detect_language(encoded), strict=True):
+        for span, guesses in zip(batch, self._model.model.detect_language(encoded), strict=True):
             for token, probability in guesses:
-                votes[token] = votes.get(token, 0) + probability * stretch.seconds
+                votes[token] = votes.get(token, 0) + probability * span.seconds
         best = max(votes, key=votes.__getitem__)
         return best.strip("<|>"), votes[best] / sum(votes.values())
 
-    def _carefully(self, stretch: SpeechSpan) -> list[Cue]:
-        segments, _ = self._model.transcribe(stretch.samples, language=self.language)
-        return [stretch.cue(float(one.start), float(one.end), one.text) for one in segments]
+    def _carefully(self, span: SpeechSpan) -> list[Cue]:
+        segments, _ = self._model.transcribe(span.samples, language=self.language)
+        return [span.cue(float(one.start), float(one.end), one.text) for one in segments]
 
     @cached_property
     def _width(self) -> int:
@@ -123,10 +123,10 @@ class LocalWhisper:
 
     @cached_property
     def _model(self) -> Any:
-        name = self._listener.model
-        folder = whisper_model.prepare(self._report, name, self._listener.models_folder)
+        name = self._config.model
+        folder = whisper_model.prepare(self._report, name, self._config.models_folder)
         self._report(Progress("listening", 0))
-        on_gpu = self._listener.gpu and ctranslate2.get_cuda_device_count() > 0
+        on_gpu = self._config.gpu and ctranslate2.get_cuda_device_count() > 0
         try:
             return WhisperModel(
                 str(folder),
@@ -135,14 +135,11 @@ class LocalWhisper:
                 cpu_threads=cores(),
             )
         except (RuntimeError, ValueError) as error:
-            reason = str(error)[:200]
-            raise NeedsOwner(
-                Message("model.unusable", name=folder, reason=reason, setting="whisper_model")
-            ) from error
+            raise NeedsOwner(unusable(folder, "whisper_model", str(error)[:200])) from error
 
 
 def _cues(
-    stretch: SpeechSpan, tokens: list[int], score: float, tokenizer: Any
+    span: SpeechSpan, tokens: list[int], score: float, tokenizer: Any
 ) -> tuple[list[Cue], float]:
     """The cues and how far they reach, since Whisper leaves out a sentence that is cut off.
 
@@ -157,11 +154,11 @@ def _cues(
             continue
         time = (token - tokenizer.timestamp_begin) * _SECONDS_PER_STAMP
         if words:
-            cues.append(stretch.cue(start, time, tokenizer.decode(words)))
+            cues.append(span.cue(start, time, tokenizer.decode(words)))
         start, words = time, []
     if words:
-        cues.append(stretch.cue(start, stretch.seconds, tokenizer.decode(words)))
-    until = stretch.seconds if words else start
-    stuck = until < min(_UNHEARD_SECONDS, stretch.seconds - _UNHEARD_SECONDS)
+        cues.append(span.cue(start, span.seconds, tokenizer.decode(words)))
+    until = span.seconds if words else start
+    stuck = until < min(_UNHEARD_SECONDS, span.seconds - _UNHEARD_SECONDS)
     repeats = get_compression_ratio(" ".join(cue.text for cue in cues)) > 2.4
     return [] if stuck or repeats or score < -1 else cues, until

@@ -36,7 +36,7 @@ def repositories(name: str) -> list[str]:
 
 
 def is_here(name: str, models: Path) -> bool:
-    """Whether it needs no download. A name that can be no model is an error."""
+    """Whether the model needs no download. A name that can be no model is an error."""
     if not _SIZES.fullmatch(name) and Path(name).expanduser().is_dir():
         return True
     return bool(repositories(name)) and model_store.place("whisper", name, False, models).is_dir()

@@ -1,4 +1,4 @@
-"""A video's key frames as one picture. It runs in a child process."""
+"""A video's key frames as one picture. `draw` runs in a child process."""
 
 import io
 import math

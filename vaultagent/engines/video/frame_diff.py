@@ -24,7 +24,7 @@ class FrameSignature:
 
     @property
     def is_footage(self) -> bool:
-        """Mostly in motion, as opposed to a slide."""
+        """Whether the picture is mostly in motion, as opposed to a slide."""
         return bool(self.busy.mean() > _MOVING_SHARE)
 
     @cached_property

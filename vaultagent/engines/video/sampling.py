@@ -16,7 +16,7 @@ from av.container import InputContainer
 from vaultagent.engines.container import length_of
 
 STEP = 1 / 3
-_LOOK_SECONDS = 0.75  # from each keyframe: enough to see what is moving
+_OPENING_SECONDS = 0.75  # from each keyframe: enough to see what is moving
 _SETTLE_SECONDS = 1.4  # after a change
 _WHOLE_UP_TO = 90  # seconds; a short clip may change its captions too subtly for packet sizes
 _LONGEST_BLIND = 12
@@ -129,4 +129,4 @@ def _worth_decoding_until(run: Sequence[av.Packet[Any]], times: Sequence[float])
     else:
         change = 2 * sorted(sizes)[len(sizes) * 4 // 5]
     changes = [time for time, size in zip(times[1:], sizes, strict=True) if size > change]
-    return max(changes) + _SETTLE_SECONDS if changes else start + _LOOK_SECONDS
+    return max(changes) + _SETTLE_SECONDS if changes else start + _OPENING_SECONDS

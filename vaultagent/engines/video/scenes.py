@@ -19,9 +19,9 @@ from vaultagent.engines.video.sampling import STEP, SampledFrame
 _COMPARED_SIDE = 480
 _SAVED_SIDE = 1024
 _QUALITY = 76
-_REACH = 8  # glimpses on each side that tell what is busy
+_REACH = 8  # samples on each side that tell what is busy
 _BUSY_SHARE = 0.3
-_SHORTEST_SCENE = 3  # glimpses; anything shorter is a transition
+_SHORTEST_SCENE = 3  # samples; anything shorter is a transition
 _MOST_REMEMBERED = 240
 _SPARES_AT = (0.4, 0.75)  # shares of a video that turns out to be one long shot
 _SPARES_FROM = 120  # seconds
@@ -29,31 +29,31 @@ _SPARES_FROM = 120  # seconds
 
 @dataclass(frozen=True)
 class ComparedFrame:
-    glimpse: SampledFrame
-    look: FrameSignature
+    sample: SampledFrame
+    signature: FrameSignature
 
 
 @dataclass(eq=False)
 class Scene:
     start: float
     seconds: float  # on screen, in all
-    look: FrameSignature
+    signature: FrameSignature
     jpeg: bytes
     size: tuple[int, int]
 
 
 @dataclass
 class _Shot:
-    """Sights that show the same thing. The one kept is from near the middle, clear of any fade."""
+    """Frames that show the same thing. The one kept is from near the middle, clear of any fade."""
 
     first: ComparedFrame
     count: int = 0
     marks: list[ComparedFrame] = field(default_factory=list)
 
-    def add(self, sight: ComparedFrame) -> None:
+    def add(self, compared: ComparedFrame) -> None:
         self.count += 1
         if self.count.bit_count() == 1:
-            self.marks = [*self.marks[-1:], sight]
+            self.marks = [*self.marks[-1:], compared]
 
     @property
     def middle(self) -> ComparedFrame:
@@ -71,28 +71,32 @@ class SceneFinder:
         self._fleeting: _Shot | None = None
         self._spares: list[ComparedFrame] = []
 
-    def see(self, sight: ComparedFrame) -> None:
+    def see(self, compared: ComparedFrame) -> None:
         shot = self._shot
         if (
             shot is None
-            or frame_diff.differ(shot.marks[-1].look, sight.look)
-            or _drifted(shot, sight)
+            or frame_diff.differ(shot.marks[-1].signature, compared.signature)
+            or _drifted(shot, compared)
         ):
-            self._close(sight.glimpse.time)
-            self._shot = shot = _Shot(sight)
-        shot.add(sight)
-        due = sum(sight.glimpse.time >= share * self._seconds for share in _SPARES_AT)
-        if due > len(self._spares) and sight.look.busy.mean() > 0.1 and not sight.look.is_blank:
-            self._spares.append(sight)
+            self._close(compared.sample.time)
+            self._shot = shot = _Shot(compared)
+        shot.add(compared)
+        due = sum(compared.sample.time >= share * self._seconds for share in _SPARES_AT)
+        if (
+            due > len(self._spares)
+            and compared.signature.busy.mean() > 0.1
+            and not compared.signature.is_blank
+        ):
+            self._spares.append(compared)
 
     def finish(self) -> list[Scene]:
-        self._close(max(self._seconds, self._shot.middle.glimpse.time if self._shot else 0))
+        self._close(max(self._seconds, self._shot.middle.sample.time if self._shot else 0))
         if not self._scenes and self._fleeting:
             self._keep(self._fleeting, STEP)
         if len(self._scenes) == 1 and self._seconds >= _SPARES_FROM:
             for spare in self._spares:
-                self._scene(spare, spare.glimpse.time, STEP)
-        footage = [scene for scene in self._scenes if scene.look.is_footage]
+                self._scene(spare, spare.sample.time, STEP)
+        footage = [scene for scene in self._scenes if scene.signature.is_footage]
         # Every slide says something new, whereas a few pictures give the feel of any footage.
         allowed = min(limits.FRAMES // 2, round(6 + 3 * math.sqrt(self._seconds / 60)))
         dropped = set(footage) - set(_spread(footage, allowed, self._seconds))
@@ -100,7 +104,7 @@ class SceneFinder:
         return _spread(kept, limits.FRAMES, self._seconds)
 
     def picture(self, frame: av.VideoFrame) -> Image.Image:
-        """Upright and in its true shape, whatever the file's rotation and pixels."""
+        """A frame, upright and in its true shape, whatever the file's rotation and pixels."""
         width, height = frame.width * self._pixel_shape, frame.height
         scale = min(1, _SAVED_SIDE / max(width, height))
         size = {"width": max(1, round(width * scale)), "height": max(1, round(height * scale))}
@@ -109,23 +113,26 @@ class SceneFinder:
 
     def _close(self, now: float) -> None:
         shot = self._shot
-        if shot is None or shot.middle.look.is_blank:
+        if shot is None or shot.middle.signature.is_blank:
             return
         if shot.count >= _SHORTEST_SCENE:
-            self._keep(shot, now - shot.first.glimpse.time)
+            self._keep(shot, now - shot.first.sample.time)
         elif not self._fleeting or shot.count > self._fleeting.count:
             self._fleeting = shot
 
     def _keep(self, shot: _Shot, seconds: float) -> None:
-        look, start = shot.middle.look, shot.first.glimpse.time
+        signature, start = shot.middle.signature, shot.first.sample.time
         previous = self._previous
         seen = next(
-            (s for s in reversed(self._scenes) if not frame_diff.differ(s.look, look)), None
+            (s for s in reversed(self._scenes) if not frame_diff.differ(s.signature, signature)),
+            None,
         )
         if seen:
             seen.seconds += seconds
         elif (
-            previous and previous is self._scenes[-1] and frame_diff.builds_on(previous.look, look)
+            previous
+            and previous is self._scenes[-1]
+            and frame_diff.builds_on(previous.signature, signature)
         ):
             start, seconds = previous.start, previous.seconds + seconds
             self._scenes.pop()
@@ -135,55 +142,57 @@ class SceneFinder:
             self.cuts.append(start)
         self._previous = scene
 
-    def _scene(self, sight: ComparedFrame, start: float, seconds: float) -> Scene:
+    def _scene(self, compared: ComparedFrame, start: float, seconds: float) -> Scene:
         if len(self._scenes) >= _MOST_REMEMBERED:
             self._scenes = _spread(self._scenes, _MOST_REMEMBERED - 10, start)
-        image = self.picture(sight.glimpse.frame)
+        image = self.picture(compared.sample.frame)
         stream = io.BytesIO()
         image.save(stream, "JPEG", quality=_QUALITY, optimize=True)
-        self._scenes.append(Scene(start, seconds, sight.look, stream.getvalue(), image.size))
+        self._scenes.append(
+            Scene(start, seconds, compared.signature, stream.getvalue(), image.size)
+        )
         return self._scenes[-1]
 
 
-def compared_frames(glimpses: Iterator[SampledFrame]) -> Iterator[ComparedFrame]:
-    """Each glimpse, with the cells that are in motion around that time."""
+def compared_frames(samples: Iterator[SampledFrame]) -> Iterator[ComparedFrame]:
+    """Each sample, with the cells that are in motion around that time."""
     waiting: deque[ComparedFrame] = deque()
     motion: deque[Cells] = deque(maxlen=2 * _REACH)
     last: ComparedFrame | None = None
     last_change: Cells | None = None
-    for sight in _reduced(glimpses):
+    for compared in _reduced(samples):
         change = None
-        if last and sight.glimpse.time - last.glimpse.time < 2 * STEP:
-            change = frame_diff.changed_cells(last.look.grey, sight.look.grey)
+        if last and compared.sample.time - last.sample.time < 2 * STEP:
+            change = frame_diff.changed_cells(last.signature.grey, compared.signature.grey)
         # A cut changes a cell once. Motion changes it, or its neighbour, twice running.
         if change is not None and last_change is not None:
             motion.append(change & frame_diff.grown(last_change) if change.any() else change)
-        last, last_change = sight, change
-        waiting.append(sight)
+        last, last_change = compared, change
+        waiting.append(compared)
         if len(waiting) > _REACH:
             yield _with_busy(waiting.popleft(), motion)
-    yield from (_with_busy(sight, motion) for sight in waiting)
+    yield from (_with_busy(compared, motion) for compared in waiting)
 
 
-def _with_busy(sight: ComparedFrame, motion: deque[Cells]) -> ComparedFrame:
+def _with_busy(compared: ComparedFrame, motion: deque[Cells]) -> ComparedFrame:
     if not motion:
-        return sight
+        return compared
     busy = np.mean(motion, axis=0) >= _BUSY_SHARE
     return (
-        ComparedFrame(sight.glimpse, replace(sight.look, busy=frame_diff.grown(busy, 2)))
+        ComparedFrame(compared.sample, replace(compared.signature, busy=frame_diff.grown(busy, 2)))
         if busy.any()
-        else sight
+        else compared
     )
 
 
-def _reduced(glimpses: Iterator[SampledFrame]) -> Iterator[ComparedFrame]:
+def _reduced(samples: Iterator[SampledFrame]) -> Iterator[ComparedFrame]:
     to_grey, to_colours = VideoReformatter(), VideoReformatter()
     shape: tuple[int, int] | None = None
     last: ComparedFrame | None = None
-    for glimpse in glimpses:
-        frame = glimpse.frame
-        if last and frame is last.glimpse.frame:
-            yield ComparedFrame(glimpse, last.look)
+    for sample in samples:
+        frame = sample.frame
+        if last and frame is last.sample.frame:
+            yield ComparedFrame(sample, last.signature)
             continue
         cells = _COMPARED_SIDE / CELL / max(frame.width, frame.height)
         shape = shape or (max(1, round(frame.height * cells)), max(1, round(frame.width * cells)))
@@ -193,14 +202,18 @@ def _reduced(glimpses: Iterator[SampledFrame]) -> Iterator[ComparedFrame]:
         )
         grey = np.array(small.to_ndarray()[: rows * CELL], np.uint8)
         colours = to_colours.reformat(small, columns, rows, "rgb24", interpolation="AREA")
-        look = FrameSignature(grey, np.array(colours.to_ndarray(), np.uint8), np.zeros(shape, bool))
-        last = ComparedFrame(glimpse, look)
+        signature = FrameSignature(
+            grey, np.array(colours.to_ndarray(), np.uint8), np.zeros(shape, bool)
+        )
+        last = ComparedFrame(sample, signature)
         yield last
 
 
-def _drifted(shot: _Shot, sight: ComparedFrame) -> bool:
-    """A slow pan or fade never differs much from its latest sight."""
-    return shot.first is not shot.marks[-1] and frame_diff.differ(shot.marks[0].look, sight.look)
+def _drifted(shot: _Shot, compared: ComparedFrame) -> bool:
+    """A slow pan or fade never differs much from its latest frame."""
+    return shot.first is not shot.marks[-1] and frame_diff.differ(
+        shot.marks[0].signature, compared.signature
+    )
 
 
 def _spread(scenes: list[Scene], count: int, end: float) -> list[Scene]:

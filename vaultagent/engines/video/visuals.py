@@ -26,16 +26,16 @@ def watch(report: Report, file: Path, read_text: bool, wordless: bool, work: Pat
             return Visuals()
         seconds = container.length_of(media)
         finder = scenes.SceneFinder(seconds, float(stream.sample_aspect_ratio or 1))
-        next_skim, told = 0.6, -1.0
-        for sight in scenes.compared_frames(sampling.sampled_frames(media, stream)):
-            finder.see(sight)
-            time = sight.glimpse.time
-            if time > told + 5:
+        next_skim, reported = 0.6, -1.0
+        for compared in scenes.compared_frames(sampling.sampled_frames(media, stream)):
+            finder.see(compared)
+            time = compared.sample.time
+            if time > reported + 5:
                 report(Progress("watching", min(1, time / seconds) if seconds else None))
-                told = time
-            skims = wordless and seconds <= _SKIMMED_UP_TO and sight.look.busy.any()
+                reported = time
+            skims = wordless and seconds <= _SKIMMED_UP_TO and compared.signature.busy.any()
             if reader and skims and time >= next_skim:
-                screens.append(Screen(time, reader.read(finder.picture(sight.glimpse.frame))))
+                screens.append(Screen(time, reader.read(finder.picture(compared.sample.frame))))
                 next_skim = time + max(_SKIM_SECONDS, seconds / _MOST_SKIMS)
         found = finder.finish()
     work.mkdir(parents=True, exist_ok=True)

@@ -57,7 +57,7 @@ def link_capture(url: str, words: str = "") -> Capture:
 
 
 def file_id(file: Path) -> str:
-    """From its content. A large file is sampled, so that a film never holds up the inbox."""
+    """An id from a file's content. A large file is sampled, so that no film holds up the inbox."""
     size = file.stat().st_size
     sha256 = hashlib.sha256(str(size).encode())
     step = max(_SAMPLE_BYTES, size // _SAMPLES)

@@ -65,11 +65,11 @@ def links_in(body: str, indented_code: bool = True) -> dict[str, str]:
         seen.update(piece.links)
         _check_count(len(seen))
     pieces = [
-        _Piece("\n".join(line.text for line in paragraph), _shared_out(paragraph, "\n"))
+        _Piece("\n".join(line.text for line in paragraph), _words_by_link(paragraph, "\n"))
         for paragraph in paragraphs
         if paragraph
     ]
-    return _shared_out(pieces, "\n\n")
+    return _words_by_link(pieces, "\n\n")
 
 
 def find_links(body: str, indented_code: bool = True) -> Iterator[Link]:
@@ -106,7 +106,7 @@ def _code_lines(body: str, indented_code: bool) -> set[int]:
     return {number for span in blocks if span for number in range(*span)}
 
 
-def _shared_out(pieces: Sequence[_Piece], joint: str) -> dict[str, str]:
+def _words_by_link(pieces: Sequence[_Piece], joint: str) -> dict[str, str]:
     """Give the pieces that have no link to the links that they are about.
 
     People write a comment after each link, or before each, or once above them all.

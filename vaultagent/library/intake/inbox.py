@@ -60,7 +60,7 @@ class Inbox:
         hear: Callable[[str, str, datetime], None],
         recover: Callable[[str, str], None],
     ) -> None:
-        """`hear` takes a message, its id and when it was written.
+        """`hear` passes a message to the agent: its text, its id and when it was written.
 
         `recover` takes a message that a restored vault has forgotten answering, and its id.
         """
@@ -181,7 +181,7 @@ class Inbox:
         return found
 
     def _return_library_note(self, path: str, result: InboxScan) -> bool:
-        """Whether it is one. It goes back to the library, unless it is a copy or private."""
+        """Whether the file is a Library note. If so it goes back, unless a copy or private."""
         vault, stamp = self._vault, self._read[path][0]
         note = vault.read(path) if path in self._unjudged and path.lower().endswith(".md") else None
         if note is None or not note.get("agent_kind"):
@@ -241,8 +241,8 @@ class Inbox:
             private = capture.private or self._vault.privacy.is_private(path)
             if old_mark and old_mark != mark and not capture.file:
                 said = [one.get(capture.id, "").partition("+")[0] for one in taken.values()]
-                only_here = said.count(old_words) == 1
-                self._intake.put_words(capture.id, capture.words, old_words * only_here, private)
+                replacing = old_words if said.count(old_words) == 1 else ""
+                self._intake.put_words(capture.id, capture.words, replacing, private)
             asks_more = capture.file or set(capture.extras) - set(old_extras)
             if not old_mark or (old_mark != mark and asks_more):
                 self._intake.submit_locked(capture, private)
@@ -314,7 +314,7 @@ class Inbox:
         return None
 
     def _forget(self, path: str, taken: Taken) -> None:
-        """The owner removed the file. Its links go on, but it can no longer be read itself."""
+        """Forget a file that the owner removed. Its links stay queued, but not the file itself."""
         for source_id in taken.pop(path, {}):
             if (entry := self._queue.find(source_id)) and entry.file == path:
                 copies = (other for other, marks in taken.items() if source_id in marks)
@@ -338,11 +338,11 @@ class Inbox:
         if whole:
             self._intake.relocate(whole.id, path, target)
         if self._vault.stamp(path) == stamp:
-            self._put_parts_away(path, target)
+            self._move_companions(path, target)
         if self._writer.move(path, target, stamp, "inbox"):
             del taken[path]
 
-    def _put_parts_away(self, path: str, target: str) -> None:
+    def _move_companions(self, path: str, target: str) -> None:
         old, new = PurePosixPath(path), PurePosixPath(target)
         folders = [self._vault.root / folder for folder in _page_folders(path)]
         for file in [*caption_files(self._vault.root / path), *folders]:
@@ -380,7 +380,7 @@ def _message_mark(text: str) -> str:
 
 
 def _marks_of(dropped: InboxFile) -> dict[str, str]:
-    """Those of a file from which everything has been taken."""
+    """The marks of a file from which everything has been taken."""
     marks = {capture.id: _mark(capture) for capture in dropped.captures}
     return marks | ({_MESSAGE: _message_mark(dropped.message)} if dropped.message else {})
 

@@ -107,7 +107,7 @@ class Queue:
         return entries
 
     def find(self, source_id: str) -> QueueEntry | None:
-        """As it is on disk now, among the entries of the last scan and those added since."""
+        """The entry as it is on disk now, among those of the last scan and those added since."""
         path = self._paths.get(source_id)
         return self._entry(path) if path else None
 
@@ -127,7 +127,7 @@ class Queue:
         self._paths[capture.id] = self._writer.create_numbered(wanted, text, capture.id)
 
     def resend(self, entry: QueueEntry, capture: Capture, private: bool) -> None:
-        """The owner sent it again, perhaps as a clipping of the page that would not open."""
+        """Update an entry whose source was sent again, perhaps as a clipping of the page."""
         changes = dict(_AFRESH) if entry.stuck else {}
         if capture.file and (entry.stuck or self._words(capture.file) >= self._words(entry.file)):
             changes["agent_file"] = capture.file
@@ -160,7 +160,7 @@ class Queue:
             return self._entry(entry.path)
 
     def put_back(self, entry: QueueEntry, media: bool = False) -> None:
-        """The attempt does not count: the agent is stopping, or the link is media."""
+        """Queue an entry again, uncounted: the agent is stopping, or the link is media."""
         changes: dict[str, properties.Value] = {
             "agent_status": "queued",
             "agent_attempts": entry.attempts - 1,
@@ -187,7 +187,7 @@ class Queue:
             self._writer.delete(note, entry.id)
 
     def _words(self, file: str) -> int:
-        """Of two clippings that wait for one note, the fuller is read."""
+        """A clipping's word count. Of two clippings that wait for one note, the fuller is read."""
         with suppress(OSError, Failure):
             if file.lower().endswith(NOTE_SUFFIXES) and (clipping := self._vault.read(file)):
                 return word_count(clipping.body)
@@ -209,7 +209,7 @@ class Queue:
 
 
 def entry_of(note: Note) -> QueueEntry | Message:
-    """The owner may have written or changed the note by hand."""
+    """A queue note's entry, or what is wrong with the note, which the owner may have edited."""
     if note.problem:
         return Message("note.bad_properties", reason=note.problem)
     url = urls.clean(note.get("source")) if urls.is_web(note.get("source")) else ""

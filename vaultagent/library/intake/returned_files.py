@@ -15,7 +15,7 @@ from vaultagent.vault.handled import is_same_time
 
 
 class Processed:
-    """What Inbox/Processed holds during one look at the inbox. It is listed only if asked."""
+    """What Inbox/Processed holds during one look at the inbox. The folder is listed lazily."""
 
     def __init__(self, vault: Vault, catalog: Catalog) -> None:
         self._vault = vault

@@ -15,7 +15,8 @@ from vaultagent.vault.writer import Writer
 
 
 class Intake:
-    """But for `submit`, callers refresh the catalog, take the writer's turn and scan the queue."""
+    """Queues captures. Except for `submit`, a caller first refreshes the catalog, takes the
+    writer's turn and scans the queue."""
 
     def __init__(self, vault: Vault, writer: Writer, queue: Queue, catalog: Catalog) -> None:
         self._vault = vault

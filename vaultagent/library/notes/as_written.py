@@ -1,6 +1,6 @@
 """Fingerprints of what the agent wrote in an article's note, to tell it from the owner's edits.
 
-They are a cache. Without them, whatever may be the owner's is taken to be the owner's.
+The fingerprints are a cache. Without them, whatever may be the owner's is taken to be the owner's.
 """
 
 import re
@@ -31,7 +31,7 @@ class AsWritten:
         self._folder = folder
 
     def remember(self, source_id: str, note: Note) -> None:
-        """`note` holds nothing of the owner's in its summary or its content."""
+        """Fingerprint a note that holds nothing of the owner's in its summary or its content."""
         if source_kind(note.get("agent_kind")).layout != "text":
             return
         content = headings.text_of(note.body, "content")
@@ -40,7 +40,7 @@ class AsWritten:
         self._save(source_id, note, Written(blocks, summary, word_count(content)))
 
     def remember_summary(self, source_id: str, note: Note) -> None:
-        """The agent has just written the note's summary anew."""
+        """Add the fingerprints of a summary that the agent has just written anew."""
         if written := self.recall(source_id, note):
             summary = [*written.summary, *_summary_prints(note)]
             self._save(source_id, note, replace(written, summary=summary))

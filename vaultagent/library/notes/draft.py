@@ -64,7 +64,7 @@ def of_document(
 
 
 def of_note(note: Note) -> Draft:
-    """The same, from a note that was written earlier."""
+    """The draft of a source, from the note that was written for it earlier."""
     title = note.get("title")
     if source_kind(note.get("agent_kind")).layout != "timed":
         plain = prose_of(headings.text_of(note.body, "content"))
@@ -79,7 +79,7 @@ def of_note(note: Note) -> Draft:
 
 
 def prose_of(content: str) -> list[str]:
-    """Without the links to pages and pictures that the agent added."""
+    """A content section's plain paragraphs, without the agent's links to pages and pictures."""
     return markdown.prose(re.sub(r"(?<!\\)(### |!)\[\[[^\[\]\n]*\]\]", "", content))
 
 

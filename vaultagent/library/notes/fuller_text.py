@@ -150,7 +150,7 @@ class _Places:
 
 
 def _looks_unedited(block: str, twin: str) -> bool:
-    """With no fingerprints: an unmarked block that was cut short, or that asks to subscribe."""
+    """A guess for lack of fingerprints: the block is unmarked, and cut short or a paywall's."""
     if _OWNERS_MARK.search(block):
         return False
     return _is_cut_from(block, twin) or (not twin and wall_in("", block) is not None)

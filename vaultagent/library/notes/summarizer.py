@@ -1,4 +1,4 @@
-"""Which brain summarises a source. A note never waits for a model."""
+"""Summarise a source with the model, or else offline. A note never waits for a model."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace

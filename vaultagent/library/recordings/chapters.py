@@ -41,7 +41,7 @@ class KeyFrame:
 
 @dataclass(frozen=True)
 class Chapter:
-    """Its title and points are inert Markdown."""
+    """A part of a recording. Its title and points are inert Markdown."""
 
     start: int
     title: str = ""
@@ -94,7 +94,8 @@ def group_by_chapter(
         until = timed[at + 1][0] if at + 1 < len(timed) else float("inf")
         if shown and time > starts[number] and number + 1 < len(starts):
             early = starts[number + 1] - time
-            number += early <= _LEAD_SECONDS and early < (until - time) / 2
+            if early <= _LEAD_SECONDS and early < (until - time) / 2:
+                number += 1
         shares[number].append(item)
     return shares
 
@@ -102,7 +103,7 @@ def group_by_chapter(
 def described(
     chapters: Sequence[Chapter], gists: dict[int, Gist], language: Language
 ) -> list[Chapter]:
-    """A title that the chapter already has is kept."""
+    """The chapters with their titles and points. A title that a chapter already has is kept."""
     result = []
     for at, chapter in enumerate(chapters):
         gist = gists.get(at, Gist("", ()))

@@ -18,8 +18,8 @@ _LONGEST_HEADING = 80
 
 
 def fresh(screens: Sequence[Screen]) -> list[Screen]:
-    """A template's lines (a logo, a footer) stay only where they first appear, and so do captions
-    that linger from one look to the next."""
+    """The screens without repeats. A template's lines (a logo, a footer) stay only where they
+    first appear, and so do captions that linger from one screen to the next."""
     seen = Counter(key for screen in screens for key in {_key(line) for line in screen.lines})
     template = {key for key, count in seen.items() if count > max(2, len(screens) / 2)}
     result: list[Screen] = []

@@ -1,6 +1,6 @@
 """Find where a recording changes subject.
 
-Each way of cutting it has a cost: how surprising each chapter's words are, given only the words
+Each way of cutting has a cost: how surprising each chapter's words are, given only the words
 before them in that chapter, plus a price per cut. A pause or a new scene lowers the price. The
 cheapest cutting is found exactly.
 """

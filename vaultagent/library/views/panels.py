@@ -22,7 +22,7 @@ _MOST_SECTIONS = 24
 
 @dataclass(frozen=True)
 class Panel:
-    """All of its text is Markdown."""
+    """One chapter or section on a canvas. All of its text is Markdown."""
 
     place: int  # seconds into a recording, or blocks into a text
     extent: float
@@ -64,7 +64,7 @@ def _of_recording(note: Note, language: Language) -> list[Panel]:
 
 
 def dropped_file(note: Note) -> str:
-    """Until it is put away, its bare name, by which Obsidian finds it afterwards too."""
+    """A link to the note's dropped file. In the inbox it is a bare name, which survives a move."""
     source = re.fullmatch(r"\[\[(.+)\]\]", note.get("source"))
     if not source or not markdown.can_link(source[1]):
         return ""

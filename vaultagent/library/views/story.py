@@ -21,7 +21,7 @@ _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 ReadJpeg = Callable[[str], bytes | None]
 
 
-def tell(note: Note, read_jpeg: ReadJpeg, language: Language) -> str:
+def render(note: Note, read_jpeg: ReadJpeg, language: Language) -> str:
     source = note.get("source") if urls.is_web(note.get("source")) else ""
     found = chapters.read(headings.text_of(note.body, "chapters"))
     spoken = list(transcript.read(headings.text_of(note.body, "transcript")))

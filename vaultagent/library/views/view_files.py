@@ -27,21 +27,15 @@ class ViewFiles:
         self._writer = writer
 
     def add(self, note: Note, source_id: str, extras: Collection[Extra]) -> None:
-        """One that exists is the owner's by now, and stays."""
+        """Create the views that are missing. One that exists is the owner's by now, and stays."""
         for extra in extras:
             path = path_of(note.path, extra)
             if not self._vault.stamp(path):
                 self._writer.create(path, self._made(note, source_id, extra), source_id)
 
     def renew(self, note: Note, source_id: str) -> None:
-        """What an earlier note of this name left behind, if the owner never changed it."""
-        for extra in SUFFIXES:
-
-            def change(file: Note, extra: Extra = extra) -> str:
-                return self._made(note, source_id, extra) if self._writer.wrote(file) else file.text
-
-            with suppress(Failure):
-                self._writer.edit(path_of(note.path, extra), change, source_id)
+        """Remake the views that an earlier note of this name left, if nobody changed them."""
+        self._remake(note, source_id, lambda file, _: self._writer.wrote(file))
 
     def revise(
         self, path: str, change: Callable[[Note], str], source_id: str, job: str = ""
@@ -49,25 +43,27 @@ class ViewFiles:
         """Change a note, and with it what was made from it."""
         with self._writer.turn():
             if old := self._vault.read(path):
-                self._follow(old, Note(path, change(old).encode(errors="replace")), source_id)
+                self._remake(
+                    Note(path, change(old).encode(errors="replace")),
+                    source_id,
+                    lambda file, extra: _same(file.text, self._made(old, source_id, extra)),
+                )
                 self._writer.edit(path, change, job or source_id)
 
-    def _follow(self, old: Note, new: Note, source_id: str) -> None:
-        """Make them again from the changed note, unless the owner has changed them."""
+    def _remake(self, note: Note, source_id: str, untouched: Callable[[Note, Extra], bool]) -> None:
         for extra in SUFFIXES:
 
             def change(file: Note, extra: Extra = extra) -> str:
-                untouched = _same(file.text, self._made(old, source_id, extra))
-                return self._made(new, source_id, extra) if untouched else file.text
+                return self._made(note, source_id, extra) if untouched(file, extra) else file.text
 
             with suppress(Failure):  # too large to read, or a link to elsewhere: left as it is
-                self._writer.edit(path_of(old.path, extra), change, source_id)
+                self._writer.edit(path_of(note.path, extra), change, source_id)
 
     def _made(self, note: Note, source_id: str, extra: Extra) -> str:
         language = headings.language_of(note.body, self._vault.settings.language)
         if extra == "canvas":
             return source_canvas.draw(note, source_id, language)
-        return story.tell(note, self._jpeg, language)
+        return story.render(note, self._jpeg, language)
 
     def _jpeg(self, path: str) -> bytes | None:
         if not names.within(path, self._vault.attachments) or ".." in path.split("/"):

@@ -18,7 +18,7 @@ _UNMARKED_WORDS = 150
 
 
 def word_count(text: str) -> int:
-    """Without web addresses. Chinese and Japanese, which have no spaces, count by characters."""
+    """Words, not counting web addresses. Chinese and Japanese count by characters."""
     prose = re.sub(r"https?://[^\s)]+", "", text)
     return max(len(re.findall(r"\w+", prose)), len(re.findall(r"[\u3040-\u9fff]", prose)))
 

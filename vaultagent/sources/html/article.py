@@ -63,7 +63,7 @@ def extract(tree: Any, source: str, url: str, is_player: Callable[[str], bool]) 
 
 
 def _own_link(source: str, tree: Any) -> str:
-    """As the browser noted it on saving, or as the page declares it. Never a site's front page."""
+    """A saved page's address, as the browser noted or the page declares. Never a front page."""
     noted = _SAVED_FROM.findall(source, 0, 2000)
     declared = tree.xpath("//link[@rel='canonical']/@href | //meta[@property='og:url']/@content")
     links = (str(link).strip() for link in (*noted, *declared))
@@ -117,7 +117,7 @@ def _all_text(tree: Any) -> str:
 
 
 def _drop_title(root: Block, title: str) -> None:
-    """The note's name and `title` hold it already."""
+    """Leave the title out of the content, since the note's name and `title` hold it already."""
     kept = [leaf for leaf in root.leaves() if leaf.kept and isinstance(leaf, Line)]
     wanted = selection.letters(title)
     for line in kept[:3] if len(kept) > 1 else ():

@@ -92,7 +92,7 @@ class Block:
 
     @property
     def is_data_table(self) -> bool:
-        """As opposed to a table that only lays a page out."""
+        """Whether this is a table of data, as opposed to one that only lays a page out."""
         table = self.element
         if self.tag != "table" or table.get("role") in ("presentation", "none"):
             return False

@@ -29,7 +29,7 @@ class Picture:
 
 
 def fetch_pictures(report: Report, fetcher: Fetcher, urls: Sequence[str]) -> Iterator[Picture]:
-    """One that cannot be had is skipped, and stays a link in the note."""
+    """Fetch each picture. One that cannot be had is skipped, and stays a link in the note."""
     urls = urls[: limits.IMAGES_PER_NOTE]
     deadline = time.monotonic() + limits.IMAGES_SECONDS
     for number, url in enumerate(urls):

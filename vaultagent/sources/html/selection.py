@@ -38,7 +38,7 @@ def letters(text: str) -> str:
 
 
 def select(root: Block, extracted: Sequence[str]) -> float:
-    """Returns the share of the extracted lines that was found on the page."""
+    """Mark the blocks that hold the extracted lines, and return the share that was found."""
     texts = [leaf for leaf in root.leaves() if isinstance(leaf, Line | Code)]
     wanted = [line for line in map(letters, extracted) if line]
     found = _match([(leaf, key) for leaf in texts if (key := letters(leaf.text))], wanted)

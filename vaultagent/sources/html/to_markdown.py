@@ -140,7 +140,7 @@ def _linked(spans: Sequence[tuple[str, Style]]) -> str:
 
 def _trimmed(text: str) -> tuple[str, str, str]:
     core = text.strip()
-    return " " * text[:1].isspace(), core, " " * (bool(core) and text[-1].isspace())
+    return " " if text[:1].isspace() else "", core, " " if core and text[-1].isspace() else ""
 
 
 def _number(attribute: str | None, most: int) -> int:

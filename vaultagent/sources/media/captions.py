@@ -46,14 +46,14 @@ class RemoteTrack:
     entry: dict[str, Any]
 
 
-def offers_in(info: dict[str, Any]) -> tuple[str, list[RemoteTrack]]:
+def remote_tracks(info: dict[str, Any]) -> tuple[str, list[RemoteTrack]]:
     """The spoken language, if yt-dlp knows it, and the tracks worth fetching, best first.
 
     Manual captions come before the original automatic ones. A translation is never used.
     """
     tag = stream_choice.spoken_tag(info).lower()
     spoken, dubs = language_code(tag), stream_choice.regional_dubs(info)
-    offers = []
+    candidates = []
     for tracks in (info.get("subtitles") or {}, info.get("automatic_captions") or {}):
         for key in sorted(tracks, key=lambda key: _distance(key, tag)):
             usable = [entry for entry in tracks[key] if _is_usable(entry)]
@@ -62,12 +62,12 @@ def offers_in(info: dict[str, Any]) -> tuple[str, list[RemoteTrack]]:
             fits = not spoken or (language in (spoken, "") and not of_a_dub)
             if usable and key != "live_chat" and fits:
                 best = min(usable, key=lambda entry: SUFFIXES.index(f".{entry['ext']}"))
-                offers.append(RemoteTrack(language, best))
-    return spoken, offers
+                candidates.append(RemoteTrack(language, best))
+    return spoken, candidates
 
 
 def parse(raw: bytes) -> tuple[Cue, ...]:
-    """By content, whatever the file is called. Nothing if it is not a caption file."""
+    """A caption file's cues, by its content and not its name. Empty for any other file."""
     text = encoding.decode_source(raw.replace(b"\r\r\n", b"\r\n")).lstrip()  # converted twice
     try:
         if text.startswith("{"):
@@ -78,7 +78,7 @@ def parse(raw: bytes) -> tuple[Cue, ...]:
 
 
 def cleaned(cues: Iterable[Cue]) -> tuple[Cue, ...]:
-    """Without markup, sound effects and rolling repeats. A cue's lines are apart by newlines."""
+    """The cues without markup, sound effects and rolling repeats. Newlines part a cue's lines."""
     timed = (cue for cue in cues if 0 <= cue.start < math.inf and not math.isnan(cue.end))
     shown = [(cue, _lines(cue.text)) for cue in sorted(timed, key=lambda cue: cue.start)]
     shown = [(cue, lines) for cue, lines in shown if lines]
@@ -102,7 +102,7 @@ def cleaned(cues: Iterable[Cue]) -> tuple[Cue, ...]:
 
 
 def _distance(key: str, tag: str) -> tuple[bool, bool, bool, int]:
-    """For sound in `en-us`: `en-US`, then `en`, then `en-GB`, then a track with no language."""
+    """A track's rank. For sound in `en-us`: `en-US`, `en`, `en-GB`, then one with no language."""
     exact = key.lower().removesuffix("-orig") == tag
     return not exact, not language_code(key), not key.endswith("-orig"), len(key)
 

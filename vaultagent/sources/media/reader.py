@@ -22,7 +22,7 @@ from vaultagent.sources.media import captions
 from vaultagent.sources.media.captions import Track
 from vaultagent.sources.media.recording import Cookies, ReadOptions, Recording, Sample
 from vaultagent.sources.sites.known import refuse_collections
-from vaultagent.web.socks_proxy import open_gate
+from vaultagent.web.socks_proxy import open_proxy
 
 
 class MediaReader:
@@ -34,7 +34,7 @@ class MediaReader:
     def link(self, report: Report, url: str, options: ReadOptions, work: Path) -> Document:
         refuse_collections(url)
         work.mkdir(parents=True, exist_ok=True)
-        with _behind_gate(self._allow_hosts) as (child, port):
+        with _behind_proxy(self._allow_hosts) as (child, port):
             recording = child.call(_download, report, url, port, self._cookies, options, work)
         with Child(limits.MEDIA_STALL_SECONDS) as child:
             return self._read(child, report, recording, options, work)
@@ -44,7 +44,7 @@ class MediaReader:
         refuse_collections(url)
         with (
             tempfile.TemporaryDirectory() as work,
-            _behind_gate(self._allow_hosts) as (child, port),
+            _behind_proxy(self._allow_hosts) as (child, port),
         ):
             return child.call(_sample, lambda _: None, url, port, self._cookies, Path(work))
 
@@ -56,7 +56,7 @@ class MediaReader:
             return self._read(child, report, recording, options, work)
 
     def words(self, report: Report, file: Path, private: bool) -> str:
-        """Of a spoken message. Someone waits for these, so they yield to no other work."""
+        """The words of a spoken message. Someone waits, so this yields to no other work."""
         speech = replace(self._speech, endpoint=None) if private else self._speech
         with Child(limits.MEDIA_STALL_SECONDS) as child, tempfile.TemporaryDirectory() as work:
             cues = _transcribed(child, report, file, speech, Path(work))
@@ -74,10 +74,10 @@ class MediaReader:
         if recording.picture:
             # Whisper's memory goes back before the pictures are looked at.
             child.close()
-            with Child(limits.MEDIA_STALL_SECONDS) as eyes:
-                eyes.call(yield_to_others, report)
+            with Child(limits.MEDIA_STALL_SECONDS) as watcher:
+                watcher.call(yield_to_others, report)
                 wordless = sum(len(cue.text) for cue in cues) < 3 * document.seconds
-                seen = eyes.call(
+                seen = watcher.call(
                     visuals.watch, report, recording.picture, options.read_screen, wordless, work
                 )
             document = replace(document, seen=seen)
@@ -111,13 +111,13 @@ def caption_files(file: Path) -> list[Path]:
 
 
 @contextmanager
-def _behind_gate(allow_hosts: Sequence[str]) -> Iterator[tuple[Child, int]]:
-    """A child for yt-dlp, and the port of the gate that it must use."""
-    with open_gate(allow_hosts) as gate, Child(limits.MEDIA_STALL_SECONDS) as child:
+def _behind_proxy(allow_hosts: Sequence[str]) -> Iterator[tuple[Child, int]]:
+    """A child for yt-dlp, and the port of the guard proxy that it must use."""
+    with open_proxy(allow_hosts) as proxy, Child(limits.MEDIA_STALL_SECONDS) as child:
         try:
-            yield child, gate.port
+            yield child, proxy.port
         except Failure as failure:
-            raise (gate.failure or failure) from None  # to yt-dlp, a refusal is a proxy error
+            raise (proxy.failure or failure) from None  # to yt-dlp, a refusal is a proxy error
 
 
 def _beside(file: Path) -> list[Track]:
@@ -164,17 +164,17 @@ def _transcribed(
 
 
 def _download(
-    report: Report, url: str, gate_port: int, cookies: Cookies, options: ReadOptions, work: Path
+    report: Report, url: str, proxy_port: int, cookies: Cookies, options: ReadOptions, work: Path
 ) -> Recording:
     from vaultagent.sources.media import ytdlp
 
-    return ytdlp.download(report, url, gate_port, cookies, options, work)
+    return ytdlp.download(report, url, proxy_port, cookies, options, work)
 
 
-def _sample(report: Report, url: str, gate_port: int, cookies: Cookies, work: Path) -> Sample:
+def _sample(report: Report, url: str, proxy_port: int, cookies: Cookies, work: Path) -> Sample:
     from vaultagent.sources.media import ytdlp
 
-    return ytdlp.sample(report, url, gate_port, cookies, work)
+    return ytdlp.sample(report, url, proxy_port, cookies, work)
 
 
 def _describe(report: Report, file: Path) -> Recording:

@@ -1,4 +1,4 @@
-"""Audio or video on this machine, before it is listened to."""
+"""Audio or video on this machine, before it is transcribed."""
 
 from dataclasses import dataclass
 from pathlib import Path

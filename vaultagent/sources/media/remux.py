@@ -42,7 +42,7 @@ def _suffix_for(sources: list[Any]) -> str:
 
 
 def _packets(source: Any, copy: Any) -> Iterator[Any]:
-    """On a clock that starts at zero. That of MPEG-TS starts anywhere, and jumps at a splice."""
+    """A stream's packets, timed from zero. MPEG-TS starts anywhere, and jumps at a splice."""
     may_jump = source.container.format.name == "mpegts"
     shift = -round(Fraction(source.container.start_time or 0, av.time_base) / source.time_base)
     last, step = None, 1

@@ -5,17 +5,17 @@ from typing import Any
 
 from vaultagent.engines.languages import language_code
 
-Format = dict[str, Any]
+SiteFormat = dict[str, Any]
 
 # 720 lines keep slides legible, and H.264 is by far the quickest to decode.
 ORDER = ["lang", "res:720", "vcodec:h264", "fps:30", "abr~64", "+size", "+br"]
-# Other protocols are handed to outside programs, which would not go through the gate.
+# Other protocols are handed to outside programs, which would not go through the guard proxy.
 _NATIVE = ("http", "https", "m3u8", "m3u8_native", "http_dash_segments")
 _ORIGINAL = 10  # the `language_preference` of the sound that a video was recorded with
 
 
-def pictures(info: dict[str, Any]) -> list[Format]:
-    """Best first."""
+def pictures(info: dict[str, Any]) -> list[SiteFormat]:
+    """The formats that hold the video's pictures, best first."""
     own = sounds(info)
     found = [one for one in _usable(info) if one.get("vcodec") != "none"]
     if not any(map(_is_sound_only, own)):
@@ -25,7 +25,7 @@ def pictures(info: dict[str, Any]) -> list[Format]:
     return found
 
 
-def sounds(info: dict[str, Any]) -> list[Format]:
+def sounds(info: dict[str, Any]) -> list[SiteFormat]:
     """The formats that may hold the video's own sound, best first: no dub, no backing music."""
     found = [one for one in _usable(info) if one.get("acodec") != "none"]
     found = [one for one in found if not is_backing_music(info, one)]
@@ -53,28 +53,28 @@ def spoken_tag(info: dict[str, Any]) -> str:
 
 
 def regional_dubs(info: dict[str, Any]) -> set[str]:
-    """Such as `pt-br`, which only its region tells from an original in `pt-PT`."""
+    """The tags of dubs such as `pt-br`, which only its region tells from an original `pt-PT`."""
     tags = {(one.get("language") or "").lower() for one in _usable(info)}
     return {tag for tag in tags if "-" in tag} - {spoken_tag(info).lower()}
 
 
-def is_backing_music(info: dict[str, Any], one: Format) -> bool:
+def is_backing_music(info: dict[str, Any], one: SiteFormat) -> bool:
     """TikTok's only sound without pictures is the song that the post borrows."""
     on_tiktok = info.get("extractor_key") in ("TikTok", "Douyin")
     return on_tiktok and _is_sound_only(one)
 
 
-def claims_sound(one: Format) -> bool:
+def claims_sound(one: SiteFormat) -> bool:
     return _is_sound_only(one) or one.get("acodec") not in (None, "none")
 
 
-def are_mirrors(one: Format, other: Format) -> bool:
-    """The same encoding, perhaps at another address."""
+def are_mirrors(one: SiteFormat, other: SiteFormat) -> bool:
+    """Whether two formats are the same encoding, perhaps at different addresses."""
     fields = ("vcodec", "acodec", "height", "tbr", "filesize", "language", "format_note")
     return all(one.get(field) == other.get(field) for field in fields)
 
 
-def _usable(info: dict[str, Any]) -> list[Format]:
+def _usable(info: dict[str, Any]) -> list[SiteFormat]:
     """yt-dlp lists the best last, and no list at all for a page with a single file."""
     listed = reversed(info.get("formats") or [info])
     return [one for one in listed if one.get("protocol", "https") in _NATIVE]
@@ -86,16 +86,16 @@ def _captioned(info: dict[str, Any]) -> list[str]:
     return [key.removesuffix("-orig") for key in keys if key.endswith("-orig")]
 
 
-def _is_original(one: Format) -> bool:
+def _is_original(one: SiteFormat) -> bool:
     """An HLS playlist says so only in the sound's name."""
     named = one.get("language") and re.search(r"\boriginal\b", one.get("format_note") or "", re.I)
     return _preference(one) == _ORIGINAL or bool(named)
 
 
-def _preference(one: Format) -> int:
+def _preference(one: SiteFormat) -> int:
     preference: int | None = one.get("language_preference")
     return -1 if preference is None else preference
 
 
-def _is_sound_only(one: Format) -> bool:
+def _is_sound_only(one: SiteFormat) -> bool:
     return one.get("vcodec") == "none"

@@ -1,4 +1,4 @@
-"""Download media with yt-dlp, through the gate. For child processes only."""
+"""Download media with yt-dlp, through the guard proxy. For child processes only."""
 
 import io
 import os
@@ -21,7 +21,7 @@ from vaultagent.sources.document import Document, Marker
 from vaultagent.sources.media import captions, media_file, remux, stream_choice
 from vaultagent.sources.media.captions import Track
 from vaultagent.sources.media.recording import Cookies, NoMedia, ReadOptions, Recording, Sample
-from vaultagent.sources.media.stream_choice import Format
+from vaultagent.sources.media.stream_choice import SiteFormat
 from vaultagent.sources.media.ytdlp_errors import check_ready, failure_of, is_of_one_format
 from vaultagent.text import encoding
 from vaultagent.web import urls
@@ -31,14 +31,14 @@ _MOST_FORMATS = 6  # that are tried for the pictures, and again for the sound
 
 
 def download(
-    report: Report, url: str, gate_port: int, cookies: Cookies, options: ReadOptions, work: Path
+    report: Report, url: str, proxy_port: int, cookies: Cookies, options: ReadOptions, work: Path
 ) -> Recording:
-    with _client(report, gate_port, cookies, work) as client:
+    with _client(report, proxy_port, cookies, work) as client:
         return _recording(client, _extract(client, url), options)
 
 
-def sample(report: Report, url: str, gate_port: int, cookies: Cookies, work: Path) -> Sample:
-    with _client(report, gate_port, cookies, work) as client:
+def sample(report: Report, url: str, proxy_port: int, cookies: Cookies, work: Path) -> Sample:
+    with _client(report, proxy_port, cookies, work) as client:
         info = _extract(client, url)
         spoken, tracks = _tracks(client, info)
         sounds = stream_choice.sounds(info)
@@ -56,8 +56,8 @@ def sample(report: Report, url: str, gate_port: int, cookies: Cookies, work: Pat
 
 
 @contextmanager
-def _client(report: Report, gate_port: int, cookies: Cookies, work: Path) -> Iterator[Any]:
-    _confine(gate_port)
+def _client(report: Report, proxy_port: int, cookies: Cookies, work: Path) -> Iterator[Any]:
+    _confine(proxy_port)
 
     def progressed(state: dict[str, Any]) -> None:
         done = state.get("downloaded_bytes") or 0
@@ -67,7 +67,7 @@ def _client(report: Report, gate_port: int, cookies: Cookies, work: Path) -> Ite
         report(Progress("downloading", min(1, done / total) if total else None))
 
     options = {
-        "proxy": f"socks5h://127.0.0.1:{gate_port}",
+        "proxy": f"socks5h://127.0.0.1:{proxy_port}",
         "format": lambda choice: choice["formats"][-1:],  # until `_fetch` names one
         "format_sort": stream_choice.ORDER,
         "outtmpl": {"default": "media-%(format_id).120B.%(ext)s"},
@@ -141,15 +141,17 @@ def _recording(client: Any, info: dict[str, Any], options: ReadOptions) -> Recor
 
 def _tracks(client: Any, info: dict[str, Any]) -> tuple[str, list[Track]]:
     """The spoken language, and the best track in each language that may be it."""
-    spoken, offers = captions.offers_in(info)
+    spoken, candidates = captions.remote_tracks(info)
     tracks: dict[str, Track] = {}
-    for offer in offers[:_MOST_TRACKS]:
-        if offer.language not in tracks and (cues := _fetch_track(client, info, offer.entry)):
-            tracks[offer.language] = Track(offer.language, cues)
+    for candidate in candidates[:_MOST_TRACKS]:
+        if candidate.language not in tracks and (
+            cues := _fetch_track(client, info, candidate.entry)
+        ):
+            tracks[candidate.language] = Track(candidate.language, cues)
     return spoken, list(tracks.values())
 
 
-def _sound_apart(client: Any, info: dict[str, Any], picture: Format) -> Path | None:
+def _sound_apart(client: Any, info: dict[str, Any], picture: SiteFormat) -> Path | None:
     """A format may claim sound that it lacks, so only its file can tell."""
     promising = [
         one
@@ -162,11 +164,11 @@ def _sound_apart(client: Any, info: dict[str, Any], picture: Format) -> Path | N
 
 
 def _fetch_each(
-    client: Any, info: dict[str, Any], formats: list[Format]
-) -> Iterator[tuple[Format, Recording]]:
+    client: Any, info: dict[str, Any], formats: list[SiteFormat]
+) -> Iterator[tuple[SiteFormat, Recording]]:
     """A format that the site refuses is passed over, and is the failure if no other will do."""
     refusals: list[Exception] = []
-    fetched: list[Format] = []
+    fetched: list[SiteFormat] = []
     for one in formats:
         if len(fetched) + len(refusals) == _MOST_FORMATS:
             break
@@ -259,14 +261,14 @@ def _one_video(client: Any, info: dict[str, Any]) -> dict[str, Any]:
     return dict(first)
 
 
-def _confine(gate_port: int) -> None:
-    """Leave this process no way out but the gate, whatever scheme a redirect names."""
+def _confine(proxy_port: int) -> None:
+    """Leave this process no way out but the guard proxy, whatever scheme a redirect names."""
     for name in list(os.environ):
         if name.lower().endswith("_proxy"):
             del os.environ[name]
 
     def audit(event: str, arguments: tuple[Any, ...]) -> None:
-        if event == "socket.connect" and tuple(arguments[1][:2]) != ("127.0.0.1", gate_port):
+        if event == "socket.connect" and tuple(arguments[1][:2]) != ("127.0.0.1", proxy_port):
             raise PermissionError("only http(s) through the address check is allowed")
 
     sys.addaudithook(audit)

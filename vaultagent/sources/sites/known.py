@@ -8,6 +8,7 @@ from vaultagent.sources.sites import tiktok, youtube
 from vaultagent.sources.sites.site import Site
 from vaultagent.web import urls
 
+_ONLY_MEDIA = ("dai.ly", "fb.watch", "soundcloud.com", "bilibili.com", "rumble.com", "odysee.com")
 # yt-dlp also claims the articles of many newspapers, so its own list cannot say what is media.
 SITES: tuple[Site, ...] = (
     youtube.SITE,
@@ -21,15 +22,9 @@ SITES: tuple[Site, ...] = (
     Site(
         ("dailymotion.com",), media=("dailymotion.com",), player=r"dailymotion\.com/(embed|player)"
     ),
-    Site(("dai.ly",), media=("dai.ly",)),
     Site(("twitch.tv",), media=("twitch.tv", "clips.twitch.tv")),
-    Site(("soundcloud.com",), media=("soundcloud.com",)),
-    Site(("bilibili.com",), media=("bilibili.com",)),
-    Site(("rumble.com",), media=("rumble.com",)),
-    Site(("odysee.com",), media=("odysee.com",)),
-    Site(
-        ("facebook.com", "fb.watch"), media=("facebook.com/watch", "facebook.com/reel/", "fb.watch")
-    ),
+    Site(_ONLY_MEDIA, media=_ONLY_MEDIA),
+    Site(("facebook.com",), media=("facebook.com/watch", "facebook.com/reel/")),
     Site(
         ("instagram.com",),
         media=("instagram.com/reel/", "instagram.com/reels/", "instagram.com/tv/"),

@@ -17,11 +17,9 @@ from vaultagent.sources.formats.web_page import warm_up
 from vaultagent.sources.html import walls
 from vaultagent.sources.media.reader import MediaReader
 from vaultagent.sources.media.recording import NoMedia, ReadOptions
-from vaultagent.sources.registry import FILE_SUFFIXES, format_of_download, format_of_file
+from vaultagent.sources.registry import format_of_download, format_of_file
 from vaultagent.sources.sites.known import is_media_site, site_of
 from vaultagent.web.fetch import Fetcher, Response
-
-__all__ = ["FILE_SUFFIXES", "SourceReader"]
 
 _EXTRACTORS = 2
 _EXTRACTOR_IDLE_SECONDS = 5

@@ -25,7 +25,7 @@ _DECIMALS = 6  # of a dollar, as the ledger keeps them
 
 
 class OverBudget(BrainDown):
-    """Until tomorrow, or until the owner raises it."""
+    """The day's budget is spent, until tomorrow or until the owner raises it."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ Price = Callable[[Usage], float]
 
 @dataclass(frozen=True)
 class Estimate:
-    """Of one call's cost, in dollars."""
+    """The bounds of one call's cost, in dollars."""
 
     least: float
     most: float
@@ -97,7 +97,7 @@ class Budget:
 
 
 class Metered:
-    """An answer that broke off is asked for once more, as a call of its own."""
+    """A model under the budget. An answer that broke off is asked for again, as another call."""
 
     def __init__(self, model: Model, budget: Budget, price: Price) -> None:
         self.name = model.name

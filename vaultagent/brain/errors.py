@@ -4,8 +4,8 @@ from vaultagent.core.errors import NeedsOwner, TryLater
 
 
 class BrainDown(TryLater):
-    """No source would get an answer now."""
+    """The model cannot be reached or used now, whatever is asked of it."""
 
 
 class BrainDeclined(NeedsOwner):
-    """The model is up, but gave no usable answer for this source."""
+    """The model is up, but gave no usable answer to this request."""

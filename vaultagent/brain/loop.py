@@ -28,7 +28,7 @@ _PROMPTING = (Reply("…"), Asked("Now give your answer in words, in the same la
 
 @dataclass
 class Allowance:
-    """Shared by all the calls of one turn."""
+    """The steps and the time that are left, shared by all the calls of one turn."""
 
     steps: int
     until: float  # by time.monotonic

@@ -64,7 +64,7 @@ class Result:
 
 @dataclass(frozen=True)
 class Results:
-    """One for each call of the reply before it."""
+    """A result for each call of the reply before this step."""
 
     results: tuple[Result, ...]
 
@@ -123,7 +123,7 @@ class Interrupted(BrainDown):
 
 
 def estimated(request: Request, written_characters: int = 0) -> Usage:
-    """For a call whose usage has not been reported."""
+    """The likely usage of a call for which none has been reported."""
     read = len(repr(request)) // _CHARACTERS_PER_TOKEN
     return Usage(read, written_characters // _CHARACTERS_PER_TOKEN)
 

@@ -51,11 +51,8 @@ def trouble_with(config: Config) -> Message | None:
     """A server is asked for its list of models. One that has no such list may still work."""
     if config.brain == "cli":
         name = program.command_in(config)[0]
-        return (
-            None
-            if shutil.which(Path(name).expanduser())
-            else Message("brain.not_on_path", name=name)
-        )
+        found = shutil.which(Path(name).expanduser())
+        return None if found else Message("brain.not_on_path", name=name)
     headers = {"Authorization": f"Bearer {config.api_key}"} if config.api_key else {}
     if config.brain == "anthropic":
         headers = {"x-api-key": config.api_key, "anthropic-version": "2023-06-01"}

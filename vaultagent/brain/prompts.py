@@ -27,7 +27,7 @@ def enclosed(tag: str, text: str) -> str:
 
 
 def abridged(text: str, most: int, language: Language) -> str:
-    """For a model: the start and the end, with word of how much lies between them."""
+    """A long text's start and end, with word for the model of how much lies between them."""
     if len(text) <= most:
         return text
     half = most // 2

@@ -38,7 +38,7 @@ def of(*key: str) -> Iterator[None]:
 
 
 class Replaying:
-    """A prompt holds the time and the mood, so a call is known by its kind and its turn."""
+    """A model whose replies are kept by their kind and turn, since prompts vary with the time."""
 
     def __init__(self, model: Model, folder: Path) -> None:
         self.name = model.name

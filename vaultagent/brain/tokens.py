@@ -17,7 +17,7 @@ _UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u4e00-\u9fff]")  # Thai, Lao
 
 
 def in_text(text: str) -> int:
-    """On the high side for prose, in any script."""
+    """A text's tokens, on the high side for prose in any script."""
     further_bytes = len(text.encode(errors="replace")) - len(text)
     digits = sum(map(text.count, "0123456789"))
     more = further_bytes * _MORE_FOR_A_BYTE + digits * _MORE_FOR_A_DIGIT
@@ -36,7 +36,7 @@ def in_tools(request: Request) -> int:
 
 
 def fewest_in(request: Request) -> int:
-    """No tokenizer makes fewer than one of each word."""
+    """The least that a prompt can count, since no tokenizer makes fewer tokens than words."""
     return sum(len(text.split()) + len(_UNSPACED.findall(text)) // 5 for text in _texts(request))
 
 

@@ -32,7 +32,7 @@ _PADDING_WORDS = 64
 
 
 class Overflow(TooLong):
-    """`room` is the most that a prompt may have, as `tokens.in_prompt` counts."""
+    """A prompt does not fit. `room` is the most that one may have, by `tokens.in_prompt`."""
 
     def __init__(self, window: int, room: int) -> None:
         super().__init__(Message("window.too_small", window=window))
@@ -64,7 +64,7 @@ class _Known:
 
 
 class Windowed:
-    """A prompt that is known not to fit raises Overflow without a call."""
+    """A model that raises Overflow, without a call, for a prompt that is known not to fit."""
 
     def __init__(self, model: Model, file: Path, stated: Callable[[], int]) -> None:
         """`stated` gives the window if the owner or the server says what it is, and else 0."""

@@ -49,7 +49,7 @@ class Formatted:
     spans: tuple[Span, ...] = ()
 
     def between(self, start: int, end: int) -> "Formatted":
-        """That stretch, less the white space at its ends."""
+        """The text from `start` to `end`, less the white space at its ends."""
         text = self.text[start:end]
         start += len(text) - len(text.lstrip())
         text = text.strip()
@@ -62,7 +62,7 @@ class Formatted:
 
 
 def units(text: str) -> int:
-    """Its length in UTF-16, by which Telegram counts."""
+    """A text's length in UTF-16, by which Telegram counts."""
     return len(text.encode("utf-16-le", "surrogatepass")) // 2
 
 
@@ -74,7 +74,7 @@ def from_markdown(text: str) -> Formatted:
 
 
 def to_markdown(said: Formatted, outside: bool) -> str:
-    """For a note. Hidden links and code are kept, and other styles are dropped."""
+    """A chat's text as Markdown for a note. Of its styles, only hidden links and code are kept."""
     has_url = any(span.style == "url" for span in said.spans)
 
     def plain(text: str) -> str:

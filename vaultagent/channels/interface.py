@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
-from typing import Literal, Protocol
+from typing import Any, Literal, Protocol
 
 from vaultagent.channels.formatting import Formatted
 from vaultagent.core.errors import Failure, NeedsOwner, TryLater
@@ -13,7 +13,9 @@ from vaultagent.core.wording import Message
 TELEGRAM, WHATSAPP = "telegram", "whatsapp"
 CHANNELS = (TELEGRAM, WHATSAPP)
 OBSIDIAN = "obsidian"  # the plugin, which writes its arrivals itself and reads the conversation
+SAVED = "👌"  # the reaction to a message that is in the vault
 
+Json = dict[str, Any]
 AttachmentKind = Literal["voice", "photo", "audio", "video", "file"]
 
 
@@ -50,7 +52,7 @@ class Button:
     command: str
 
 
-Buttons = Sequence[Sequence[Button]]  # those in one row are alternatives
+ButtonRows = Sequence[Sequence[Button]]  # those in one row are alternatives
 
 # Returns once the message is on disk, and raises if it is not.
 Receive = Callable[[Arrival], None]
@@ -86,7 +88,7 @@ class Channel(Protocol):
     def close(self) -> None: ...
 
     def acknowledge(self, message: str) -> None:
-        """Returns at once. The channel does this itself, except for a file still to be saved."""
+        """React with SAVED, without waiting. The channel does so itself unless a file is due."""
 
     def check(self) -> None:
         """A request that changes nothing, to learn whether an outage is over."""
@@ -94,7 +96,7 @@ class Channel(Protocol):
     def typing(self) -> None: ...
 
     def send(
-        self, text: Formatted, buttons: Buttons = (), reply_to: str = "", silent: bool = False
+        self, text: Formatted, buttons: ButtonRows = (), reply_to: str = "", silent: bool = False
     ) -> str:
         """Returns the message's id."""
 

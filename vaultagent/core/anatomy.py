@@ -20,7 +20,7 @@ _WORDS = {"shape": list(SHAPES), "stage": list(STAGES)}
 
 @dataclass(frozen=True)
 class Body:
-    """Each part has a usable value. `wrong` names those that were typed as something else."""
+    """A body with a usable value for each part. `wrong` names the parts that were mistyped."""
 
     numbers: dict[str, float]
     colors: dict[str, Rgb]
@@ -80,7 +80,7 @@ def mix(start: Rgb, end: Rgb, share: float) -> Rgb:
 
 
 def dye(start: Rgb, end: Rgb, share: float) -> Rgb:
-    """Round the wheel of hues, since a straight mix of opposite colours is grey."""
+    """Mix round the wheel of hues, since a straight mix of opposite colours is grey."""
     old, new = (
         (colorsys.rgb_to_hsv(*c)[0] if max(c) else 0, max(c) - min(c), max(c)) for c in (start, end)
     )

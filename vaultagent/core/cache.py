@@ -26,7 +26,7 @@ def save_json(file: Path, value: object) -> None:
 
 
 def save_bytes(file: Path, content: bytes) -> None:
-    """Whole or not at all, and readable by its owner alone."""
+    """Write a file whole or not at all, readable by its owner alone."""
     file.parent.mkdir(parents=True, exist_ok=True)
     descriptor, temporary = tempfile.mkstemp(dir=file.parent, suffix=".tmp")
     try:

@@ -32,4 +32,4 @@ Report = Callable[[Progress], None]
 
 
 def ignore_progress(progress: Progress) -> None:
-    """For calls that are brief, and better finished than cut short."""
+    """A Report for calls that are brief, and better finished than cut short."""

@@ -17,7 +17,7 @@ _LINE = re.compile(r"^- (\d\d):(\d\d) .* %%(\{.*\})%%$", re.MULTILINE)
 
 @dataclass(frozen=True)
 class Beat:
-    """Levels, pressures and mood are as they were when it chose."""
+    """One beat's figures. Levels, pressures and mood are as they were when the agent chose."""
 
     action: str
     by: str  # model or rule; idle or dormant with nothing to choose from; failed
@@ -36,7 +36,7 @@ class Beat:
 
 
 def read(vault: Vault, since: date = date.min) -> Iterator[tuple[datetime, Beat]]:
-    """Oldest first, by the owner's wall clock. A line that has been mangled is passed over."""
+    """The logged beats with their wall times, oldest first. A mangled line is passed over."""
     for day, note in days.notes(vault, LOG, since):
         for hour, minute, figures in _LINE.findall(note.text):
             with suppress(ValueError, TypeError, AttributeError):

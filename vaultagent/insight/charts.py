@@ -15,7 +15,7 @@ _MOST_POINTS = 240
 
 
 def lines(title: str, series: Series, low: float, high: float) -> str:
-    """All on one pair of axes."""
+    """A line for each series, all on one pair of axes."""
     parts = [*_plot(series, _span(series), low, high, _TOP, 170, 0), *_days(_span(series), 224)]
     left = _LEFT
     for at, name in enumerate(series):
@@ -26,7 +26,7 @@ def lines(title: str, series: Series, low: float, high: float) -> str:
 
 
 def panels(title: str, series: Series, low: float, high: float) -> str:
-    """One strip for each, where lines on the same axes would tangle."""
+    """One strip for each series, where lines on the same axes would tangle."""
     parts, span, pitch = [], _span(series), 76
     for at, (name, points) in enumerate(series.items()):
         top = _TOP + 14 + at * pitch

@@ -16,7 +16,7 @@ class Coherence:
 
 
 def counts(beat: Beat) -> bool:
-    """It had a pressure to answer and the freedom to. Resting counts only as the model's choice."""
+    """Whether a beat had a pressure to answer, and was free to. Only a model's rest counts."""
     free = beat.action not in ASKED_FOR and (beat.action != "rest" or beat.by == "model")
     return beat.had_a_choice and free and bool(beat.pressed)
 

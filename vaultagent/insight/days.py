@@ -8,7 +8,7 @@ from vaultagent.vault.note import Note
 
 
 def notes(vault: Vault, folder: str, since: date = date.min) -> Iterator[tuple[date, Note]]:
-    """Oldest first."""
+    """Each day's note from `since` on, oldest first."""
     for name in sorted(vault.names_in(folder)):
         try:
             day = date.fromisoformat(name.removesuffix(".md"))

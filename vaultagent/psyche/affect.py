@@ -75,7 +75,7 @@ def drifted(drift: Pad, anchor: Pad, lived: Pad) -> Pad:
 
 
 def emotions_of(event: Appraisal) -> dict[str, float]:
-    """Each with its strength, from 0 to 1."""
+    """The emotions that an event stirs, each with its strength from 0 to 1."""
     if event.congruence >= 0:
         outcome = "pride" if event.agency == "self" else "joy"
     elif event.agency == "owner":
@@ -115,11 +115,11 @@ def faded(emotions: Mapping[str, float], seconds: float) -> dict[str, float]:
     return {name: strength * left for name, strength in emotions.items()}
 
 
-def mood_after(mood: Pad, emotions: Mapping[str, float], home: Pad, seconds: float) -> Pad:
-    """The exact solution of m' = (home - m) / MOOD + IMPRINT * e / EMOTION, as e fades."""
+def mood_after(mood: Pad, emotions: Mapping[str, float], usual: Pad, seconds: float) -> Pad:
+    """The exact solution of m' = (usual - m) / MOOD + IMPRINT * e / EMOTION, as e fades."""
     slow, fast = math.exp(-seconds / MOOD_SECONDS), math.exp(-seconds / EMOTION_SECONDS)
     fed = _IMPRINT * (slow - fast) / (1 - EMOTION_SECONDS / MOOD_SECONDS)
-    return home.plus(mood.plus(home, -1), slow).plus(blend(emotions), fed)
+    return usual.plus(mood.plus(usual, -1), slow).plus(blend(emotions), fed)
 
 
 def word_for(mood: Pad) -> str:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 Tone = Literal["good", "bad", "praise", "reproach"]
-Lexicon = Mapping[str, Tone]  # by `plain` phrase
+Lexicon = Mapping[str, Tone]  # by `normalised` phrase
 
 
 @dataclass(frozen=True)
@@ -102,8 +102,10 @@ def of_message(
     approval = congruence = 0.0
     for clause in _CLAUSE.findall(_CONTRAST.sub(",", _CLOSING.sub(r"\1, ", _ANSWER.sub(",", own)))):
         for weight, aimed in _remarks(normalised(clause), clause.endswith("?"), lexicon):
-            approval += weight * aimed
-            congruence += weight * (not aimed) / 2
+            if aimed:
+                approval += weight
+            else:
+                congruence += weight / 2
     words = {word for word in normalised(own).split() if len(word) > 3}
     fresh = words - set(normalised(" ".join(earlier)).split())
     return Appraisal(
@@ -115,7 +117,7 @@ def of_message(
 
 
 def _remarks(clause: str, asking: bool, lexicon: Lexicon) -> Iterator[tuple[float, bool]]:
-    """The weight of each, and whether it is aimed at the agent."""
+    """The weight of each judgement in a clause, and whether it is aimed at the agent."""
     words = clause.split()
     found = list(_phrases(words, lexicon))
     used = {at for start, end, _ in found for at in range(start, end)}
@@ -146,7 +148,7 @@ def _remarks(clause: str, asking: bool, lexicon: Lexicon) -> Iterator[tuple[floa
 
 
 def _phrases(words: list[str], lexicon: Lexicon) -> Iterator[tuple[int, int, Tone]]:
-    """The longest at each place."""
+    """The start, end and tone of the lexicon's longest phrase at each place."""
     start = 0
     while start < len(words):
         ends = range(min(len(words), start + 6), start, -1)

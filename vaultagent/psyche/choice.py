@@ -4,10 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from vaultagent.psyche import needs as needing
 from vaultagent.psyche.affect import Pad, Traits
 from vaultagent.psyche.inner import Inner
-from vaultagent.psyche.needs import Need, Receipt
+from vaultagent.psyche.needs import Need, Receipt, pressures, served_by
 
 Action = Literal[
     "task", "watch", "seed", "study", "research", "intention", "upkeep", "journal", "write", "rest"
@@ -19,7 +18,7 @@ _WAITING_PER_DAY, _MOST_FOR_WAITING = 0.1, 0.4
 
 @dataclass(frozen=True)
 class Leaning:
-    """Its score is `base`, plus each weight times its trait (as -1 to 1) or part of the mood."""
+    """An action's score: `base`, plus each weight times a trait (as -1 to 1) or the mood."""
 
     base: float
     earns: tuple[Receipt, ...] = ()
@@ -59,8 +58,8 @@ OUTWARD: dict[Action, float] = {"study": 0.2, "research": 0.2, "write": 0.1, "jo
 def score(
     action: Action, waited_days: float, inner: Inner, needs: Sequence[Need], traits: Traits
 ) -> float:
-    leaning, pressures = LEANINGS[action], needing.pressures(needs, inner.levels)
-    pressure = max((pressures[name] for name in needing.served_by(needs, leaning.earns)), default=0)
+    leaning, by_need = LEANINGS[action], pressures(needs, inner.levels)
+    pressure = max((by_need[name] for name in served_by(needs, leaning.earns)), default=0)
     return (
         leaning.base
         + _PRESSURE_WEIGHT * pressure

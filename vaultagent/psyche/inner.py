@@ -19,8 +19,8 @@ class Inner:
     emotions: Mapping[str, float] = field(default_factory=dict)
     habits: Mapping[str, float] = field(default_factory=dict)
 
-    def after(self, seconds: float, needs: Sequence[Need], home: Pad) -> "Inner":
-        """A need that it has not had before starts at its setpoint, and one that is gone goes."""
+    def after(self, seconds: float, needs: Sequence[Need], usual_mood: Pad) -> "Inner":
+        """The state `seconds` later. A new need starts at its setpoint, and a removed one goes."""
         seconds = max(0, seconds)
         levels = {
             need.name: need.after(self.levels[need.name], seconds)
@@ -31,13 +31,13 @@ class Inner:
         left = math.exp(-seconds / _HABIT_SECONDS)
         return Inner(
             levels,
-            affect.mood_after(self.mood, self.emotions, home, seconds),
+            affect.mood_after(self.mood, self.emotions, usual_mood, seconds),
             affect.faded(self.emotions, seconds),
             {name: habit * left for name, habit in self.habits.items() if name in levels},
         )
 
     def earning(self, receipts: Collection[str], needs: Sequence[Need]) -> "Inner":
-        """For one piece of work. It spends whatever need it does not feed and rest restores."""
+        """The state after a piece of work, which spends each restful need that it does not feed."""
         levels, habits = dict(self.levels), dict(self.habits)
         for need in needs:
             level, habit = levels[need.name], habits.get(need.name, 0)

@@ -1,4 +1,4 @@
-"""The speech gate: whether a message that nobody asked for may be sent."""
+"""Whether a message that nobody asked for may be sent."""
 
 import re
 from collections.abc import Sequence
@@ -70,7 +70,7 @@ class Claims:
 def refusal(
     remark: Remark, claims: Claims, initiative: str, said: Sequence[Remark], unanswered: bool
 ) -> Refusal | None:
-    """Why it is never to be sent. `unanswered` is of the last conversation that the agent began."""
+    """Why a remark is never to be sent. `unanswered` says that its last opener got no reply."""
     checks: dict[Refusal, bool] = {
         "never": initiative == "never",
         "no_input": not remark.subject and initiative != "social",
@@ -94,7 +94,7 @@ def delay(quiet: bool, minutes_since: float, cooldown: float, today: int, cap: i
 
 
 def outdates(remark: Remark, earlier: Remark, source: str) -> bool:
-    """It says the same with another figure, and the earlier one is gone from their `source`."""
+    """Whether `remark` repeats `earlier` with a new figure, and the old one has left `source`."""
     new, old = _matter(remark.text), _matter(earlier.text)
     gone = old - new - _matter(source)
     same_words = all(word.isdigit() for word in old - new)
@@ -102,14 +102,14 @@ def outdates(remark: Remark, earlier: Remark, source: str) -> bool:
 
 
 def is_about(remark: Remark, source: str) -> bool:
-    """The source has all of its names and figures, and half of its words."""
+    """Whether the source has all of the remark's names and figures, and half of its words."""
     words, there = _matter(remark.text), _matter(source)
     shared = len(words & there) >= max(1, _SAME_MATTER * len(words))
     return shared and _names(remark.text) <= there
 
 
 def _is_routine(text: str) -> bool:
-    """It has a routine phrase, and says nothing else."""
+    """Whether a text has a routine phrase, and says nothing else."""
     words = normalised(text)
     if not _ROUTINE.search(words) or _CONCERN.search(_ROUTINE.sub("", words)):
         return not words

@@ -37,7 +37,7 @@ class Need:
 
     @property
     def is_restful(self) -> bool:
-        """Time restores such a need, and work spends it."""
+        """Whether time restores this need, and work spends it."""
         return "idle" in self.satisfied_by
 
     def after(self, level: float, seconds: float) -> float:
@@ -45,7 +45,7 @@ class Need:
         return min(FULL, level + change) if self.is_restful else max(0.0, level - change)
 
     def fed(self, level: float, habit: float) -> float:
-        """`habit` is about how many receipts it has had lately."""
+        """The level after a receipt. `habit` is about how many the need has had lately."""
         step = _GAIN * (1 - level / FULL) / (1 + habit)
         return min(FULL, level + (max(1.0, step) if level < _STARVED else step))
 
@@ -67,13 +67,13 @@ def matured(drift: float, setpoint: float, lived: float) -> float:
 
 
 def pressures(needs: Sequence[Need], levels: Mapping[str, float]) -> dict[str, float]:
-    """By name, the greatest first."""
+    """Each need's pressure by its name, the greatest first."""
     found = {need.name: need.pressure(levels[need.name]) for need in needs}
     return dict(sorted(found.items(), key=lambda item: -item[1]))
 
 
 def pressing(needs: Sequence[Need], levels: Mapping[str, float]) -> list[str]:
-    """Those below their thresholds."""
+    """The names of the needs that are below their thresholds."""
     return [name for name, pressure in pressures(needs, levels).items() if pressure > 0.5]
 
 

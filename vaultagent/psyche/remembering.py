@@ -1,4 +1,4 @@
-"""What makes a memory come back, how recalling changes it, and when it is let go."""
+"""What makes a memory come back, how recalling changes it, and when it has faded."""
 
 import math
 from typing import NamedTuple

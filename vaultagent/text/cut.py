@@ -8,7 +8,7 @@ _SENTENCE_END = re.compile(r"[.!?…][\"'”’»)]?\s|[。！？\n]")
 
 
 def shortened(text: str, most: int) -> str:
-    """For a title or a preview, where the whole is elsewhere."""
+    """A text as one short line with its wikilinks as words, for a title or a preview."""
     return at_a_word(_WIKILINK.sub(_shown_words, " ".join(text.split())), most)
 
 
@@ -30,7 +30,7 @@ def up_to_each_stop(text: str) -> Iterator[str]:
 
 
 def in_parts(text: str, most: int) -> list[str]:
-    """All of the text. A part ends after a sentence if it can, and else after a word."""
+    """A text in parts of at most `most`, each cut after a sentence or else after a word."""
     parts, start = [], 0
     while len(text) - start > most:
         window = text[start : start + most]

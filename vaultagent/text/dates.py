@@ -55,7 +55,7 @@ class DateRange:
 
 
 def day_in(text: str) -> date | None:
-    """Only a whole date counts."""
+    """The first date in a text, if it has a year, a month and a day."""
     if not re.search(r"\d{4}", text):
         return None
     year, month, day = _parts(text.lower()) or (None, None, None)
@@ -64,7 +64,7 @@ def day_in(text: str) -> date | None:
 
 
 def days_in(text: str, written: date) -> set[date]:
-    """Every day that it names. With no year it is the next such day, and 3/4/2027 is both."""
+    """Every day that a text names. With no year it is the next such day; 3/4/2027 is two days."""
     text, readings = text.lower(), []
     for found in (found for form in _FORMS[:4] for found in form.finditer(text)):
         month = MONTH_NUMBERS.get(found["month"]) or int(found["month"])

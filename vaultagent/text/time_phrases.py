@@ -27,10 +27,10 @@ _EACH: dict[str, Unit] = {
     "monthly|mensualmente": "month",
     "yearly|annually|anualmente": "year",
 }
-_WEEKDAYS = (
-    *("mondays?|lunes", "tuesdays?|martes", "wednesdays?|miercoles", "thursdays?|jueves"),
-    *("fridays?|viernes", "saturdays?|sabados?", "sundays?|domingos?"),
-)
+_WEEKDAYS = """
+    mondays?|lunes tuesdays?|martes wednesdays?|miercoles thursdays?|jueves fridays?|viernes
+    saturdays?|sabados? sundays?|domingos?
+"""
 _COUNTED = """
     a|an|one|un|una two|dos|other three|tres four|cuatro five|cinco six|seis seven|siete eight|ocho
     nine|nueve ten|diez eleven|once twelve|doce
@@ -44,7 +44,7 @@ _PARTS_OF_DAY = {
     "evening|night|noche": 20,
 }
 
-_UNIT, _WEEKDAY = "|".join(_UNITS), "|".join(_WEEKDAYS)
+_UNIT, _WEEKDAY = "|".join(_UNITS), "|".join(_WEEKDAYS.split())
 _NUMBER = rf"\d{{1,4}}|(?:{'|'.join(_NUMBERS)})\b"
 _PART = "|".join(_PARTS_OF_DAY)
 _MONTH = f"(?P<month>{'|'.join(MONTH_NUMBERS)})"
@@ -150,7 +150,7 @@ class _Words:
         return found
 
     def find(self, pattern: str) -> bool:
-        """What has been taken is NUL characters by now."""
+        """Whether the pattern is in what is left, where each character taken is now a NUL."""
         return bool(re.search(pattern, self._left))
 
     def rest(self) -> str:
@@ -167,7 +167,7 @@ def _unit(word: str) -> Unit:
 
 
 def _weekdays(text: str) -> tuple[int, ...]:
-    return tuple(day for day, names in enumerate(_WEEKDAYS) if re.search(names, text))
+    return tuple(day for day, names in enumerate(_WEEKDAYS.split()) if re.search(names, text))
 
 
 def _hour_of(part: str) -> int:
@@ -175,7 +175,7 @@ def _hour_of(part: str) -> int:
 
 
 def _read_part_of_day(words: _Words, said: TimePhrase) -> None:
-    """First, since "mañana" is also "tomorrow"."""
+    """Read before the day is, since "mañana" is both "morning" and "tomorrow"."""
     if found := words.take(rf"(?:this|esta) ({_PART})|to(night)"):
         said.days_ahead, said.part_of_day = 0, _hour_of(found[1] or found[2])
     elif (found := words.take(rf"(?:in the|at|(?:por|de|en) la|del) ({_PART})")) or (

@@ -32,7 +32,7 @@ def spelled_words(text: str) -> list[str]:
 
 
 def language_in(folded: Sequence[str]) -> Language | None:
-    """None if the words do not tell."""
+    """The language of some folded words, or None if they do not tell."""
     english, spanish = (sum(word in function_words(one) for word in folded) for one in LANGUAGES)
     return None if english == spanish else "en" if english > spanish else "es"
 

@@ -1,4 +1,4 @@
-"""An agent's program reads the file that `@path` names, even with its tools off."""
+"""Hide at signs from a program, which reads the file that `@path` names even with no tools."""
 
 import re
 from dataclasses import dataclass

@@ -48,7 +48,7 @@ class _TurnedAway(Exception):
 
 
 @dataclass
-class _Arrival:
+class _Received:
     """As much of one answer as has come."""
 
     request: Request
@@ -70,7 +70,7 @@ class _Arrival:
 
 
 class ClaudeModel:
-    """Models differ in what they accept, so a refusal teaches it and the call is made again.
+    """Anthropic's models differ in what they accept, so a refused call is mended and repeated.
 
     Only what was not billed is sent again here. The budget must see any other attempt.
     """
@@ -119,49 +119,49 @@ class ClaudeModel:
     def _send(self, request: Request, parameters: dict[str, Any]) -> "anthropic.types.Message":
         import anthropic
 
-        arrival = _Arrival(request)
+        received = _Received(request)
         try:
-            self._receive(arrival, parameters)
+            self._receive(received, parameters)
         except anthropic.APIStatusError as error:
-            raise self._status_failure(error, arrival) from None
+            raise self._status_failure(error, received) from None
         except (anthropic.AnthropicError, httpx2.HTTPError, ValueError) as error:
-            if not (arrival.message and arrival.message.stop_reason):
-                raise _connection_failure(error, arrival) from None
-        if arrival.message is None:
+            if not (received.message and received.message.stop_reason):
+                raise _connection_failure(error, received) from None
+        if received.message is None:
             raise BrainDown(Message("brain.not_the_api"))
-        if arrival.message.stop_reason is None:
-            raise arrival.interrupted(Message("brain.broke_off"))
-        return arrival.message
+        if received.message.stop_reason is None:
+            raise received.interrupted(Message("brain.broke_off"))
+        return received.message
 
-    def _receive(self, arrival: _Arrival, parameters: dict[str, Any]) -> None:
+    def _receive(self, received: _Received, parameters: dict[str, Any]) -> None:
         """In a stream the time limit is on each read, and the SDK allows any max_tokens."""
-        silence = arrival.request.seconds
+        silence = received.request.seconds
         timeout = httpx2.Timeout(silence, connect=min(silence, _CONNECT_SECONDS))
         messages = self._client.messages
         if not self._streams:
             raw = messages.with_raw_response.create(model=self.name, timeout=timeout, **parameters)
-            arrival.message = _sent_whole(raw.http_response)
+            received.message = _sent_whole(raw.http_response)
             return
         with messages.stream(model=self.name, timeout=timeout, **parameters) as stream:
             if "event-stream" not in stream.response.headers.get("content-type", ""):
-                arrival.message = _sent_whole(stream.response)
+                received.message = _sent_whole(stream.response)
                 return
             for event in stream:
                 if event.type == "message_start":  # the SDK fills this one in from here on
-                    arrival.message = stream.current_message_snapshot
+                    received.message = stream.current_message_snapshot
 
-    def _status_failure(self, error: "anthropic.APIStatusError", arrival: _Arrival) -> Exception:
+    def _status_failure(self, error: "anthropic.APIStatusError", received: _Received) -> Exception:
         status, headers = error.status_code, error.response.headers
         if error.response.is_success:  # the error is an event in the stream
             overloaded = "overloaded_error" in str(error.body)
             why = Message("brain.overloaded" if overloaded else "brain.broke_off")
-            if arrival.message:
-                return arrival.interrupted(why)
+            if received.message:
+                return received.interrupted(why)
             return _TurnedAway(BrainDown(why), pause=_USUAL_PAUSE)
         reason = http_errors.reason_in(error.body)
         failure = http_errors.failure_of(status, reason, headers, self._api_key)
         if status == 504:  # the model may have been at work
-            return arrival.interrupted(failure.message)
+            return received.interrupted(failure.message)
         if status == 400:
             return _TurnedAway(failure, reason)
         passing = status in (408, 409, 429) or status >= 500
@@ -192,14 +192,14 @@ def _sent_whole(response: httpx2.Response) -> "anthropic.types.Message | None":
     return None
 
 
-def _connection_failure(error: Exception, arrival: _Arrival) -> Exception:
+def _connection_failure(error: Exception, received: _Received) -> Exception:
     cause = error if isinstance(error, httpx2.HTTPError) else error.__cause__
     unreachable = BrainDown(Message("brain.unreachable", reason=type(error).__name__))
     if isinstance(cause, _NEVER_SENT):
         return _TurnedAway(unreachable, pause=_USUAL_PAUSE)
     if isinstance(cause, httpx2.TimeoutException):
-        silent = Message("brain.silent", limit=round(arrival.request.seconds))
-        return arrival.interrupted(silent, resend=False)
-    if arrival.message or isinstance(cause, httpx2.HTTPError | OSError):
-        return arrival.interrupted(Message("brain.broke_off"))
+        silent = Message("brain.silent", limit=round(received.request.seconds))
+        return received.interrupted(silent, resend=False)
+    if received.message or isinstance(cause, httpx2.HTTPError | OSError):
+        return received.interrupted(Message("brain.broke_off"))
     return unreachable

@@ -15,7 +15,7 @@ _NETWORK = (*_PROXIES, *map(str.lower, _PROXIES), "NODE_EXTRA_CA_CERTS", "SSL_CE
 
 
 def keep(file: Path, config: Config) -> list[str]:
-    """Returns the names kept. A login that this shell lacks stays, and an empty one is dropped."""
+    """Save the variables, and return their names. One that is unset stays; an empty one goes."""
     kept = {}
     if config.brain == "cli":
         presets = [one for name, one in PRESETS.items() if config.cli_preset in (name, "")]
@@ -31,7 +31,7 @@ def keep(file: Path, config: Config) -> list[str]:
 
 
 def kept() -> Environment:
-    """Empty unless this process is a service."""
+    """The variables that `keep` saved, if this process is a service."""
     return _stored(Path(file)) if (file := os.environ.get(FILE_VARIABLE)) else {}
 
 

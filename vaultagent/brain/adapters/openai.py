@@ -49,7 +49,7 @@ def base_of(url: str) -> str:
 
 
 class OpenAiModel:
-    """Servers differ in what they accept, so a refusal teaches it and the call is made again."""
+    """Servers differ in what they accept, so a refused call is mended and repeated."""
 
     def __init__(self, name: str, api_key: str, url: str, native_tools: bool = True) -> None:
         self.name = name
@@ -137,7 +137,8 @@ class OpenAiModel:
                 for tool in request.tools
             )
             body["tools"] = [{"type": "function", "function": one} for one in functions]
-            body |= {} if request.may_call else {"tool_choice": "none"}
+            if not request.may_call:
+                body["tool_choice"] = "none"
         if (request.tools and self._tools_forbid_thinking) or (
             self._thinks_too_long and _is_cramped(request)
         ):
@@ -174,10 +175,8 @@ def _messages(step: Step) -> list[dict[str, Any]]:
     if isinstance(step, Reply):
         calls = {"tool_calls": list(step.blocks)} if step.calls else {}
         return [{"role": "assistant", "content": step.text, **calls}]
-    return [
-        {"role": "tool", "tool_call_id": one.call.id, "content": "Failed: " * one.failed + one.text}
-        for one in step.results
-    ]
+    texts = [(one.call, f"Failed: {one.text}" if one.failed else one.text) for one in step.results]
+    return [{"role": "tool", "tool_call_id": call.id, "content": text} for call, text in texts]
 
 
 def _reply(body: Any) -> Reply:

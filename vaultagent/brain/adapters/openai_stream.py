@@ -28,7 +28,7 @@ class Broken(Exception):
 
 @dataclass(frozen=True)
 class Patience:
-    """In seconds."""
+    """The seconds of silence to wait through, before the first token and after it."""
 
     at_first: float
     later: float

@@ -24,10 +24,7 @@ _BILLING = re.compile(
 )
 _CLAUDE_LOGIN = ("apiKeyHelper", "awsAuthRefresh", "awsCredentialExport", "gcpAuthRefresh")
 _CLAUDE_OFF = ("ATTACHMENTS", "CLAUDE_MDS", "AUTO_MEMORY")
-_CODEX_OFF = (
-    *("shell_tool", "unified_exec", "js_repl", "multi_agent", "apps", "view_image"),
-    *("hooks", "plugins"),
-)
+_CODEX_OFF = "shell_tool unified_exec js_repl multi_agent apps view_image hooks plugins"
 _CODEX_STORES = ("file", "keyring", "auto")
 _GEMINI_CLOUD_LOGIN = re.compile(r'"selectedType"\s*:\s*"(vertex-ai|compute-default-credentials)"')
 _NO_TOOLS_POLICY = '[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 999\n'
@@ -35,7 +32,7 @@ _NO_TOOLS_POLICY = '[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 999\
 
 @dataclass(frozen=True)
 class Preset:
-    """Its command holds no text of a prompt, which is in SYSTEM_FILE and on the program's input.
+    """How one program is run. The prompt is in SYSTEM_FILE and on its input, never in `command`.
 
     `prepare` furnishes the folder that it runs in, adds to its environment, and returns further
     options.
@@ -66,7 +63,7 @@ def _prepare_claude(folder: Path, environment: Environment) -> list[str]:
 
 
 def _prepare_codex(_: Path, environment: Environment) -> list[str]:
-    """Its config.toml is not loaded, but says whether the login is in the keyring.
+    """Codex's config.toml is not loaded, but says whether the login is in the keyring.
 
     `forced_login_method` is left alone: Codex enforces it by deleting any other login.
     """
@@ -119,7 +116,7 @@ PRESETS = {
     "codex": Preset(
         (
             *("codex", "exec", "--sandbox", "read-only", "--skip-git-repo-check", "--ephemeral"),
-            *(part for name in _CODEX_OFF for part in ("-c", f"features.{name}=false")),
+            *(part for name in _CODEX_OFF.split() for part in ("-c", f"features.{name}=false")),
             *("-c", "web_search=disabled", "-c", f"model_instructions_file={SYSTEM_FILE}"),
             *("--ignore-user-config", "--model={model}", "-"),
         ),
@@ -137,9 +134,13 @@ PRESETS = {
         "flash",
         "GEMINI_CLI_HOME",
         (
-            *("GOOGLE_CLOUD_PROJECT", "GOOGLE_CLOUD_PROJECT_ID", "GOOGLE_CLOUD_LOCATION"),
-            *("GOOGLE_GENAI_USE_GCA", "GOOGLE_CLOUD_ACCESS_TOKEN"),
-            *("GOOGLE_APPLICATION_CREDENTIALS", "GEMINI_FORCE_ENCRYPTED_FILE_STORAGE"),
+            "GOOGLE_CLOUD_PROJECT",
+            "GOOGLE_CLOUD_PROJECT_ID",
+            "GOOGLE_CLOUD_LOCATION",
+            "GOOGLE_GENAI_USE_GCA",
+            "GOOGLE_CLOUD_ACCESS_TOKEN",
+            "GOOGLE_APPLICATION_CREDENTIALS",
+            "GEMINI_FORCE_ENCRYPTED_FILE_STORAGE",
         ),
         _prepare_gemini,
     ),

@@ -32,7 +32,7 @@ def command_in(config: Config) -> tuple[str, ...]:
 
 
 def small_model(config: Config) -> str:
-    """For background work, when the owner has named no model. Only a preset has one."""
+    """A preset's model for background work, for when the owner has named none."""
     return preset.small_model if (preset := _preset_in(config)) else ""
 
 
@@ -151,7 +151,7 @@ def _finish(
     process: "subprocess.Popen[bytes]", typed: bytes, seconds: float
 ) -> tuple[bytes, bytes]:
     def end() -> None:
-        """With what it started."""
+        """End the process, and every process that it started."""
         with suppress(ProcessLookupError, PermissionError):
             if sys.platform != "win32":
                 os.killpg(process.pid, signal.SIGKILL)

@@ -67,7 +67,7 @@ class _Size:
 
     @property
     def line(self) -> int:
-        """In characters, of which one may be nearly two tokens."""
+        """The longest line in characters, of which one may be nearly two tokens."""
         return min(_LINE_CHARACTERS, self.tokens // 2 or _LINE_CHARACTERS)
 
 
@@ -98,9 +98,8 @@ class ModelSummaryWriter:
             if pieces := [one for one in answer.chapters if one.number == number + 1]:
                 chapters[number] = _gist(pieces)
         points, tags = tuple(answer.key_points[:_POINTS]), tuple(answer.tags[:_TAGS])
-        summary = grounded(
-            Summary(self._model.name, answer.summary, points, tags, chapters), material
-        )
+        summary = Summary(self._model.name, answer.summary, points, tags, chapters)
+        summary = grounded(summary, material)
         if not summary.text:
             raise BrainDeclined(Message("brain.ungrounded"))
         return summary

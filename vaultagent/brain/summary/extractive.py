@@ -110,7 +110,7 @@ def _candidates(paragraphs: Sequence[str], language: Language) -> list[_Sentence
 
 
 def _is_whole(text: str) -> bool:
-    """Not a heading, a table row or a caption."""
+    """Whether a text is a sentence, and not a heading, a table row or a caption."""
     long_enough = len(text.split()) >= 4 or len(text) > 12
     return long_enough and bool(re.search(r"""[.!?。！？]["'”’»)」]*$""", text)) and text[0] != "|"
 

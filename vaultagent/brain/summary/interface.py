@@ -1,4 +1,4 @@
-"""What the rest of the agent asks of a model."""
+"""What a summary is made from, and what it holds."""
 
 from dataclasses import dataclass
 from typing import Protocol

@@ -16,18 +16,15 @@ from telegram import (
 )
 
 from vaultagent.channels.formatting import Formatted, units
-from vaultagent.channels.interface import TELEGRAM, Buttons, Receive, Rejected
+from vaultagent.channels.interface import SAVED, TELEGRAM, ButtonRows, Json, Receive, Rejected
 from vaultagent.channels.telegram import updates
 from vaultagent.channels.telegram.client import BotClient
 from vaultagent.channels.telegram.pairing import Pairing
-from vaultagent.channels.telegram.updates import Json
 from vaultagent.core import backoff
 from vaultagent.core.clock import Clock
 from vaultagent.core.errors import Cancelled, Failure, explain
 from vaultagent.core.settings import Config
 from vaultagent.core.wording import Language, Message, say
-
-SAVED = "👌"
 
 _POLL_SECONDS = 50
 _FIRST_REST, _LONGEST_REST = 0.25, 60
@@ -91,7 +88,7 @@ class Telegram:
         self._client.call(lambda bot: bot.send_chat_action(self._owner, "typing"))
 
     def send(
-        self, text: Formatted, buttons: Buttons = (), reply_to: str = "", silent: bool = False
+        self, text: Formatted, buttons: ButtonRows = (), reply_to: str = "", silent: bool = False
     ) -> str:
         rows = [
             [InlineKeyboardButton(one.label, callback_data=one.command) for one in row]
@@ -182,7 +179,7 @@ class Telegram:
         """Take updates until none is left. No offset is kept after that, because Telegram numbers
         them afresh after an idle week; what comes twice is known by its key.
         """
-        self._introduce()
+        self._show_code_or_menu()
         asked: Json = {"timeout": seconds, "allowed_updates": list(updates.KINDS)}
         while batch := self._client.call(
             lambda bot: bot.do_api_request("getUpdates", asked, read_timeout=seconds + 15),
@@ -193,7 +190,7 @@ class Telegram:
             asked.update(offset=batch[-1]["update_id"] + 1, timeout=0)
         return "offset" in asked
 
-    def _introduce(self) -> None:
+    def _show_code_or_menu(self) -> None:
         language = self._language()
         if not self._owner:
             if not self._bot_name:
@@ -218,7 +215,7 @@ class Telegram:
     def _pair(self, sender: int, said: Json) -> None:
         if "forward_origin" not in said and self._pairing.accepts(sender, said.get("text", "")):
             self._owner = sender
-            self._introduce()
+            self._show_code_or_menu()
             with suppress(Failure):
                 self.send(Formatted(say("pairing.welcome", self._language())))
 

@@ -59,7 +59,7 @@ class BotClient:
             raise Cancelled from None
 
     def in_passing(self, request: Request[Any]) -> None:
-        """For what can be repeated or lost without harm. Returns at once."""
+        """Make a request that can be repeated or lost without harm. Returns at once."""
 
         async def trying() -> None:
             for _ in range(_TRIES_IN_PASSING):
@@ -128,7 +128,7 @@ class BotClient:
 
 
 def bot_name(token: str, api_url: str, clock: Clock) -> str:
-    """Asks Telegram, and so tries the token."""
+    """The bot's name, asked of Telegram, which also tries the token."""
     with closing(BotClient(token, api_url, clock)) as client:
         return client.call(lambda bot: bot.get_me()).username or ""
 

@@ -7,15 +7,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
 
 from vaultagent.channels.formatting import Formatted, Span
+from vaultagent.channels.interface import Json
 from vaultagent.core import limits
 from vaultagent.core.errors import NeedsOwner
 from vaultagent.core.wording import Message
 from vaultagent.text import encoding
-
-Json = dict[str, Any]
 
 _DETAILS = ("sticker_emoji", "performer", "title", "file_name", "place_name", "address")
 
@@ -62,7 +60,7 @@ def _chat(chat: Json, owner: int | None) -> Chat:
     for entry in chat["messages"]:
         try:
             if entry.get("type", "message") == "message":
-                messages.append(_said(entry, chat, owner))
+                messages.append(_message(entry, chat, owner))
             unread += entry.get("type", "message") not in ("message", "service")
         except (KeyError, TypeError, ValueError, AttributeError, OverflowError, OSError):
             unread += 1
@@ -70,7 +68,7 @@ def _chat(chat: Json, owner: int | None) -> Chat:
     return Chat(re.sub(r"\W", "", str(chat.get("id", 0))), str(name), tuple(messages), unread)
 
 
-def _said(entry: Json, chat: Json, owner: int | None) -> ExportedMessage:
+def _message(entry: Json, chat: Json, owner: int | None) -> ExportedMessage:
     if stamp := entry.get("date_unixtime"):
         time = datetime.fromtimestamp(int(stamp), UTC)
     else:

@@ -16,7 +16,7 @@ _DIGITS = 8
 
 
 @dataclass
-class _Offer:
+class _Code:
     code: str
     made: float
     bot: str
@@ -24,7 +24,7 @@ class _Offer:
 
 
 class Pairing:
-    """The offer is kept in `file`, so that a restart gives nobody fresh guesses."""
+    """The code is kept in `file`, so that a restart gives nobody fresh guesses."""
 
     def __init__(
         self,
@@ -41,26 +41,26 @@ class Pairing:
 
     def show(self, bot: str) -> None:
         """Tell the code if it is new. One that has expired is replaced."""
-        offer = _standing(self._file, self._clock)
-        if offer is None:
+        current = _unexpired(self._file, self._clock)
+        if current is None:
             code = f"{secrets.randbelow(10**_DIGITS):0{_DIGITS}}"
-            offer = _Offer(code, self._clock.moment().timestamp(), bot)
-            save_json(self._file, asdict(offer))
-        if offer.code != self._shown:
-            self._shown = offer.code
-            self._tell(_invitation(offer))
+            current = _Code(code, self._clock.moment().timestamp(), bot)
+            save_json(self._file, asdict(current))
+        if current.code != self._shown:
+            self._shown = current.code
+            self._tell(_invitation(current))
 
     def accepts(self, sender: int, text: str) -> bool:
-        offer = _standing(self._file, self._clock)
+        current = _unexpired(self._file, self._clock)
         guess = re.sub(r"^/start|[\s-]", "", text)
-        if not offer or not re.fullmatch("[0-9]+", guess):
+        if not current or not re.fullmatch("[0-9]+", guess):
             return False
-        if offer.wrong.count(sender) >= GUESSES_EACH or len(offer.wrong) >= GUESSES_IN_ALL:
+        if current.wrong.count(sender) >= GUESSES_EACH or len(current.wrong) >= GUESSES_IN_ALL:
             self._tell(Message("pairing.locked", minutes=MINUTES))
             return False
-        if not secrets.compare_digest(guess, offer.code):
-            offer.wrong.append(sender)
-            save_json(self._file, asdict(offer))
+        if not secrets.compare_digest(guess, current.code):
+            current.wrong.append(sender)
+            save_json(self._file, asdict(current))
             return False
         self._paired(sender)
         self._file.unlink(missing_ok=True)
@@ -68,17 +68,17 @@ class Pairing:
 
 
 def invitation(file: Path, clock: Clock) -> Message | None:
-    offer = _standing(file, clock)
-    return _invitation(offer) if offer else None
+    current = _unexpired(file, clock)
+    return _invitation(current) if current else None
 
 
-def _invitation(offer: _Offer) -> Message:
-    return Message("pairing.code", code=offer.code, bot=offer.bot, minutes=MINUTES)
+def _invitation(current: _Code) -> Message:
+    return Message("pairing.code", code=current.code, bot=current.bot, minutes=MINUTES)
 
 
-def _standing(file: Path, clock: Clock) -> _Offer | None:
+def _unexpired(file: Path, clock: Clock) -> _Code | None:
     try:
-        offer = _Offer(**load_json(file))
-        return offer if 0 <= clock.moment().timestamp() - offer.made < 60 * MINUTES else None
+        current = _Code(**load_json(file))
+        return current if 0 <= clock.moment().timestamp() - current.made < 60 * MINUTES else None
     except TypeError:
         return None

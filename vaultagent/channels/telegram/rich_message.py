@@ -2,24 +2,24 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import Any
 
 from vaultagent.channels.formatting import Formatted, Span
+from vaultagent.channels.interface import Json
 
 _FILES = ("photo", "video", "animation", "audio", "voice_note", "document")
 _STYLES = ("code", "pre")
 
 
-def read(message: dict[str, Any]) -> Formatted:
+def read(message: Json) -> Formatted:
     """Blocks are known by their fields, so that a type newer than this code keeps its words."""
     return _blocks(message.get("blocks", ()), "\n\n")
 
 
-def _blocks(blocks: Iterable[dict[str, Any]], gap: str) -> Formatted:
+def _blocks(blocks: Iterable[Json], gap: str) -> Formatted:
     return _joined((part for block in blocks for part in _parts_of(block)), gap)
 
 
-def _parts_of(block: dict[str, Any]) -> Iterator[Formatted]:
+def _parts_of(block: Json) -> Iterator[Formatted]:
     if (kind := block.get("type")) in _FILES:  # it is not fetched, and this shows where it was
         file = block.get(kind)
         yield Formatted(f"📎 {file.get('file_name', kind) if isinstance(file, dict) else kind}")
@@ -36,13 +36,13 @@ def _parts_of(block: dict[str, Any]) -> Iterator[Formatted]:
     yield _joined(map(_text, block.get("buttons", ())), " · ")
 
 
-def _item(item: dict[str, Any]) -> Formatted:
+def _item(item: Json) -> Formatted:
     box = ("☑" if item.get("is_checked") else "☐") if item.get("has_checkbox") else ""
     label = Formatted(box or item.get("label", ""))
     return _joined([label, _blocks(item.get("blocks", ()), "\n")], " ")
 
 
-def _row(cells: Iterable[dict[str, Any]]) -> Formatted:
+def _row(cells: Iterable[Json]) -> Formatted:
     """An empty cell keeps its column."""
     return _joined(
         (text if (text := _text(cell)).text else Formatted("–") for cell in cells), " | "

@@ -2,14 +2,11 @@
 
 import json
 from datetime import UTC, datetime
-from typing import Any
 
 from vaultagent.channels.formatting import Formatted, Span
-from vaultagent.channels.interface import TELEGRAM, Arrival, Attachment, AttachmentKind
+from vaultagent.channels.interface import TELEGRAM, Arrival, Attachment, AttachmentKind, Json
 from vaultagent.channels.telegram import rich_message
 from vaultagent.core.cache import digest
-
-Json = dict[str, Any]
 
 KINDS = ("message", "edited_message", "callback_query")
 

@@ -4,10 +4,17 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from vaultagent.channels.formatting import Formatted
-from vaultagent.channels.interface import WHATSAPP, Buttons, NotSent, Receive, Rejected
+from vaultagent.channels.interface import (
+    SAVED,
+    WHATSAPP,
+    ButtonRows,
+    Json,
+    NotSent,
+    Receive,
+    Rejected,
+)
 from vaultagent.channels.whatsapp import events
 from vaultagent.channels.whatsapp.gateways import GATEWAYS
 from vaultagent.channels.whatsapp.webhook import Webhook
@@ -37,7 +44,7 @@ class WhatsApp:
     def listen(self, receive: Receive, changed: Callable[[], None]) -> None:
         config = self._config
 
-        def take(event: dict[str, Any]) -> None:
+        def take(event: Json) -> None:
             if arrival := events.arrival_of(event, config.whatsapp_owner):
                 receive(arrival)
                 if not arrival.attachment or arrival.attachment.content is not None:
@@ -64,7 +71,7 @@ class WhatsApp:
     def acknowledge(self, message: str) -> None:
         def react() -> None:
             with suppress(Failure):
-                self._gateway.react(message, "👌")
+                self._gateway.react(message, SAVED)
 
         threading.Thread(target=react, daemon=True).start()
 
@@ -75,9 +82,9 @@ class WhatsApp:
         self._gateway.typing()
 
     def send(
-        self, text: Formatted, buttons: Buttons = (), reply_to: str = "", silent: bool = False
+        self, text: Formatted, buttons: ButtonRows = (), reply_to: str = "", silent: bool = False
     ) -> str:
-        """It has no buttons, so their commands are spelled out."""
+        """WhatsApp has no buttons, so their commands are spelled out."""
         commands = [f"{one.label}: {one.command}" for row in buttons for one in row]
         self._gateway.text("\n\n".join(filter(None, [_marked(text), "\n".join(commands)])))
         return ""

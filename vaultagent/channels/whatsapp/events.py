@@ -6,16 +6,13 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime
-from typing import Any
 from urllib.parse import urlsplit
 
 from pydantic import AwareDatetime, TypeAdapter, ValidationError
 
 from vaultagent.channels.formatting import Formatted
-from vaultagent.channels.interface import WHATSAPP, Arrival, Attachment, AttachmentKind
+from vaultagent.channels.interface import WHATSAPP, Arrival, Attachment, AttachmentKind, Json
 from vaultagent.core.cache import digest
-
-Json = dict[str, Any]
 
 # An address that ends otherwise is a group, a channel, or a hidden id that is no phone number.
 _PHONE = re.compile(r"\+?(\d+)(?:[.:]\d+)*(?:@c\.us|@s\.whatsapp\.net)?")
@@ -117,7 +114,7 @@ def _kind(mime: str, spoken: bool) -> AttachmentKind:
 
 
 def _flag(data: Json, name: str) -> bool:
-    """Each engine nests and capitalises these in its own way."""
+    """Whether a flag is set anywhere, since each engine nests and capitalises it its own way."""
     return any(key.lower() == name.lower() and value is True for key, value in _items(data))
 
 

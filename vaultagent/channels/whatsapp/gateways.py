@@ -20,7 +20,7 @@ _LONGEST_WAIT = 86_400
 
 
 class Gateway:
-    """All but text is optional, and is refused where the way out does not have it."""
+    """A way to send. Each sends text; a file is refused by one that cannot send or fetch it."""
 
     def __init__(self, config: Config) -> None:
         self._config = config
@@ -129,7 +129,7 @@ class Wuzapi(_Http):
 
 
 class ProgramGateway(Gateway):
-    """Its arguments may hold {to} and {text}. Without {text}, the text is its standard input."""
+    """A program whose arguments may hold {to} and {text}. With no {text}, it reads its input."""
 
     def text(self, text: str) -> None:
         command = self._config.whatsapp_command

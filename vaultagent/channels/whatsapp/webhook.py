@@ -10,9 +10,9 @@ from contextlib import suppress
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
 from socketserver import ThreadingTCPServer
-from typing import Any
 from urllib.parse import parse_qs, urlsplit
 
+from vaultagent.channels.interface import Json
 from vaultagent.core.errors import Failure
 
 _SIGNATURES = {"X-Webhook-Hmac": "sha512", "X-Hmac-Signature": "sha256"}  # WAHA's, wuzapi's
@@ -29,7 +29,7 @@ class Webhook(ThreadingTCPServer):
     request_queue_size = 64
 
     def __init__(
-        self, address: str, secret: str, most_bytes: int, take: Callable[[dict[str, Any]], None]
+        self, address: str, secret: str, most_bytes: int, take: Callable[[Json], None]
     ) -> None:
         host, _, port = address.rpartition(":")
         self.address_family = socket.AF_INET6 if host.startswith("[") else socket.AF_INET
@@ -59,7 +59,7 @@ class _Handler(BaseHTTPRequestHandler):
             self.end_headers()
 
     def log_message(self, format: str, *args: object) -> None:
-        """The address may hold the secret."""
+        """Log nothing, since a request's address may hold the secret."""
 
     def _status(self) -> HTTPStatus:
         length = self.headers.get("Content-Length", "")
@@ -92,7 +92,7 @@ class _Handler(BaseHTTPRequestHandler):
         return any(hmac.compare_digest(given.encode(), wanted) for given, wanted in pairs)
 
 
-def _event(body: bytes) -> dict[str, Any]:
+def _event(body: bytes) -> Json:
     """wuzapi sends a form unless it is told otherwise, with the event in one field."""
     if not body.lstrip().startswith(b"{"):
         return dict(json.loads(parse_qs(body.decode())["jsonData"][0]))

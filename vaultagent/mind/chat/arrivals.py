@@ -68,7 +68,7 @@ class Arrivals:
         self._owner_time = owner_time
 
     def put(self, saved: SavedArrival) -> bool:
-        """False if its note is there already."""
+        """Write a message's note. False if the note is there already."""
         values: dict[str, properties.Value | None] = {
             "agent_id": saved.key,
             "agent_time": self._owner_time.stored(saved.sent),
@@ -79,7 +79,7 @@ class Arrivals:
         return self._writer.create(saved.path, text, saved.key)
 
     def waiting(self) -> list[Note]:
-        """In the order in which they were sent. An empty one is still being written."""
+        """The notes in the order in which they were sent. An empty one is still being written."""
         self.folder.clear_spares()
         return sorted(
             (note for note in self.folder.notes() if note.raw),
@@ -92,7 +92,7 @@ class Arrivals:
         return SavedArrival(key_of(note), sent, note.body.strip(), note.is_outside, *texts)
 
     def until_due(self, note: Note) -> float | None:
-        """None if it has failed, and waits for the owner."""
+        """Seconds until the next attempt. None if it has failed and waits for the owner."""
         if note.ticked("retry"):
             return 0
         if note.get("agent_status") == "failed":
@@ -106,11 +106,11 @@ class Arrivals:
         return attempt
 
     def update(self, note: Note, **changes: properties.Value | None) -> None:
-        """It also clears the traces of earlier attempts."""
+        """Set these properties, and clear the traces of earlier attempts."""
         self._writer.set_properties(note.path, _AFRESH | changes, key_of(note))
 
     def fail(self, note: Note, attempt: int, error: Exception) -> str:
-        """Returns the reason if it is given up, and nothing if it will be tried again."""
+        """Record a failed attempt. Returns the reason if the message is given up, or else ""."""
         reason = explain(error).render(self._vault.settings.language)
         next_try = None
         if wait := backoff.on_ladder(error, attempt, _WAITS, _WAITS[-1]):

@@ -24,7 +24,7 @@ def appending(note: Note, new: str) -> Difference:
 
 
 def replacing(note: Note, old: str, new: str) -> Difference:
-    """It has all the lines that `old` touches, by which its place is found again at the tick."""
+    """A change to every line that `old` touches. By those lines it is placed when approved."""
     old = old.replace("\r\n", "\n")
     start = note.body.find(old)
     if start < 0 or start != note.body.rfind(old):

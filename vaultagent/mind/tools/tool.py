@@ -10,6 +10,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, create_model
 
 from vaultagent.brain.model import ToolSpec
+from vaultagent.brain.shapes import schema_of
 from vaultagent.core.wording import Message
 from vaultagent.mind.turn.difference import Difference
 from vaultagent.mind.turn.kit import Kit
@@ -71,14 +72,9 @@ class Tool:
 
     @cached_property
     def spec(self) -> ToolSpec:
-        """Bounds are checked here and left out of the schema, which is paid for in each call."""
-        schema = self.arguments.model_json_schema()
-        shapes = {name: _bare(shape) for name, shape in schema["properties"].items()}
+        """What a model is told. The arguments' bounds are left out, since each call pays for it."""
+        shapes = schema_of(self.arguments)["properties"]
+        required = [name for name, one in self.arguments.model_fields.items() if one.is_required()]
         described = " ".join((self.run.__doc__ or "").split())
-        bare = {"type": "object", "properties": shapes, "required": schema.get("required", [])}
-        return ToolSpec(self.name, described, bare, self.essential)
-
-
-def _bare(shape: dict[str, Any]) -> dict[str, Any]:
-    kept = {key: shape[key] for key in ("type", "enum") if key in shape}
-    return kept | ({"items": _bare(shape["items"])} if "items" in shape else {})
+        schema = {"type": "object", "properties": shapes, "required": required}
+        return ToolSpec(self.name, described, schema, self.essential)

@@ -84,7 +84,7 @@ def _submit_item(agent: Agent, item: str, extras: tuple[Extra, ...]) -> dict[str
     if not urls.is_web(url):
         raise NeedsOwner(Message("add.neither"))
     capture = link_capture(url)
-    _submit(agent, [capture], extras)
+    agent.intake.submit([replace(capture, extras=capture.extras + extras)])
     return {capture.id: capture.url}
 
 
@@ -154,12 +154,6 @@ def _result(agent: Agent, key: str, label: str) -> AddResult | None:
     return AddResult(key, label, reason=Message("add.withdrawn").render(agent.language))
 
 
-def _submit(
-    agent: Agent, captures: Sequence[Capture], extras: tuple[Extra, ...], private: bool = False
-) -> None:
-    agent.intake.submit([replace(one, extras=one.extras + extras) for one in captures], private)
-
-
 def _submit_file(agent: Agent, given: Path, extras: tuple[Extra, ...]) -> dict[str, str]:
     """Copy a file to the inbox and queue it. A private file is read in place, to stay private."""
     vault, file = agent.vault, given.resolve()
@@ -182,7 +176,9 @@ def _submit_file(agent: Agent, given: Path, extras: tuple[Extra, ...]) -> dict[s
         if copied and not agent.writer.create(path, file, captures[0].id):
             raise NeedsOwner(Message("note.busy", path=path))
         with agent.writer.turn():
-            _submit(agent, captures, extras, private)
+            agent.queue.scan()
+            for one in captures:
+                agent.intake.submit_locked(replace(one, extras=one.extras + extras), private)
             if copied or in_inbox:
                 agent.inbox.sync(only=[path])
     except OSError as error:

@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 
-.PHONY: run test lint plugin bench
+.PHONY: run quick test lint plugin bench
 
 # With VAULT=~/Notes it watches that vault; without, it makes a demo vault and watches that.
 run: $(VENV)/.installed
@@ -12,9 +12,15 @@ else
 	@$(BIN)/vaultagent demo
 endif
 
+# Bytecode is kept, since the tests start Python many times. They are handed out one at a time,
+# because the longest come first.
+PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --numprocesses auto --maxprocesses 4 --maxschedchunk 1
+
+quick: $(VENV)/.installed-dev
+	$(PYTEST) -m "not (process or models or browser or slow)"
+
 test: $(VENV)/.installed-dev
-	@$(BIN)/python -m compileall -q vaultagent # the tests start it hundreds of times
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4
+	$(PYTEST)
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

@@ -7,11 +7,13 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
+import trustme
 from hypothesis import settings
 
-from tests.support import isolation
+from tests.support import forks, isolation, tiers
+from tests.support.forking_rig import ForkingRig
+from tests.support.guard import costly
 from tests.support.programs import Programs
-from tests.support.rig import Rig
 from tests.support.servers.anthropic_api import KEY, AnthropicApi
 from tests.support.servers.bot_api import BotApi
 from tests.support.servers.site import Site
@@ -20,12 +22,53 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    gc.disable()  # importing makes many objects, and hardly any garbage
+    try:
+        return (yield)
+    finally:
+        gc.enable()
+
+
+@pytest.hookimpl(tryfirst=True)  # before -m chooses among them
+def pytest_collection_modifyitems(config, items):
+    for item in items:
+        tiers.mark(item)
+    if hasattr(
+        config, "workerinput"
+    ):  # so that no worker is left alone with a long test at the end
+        items.sort(key=tiers.rank)
+
+
 @pytest.fixture(scope="session")
 def network_record():
     with tempfile.TemporaryDirectory() as folder:
         record = Path(folder) / "refused"
         isolation.isolate(record)
         yield record
+
+
+@pytest.fixture(scope="session")
+def fork_servers(network_record):
+    os.environ[costly.RECORD] = str(network_record.with_name("costly"))
+    Path(os.environ[costly.RECORD]).touch()
+    costly.install()
+    os.environ["OMP_WAIT_POLICY"] = "passive"  # or a model's idle threads spin on the other's core
+    forks.fork_children()
+    forks.skip_fsync()
+    with forks.serving() as folder:
+        yield folder
+
+
+@pytest.fixture(autouse=True)
+def tiered(request, fork_servers, monkeypatch):
+    """Processes are forked, unless the test looks at them. A costly test must have its mark."""
+    if "psutil" not in tiers.names_reached(request.node):
+        monkeypatch.setenv(forks.SERVERS, fork_servers)
+    yield
+    for name in tiers.unmarked_uses(request.node):
+        pytest.fail(f"the test is too costly for `make quick`: add @pytest.mark.{name}")
 
 
 @pytest.fixture(autouse=True)
@@ -38,6 +81,20 @@ def isolated(network_record, tmp_path, monkeypatch):
     refused = network_record.read_text()
     network_record.write_text("")
     assert not refused, f"the test tried to leave this machine: {refused}"
+
+
+@pytest.fixture(scope="session")
+def lone_authority(tmp_path_factory):
+    file = tmp_path_factory.mktemp("authority") / "authority.pem"
+    trustme.CA().cert_pem.write_to_path(file)
+    return str(file)
+
+
+@pytest.fixture(autouse=True)
+def few_certificates(request, lone_authority, monkeypatch):
+    """Each HTTP client would spend 50 ms on the public authorities, which only a download needs."""
+    if "models" not in tiers.marks_of(request.node):
+        monkeypatch.setenv("SSL_CERT_FILE", lone_authority)
 
 
 @pytest.fixture(autouse=True)
@@ -114,6 +171,6 @@ def bot(monkeypatch):
 @pytest.fixture
 def rig(tmp_path, monkeypatch):
     monkeypatch.setenv("VAULTAGENT_ALLOW_HOSTS", "127.0.0.1")
-    rig = Rig(tmp_path / "vault")
+    rig = ForkingRig(tmp_path / "vault")
     yield rig
     rig.restart()

@@ -168,6 +168,7 @@ def test_whoever_holds_the_lock_answers_those_who_have_asked_before_it_lets_go(t
     assert done == [{"a": 1}]
 
 
+@pytest.mark.process
 def test_a_command_is_loaded_only_when_it_is_asked_for():
     def loaded_by(*arguments):
         script = "import atexit, sys; atexit.register(lambda: print(*sys.modules))\n"

@@ -12,18 +12,20 @@ import threading
 from itertools import count
 from pathlib import Path
 
-from tests.support.guard import loopback_only
+from tests.support import forks
+from tests.support.guard import costly, loopback_only
 from vaultagent.app import cli
 from vaultagent.vault.disk import swap
 
 _CALLS = [(os, "link"), (os, "rename"), (os, "replace"), (os, "unlink"), (swap, "exchange")]
 # A server with no threads forks each process, so that none has to load the libraries.
 _FORKS = multiprocessing.get_context("forkserver")
-_FORKS.set_forkserver_preload([__name__, "anthropic"])
+_FORKS.set_forkserver_preload([__name__, "anthropic", "vaultagent.app.commands.memory"])
 
 
 def run(root, command, point=0):
     """The exit status, and each point that was reached. `point` counts from 1, and 0 is none."""
+    costly.note("process")
     record = root.with_name("points")
     record.write_text("")
     process = _FORKS.Process(target=_run, args=(root, command, point, dict(os.environ)))
@@ -37,6 +39,8 @@ def _run(root, command, point, environment):
     os.environ.clear()
     os.environ.update(environment)
     loopback_only.install()
+    forks.fork_children()
+    forks.skip_fsync()
     sys.stdout = sys.stderr = root.with_name("terminal").open("a", buffering=1)
     record = root.with_name("points").open("a", buffering=1)
     points, one_at_a_time = count(1), threading.Lock()

@@ -6,14 +6,11 @@ from typing import Any
 from vaultagent.app.wiring.agent import Agent
 from vaultagent.brain.model import Call
 from vaultagent.core.progress import ignore_progress
-from vaultagent.mind.tools.registry import Toolbox
+from vaultagent.mind.tools.registry import TOOLS, Toolbox, names_for
+from vaultagent.mind.tools.tool import User
 from vaultagent.mind.turn.turn import Turn
 from vaultagent.web import urls
 
-SHARED = (
-    *("search", "read_note", "remember", "capture_link"),
-    *("agenda_add", "agenda_list", "agenda_close", "look_at_myself"),
-)
 _INDEX_PATIENCE = 30
 
 
@@ -25,7 +22,7 @@ def answer(agent: Agent, request: dict[str, Any], changed: Callable[[], None]) -
     agent.vault.require()
     agent.settings.refresh()
     name, arguments, outside = request["name"], request["arguments"], request["outside"]
-    if name in ("search", "read_note"):
+    if name in TOOLS and TOOLS[name].needs_index:
         agent.index.catch_up(ignore_progress, _INDEX_PATIENCE)
     url, key = str(arguments.get("url", "")).strip(), request["key"]
     given = [urls.clean(url)] if urls.is_web(url) and not outside else []
@@ -33,7 +30,7 @@ def answer(agent: Agent, request: dict[str, Any], changed: Callable[[], None]) -
         agent.kit.web.check_url(one)
     turn = Turn(agent.kit, key, asked=key, given=frozenset(given), outside=outside)
     with agent.writer.working_on("turn", key):
-        result = Toolbox(turn, SHARED).run(Call(key, name, arguments))
+        result = Toolbox(turn, names_for(User.MCP)).run(Call(key, name, arguments))
     if turn.receipts:
         changed()
     return {"text": result.text, "failed": result.failed, "outside": turn.outside}

@@ -2,19 +2,15 @@
 
 import logging
 
-from pydantic import ValidationError
-
 from vaultagent.core.cache import digest
 from vaultagent.core.errors import Failure, NeedsOwner, explain
 from vaultagent.core.wording import Message, say
 from vaultagent.library.captures.capture import link_capture
 from vaultagent.mind.tools.registry import proposal_for
-from vaultagent.mind.tools.tool import Refused
 from vaultagent.mind.turn import proposals
 from vaultagent.mind.turn.difference import Difference
 from vaultagent.mind.turn.kit import Kit
 from vaultagent.mind.turn.proposals import Proposal
-from vaultagent.mind.turn.turn import Turn
 from vaultagent.mind.unscreened import unscreened
 from vaultagent.vault.markup.inert import inert_line, link_or_name
 from vaultagent.vault.note import Note
@@ -25,7 +21,7 @@ log = logging.getLogger(__name__)
 
 def propose(kit: Kit, tool: str, arguments: object, why: Message, job: str) -> str | None:
     """Propose what the engine wants a tool to do. Returns the note's path, unless it cannot be."""
-    found = _worked_out(kit, tool, arguments, job)
+    found = proposal_for(kit, tool, arguments, job)
     return kit.proposals.add(tool, Proposal(why, found.change), job) if found else None
 
 
@@ -63,16 +59,9 @@ def _restate(kit: Kit, note: Note) -> None:
     if note.get("agent_status") == "working":  # a call left no record of how far it had got
         raise NeedsOwner(Message("propose.cut_short"))
     tool, arguments = proposals.call_in(note)
-    if (found := _worked_out(kit, tool, arguments, digest(note.path))) is None:
+    if (found := proposal_for(kit, tool, arguments, digest(note.path))) is None:
         raise NeedsOwner(Message("propose.unfit" if tool else "propose.unreadable"))
     kit.proposals.restate(note, found)
-
-
-def _worked_out(kit: Kit, tool: str, arguments: object, job: str) -> Proposal | None:
-    try:
-        return proposal_for(Turn(kit, job, outside=True), tool, arguments)
-    except (Refused, ValidationError):
-        return None
 
 
 def _write(kit: Kit, proposal: Note, change: Difference, job: str) -> None:

@@ -6,11 +6,12 @@ from urllib.parse import quote
 
 from pydantic import ValidationError
 
-from vaultagent.brain.model import Call, Result, ToolSpec
+from vaultagent.brain.model import Call, Result
 from vaultagent.core.errors import Failure, explain
 from vaultagent.mind.tools import agenda, arithmetic, character, notes, web
 from vaultagent.mind.tools.tool import NeedsApproval, Refused, Tool, User
 from vaultagent.mind.turn.difference import Action, of_address
+from vaultagent.mind.turn.kit import Kit
 from vaultagent.mind.turn.proposals import Proposal
 from vaultagent.mind.turn.turn import Turn
 from vaultagent.vault.markup import markdown
@@ -18,14 +19,15 @@ from vaultagent.web import urls
 
 log = logging.getLogger(__name__)
 
+_ALSO_MCP, _ALSO_RESEARCH = User.AGENT | User.MCP, User.AGENT | User.RESEARCH
 _TOOLS = (
-    Tool(character.look_at_myself, users=User.AGENT | User.MCP),
+    Tool(character.look_at_myself, users=_ALSO_MCP),
     Tool(notes.search, users=User.ALL, essential=True, needs_index=True),
     Tool(notes.read_note, users=User.ALL, essential=True, needs_index=True),
-    Tool(notes.remember, "own notes", users=User.AGENT | User.MCP, essential=True),
+    Tool(notes.remember, "own notes", users=_ALSO_MCP, essential=True),
     Tool(notes.write_note, "own notes", 3),
     Tool(notes.edit_note, "owner's notes", 5),
-    Tool(web.capture_link, "url", 5, User.AGENT | User.MCP, needs_resident=True),
+    Tool(web.capture_link, "url", 5, users=_ALSO_MCP, needs_resident=True),
     Tool(character.revise, "self", 3),
     Tool(character.view_personality),
     Tool(character.nudge_personality, "self", 2),
@@ -34,21 +36,15 @@ _TOOLS = (
     Tool(character.intend, "own notes", 1),
     Tool(character.my_coherence),
     Tool(character.how_i_am_built),
-    Tool(
-        agenda.agenda_add,
-        "own notes",
-        users=User.AGENT | User.MCP,
-        essential=True,
-        needs_resident=True,
-    ),
-    Tool(agenda.agenda_list, users=User.AGENT | User.MCP, essential=True),
-    Tool(agenda.agenda_close, "owner's notes", users=User.AGENT | User.MCP),
+    Tool(agenda.agenda_add, "own notes", users=_ALSO_MCP, essential=True, needs_resident=True),
+    Tool(agenda.agenda_list, users=_ALSO_MCP, essential=True),
+    Tool(agenda.agenda_close, "owner's notes", users=_ALSO_MCP),
     Tool(agenda.wake_me, "own notes", 1, User.CONVERSATION),  # or wake-ups could go on for ever
     Tool(agenda.tell_owner, "own notes", 1, User.WAKE_UP),  # a conversation has its reply for that
-    Tool(arithmetic.calculate, users=User.AGENT | User.RESEARCH, essential=True),
+    Tool(arithmetic.calculate, users=_ALSO_RESEARCH, essential=True),
     Tool(web.check_url, "url", 5),
-    Tool(web.web_search, "nothing", 4, User.AGENT | User.RESEARCH, lambda kit: kit.web.can_search),
-    Tool(web.fetch, "url", 5, User.AGENT | User.RESEARCH, lambda kit: kit.web.is_on),
+    Tool(web.web_search, per_turn=4, users=_ALSO_RESEARCH, is_on=lambda kit: kit.web.can_search),
+    Tool(web.fetch, "url", 5, users=_ALSO_RESEARCH, is_on=lambda kit: kit.web.is_on),
 )
 TOOLS = {tool.name: tool for tool in _TOOLS}
 PROPOSABLE = [tool.name for tool in _TOOLS if tool.reach not in ("nothing", "own notes")]
@@ -70,10 +66,7 @@ class Toolbox:
     def __init__(self, turn: Turn, names: Sequence[str]) -> None:
         self._turn = turn
         self._tools = {name: TOOLS[name] for name in names if TOOLS[name].is_on(turn.kit)}
-
-    @property
-    def specs(self) -> tuple[ToolSpec, ...]:
-        return tuple(tool.spec for tool in self._tools.values())
+        self.specs = tuple(tool.spec for tool in self._tools.values())
 
     def run(self, call: Call) -> Result:
         try:
@@ -105,18 +98,19 @@ class Toolbox:
         return result
 
 
-def proposal_for(turn: Turn, name: str, given: object) -> Proposal:
-    """What a call would change. `turn` has read outside text, so nothing is done."""
-    if name not in PROPOSABLE:
-        raise Refused("There is no such tool.")
-    tool = TOOLS[name]
-    arguments = tool.arguments.model_validate(given).model_dump()
-    try:
-        _check(tool, arguments, turn)
-        tool.run(turn, **arguments)
-    except NeedsApproval as needed:
-        return needed.proposal
-    raise Refused("That would change nothing.")
+def proposal_for(kit: Kit, name: str, given: object, job: str) -> Proposal | None:
+    """What a call would change, if it is valid and changes anything. Nothing is done."""
+    if name in PROPOSABLE:
+        tool, turn = TOOLS[name], Turn(kit, job, outside=True)  # so that it must ask for approval
+        try:
+            arguments = tool.arguments.model_validate(given).model_dump()
+            _check(tool, arguments, turn)
+            tool.run(turn, **arguments)
+        except NeedsApproval as needed:
+            return needed.proposal
+        except (Refused, ValidationError):
+            return None
+    return None
 
 
 def _proposed(turn: Turn, tool: Tool, proposal: Proposal) -> str:

@@ -119,8 +119,9 @@ def test_silence_ends_a_call_though_comments_keep_it_open(server, model, start):
 def test_a_long_prompt_is_given_longer_for_its_first_token(server, model, monkeypatch):
     waits, post = [], openai_stream.post
     monkeypatch.setattr(
-        openai_stream, "post", lambda *given: waits.append(given[-1]) or post(*given)
+        openai_stream, "post", lambda *given: waits.extend(given[-2:]) or post(*given)
     )
     server.script = [completion("Hi")]
     model.complete(Request("Be brief.", (Asked("word " * 2_000),), seconds=180))
-    assert waits[0].later == 180 and waits[0].at_first > 500
+    at_first, later = waits
+    assert later == 180 and at_first > 500

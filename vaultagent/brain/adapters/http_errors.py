@@ -32,10 +32,8 @@ def failure_of(status: int, reason: str, headers: Mapping[str, str], api_key: st
     if status in (401, 403):
         return BrainDown(Message("brain.bad_key", status=status))
     reason = reason.replace(api_key, "…") if api_key else reason
-    return BrainDown(
-        Message("brain.status", status=status, reason=reason[:200] or "?"),
-        wait_in(headers),
-    )
+    message = Message("brain.status", status=status, reason=reason[:200] or "?")
+    return BrainDown(message, wait_in(headers))
 
 
 def wait_in(headers: Mapping[str, str]) -> float:

@@ -54,6 +54,7 @@ class OpenAiModel:
     def __init__(self, name: str, api_key: str, url: str, native_tools: bool = True) -> None:
         self.name = name
         self._api_key = api_key
+        self._headers = {"Authorization": f"Bearer {api_key}"} if api_key else {}
         self._base = base_of(url)
         self._native_tools = native_tools
         self._own_server = self._base != DEFAULT_URL
@@ -97,10 +98,6 @@ class OpenAiModel:
         except (TypeError, KeyError, AttributeError, ValueError):
             self._may_be_ollama = False
             return 0
-
-    @property
-    def _headers(self) -> dict[str, str]:
-        return {"Authorization": f"Bearer {self._api_key}"} if self._api_key else {}
 
     def _learns_from(self, reason: str, sent: dict[str, Any]) -> bool:
         """Whether the next call will differ from the one that was refused."""
@@ -147,13 +144,9 @@ class OpenAiModel:
 
     def _post(self, request: Request, body: dict[str, Any]) -> openai_stream.Answer:
         waits = 1 + tokens.in_prompt(request) / _TOKENS_A_WAIT if self._own_server else 1
-        patience = openai_stream.Patience(
-            request.seconds * min(waits, _MOST_WAITS), request.seconds
-        )
+        url, at_first = f"{self._base}/chat/completions", request.seconds * min(waits, _MOST_WAITS)
         try:
-            return openai_stream.post(
-                f"{self._base}/chat/completions", body, self._headers, patience
-            )
+            return openai_stream.post(url, body, self._headers, at_first, request.seconds)
         except openai_stream.Broken as broken:
             raise Interrupted(broken.message, estimated(request, broken.written)) from None
 

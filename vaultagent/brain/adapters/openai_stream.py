@@ -11,27 +11,19 @@ from typing import Any
 import httpx2
 
 from vaultagent.brain.errors import BrainDown
+from vaultagent.core.errors import Failure
 from vaultagent.core.wording import Message
 
 _CONNECT_SECONDS = 30
 _MOST_BYTES = 50_000_000
 
 
-class Broken(Exception):
+class Broken(Failure):
     """The server took the call, and then fell silent or hung up."""
 
     def __init__(self, message: Message, written: int) -> None:
         super().__init__(message)
-        self.message = message
         self.written = written  # characters
-
-
-@dataclass(frozen=True)
-class Patience:
-    """The seconds of silence to wait through, before the first token and after it."""
-
-    at_first: float
-    later: float
 
 
 @dataclass(frozen=True)
@@ -85,27 +77,29 @@ class _Joined:
         )
 
 
-def post(url: str, body: object, headers: Mapping[str, str], patience: Patience) -> Answer:
-    """A server that answers with plain JSON, as all do when they refuse, is read too."""
-    timeout = httpx2.Timeout(patience.at_first, connect=min(_CONNECT_SECONDS, patience.later))
+def post(
+    url: str, body: object, headers: Mapping[str, str], at_first: float, later: float
+) -> Answer:
+    """Wait `at_first` seconds for a token, then `later`. Plain JSON, as of a refusal, is read."""
+    timeout = httpx2.Timeout(at_first, connect=min(_CONNECT_SECONDS, later))
     try:
         with (
             httpx2.Client(timeout=timeout) as client,
             client.stream("POST", url, json=body, headers=headers) as response,
         ):
-            return Answer(response.status_code, response.headers, _read(response, patience))
+            return Answer(response.status_code, response.headers, _read(response, at_first, later))
     except httpx2.ReadTimeout:
-        raise Broken(Message("brain.silent", limit=round(patience.at_first)), 0) from None
+        raise Broken(Message("brain.silent", limit=round(at_first)), 0) from None
     except (httpx2.HTTPError, httpx2.InvalidURL, UnicodeError) as error:
         raise BrainDown(Message("brain.unreachable", reason=type(error).__name__)) from None
 
 
-def _read(response: httpx2.Response, patience: Patience) -> Any:
+def _read(response: httpx2.Response, at_first: float, later: float) -> Any:
     lines: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
     # A socket has one timeout for a whole answer, and comments that keep it open would renew it.
     threading.Thread(target=_receive, args=(response, lines), daemon=True).start()
     joined, plain, streamed = _Joined(), list[bytes](), False
-    wait, heard = patience.at_first, monotonic()
+    wait, heard = at_first, monotonic()
     while True:
         try:
             line = lines.get(timeout=max(0, heard + wait - monotonic()))
@@ -129,7 +123,7 @@ def _read(response: httpx2.Response, patience: Patience) -> Any:
         except (TypeError, KeyError, AttributeError, ValueError):
             return None
         heard = monotonic()
-        wait = patience.later if joined.texts or joined.calls else wait
+        wait = later if joined.texts or joined.calls else wait
     if streamed and not joined.stop:
         raise Broken(Message("stream.broken"), joined.written)
     try:

@@ -60,6 +60,7 @@ class ProgramModel:
         self.name = model or (Path(command[0]).name if command else "cli")
         self._model = model
         self._command = command
+        self._takes_argument = any("{prompt}" in part for part in command[1:])
         self._preset = preset
         self._insist = insist
 
@@ -109,10 +110,6 @@ class ProgramModel:
             reason = Message("brain.exited", status=process.returncode, reason=last[:200])
             raise _NoSuchModel(reason) if model and model in last else BrainDown(reason)
         return printed[:_MOST_OUTPUT].decode(errors="replace")
-
-    @property
-    def _takes_argument(self) -> bool:
-        return any("{prompt}" in part for part in self._command[1:])
 
     def _line(self, model: str, text: str) -> list[str]:
         """Windows starts `claude.cmd` only by its full name, and through cmd.exe."""

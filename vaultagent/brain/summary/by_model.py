@@ -71,16 +71,11 @@ class _Size:
         return min(_LINE_CHARACTERS, self.tokens // 2 or _LINE_CHARACTERS)
 
 
+@dataclass
 class ModelSummaryWriter:
-    """Answers are kept in `answers`, so a crash or a failed later part never pays twice."""
-
-    def __init__(
-        self, model: Model, answers: Path, seconds: Callable[[], float] = lambda: Request.seconds
-    ) -> None:
-        """`seconds` gives the longest silence to wait through."""
-        self._model = model
-        self._answers = answers
-        self._seconds = seconds
+    _model: Model
+    _answers: Path  # where answers are kept, so a crash or a failed later part never pays twice
+    _seconds: Callable[[], float] = lambda: Request.seconds  # the longest silence to wait through
 
     def summarize(self, material: Material, language: Language, report: Report) -> Summary:
         size = _Size()

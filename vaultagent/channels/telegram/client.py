@@ -65,11 +65,10 @@ class BotClient:
             for _ in range(_TRIES_IN_PASSING):
                 try:
                     await self._try(request, False)
+                    return
                 except (NotSent, Unsure) as failure:
                     await asyncio.sleep(getattr(failure, "wait", 0) or 0.2)
                 except Rejected:
-                    return
-                else:
                     return
 
         if not self._closed:

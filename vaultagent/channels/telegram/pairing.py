@@ -22,22 +22,19 @@ class _Code:
     bot: str
     wrong: list[int] = field(default_factory=list)  # who made each wrong guess
 
+    def invitation(self) -> Message:
+        return Message("pairing.code", code=self.code, bot=self.bot, minutes=MINUTES)
 
+
+@dataclass
 class Pairing:
-    """The code is kept in `file`, so that a restart gives nobody fresh guesses."""
+    """Shows a code and checks guesses. Both are kept in a file, so a restart resets neither."""
 
-    def __init__(
-        self,
-        file: Path,
-        clock: Clock,
-        tell: Callable[[Message], None],
-        paired: Callable[[int], None],
-    ) -> None:
-        self._file = file
-        self._clock = clock
-        self._tell = tell
-        self._paired = paired
-        self._shown = ""
+    _file: Path
+    _clock: Clock
+    _tell: Callable[[Message], None]
+    _paired: Callable[[int], None]
+    _shown: str = ""
 
     def show(self, bot: str) -> None:
         """Tell the code if it is new. One that has expired is replaced."""
@@ -48,7 +45,7 @@ class Pairing:
             save_json(self._file, asdict(current))
         if current.code != self._shown:
             self._shown = current.code
-            self._tell(_invitation(current))
+            self._tell(current.invitation())
 
     def accepts(self, sender: int, text: str) -> bool:
         current = _unexpired(self._file, self._clock)
@@ -69,11 +66,7 @@ class Pairing:
 
 def invitation(file: Path, clock: Clock) -> Message | None:
     current = _unexpired(file, clock)
-    return _invitation(current) if current else None
-
-
-def _invitation(current: _Code) -> Message:
-    return Message("pairing.code", code=current.code, bot=current.bot, minutes=MINUTES)
+    return current.invitation() if current else None
 
 
 def _unexpired(file: Path, clock: Clock) -> _Code | None:

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import partial
 
 from vaultagent.channels.formatting import Formatted
@@ -21,10 +21,8 @@ LONG_SECONDS = 4.0  # a chat shows "typing" for five
 _BEGUN = "unknown"  # in place of the message's id, until that is known
 
 
-@contextmanager
-def typing(channel: Channel) -> Iterator[None]:
-    with _repeating(channel.typing, at_once=True):
-        yield
+def typing(channel: Channel) -> AbstractContextManager[None]:
+    return _repeating(channel.typing, at_once=True)
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 import mimetypes
 import re
+from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from vaultagent.core.wording import say
@@ -20,14 +21,12 @@ _FALLBACKS = {"voice": ".ogg", "photo": ".jpg", "audio": ".mp3", "video": ".mp4"
 _LIVE_SUFFIXES = (".md", ".markdown", ".canvas", ".base")
 
 
+@dataclass
 class Attachments:
-    def __init__(
-        self, vault: Places, writer: Writer, catalog: Catalog, owner_time: OwnerTime
-    ) -> None:
-        self._vault = vault
-        self._writer = writer
-        self._catalog = catalog
-        self._owner_time = owner_time
+    _vault: Places
+    _writer: Writer
+    _catalog: Catalog
+    _owner_time: OwnerTime
 
     def title(self, saved: SavedArrival) -> str:
         """The sender's name for a message's file, or else its kind and time."""

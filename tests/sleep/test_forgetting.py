@@ -39,7 +39,7 @@ def undo(rig, kind):
 
 
 def tidy(rig):
-    (offer,) = Upkeep(rig.agent.kit).offers(afresh=True)
+    (offer,) = Upkeep(rig.agent.kit).options(afresh=True)
     offer.without_model()
 
 

@@ -176,7 +176,7 @@ def test_the_report_is_from_the_vault_alone_and_rumination_halves_the_journal(ri
     rig.say("Why?")
     lines = [f"- 01:0{n} {BROODING['en']} ^s-a{n}" for n in range(3)] + ["- 02:00 Is it mine? ^r-b"]
     rig.write(f"Agent/Journal/{today}.md", "\n\n".join(lines))
-    assert journal.offers(kit, False) and not journal.offers(kit, True)
+    assert journal.options(kit, False) and not journal.options(kit, True)
     mixed = [
         beat("study", "a", ["a"]),
         beat("study", "b", ["a"]),

@@ -41,9 +41,12 @@ class OwnerTime:
     def wall(self, moment: datetime | None = None, zone: str = "") -> datetime:
         return (moment or self.now()).astimezone(self._zone(zone)).replace(tzinfo=None)
 
+    def today(self) -> date:
+        return self.wall().date()
+
     def last_days(self, count: int) -> list[date]:
         """Today, and then each day before it."""
-        today = self.wall().date()
+        today = self.today()
         return [today - timedelta(back) for back in range(count)]
 
     def moment(self, wall: datetime, zone: str = "") -> datetime:
@@ -52,8 +55,9 @@ class OwnerTime:
             return wall.astimezone(UTC)
         return wall.replace(tzinfo=self._zone(zone), fold=0).astimezone(UTC)
 
-    def stored(self, moment: datetime, zone: str = "") -> str:
-        """As Obsidian's own dates are. Only the hour that comes twice needs its offset."""
+    def stored(self, moment: datetime | None = None, zone: str = "") -> str:
+        """A moment, or now, as Obsidian writes dates. The hour that comes twice gets an offset."""
+        moment = moment or self.now()
         wall = self.wall(moment, zone).replace(microsecond=0)
         if self.moment(wall, zone) == moment.replace(microsecond=0):
             return wall.isoformat()
@@ -66,7 +70,7 @@ class OwnerTime:
             return None
 
     def until(self, stored: str, longest: float) -> float:
-        """Seconds to wait for it. A wait past the `longest` means that the clock was put back."""
+        """Seconds until a stored time. A wait past the `longest` means that the clock was put back."""
         wait = (moment - self.now()).total_seconds() if (moment := self.read(stored)) else 0
         return wait if 0 < wait < 1.1 * longest else 0
 
@@ -81,7 +85,7 @@ class OwnerTime:
 
 
 def length_of(span: timedelta) -> str:
-    """In units that both languages write alike."""
+    """A length of time, in units that both languages write alike."""
     minutes = max(0, round(span.total_seconds() / 60))
     if minutes < 120:
         return f"{minutes} min"

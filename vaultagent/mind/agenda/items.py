@@ -63,7 +63,7 @@ class Agenda:
     def understand(
         self, text: str, kind: Kind = "reminder", sent: datetime | None = None
     ) -> tuple[When, str]:
-        """When the text says, which must have been ahead when it was sent, and the rest of it."""
+        """Split a text into its time and its other words. Raises Unclear for a time gone by."""
         now = sent or self._owner_time.now()
         found, rest = self._when(text, kind, now)
         if schedule.following(found, self._owner_time, now) is None:
@@ -119,7 +119,7 @@ class Agenda:
         self._handled.add("over", digest(path))
 
     def snooze(self, path: str, until: datetime | None, job: str) -> None:
-        """Tell it once more at that time. None takes that back. A repeat goes on either way."""
+        """Ring an item again at `until`. None takes that back. A repeat goes on either way."""
         stored = self._owner_time.stored(until) if until else None
         self._writer.set_properties(path, {"agent_snoozed": stored}, job)
 
@@ -137,9 +137,9 @@ class Agenda:
     def _tend(self, note: Note, patient: bool) -> list[float]:
         if note.get("agent_item") in _FACTS or note.ticked("draft") or note.ticked("done"):
             return []
-        if not _seal(note):  # it gives no time, so it is a fact
+        if not _timing_checksum(note):  # it gives no time, so it is a fact
             return []
-        if note.get("agent_read") != _seal(note):
+        if note.get("agent_read") != _timing_checksum(note):
             if patient and (wait := self.folder.until_quiet(note.path)):
                 return [wait]
             self._pin(note)
@@ -163,7 +163,7 @@ class Agenda:
         if not self._has_rung(note, "snoozed", until.isoformat()):
             self._vault.privacy.require_sources(note)
             self._tell(note, "agenda.due", digest(note.path, "snoozed", until.isoformat()))
-            self._handled.add(*_ring(note.path, note, "snoozed", until.isoformat()))
+            self._handled.add(*_ringing_key(note.path, note, "snoozed", until.isoformat()))
         self.snooze(note.path, None, "agenda")
         return []
 
@@ -176,7 +176,7 @@ class Agenda:
         return found, said.rest
 
     def _pin(self, note: Note) -> None:
-        """A word such as "tomorrow" is worked out once, from when it was written."""
+        """Store when an item is due, so that a word such as "tomorrow" is worked out once."""
         written, language = self._written(note), self._vault.settings.language
         try:
             if note.get("timezone") and not _zone(note):
@@ -189,11 +189,11 @@ class Agenda:
             self._tell(
                 note,
                 "agenda.question",
-                digest(note.path, _seal(note)),
+                digest(note.path, _timing_checksum(note)),
                 question=inert_line(question),
             )
             changes = {"agent_status": "needs_input", "agent_error": inert_value(question)}
-            changes |= {"agent_due": None, "agent_read": _seal(note)}
+            changes |= {"agent_due": None, "agent_read": _timing_checksum(note)}
         self._writer.set_properties(note.path, changes, "agenda")
 
     def _written(self, note: Note) -> datetime:
@@ -218,23 +218,23 @@ class Agenda:
             "agent_zone": own_zone or None,
             "agent_rang": None,
             "agent_error": None,
-            "agent_read": _seal(note),
+            "agent_read": _timing_checksum(note),
         }
 
     def _fire(self, note: Note, due: datetime) -> datetime | None:
-        """Times that were missed make one message. Returns when it is due next."""
+        """Ring an item, once for all the times missed. Returns when it is due next."""
         occasion, rang = [due.isoformat()], self._owner_time.read(note.get("agent_rang"))
         if rang and rang >= due and not note.get("agent_repeat"):  # the owner has reopened it
             occasion.append(rang.isoformat())
         if not self._has_rung(note, *occasion):
             self._vault.privacy.require_sources(note)
             self._announce(note, due, digest(note.path, *occasion))
-            self._handled.add(*_ring(note.path, note, *occasion))
-        return self._move_on(note, due, self._owner_time.stored(self._owner_time.now()))
+            self._handled.add(*_ringing_key(note.path, note, *occasion))
+        return self._move_on(note, due, self._owner_time.stored())
 
     def _has_rung(self, note: Note, *occasion: str) -> bool:
         paths = (note.path, *possible_originals(note))
-        return any(self._handled.last(*_ring(path, note, *occasion)) for path in paths)
+        return any(self._handled.last(*_ringing_key(path, note, *occasion)) for path in paths)
 
     def _announce(self, note: Note, due: datetime, key: str) -> None:
         now, zone = self._owner_time.now(), _zone(note)
@@ -275,11 +275,11 @@ class Agenda:
 
 
 def text_of(note: Note) -> str:
-    """Whole. Past the limit of a message it ends in "…", and its link leads to the rest."""
+    """An item's words as plain text, cut only at the limit of a message."""
     return shortened(without_markup(note.body), limits.MESSAGE_CHARACTERS) or note.stem
 
 
-def _ring(path: str, note: Note, *occasion: str) -> tuple[str, ...]:
+def _ringing_key(path: str, note: Note, *occasion: str) -> tuple[str, ...]:
     """Names one ringing of what the note says, were it at `path`."""
     return ("rang", path, *note.body.split(), *occasion)
 
@@ -289,7 +289,7 @@ def _zone(note: Note) -> str:
 
 
 def _timing_of(note: Note) -> str:
-    """The first to say when, of: its properties, its name, its opening lines, its `date`."""
+    """The words that time an item: the first of its properties, name, opening and `date`."""
     values = {key.lower(): note.get(key) for key in note.properties}
     stated, repeat, dated, clock = (
         next(filter(None, map(values.get, keys)), "")
@@ -318,8 +318,8 @@ def _kind_of(note: Note) -> str:
 
 
 @lru_cache(maxsize=1024)
-def _seal(note: Note) -> str:
-    """Changes with the time that the note gives, and not with its other words. Empty for none."""
+def _timing_checksum(note: Note) -> str:
+    """A checksum of the time that a note gives, not of its other words. Empty for none."""
     if not (text := _timing_of(note)):
         return ""
     with suppress(Unclear):

@@ -40,7 +40,7 @@ def understand(text: str, day_first: bool) -> TimePhrase:
 
 
 def resolve(said: TimePhrase, owner_time: OwnerTime, now: datetime, zone: str = "") -> When:
-    """It may lie in the past, if that is what was said."""
+    """The moment that a phrase means. It may lie in the past, if that is what was said."""
     if said.vague or not said.says_when:
         raise Unclear(Message("when.missing"))
     if said.doubtful:
@@ -53,7 +53,7 @@ def resolve(said: TimePhrase, owner_time: OwnerTime, now: datetime, zone: str = 
 
 
 def following(when: When, owner_time: OwnerTime, after: datetime) -> datetime | None:
-    """Days keep their time on the wall when the clocks change. Hours keep their length."""
+    """The next time due. When the clocks change, days keep their hour and hours their length."""
     every = time_phrases.read(when.repeat).every
     if every is None or when.first > after:
         return when.first if when.first > after else None
@@ -122,7 +122,7 @@ def _first(said: TimePhrase, owner_time: OwnerTime, now: datetime, zone: str) ->
 
 
 def _clocks(said: TimePhrase) -> list[time]:
-    """The likeliest first. Nobody means five in the morning without saying so."""
+    """The times meant, likeliest first. Nobody means five in the morning without saying so."""
     clock = said.clock or time(said.part_of_day or _USUAL_HOUR)
     if not said.either_half:
         return [clock]

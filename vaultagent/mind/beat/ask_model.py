@@ -60,7 +60,7 @@ class BeatModel:
             self._memory(),
             self.turn.wrap_untrusted(material) if outside else material,
             task,
-            prompt("beat_memory", language) * acts,
+            prompt("beat_memory", language) if acts else "",
         ]
         standing = as_shown(kit, words_of(kit, HEARTBEAT))
         rules = prompt("beat_rules", language, standing=standing or "—")

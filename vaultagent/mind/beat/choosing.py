@@ -22,27 +22,27 @@ class _Choice(BaseModel):
 
 @dataclass(frozen=True)
 class Chosen:
-    offer: Option | None  # None is rest
+    option: Option | None  # None is rest
     by_model: bool = False
     reason: str = ""
 
 
-def wanted(offers: Sequence[Option], now: Snapshot, ruminating: bool) -> list[Option]:
-    """Those that are wanted more than rest. The most wanted comes first."""
+def wanted(options: Sequence[Option], now: Snapshot, ruminating: bool) -> list[Option]:
+    """The options that score higher than rest. The most wanted comes first."""
 
-    def score(offer: Option) -> float:
-        usual = choice.score(offer.action, offer.waited_days, now.inner, now.needs, now.traits)
-        return usual + ruminating * choice.OUTWARD.get(offer.action, 0)
+    def score(option: Option) -> float:
+        usual = choice.score(option.action, option.waited_days, now.inner, now.needs, now.traits)
+        return usual + ruminating * choice.OUTWARD.get(option.action, 0)
 
     rest = choice.score("rest", 0, now.inner, now.needs, now.traits)
-    return sorted((offer for offer in offers if score(offer) > rest), key=score, reverse=True)
+    return sorted((option for option in options if score(option) > rest), key=score, reverse=True)
 
 
-def best(offers: Sequence[Option]) -> list[Option]:
-    """The first of each action."""
+def best(options: Sequence[Option]) -> list[Option]:
+    """The first option of each action, for the top few actions."""
     found: dict[str, Option] = {}
-    for offer in offers:
-        found.setdefault(offer.action, offer)
+    for option in options:
+        found.setdefault(option.action, option)
     return list(found.values())[:_SHOWN]
 
 
@@ -50,27 +50,23 @@ def choose(ranked: list[Option], now: Snapshot, beat_model: BeatModel | None) ->
     """What the owner asked for is not up for choice, and no model is woken to choose a chore."""
     if not ranked or not beat_model or ranked[0].action in choice.ASKED_FOR:
         return Chosen(next(iter(ranked), None))
-    if not any(offer.with_model for offer in ranked):
+    if not any(option.with_model for option in ranked):
         return Chosen(ranked[0])
     language = beat_model.turn.kit.language
-    options = [
-        f"{at}. {prompt(f'option_{offer.action}', language, name=_name(offer))}"
-        for at, offer in enumerate(ranked, 1)
+    menu = [
+        f"{at}. {prompt(f'option_{option.action}', language, name=_name(option))}"
+        for at, option in enumerate(ranked, 1)
     ]
-    options.append(f"{len(options) + 1}. {prompt('option_rest', language)}")
-    picked = beat_model.ask(
-        prompt("beat_choose", language), "\n".join(options), _Choice, outside=True
-    )
+    menu.append(f"{len(menu) + 1}. {prompt('option_rest', language)}")
+    picked = beat_model.ask(prompt("beat_choose", language), "\n".join(menu), _Choice, outside=True)
     reason = beat_model.line(picked.reason, 300)
     if 1 <= picked.option <= len(ranked):
         return Chosen(ranked[picked.option - 1], True, reason)
     reasoned = len(reason.split()) >= 2 or not now.pressing
     return (
-        Chosen(None, True, reason)
-        if picked.option == len(options) and reasoned
-        else Chosen(ranked[0])
+        Chosen(None, True, reason) if picked.option == len(menu) and reasoned else Chosen(ranked[0])
     )
 
 
-def _name(offer: Option) -> str:
-    return Note(offer.subject, b"").stem if offer.subject else ""
+def _name(option: Option) -> str:
+    return Note(option.subject, b"").stem if option.subject else ""

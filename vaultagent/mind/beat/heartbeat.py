@@ -68,7 +68,7 @@ class Heartbeat:
         self._tried: datetime | None = None  # for when State.md cannot be written
 
     def until_due(self) -> float:
-        """In seconds. However many were missed, one is due."""
+        """Seconds until the next beat. However many were missed, one is due."""
         owner_time, times = self._kit.owner_time, [self._tried, tallies.last_beat(self._kit)]
         last = max((one for one in times if one and one <= owner_time.now()), default=None)
         interval = 60 * self._kit.vault.settings.heartbeat_minutes
@@ -100,21 +100,23 @@ class Heartbeat:
 
     def _run(self, now: Snapshot, report: Report, cause: Cause) -> BeatOutcome:
         kit, language = self._kit, self._kit.language
-        offers = {one: self._obstacle(one, now, cause) for one in self._offers(now, report, cause)}
+        options = {
+            one: self._obstacle(one, now, cause) for one in self._options(now, report, cause)
+        }
         for line in kit.unprompted.drop_moot():  # only now that the survey has followed any rename
             add_line(kit, line)
-        obstacles = [obstacle for offer, obstacle in offers.items() if offer.wakes]
+        obstacles = [obstacle for option, obstacle in options.items() if option.wakes]
         if not obstacles:
             why = "dormant" if now.dormant else "idle"
             return BeatOutcome("rest", why, say(f"beat.{why}", language))
-        wanted = choosing.wanted(list(offers), now, tallies.is_ruminating(kit))
+        wanted = choosing.wanted(list(options), now, tallies.is_ruminating(kit))
         unfunded = BeatOutcome("rest", "rule", say("beat.unfunded", language))
-        ranked = choosing.best([one for one in wanted if not offers[one]])
+        ranked = choosing.best([one for one in wanted if not options[one]])
         if all(obstacles) or not ranked:
-            held = [one for one in wanted if offers[one] not in ("", "beat.still_resting")]
+            held = [one for one in wanted if options[one] not in ("", "beat.still_resting")]
             told = say(obstacles[0] if all(obstacles) else "beat.rather_rest", language)
             return self._run_without_model(held, unfunded) or BeatOutcome("rest", "rule", told)
-        kit.inner_state.save("beat", agent_last_beat=kit.owner_time.stored(kit.owner_time.now()))
+        kit.inner_state.save("beat", agent_last_beat=kit.owner_time.stored())
         try:
             key = digest("beat", kit.owner_time.now().isoformat())
             with kit.writer.working_on("beat", key):
@@ -133,61 +135,62 @@ class Heartbeat:
         """The first thing that can be done while the model is out of reach, told with why it is."""
         kit = self._kit
         with kit.writer.working_on("beat", digest("beat", kit.owner_time.now().isoformat())):
-            for offer in wanted:
-                act = offer.while_model_is_down if offer.with_model else offer.without_model
+            for option in wanted:
+                act = option.while_model_is_down if option.with_model else option.without_model
                 if act and (done := act()):
-                    return BeatOutcome(offer.action, cause.by, f"{done.told} {cause.told}")
+                    return BeatOutcome(option.action, cause.by, f"{done.told} {cause.told}")
         return None
 
     def _failed(self, error: Exception) -> BeatOutcome:
         self.trouble = Message("beat.failed", reason=explain(error))
         return BeatOutcome("rest", "failed", inert_line(self.trouble.render(self._kit.language)))
 
-    def _obstacle(self, offer: Option, now: Snapshot, cause: Cause) -> str:
-        """The sentence that says why it is not open now, if it is not."""
+    def _obstacle(self, option: Option, now: Snapshot, cause: Cause) -> str:
+        """The key of the sentence that says why an option is not open now. Empty if it is."""
         if not self._models:
-            return "" if offer.without_model else "beat.no_model"
-        own_ends = offer.with_model and offer.action not in ASKED_FOR
+            return "" if option.without_model else "beat.no_model"
+        own_ends = option.with_model and option.action not in ASKED_FOR
         return self._spending_policy.objection(now, cause == "owner") if own_ends else ""
 
     def _act(self, ranked: list[Option], now: Snapshot, key: str) -> BeatOutcome:
         kit = self._kit
         model = self._models.background if self._models else None
-        if model and any(offer.with_model for offer in ranked):
+        if model and any(option.with_model for option in ranked):
             kit.index.look_for_private()
-            ranked = [o for o in ranked if not (o.subject and kit.notes.is_withheld(o.subject))]
+            withheld = kit.notes.is_withheld
+            ranked = [one for one in ranked if not (one.subject and withheld(one.subject))]
         chosen = choosing.choose(ranked, now, BeatModel(kit, model, key) if model else None)
         by = "model" if chosen.by_model else "rule"
-        if (offer := chosen.offer) is None:
+        if (option := chosen.option) is None:
             self._spending_policy.pause(now)
             return BeatOutcome("rest", by, say("beat.chose_rest", kit.language), chosen.reason)
-        if model and offer.with_model:
+        if model and option.with_model:
             try:
-                done = offer.with_model(BeatModel(kit, model, key))
+                done = option.with_model(BeatModel(kit, model, key))
             except BrainDeclined:
                 # Or this one thing would be paid for, and fail, again and again.
-                if settle := offer.declined or offer.without_model:
+                if settle := option.declined or option.without_model:
                     settle()
                 raise
-            if offer.action not in ASKED_FOR:
+            if option.action not in ASKED_FOR:
                 self._spending_policy.resume(now)
         else:
-            assert offer.without_model
-            done = offer.without_model()
-        return BeatOutcome(offer.action, by, done.told, chosen.reason, done.gate)
+            assert option.without_model
+            done = option.without_model()
+        return BeatOutcome(option.action, by, done.told, chosen.reason, done.gate)
 
-    def _offers(self, now: Snapshot, report: Report, cause: Cause) -> list[Option]:
+    def _options(self, now: Snapshot, report: Report, cause: Cause) -> list[Option]:
         kit = self._kit
         asked, patient = cause == "owner", cause == "clock"
         self._catalog.refresh(if_older_than=0 if asked else 60)
         sources = study.fresh_sources(kit, self._catalog, newest_too=asked)
         paths = self._tasks.due(patient=False)[0] if asked else []  # or they have begun already
-        offers = [Option("task", path, None, partial(self._work, path, report)) for path in paths]
-        offers += watch.offers(kit, self._watched, patient) + self._upkeep.offers(afresh=asked)
-        offers += self.seeds.offers(sources, patient) + study.offers(kit, sources)
+        options = [Option("task", path, None, partial(self._work, path, report)) for path in paths]
+        options += watch.options(kit, self._watched, patient) + self._upkeep.options(afresh=asked)
+        options += self.seeds.options(sources, patient) + study.options(kit, sources)
         if not now.dormant:
-            offers += intentions.offers(kit) + start_conversation.offers(kit, now)
-        return offers + journal.offers(kit, tallies.is_ruminating(kit)) if offers else []
+            options += intentions.options(kit) + start_conversation.options(kit, now)
+        return options + journal.options(kit, tallies.is_ruminating(kit)) if options else []
 
     def _work(self, path: str, report: Report) -> Done:
         kit = self._kit

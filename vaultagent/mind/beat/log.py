@@ -32,7 +32,7 @@ def write_line(kit: Kit, now: Snapshot, outcome: BeatOutcome) -> str:
         pressures=named or say("beat.none", language),
         mood=now.mood(language),
     )
-    parts = [outcome.told, f"“{outcome.reason}”" * bool(outcome.reason)]
+    parts = [outcome.told, f"“{outcome.reason}”" if outcome.reason else ""]
     parts += [say(f"gate.{verdict}", language) for verdict in dict.fromkeys(outcome.gate)]
     line = f"{' '.join(filter(None, parts))} *{inert_line(state)}*"
     figures = Beat(

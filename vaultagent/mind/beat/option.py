@@ -23,5 +23,5 @@ class Option:
     wakes: bool = True  # if not, it is open only in a beat that something else has woken
     # While its model is out of reach: the part that needs none, if any. The rest stays due.
     while_model_is_down: Callable[[], Done | None] | None = None
-    # After an answer that is no use, in place of `alone`.
+    # After an answer that is no use, in place of `without_model`.
     declined: Callable[[], None] | None = None

@@ -33,7 +33,7 @@ class SpendingPolicy:
         return spent.calls < calls and not 0 < spent.usd >= usd
 
     def objection(self, now: Snapshot, asked: bool) -> str:
-        """The sentence that says why not, if there is a reason."""
+        """The key of the sentence that says why the model is not to be woken. Empty for none."""
         pause = self._owner_time.until(now.note.get("agent_pause"), _LONGEST_PAUSE)
         if pause and not asked:
             return "beat.still_resting"
@@ -42,7 +42,7 @@ class SpendingPolicy:
         return "" if self.has_room() else "beat.share_spent"
 
     def pause(self, now: Snapshot) -> None:
-        """After a call that led to nothing. What waits would otherwise wake it at every beat."""
+        """Rest the model after a call that led to nothing, or each beat would wake it again."""
         owner_time, pauses = self._owner_time, max(0, int(number(now.note, "agent_pauses")))
         until = owner_time.now() + timedelta(
             seconds=backoff.doubled(_FIRST_PAUSE, _LONGEST_PAUSE, pauses)

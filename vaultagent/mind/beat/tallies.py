@@ -17,7 +17,7 @@ def last_beat(kit: Kit) -> datetime | None:
 
 
 def is_ruminating(kit: Kit) -> bool:
-    since = kit.owner_time.wall().date() - timedelta(days=7)
+    since = kit.owner_time.today() - timedelta(days=7)
     return rumination.is_high(rumination.entries(unscreened(kit.notes), since))
 
 

@@ -49,7 +49,7 @@ class BodyFiles:
         return {BODY: Message("body.wrong", names="; ".join(wrong))} if wrong else {}
 
     def draw(self) -> None:
-        """By the mood's word, so that the file seldom changes. A picture of the owner's stays."""
+        """Draw the portrait, by the mood's word so that it seldom changes. The owner's stays."""
         vault, writer, now = self._vault, self._writer, self._inner_state.now()
         word = affect.word_for(now.inner.mood)
         seen = (word, now.dormant, vault.stamp(BODY))

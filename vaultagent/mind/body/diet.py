@@ -22,7 +22,7 @@ _TOPICS = 12
 
 
 class Diet:
-    """Only a note that has changed is read again."""
+    """Counts the library's topics. Only a note that has changed is read again."""
 
     def __init__(self, vault: Places, notes: SharedNotes, catalog: Catalog) -> None:
         self._vault = vault
@@ -32,7 +32,7 @@ class Diet:
         self._read: dict[tuple[str, Stamp | None], list[str]] = {}
 
     def sources(self) -> list[str]:
-        """The newest first."""
+        """The paths of all sources, the newest first."""
         return self._catalog.created_since(date.min)
 
     def counts(self) -> dict[str, int]:
@@ -52,7 +52,7 @@ class Diet:
 
 
 def topics_of(note: Note) -> list[str]:
-    """Its tags, and then the words that its title and summary use most."""
+    """A note's tags, and then the words that its title and summary use most."""
     tags = [tag.lower() for tag in properties.texts_of(note.properties.get("tags"))]
     common = {word for language in LANGUAGES for word in stopwords(language)}
     words = Counter(

@@ -35,7 +35,7 @@ class Identity:
         self._folders = [NoteFolder(vault, path, clock) for path in (IDENTITY, KNOWLEDGE)]
 
     def notes(self) -> list[Note]:
-        """In an order that stays the same, so that the prompt can be cached."""
+        """The notes that a model may see, in a fixed order so that the prompt can be cached."""
         found = (note for folder in self._folders for note in folder.notes(broken_too=True))
         shared = filter(None, map(self._vault.privacy.shared, found))
         return sorted(shared, key=lambda note: (note.path != WHO, note.path))
@@ -76,7 +76,7 @@ class Identity:
         return properties.texts_of(note.properties.get("agent_interests")) if note else []
 
     def banned_phrases_in(self, reply: str) -> list[str]:
-        """The banned phrases that it holds. They are the list items of that note."""
+        """The list items of "Phrases I never use" that a reply holds."""
         note = self._vault.read(_BANNED)
         items = re.findall(r"^[ \t]*[-*+] +(.+)$", _SEAL.sub("", note.body) if note else "", re.M)
         said = _words(reply)
@@ -93,7 +93,8 @@ class Identity:
         language, interests = self._vault.settings.language, self.interests()
         traits = ", ".join(f"{name} {value:g}" for name, value in self.traits().items())
         lines = [prompt("traits", language, traits=traits)]
-        lines += [prompt("interests", language, interests=", ".join(interests))] * bool(interests)
+        if interests:
+            lines.append(prompt("interests", language, interests=", ".join(interests)))
         return "\n".join([*lines, text])
 
 
@@ -102,7 +103,7 @@ def drift(note: Note | None, trait: str) -> float:
 
 
 def sealed(line: str) -> str:
-    """The id is a checksum, by which the agent knows later that nobody has edited the line."""
+    """The line with a checksum for its id, which shows later that nobody has edited it."""
     return f"{line} ^a-{digest(line)[:6]}"
 
 

@@ -73,13 +73,10 @@ class InnerState:
         self._identity = identity
 
     def now(self) -> Snapshot:
-        """Changes nothing."""
+        """The needs and mood at this moment. Nothing is written."""
         note = self._vault.read(STATE) or Note(STATE, b"")
-        found, traits, now = (
-            self.need_notes.needs(),
-            self._identity.traits(),
-            self._owner_time.now(),
-        )
+        found, traits = self.need_notes.needs(), self._identity.traits()
+        now = self._owner_time.now()
         inner = state_note.read(note, now, found, self.baseline_mood(traits)).inner
         times = (note.get(key) for key in ("agent_last_input", "agent_last_exchange", "agent_born"))
         last = max(filter(None, map(self._owner_time.read, times)), default=now)
@@ -90,7 +87,7 @@ class InnerState:
         return list(beats.read(self._vault, day))
 
     def problems(self) -> dict[str, Message]:
-        """With State.md and the notes of the needs, by path."""
+        """What is wrong in State.md and in the notes of the needs, by path."""
         now = self.now()
         found = state_note.faults(now.note, now.needs, self._vault.settings.language)
         if now.note.problem:
@@ -98,7 +95,7 @@ class InnerState:
         return self.need_notes.problems | ({STATE: found[0]} if found else {})
 
     def baseline_mood(self, traits: dict[str, float]) -> Pad:
-        """The mood that it comes back to."""
+        """The mood that the agent comes back to."""
         personality = self._vault.read(PERSONALITY)
         moved = Pad(*(drift(personality, part) for part in Pad._fields))
         return affect.baseline(traits).plus(moved.bounded(affect.MOST_DRIFT))
@@ -118,7 +115,7 @@ class InnerState:
             inner = inner.feeling(felt, stability) if felt else inner
             return StoredState(inner, (*stored.counted, mark)[-_COUNTED:])
 
-        now = self._owner_time.stored(self._owner_time.now())
+        now = self._owner_time.stored()
         more: dict[str, properties.Value | None] = {}
         if by_owner or "exchange" in receipts:
             more = {"agent_last_input": now, "agent_dormant": None}
@@ -173,7 +170,7 @@ def restore_state(vault: Places, writer: Writer, owner_time: OwnerTime) -> None:
         return
     if names.name_key(STATE.rpartition("/")[2]) in vault.names_in(AGENT):
         raise TryLater(Message("inner.away", path=STATE))
-    language, born = vault.settings.language, owner_time.stored(owner_time.now())
+    language, born = vault.settings.language, owner_time.stored()
     text = properties.splice(dict(shipped.notes(language))[STATE], {"agent_born": born})
     if writer.create(STATE, text, "init"):
         add_to_log(

@@ -44,7 +44,7 @@ class Intentions:
     def draft(self, goal: str, key: str, outside: bool) -> tuple[str, str]:
         fields = {
             "agent_status": "open",
-            "created": self._owner_time.wall().date().isoformat(),
+            "created": self._owner_time.today().isoformat(),
             "agent_origin": "outside" if outside else None,
         }
         text = properties.compose(fields, f"{inert_line(shortened(goal, 300))}\n")

@@ -33,7 +33,7 @@ class StoredState:
 
 
 def read(note: Note, now: datetime, needs: Sequence[Need], home: Pad) -> StoredState:
-    """As it is `now`. What the owner has edited holds from now."""
+    """The state in the note, brought up to `now`. What the owner has edited holds from now."""
     try:
         exact = json.loads(_EXACT.findall(note.body)[-1])
         renamed = _renamed(exact.get("fed_by", {}), needs)

@@ -44,7 +44,7 @@ _SHARED = (
     layout.INTENTIONS,
 )
 _AGENTS_NAME = re.compile(r" [0-9a-f]{6}\.md$")
-_JOTTED = re.compile(r" \^[rx]-[0-9a-f]{8}$")
+_DATED_LINE = re.compile(r" \^[rx]-[0-9a-f]{8}$")
 _SAID = re.compile(r"^> \*\*\d\d:\d\d .*(?:\n>.*)*(?P<id>\n\n\^[a-z]-\w+$)?", re.MULTILINE)
 _SAID_AND_GAP = re.compile(rf"({_SAID.pattern})\n{{0,2}}", re.MULTILINE)
 _LINE_AND_GAP = re.compile(r"^(.+)(?:\n\n?|\Z)", re.MULTILINE)
@@ -127,7 +127,7 @@ def _traces(pieces: list[Trace], wanted: str) -> list[Trace]:
 
 
 def remove(kit: Kit, removal: Removal) -> None:
-    """It can be run again, and then does what is left."""
+    """Take the traces out of their notes. A second run does what is left."""
     vault = unscreened(kit.notes)
     owners_sentences.stop_recalling(vault, kit.writer, removal.marks)
     for path in dict.fromkeys(trace.path for trace in removal.traces):
@@ -176,7 +176,7 @@ def _pieces(vault: Vault) -> Iterator[Trace]:
             yield from (
                 one
                 for one in _lines(note)
-                if _key(one) or _JOTTED.search(one.text) or identity.is_sealed(one.text)
+                if _key(one) or _DATED_LINE.search(one.text) or identity.is_sealed(one.text)
             )
 
 
@@ -203,7 +203,7 @@ def _sparing_additions(kit: Kit, trace: Trace, phrases: list[str]) -> list[Trace
 
 
 def _own_lines(note: Note) -> list[str]:
-    """Without the outcomes and the jottings that the agent has put under them."""
+    """A note's lines, without the outcomes and dated lines that the agent has put under them."""
     lines = (one for one in _lines(note) if one.text[0] != ">" and not _ID.search(one.text))
     return [one.text for one in lines]
 
@@ -251,7 +251,7 @@ def _episodes_in(piece: Trace) -> tuple[Episode, ...]:
 
 
 def _names(pieces: Iterable[Trace]) -> set[str]:
-    """Those by which other lines cite them."""
+    """The ids by which other lines cite these pieces."""
     found = set()
     for piece in pieces:
         found |= {
@@ -266,13 +266,13 @@ def _cited_in(text: str) -> list[str]:
 
 
 def _openings(pieces: Iterable[Trace]) -> list[str]:
-    """How their episodes begin. One word is too little to tell a quotation by."""
+    """How the episodes in these pieces begin. One word is too little to tell a quotation by."""
     texts = (normalised(one.text).split() for piece in pieces for one in _episodes_in(piece))
     return [" ".join(words[:_QUOTED_WORDS]) for words in texts if words[1:]]
 
 
 def _sentences(pieces: Iterable[Trace]) -> list[str]:
-    """Of what the owner dictated, which may have come from a note in the inbox."""
+    """The sentences that the owner dictated, which may have come from a note in the inbox."""
     told = (one.text for piece in pieces for one in _episodes_in(piece) if one.is_owners)
     found = (normalised(sentence) for text in told for sentence in forgotten.sentences_of(text))
     return [sentence for sentence in found if len(sentence.split()) >= _TELLING_WORDS]
@@ -296,7 +296,7 @@ def _is_paragraph(piece: Trace) -> bool:
 
 
 def _words(text: str) -> str:
-    """What it says, without the time, the speaker and the marks around that."""
+    """What a line says, without the time, the speaker and the marks around that."""
     return normalised(
         re.sub(
             r"\A(?:> \*\*.*?\):|- \d\d:\d\d)| \*\([^()]*\)\*|\^[\w-]+\Z",

@@ -64,7 +64,7 @@ class Episode:
 
     @property
     def is_owners(self) -> bool:
-        """They typed, dictated or corrected it. One with no tag was typed."""
+        """Whether the owner typed, dictated or corrected the episode. One with no tag was typed."""
         dictated = any(self.words.endswith(f"*({say('origin.owner', one)})*") for one in LANGUAGES)
         return dictated or self.tag is None or self.tag.seal != checksum(self.words)
 
@@ -123,12 +123,12 @@ _lines_of = lru_cache(maxsize=64)(_Lines)
 
 
 def of(note: Note) -> tuple[Episode, ...]:
-    """Each line of the body, but for headings and comments."""
+    """A note's episodes: each line of its body, but for headings and comments."""
     return _lines_of(note).every()
 
 
 def between(note: Note, first: int, last: int) -> tuple[Episode, ...]:
-    """Those on these lines of the file, both included. No other line is parsed."""
+    """The episodes on these lines of the file, both included. No other line is parsed."""
     return _lines_of(note).at(range(first, last + 1))
 
 

@@ -7,7 +7,7 @@ from vaultagent.mind.memory.episodes import Episode
 
 
 def names_of(one: Episode) -> list[str]:
-    """The first is the one that is written. A typed line has no id, and may get one later."""
+    """An episode's names, the usual one first. A typed line has no id, and may get one later."""
     return [*filter(None, [one.id]), f"t-{digest(one.time, one.words)[:10]}"]
 
 

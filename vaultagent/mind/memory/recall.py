@@ -48,7 +48,7 @@ class Recall:
         hits = self._index.find(query, filters, max(limit, _CANDIDATES), embed_first=False)
         if not hits:
             return []
-        settings, today = self._vault.settings, self._owner_time.wall().date()
+        settings, today = self._vault.settings, self._owner_time.today()
         weights = Weights(settings.recall_recency, settings.recall_salience, settings.recall_mood)
         mood = self._inner_state.now().inner.feeling_now
         scale = max(abs(hits[0].score), hits[0].score - hits[-1].score, 1e-9)
@@ -63,7 +63,7 @@ class Recall:
         return sorted(hits, key=worth, reverse=True)[:limit]
 
     def used(self, hits: Sequence[Hit]) -> None:
-        """These reached the model. That is written down later, by `record`."""
+        """Note that these hits reached the model. `record` writes that down later."""
         found = [one for hit in hits for one in self._episodes_in(hit) if one.tag]
         feeling = self._inner_state.now().inner.feeling_now if found else Pad()
         with self._lock:
@@ -71,7 +71,7 @@ class Recall:
                 self._recalled.setdefault(one.path, {})[one.id] = feeling
 
     def record(self) -> None:
-        """One edit for each note. A batch that a crash loses costs a few nudges, and no words."""
+        """Update the tags of recalled episodes. A crash loses a few nudges, and no words."""
         with self._lock:
             batch, self._recalled = self._recalled, {}
         for path, feelings in batch.items():
@@ -86,7 +86,7 @@ class Recall:
                     one.tag,
                     feeling=remembering.nudged(one.tag.feeling, feelings[one.id]),
                     recalls=one.tag.recalls + 1,
-                    recalled=self._owner_time.wall().date(),
+                    recalled=self._owner_time.today(),
                 )
                 lines[one.number - 1] = one.retagged(tag, language)
         return "\n".join(lines)

@@ -76,14 +76,14 @@ class EpisodeStore:
             return text.replace(kept[0].line, lines)
 
         for back in range(7):
-            path = f"{EPISODES}/{self._owner_time.wall().date() - timedelta(back)}.md"
+            path = f"{EPISODES}/{self._owner_time.today() - timedelta(back)}.md"
             self._writer.edit(path, amended, key)
             if (note := self._vault.read(path)) and [one.words for one in kept_in(note)] == after:
                 return True
         return False
 
     def _lines(self, parts: Sequence[str], origin: Origin, key: str, time: str) -> str:
-        """Each is tagged with how the agent feels now."""
+        """The episodes' lines, each tagged with how the agent feels now."""
         inner, language = self._inner_state.now().inner, self._vault.settings.language
         stirred = min(1, max(inner.emotions.values(), default=0))
         salience = _SALIENCE.get(origin, _LEAST_SALIENCE) + _FOR_FEELING * stirred

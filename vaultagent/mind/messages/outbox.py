@@ -83,7 +83,7 @@ class Outbox:
             last = max((number(note, "agent_order") for note in self.waiting()), default=0)
             fields = {
                 "agent_id": key,
-                "agent_time": self._owner_time.stored(self._owner_time.now()),
+                "agent_time": self._owner_time.stored(),
                 "agent_order": int(last) + 1,
                 "agent_origin": "outside" if outside else None,
                 **(delivery or Delivery()).fields(),
@@ -93,7 +93,7 @@ class Outbox:
             self._conversations.add("x" if outside else "r", key, "outbox", gist or text)
 
     def ensure_recorded(self, note: Note) -> None:
-        """Before it goes: a crash may have come between the two writes, or the owner wrote it."""
+        """Add a message to the conversation, if a crash left it out or the owner wrote it."""
         key = key_of(note)
         if not self._conversations.reply(key):
             self._conversations.add(

@@ -48,7 +48,7 @@ class SpendNote:
         self._outbox.tell(say("spend.title", language), text, digest("budget", self._day()))
 
     def _day(self) -> str:
-        return self._owner_time.wall().date().isoformat()
+        return self._owner_time.today().isoformat()
 
     def _row(self, text: str) -> re.Match[str] | None:
         return re.search(_row_of(self._day()), text)

@@ -57,7 +57,7 @@ class Unanswered:
         sent: datetime | None = None,
         reference: Reference | None = None,
     ) -> None:
-        """What was answered under `key` is not answered again."""
+        """Save a message to be answered, unless one was answered under `key` already."""
         if self._folder.has_finished(key):
             return
         pointers = vars(reference or Reference())
@@ -77,20 +77,20 @@ class Unanswered:
 
     def waiting(self) -> list[OwnerMessage]:
         self._folder.clear_spares()
-        return sorted(map(self._letter, self._folder.notes()), key=lambda letter: letter.sent)
+        return sorted(map(self._message_in, self._folder.notes()), key=lambda message: message.sent)
 
-    def begin(self, letter: OwnerMessage) -> None:
-        changes = {"agent_attempts": letter.attempts + 1}
-        self._writer.set_properties(letter.path, changes, letter.key)
+    def begin(self, message: OwnerMessage) -> None:
+        changes = {"agent_attempts": message.attempts + 1}
+        self._writer.set_properties(message.path, changes, message.key)
 
-    def finish(self, letter: OwnerMessage) -> None:
-        if note := self._vault.read(letter.path):
+    def finish(self, message: OwnerMessage) -> None:
+        if note := self._vault.read(message.path):
             self._folder.finish(note)
 
     def _path(self, channel: str, key: str) -> str:
         return self._folder.place(channel, key, digits=len(key))
 
-    def _letter(self, note: Note) -> OwnerMessage:
+    def _message_in(self, note: Note) -> OwnerMessage:
         channel = note.get("agent_channel")
         return OwnerMessage(
             note.path,

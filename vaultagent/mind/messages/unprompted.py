@@ -52,7 +52,7 @@ class UnpromptedMessages:
     def offer(
         self, remark: Remark, claims: Claims, outside: bool, within: timedelta = timedelta.max
     ) -> Refusal | None:
-        """What is not refused waits for `release`. It may repeat what is older than `within`."""
+        """Queue a remark for `release`, unless refused. It may repeat one older than `within`."""
         remark = replace(remark, text=" ".join(remark.text.split()))
         with self._writer.turn():
             rows, now = self._rows(), self._owner_time.now()
@@ -131,7 +131,7 @@ class UnpromptedMessages:
             or self.quiet_until() is not None,
             (now - max(sent)).total_seconds() / 60 if sent else float("inf"),
             settings.message_cooldown_minutes,
-            sum(owner_time.wall(time).date() == owner_time.wall().date() for time in sent),
+            sum(owner_time.wall(time).date() == owner_time.today() for time in sent),
             settings.daily_messages,
         )
 
@@ -221,5 +221,5 @@ class UnpromptedMessages:
 
 
 def _bare(remark: Remark) -> Remark:
-    """Its words alone: the link to its subject would make any two remarks on that seem alike."""
+    """A remark's words alone: the link to their subject would make any two seem alike."""
     return replace(remark, text=without_markup(re.sub(r"\[\[[^\[\]]*\]\]", "", remark.text)))

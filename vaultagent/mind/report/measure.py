@@ -29,7 +29,7 @@ def coherence_of(lived: list[Beat]) -> dict[str, dict[str, Any]]:
 
 
 def measure(kit: Kit, since: date) -> dict[str, Any]:
-    """The JSON form, which is public."""
+    """The report in its JSON form, whose keys scripts rely on."""
     vault, lived = unscreened(kit.notes), kit.inner_state.beats_since(since)
     said = [
         line
@@ -71,6 +71,9 @@ def write(kit: Kit, found: dict[str, Any]) -> str:
     def told(key: str, **values: object) -> str:
         return say(f"report.{key}", language, **values)
 
+    def section(name: str, text: str) -> str:
+        return f"## {told(name)}\n\n{text}"
+
     def reading(key: str) -> str:
         return markdown.quoted(f"[!question] {told('interpretation')}\n{told(key)}")
 
@@ -81,9 +84,9 @@ def write(kit: Kit, found: dict[str, Any]) -> str:
             ]
             for label, one in series.items()
         }
-        return [Chart(name, charts.lines(told(f"chart_{name}"), dated, 0, most))] * any(
-            dated.values()
-        )
+        if not any(dated.values()):
+            return []
+        return [Chart(name, charts.lines(told(f"chart_{name}"), dated, 0, most))]
 
     rows = [told("coherence_head").split("|")]
     for name, one in found["coherence"].items():
@@ -101,39 +104,39 @@ def write(kit: Kit, found: dict[str, Any]) -> str:
     entries, spend = found["rumination"]["entries"], found["spend"]
     calls = {day: float(one["calls"]) for day, one in spend.items()}
     lived = kit.inner_state.beats_since(date.fromisoformat(found["since"]))
+    bars = charts.bars(told("chart_rumination"), markers, entries) if entries else ""
+    dollars = sum(one["usd"] for one in spend.values())
     blocks: list[str | Chart] = [
         told("lead", since=found["since"], beats=len(lived)),
-        *(f"## {told('coherence')}", told("coherence_how"), markdown.table(rows)),
+        section("coherence", told("coherence_how")),
+        markdown.table(rows),
         *chart("coherence", trend, 1),
         reading(_verdict(found["coherence"]["model"])),
-        *(f"## {told('rumination')}", told("rumination_how", count=entries)),
-        *[Chart("rumination", charts.bars(told("chart_rumination"), markers, entries))]
-        * bool(entries),
+        section("rumination", told("rumination_how", count=entries)),
+        *([Chart("rumination", bars)] if bars else []),
         reading("ruminating" if found["rumination"]["high"] else "not_ruminating"),
-        *(f"## {told('voice')}", told("voice_figures", **found["voice"])),
+        section("voice", told("voice_figures", **found["voice"])),
         *chart("voice", {told("drifting"): found["voice"]["share_by_week"]}, 1),
         f"## {told('inner')}",
         *report_note.beat_charts(lived, language),
-        *(f"## {told('cost')}", told("message_figures", **found["messages"])),
-        told(
-            "spend_figures",
-            calls=int(sum(calls.values())),
-            usd=sum(d["usd"] for d in spend.values()),
-        ),
+        section("cost", told("message_figures", **found["messages"])),
+        told("spend_figures", calls=int(sum(calls.values())), usd=dollars),
         *chart("calls", {told("calls"): calls}, max([*calls.values(), 1])),
     ]
     return report_note.write(kit, told("title"), blocks)
 
 
 def _day(lived: list[Beat]) -> dict[str, Any]:
-    """Needs and mood are those of its last beat."""
+    """One day's figures. Needs and mood are those of its last beat."""
     last = lived[-1]
     return {"coherence": asdict(coherence.of(lived)), "needs": last.levels, "mood": last.mood}
 
 
 def _voice(kit: Kit, replies: list[Utterance]) -> dict[str, Any]:
     generic = [
-        normalised(one) for tongue in LANGUAGES for one in say("report.generic", tongue).split("|")
+        normalised(one)
+        for language in LANGUAGES
+        for one in say("report.generic", language).split("|")
     ]
     marked = [
         (

@@ -28,7 +28,7 @@ def grow(kit: Kit, diet: Diet, plan: SleepPlan) -> None:
     note = unscreened(kit.notes).read(BODY)
     if note is None or note.problem:
         return
-    change, body, today = plan.of(BODY), anatomy.body_of(note.get), kit.owner_time.wall().date()
+    change, body, today = plan.of(BODY), anatomy.body_of(note.get), kit.owner_time.today()
     change.apart = False
     topic, count = next(iter(diet.counts().items()), ("", 0))
     if count >= _DOMINANT:

@@ -18,11 +18,11 @@ from vaultagent.vault.markup import markdown, properties
 
 _ALIKE = 0.4  # on the scale of `Index.similarities`
 _FEWEST = 3
-_LOOSE, _CONCEPTS, _SAMPLED = 120, 30, 3  # what one night embeds
+_LOOSE, _CONCEPTS, _SAMPLED = 120, 30, 3  # what one sleep embeds
 
 
 def gather(kit: Kit, everything: Sequence[Episode], plan: SleepPlan) -> None:
-    """With no embeddings it does nothing: shared words make poor concepts."""
+    """Group episodes into concepts, by embeddings only: shared words make poor concepts."""
     if not kit.index.by_meaning:
         return
     usable = {one.id: one for one in everything if one.is_first_hand and one.id and one.link}
@@ -61,7 +61,7 @@ def _write(kit: Kit, path: str, members: list[Episode], plan: SleepPlan) -> None
         stems = names.numbered(names.safe_name(_title(members)))
         free = (f"{CONCEPTS}/{one}.md" for one in stems if not kit.index.resolve(one, True))
         path = next(one for one in free if one not in plan.changes and not kit.vault.stamp(one))
-        created = {"created": kit.owner_time.wall().date().isoformat()}
+        created = {"created": kit.owner_time.today().isoformat()}
         first = properties.compose(created, f"%% {say('sleep.concept', kit.language)} %%\n")
     plan.of(path, first).lines += [
         f"!{markdown.wikilink(one.path, f'^{one.id}')}" for one in members
@@ -70,7 +70,7 @@ def _write(kit: Kit, path: str, members: list[Episode], plan: SleepPlan) -> None
 
 
 def _said(one: Episode) -> str:
-    """Without the wording that every exchange has, which would make them all alike."""
+    """An episode without the wording that every exchange has, which would make them all alike."""
     quoted = [] if one.is_owners else re.findall(r"\A[^“«]*[“«](.*?)[”»]", one.text)
     return without_markup(quoted[0] if quoted else one.text)[:400]
 

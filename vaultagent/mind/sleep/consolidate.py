@@ -37,7 +37,7 @@ class _Lesson(BaseModel):
     episodes: list[int]
 
 
-class _Dream(BaseModel):
+class _Consolidation(BaseModel):
     lessons: list[_Lesson]
     facts: list[Fact]
     journal: str
@@ -52,7 +52,7 @@ class _Unchecked(BaseModel, extra="allow"):
     pass
 
 
-def dream(kit: Kit, model: Model, shown: Sequence[Episode], plan: SleepPlan) -> str:
+def by_model(kit: Kit, model: Model, shown: Sequence[Episode], plan: SleepPlan) -> str:
     """Adds to the plan, and returns the journal's entry. Raises NoRoom for too many episodes."""
     knowledge = Knowledge(kit)
     own = [one for one in kit.intentions.open() if not one.holds_outside_text]
@@ -70,8 +70,8 @@ def dream(kit: Kit, model: Model, shown: Sequence[Episode], plan: SleepPlan) -> 
     )
     request = Request(
         prompt("sleep", kit.language),
-        (Asked(f"{kit.owner_time.wall().date()}\n\n{asked}"),),
-        schema=schema_of(_Dream),
+        (Asked(f"{kit.owner_time.today()}\n\n{asked}"),),
+        schema=schema_of(_Consolidation),
         seconds=max(300, kit.vault.settings.turn_seconds, len(asked) / _CHARACTERS_A_SECOND),
     )
     fitted = Fitted(model, kit, whole="<episodes>" if len(shown) > 1 else "")
@@ -115,7 +115,7 @@ def _cited(numbers: Sequence[int], shown: Sequence[Episode], most: int = 6) -> l
 
 
 def _learn(kit: Kit, text: str, causes: list[Episode], plan: SleepPlan) -> None:
-    today, words = kit.owner_time.wall().date(), one_line(kit, text, 400)
+    today, words = kit.owner_time.today(), one_line(kit, text, 400)
     path = f"{LESSONS}/{today:%Y-%m}.md"
     if not causes or not words or is_written(kit, path, words):
         return plan.count("dropped")

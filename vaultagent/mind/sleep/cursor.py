@@ -23,22 +23,22 @@ _MARKS = re.compile(r"^```text\n(.*?)```", re.MULTILINE | re.DOTALL)
 
 
 def every(kit: Kit) -> Iterator[Episode]:
-    """Those that a model may see, oldest first."""
+    """The episodes that a model may see, oldest first."""
     for note in kit.notes.list(EPISODES):
         yield from episodes.of(note)
 
 
 def unread(kit: Kit) -> dict[Episode, str]:
-    """With their marks. A corrected one is new again. A note whose name is no date is never old."""
+    """The marks of the episodes to sleep on. A corrected one is new; an undated one never old."""
     return _unread(_marked(kit), *_read(kit))
 
 
 def advance(kit: Kit, marks: Sequence[str], sources: str) -> None:
-    """A day stays open while an episode of it waits. Old marks stay, in case a note is renamed."""
+    """Record a sleep. A day stays open while an episode waits; old marks stay for a rename."""
     (since, known), marked = _read(kit), _marked(kit)
     kept = sorted({*known, *marks} & set(marked.values()))
     waiting = (one.day for one in _unread(marked, since, set(kept)) if one.day)
-    since = max(since, min([kit.owner_time.wall().date() - timedelta(_OPEN_DAYS), *waiting]))
+    since = max(since, min([kit.owner_time.today() - timedelta(_OPEN_DAYS), *waiting]))
     rows = "\n".join(" ".join(kept[at : at + 8]) for at in range(0, len(kept), 8))
     body = f"{say('sleep.cursor', kit.language)}\n\n{markdown.fence(rows, 'text')}\n"
     values: properties.Changes = {"agent_since": since.isoformat(), "agent_fed": sources or None}
@@ -101,7 +101,7 @@ def _note(kit: Kit) -> Note:
 
 def _read(kit: Kit) -> tuple[date, set[str]]:
     note = _note(kit)
-    since = min(day_in(note.get("agent_since")) or date.min, kit.owner_time.wall().date())
+    since = min(day_in(note.get("agent_since")) or date.min, kit.owner_time.today())
     return since, set(" ".join(_MARKS.findall(note.body)).split())
 
 

@@ -25,7 +25,7 @@ _MOST_FORGOTTEN = 1_000
 
 
 def drift_slowly(kit: Kit, plan: SleepPlan) -> None:
-    """Toward the last day's beats. The owner's values stay, with the drift written beside them."""
+    """Drift mood and needs toward the last day's beats, beside the owner's own values."""
     now, since = kit.inner_state.now(), kit.owner_time.wall() - timedelta(days=1)
     lived = [beat for time, beat in kit.inner_state.beats_since(since.date()) if time >= since]
     mood = Pad(
@@ -49,8 +49,8 @@ def drift_slowly(kit: Kit, plan: SleepPlan) -> None:
 
 
 def archive_faded(kit: Kit, everything: Sequence[Episode], plan: SleepPlan) -> None:
-    """Into the archive, which is written first. Links from lessons and concepts follow."""
-    today = kit.owner_time.wall().date()
+    """Move faded episodes to the archive, which is written first. Links to them follow."""
+    today = kit.owner_time.today()
     faded = [
         one
         for one in everything

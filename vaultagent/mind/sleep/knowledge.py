@@ -20,6 +20,7 @@ from vaultagent.vault.layout import KNOWLEDGE, SUPERSEDED
 from vaultagent.vault.markup.inert import inert_line, link_or_name
 from vaultagent.vault.note import MADE_FROM, Note
 
+_NEARLY_FULL = NOTE_CHARACTERS - 300
 _MOST_DROPPED = 1 / 3  # of a note, in one sleep
 
 
@@ -42,7 +43,7 @@ class Knowledge:
 
     def shown(self) -> Iterator[str]:
         for number, note in enumerate(self._notes, 1):
-            full = prompt("full", self._kit.language) * (len(note.body) > NOTE_CHARACTERS - 300)
+            full = prompt("full", self._kit.language) if len(note.body) > _NEARLY_FULL else ""
             yield f"## {number}. {note.stem} {full}".rstrip()
             lines = (_bare(_uncited(line)) for line in _lines(note))
             text = "\n".join(f"[{at}] {line}" for at, line in enumerate(lines, 1))
@@ -51,7 +52,7 @@ class Knowledge:
                 yield abridged(text, room, self._kit.language)
 
     def take(self, fact: Fact, cited: str, plan: SleepPlan) -> bool:
-        """False if it is unsound, known already, or has no room."""
+        """Add a fact to the plan. False if it is unsound, known already, or has no room."""
         if not 1 <= fact.note <= len(self._notes):
             return False
         note, text = self._notes[fact.note - 1], shortened(fact.text.removeprefix("- "), 250)
@@ -62,7 +63,7 @@ class Knowledge:
         known = normalised(" ".join([*lines, *change.lines, *change.swaps.values()]))
         if old in change.swaps or not (text or old) or (not old and normalised(text) in known):
             return False
-        language, today = self._kit.language, self._kit.owner_time.wall().date()
+        language, today = self._kit.language, self._kit.owner_time.today()
         dated = text and say("sleep.since", language, text=text, day=today)
         new = dated and identity.sealed(f"- {inert_line(dated)}{cited}")
         if why := old and self._objection(note, old, new):
@@ -95,7 +96,7 @@ class Knowledge:
         return "propose.drops_much" if lost > _MOST_DROPPED * len(_uncited(note.body)) else ""
 
     def _lost(self, note: Note, old: str, new: str) -> int:
-        return len(_uncited(old)) - len(_uncited(new)) * (not self._edits[note.path])
+        return len(_uncited(old)) - (0 if self._edits[note.path] else len(_uncited(new)))
 
 
 def _lines(note: Note) -> list[str]:

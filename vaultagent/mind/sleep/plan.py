@@ -23,7 +23,7 @@ PATH = f"{WORK}/Sleep.md"
 
 @dataclass
 class Change:
-    """To one note. `first` is its text if it does not exist yet."""
+    """A change to one note. `first` is its text if it does not exist yet."""
 
     first: str | None = None
     values: dict[str, Any] = field(default_factory=dict)
@@ -56,7 +56,7 @@ def save(kit: Kit, plan: SleepPlan) -> None:
 
 
 def unfinished(kit: Kit) -> SleepPlan | None:
-    """One that has been mangled is thrown away, and its episodes are slept on again."""
+    """The plan that a crash left. A mangled one is deleted, and its episodes slept on again."""
     if (note := unscreened(kit.notes).read(PATH)) is None:
         return None
     try:
@@ -106,6 +106,7 @@ def _changed(change: Change, note: Note) -> str:
     body = "\n".join(lines)
     for line in (line for line in change.lines if line not in lines):
         joined = not change.apart and body.rstrip("\n").rpartition("\n")[2].startswith("- ")
-        body = body.rstrip("\n") + ("\n" if joined else "\n\n") * bool(body.strip()) + f"{line}\n"
+        gap = "\n" if joined else "\n\n"
+        body = body.rstrip("\n") + (gap if body.strip() else "") + f"{line}\n"
     text = properties.with_body(note.text, body)
     return properties.splice(text, change.values) if change.values and not note.problem else text

@@ -68,7 +68,7 @@ class Sleep:
         return bool(self._kit.vault.stamp(plans.PATH)) and not self.asleep and self._may_try()
 
     def sleep_if_due(self) -> None:
-        """Looking is free. A failure is shown on Home, and the episodes wait."""
+        """Sleep and write the weekly digest, if due. A failure is shown on Home."""
         kit = self._kit
         try:
             if self.is_unfinished or (self._may_try() and self._is_due()):
@@ -117,7 +117,7 @@ class Sleep:
             settings, owner_time.wall()
         ):
             return True
-        # It has missed them if they have ended since the oldest of these.
+        # Quiet hours were missed if they have ended since the oldest new episode or source.
         wall = owner_time.wall()
         ended = datetime.combine(wall.date(), time.fromisoformat(settings.quiet_hours[-5:]))
         ended -= timedelta(days=ended > wall)
@@ -178,7 +178,7 @@ class Sleep:
         return self._completed(plan)
 
     def _completed(self, plan: SleepPlan) -> SleepPlan:
-        """With the parts that need no model, and saved."""
+        """Add to a plan the parts that need no model, and save it."""
         kit, everything = self._kit, list(cursor.every(self._kit))
         if not self._within("agent_settled", _APART):  # or it would drift twice in one day
             body_growth.grow(kit, self._diet, plan)
@@ -189,7 +189,7 @@ class Sleep:
         return plan
 
     def _do_without_model(self, failure: Failure, waiting: int, fed: str) -> None:
-        """Once a day, however often the model is tried."""
+        """Sleep as far as needs no model: once a day, however often the model is tried."""
         kit = self._kit
         if not any(self._within(key, _APART) for key in ("agent_settled", "agent_last_sleep")):
             key = digest("sleep", kit.owner_time.now().isoformat())
@@ -198,10 +198,10 @@ class Sleep:
             add_line(kit, inert_line(say("sleep.failed", kit.language, reason=failure.message)))
 
     def _entry(self, new: list[Episode], plan: SleepPlan) -> tuple[str, str]:
-        """With the first letter of its id: s if the model wrote it, and d for a plain digest."""
+        """The journal's entry and its id's letter: s if the model wrote it, d for a digest."""
         kit = self._kit
         try:
-            if self._models and (entry := consolidate.dream(kit, self._models.main, new, plan)):
+            if self._models and (entry := consolidate.by_model(kit, self._models.main, new, plan)):
                 return entry, "s"
         except BrainDeclined as failure:
             if _wants_fewer(failure, new):
@@ -222,7 +222,7 @@ class Sleep:
         else:
             kit.inner_state.record_receipt(plan.key, "sleep")
         stamp = "agent_settled" if plan.awaits_model else "agent_last_sleep"
-        kit.inner_state.save("sleep", **{stamp: kit.owner_time.stored(kit.owner_time.now())})
+        kit.inner_state.save("sleep", **{stamp: kit.owner_time.stored()})
         plans.discard(kit)
         lead = "sleep.slept" if "episodes" in counts else "sleep.digested"
         lead = "sleep.without_model" if plan.awaits_model else lead

@@ -21,8 +21,8 @@ _LISTED, _THEMES, _LINKS = 60, 5, 10
 
 
 def write_if_due(kit: Kit, catalog: Catalog) -> str | None:
-    """It needs no model. A week in which nothing came in gets no note."""
-    today = kit.owner_time.wall().date()
+    """Write the digest, with no model. A week in which nothing came in gets no note."""
+    today = kit.owner_time.today()
     monday = today - timedelta(today.weekday() + 7)
     week = f"{monday:%G-W%V}"
     later = set(catalog.created_since(monday + timedelta(7)))
@@ -57,13 +57,14 @@ def _link(note: Note) -> str:
 
 
 def _opening(note: Note) -> str:
-    text = headings.text_of(note.body, "summary") or note.body[:2000] * (not note.get("agent_kind"))
+    own_words = "" if note.get("agent_kind") else note.body[:2000]
+    text = headings.text_of(note.body, "summary") or own_words
     return inert_line(shortened(next(sentences(without_markup(text)), ""), 200))
 
 
 def _came_in(notes: list[Note]) -> str:
     items = [f"{_link(note)}: {_opening(note)}".removesuffix(": ") for note in notes[:_LISTED]]
-    return markdown.listing(items + [f"+{len(notes) - _LISTED}"] * (len(notes) > _LISTED))
+    return markdown.listing([*items, f"+{len(notes) - _LISTED}"] if notes[_LISTED:] else items)
 
 
 def _themes(notes: list[Note]) -> str:

@@ -52,7 +52,7 @@ def _delay(turn: Turn) -> str:
     if turn.sent is None:
         return ""
     waited = owner_time.now() - turn.sent
-    if waited < _PROMPTLY and owner_time.wall(turn.sent).date() == owner_time.wall().date():
+    if waited < _PROMPTLY and owner_time.wall(turn.sent).date() == owner_time.today():
         return ""
     sent = owner_time.formatted(turn.sent, language)
     return prompt("sent_earlier", language, sent=sent, time=length_of(waited))

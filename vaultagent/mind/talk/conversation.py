@@ -97,7 +97,7 @@ class Conversation:
             kit.owner_time.filed(incoming.sent),
         )
         owners = [line.text for line in thread if line.by_owner and not context.is_outside(line)]
-        owners += [incoming.text] * (not pasted)
+        owners += [] if pasted else [incoming.text]
         given = frozenset(url for text in owners for url in links_in(text))
         turn = Turn(
             kit, incoming.key, incoming.text, given, pasted, sent=kit.owner_time.sent(incoming.sent)
@@ -164,9 +164,9 @@ class Conversation:
             if turn.uses:  # what was done stands, and doing more without the model could repeat it
                 without_model.remind_if_slipped(turn, text)
                 return "full", lack.render(language)
-        return self._by_reflex(turn, route, text, thread, lack)
+        return self._answer_without_model(turn, route, text, thread, lack)
 
-    def _by_reflex(
+    def _answer_without_model(
         self, turn: Turn, route: Route | None, text: str, thread: list[Utterance], lack: Message
     ) -> tuple[Route, str]:
         language = self._kit.language
@@ -227,7 +227,7 @@ class Conversation:
         return *loop.converse(model, request, toolbox.run, allowance, wants_words), allowance
 
     def _wake(self, incoming: OwnerMessage) -> str:
-        """Its final text goes nowhere: speaking unprompted is a tool."""
+        """Run a wake-up's turn. Its final text goes nowhere: speaking unprompted is a tool."""
         kit, turn = self._kit, Turn(self._kit, incoming.key)
         reason = turn.wrap_untrusted(incoming.text) if incoming.outside else incoming.text
         try:
@@ -261,7 +261,7 @@ class Conversation:
         self._kit.episodes.keep_parts(parts, origin, turn.key)
 
     def _count(self, turn: Turn) -> None:
-        now = self._kit.owner_time.stored(self._kit.owner_time.now())
+        now = self._kit.owner_time.stored()
 
         def counted(state: Note) -> str:
             slips = int(number(state, "agent_slips")) + turn.uses["slip"]

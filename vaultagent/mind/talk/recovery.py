@@ -10,7 +10,7 @@ from vaultagent.mind.turn.turn import Turn
 
 
 def recover_reminder(kit: Kit, text: str, key: str) -> None:
-    """The owner was promised it under `key`. It is set again by the rules, and nothing is said."""
+    """Set a reminder that was promised under `key` again, by the rules and in silence."""
     if asked := kit.agenda.lost(digest(key, "0")):  # the first that the turn scheduled
         with suppress(Unclear):
             without_model.remind(Turn(kit, key, sent=asked), text, [])

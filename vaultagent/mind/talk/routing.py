@@ -88,7 +88,7 @@ def by_rule(text: str) -> Route | None:
 
 
 def _long_one_asks(text: str) -> bool:
-    """Its first and last paragraphs are taken for the owner's, around what they have pasted."""
+    """Whether a long message asks something at either end, around what the owner has pasted."""
     if after_opening(text, "keep"):
         return False
     paragraphs = [one for one in re.split(r"\n[ \t]*\n", text) if one.strip()] or [""]
@@ -98,7 +98,7 @@ def _long_one_asks(text: str) -> bool:
 
 
 def by_model(model: Model, text: str, language: Language) -> Route:
-    """In doubt it gets a full turn, which can do all that the others can."""
+    """Ask the model for a route. In doubt it is a full turn, which can do anything."""
     system = prompt("classify", language)
     request = Request(system, (Asked(text),), effort="low", tokens=1000)
     try:

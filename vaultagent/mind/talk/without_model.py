@@ -29,7 +29,7 @@ _SHORT_REMINDER = 500  # characters
 
 
 def capture_links(turn: Turn, text: str) -> None:
-    """Not those that merely occur in a long text, such as a newsletter's link to unsubscribe."""
+    """Capture a message's links, but not those in a long text, such as a newsletter's."""
     if is_document(text, indented_code=False):
         return
     for url, words in links_in(text).items():
@@ -117,7 +117,7 @@ def _complete_reminder(turn: Turn, text: str, thread: list[Utterance]) -> bool:
 
 
 def _asks_when(reply: str) -> bool:
-    """Whether it is one of the engine's own questions about a time."""
+    """Whether a reply is one of the engine's own questions about a time."""
     if len(reply) > _SHORT_REMINDER:
         return False
     known = (sentences(one).items() for one in LANGUAGES)

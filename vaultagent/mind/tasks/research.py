@@ -77,14 +77,14 @@ class TaskProgress:
 
 
 def clear_away(kit: Kit, ended: Iterable[str]) -> None:
-    """What a crash has left of the work with these keys."""
+    """Delete what a crash has left of the work with these keys."""
     left = kit.vault.names_in(WORK)
     for key in (key for key in ended if f"{key}.md" in left):
         TaskProgress(kit, key).end()
 
 
 def gather(turn: Turn, model: Model, task: str, question: str) -> str:
-    """Findings, as safe Markdown. It can only read."""
+    """Look into one question, with tools that only read. Returns findings as safe Markdown."""
     kit, toolbox = turn.kit, Toolbox(turn, names_for(User.RESEARCH))
     # A first search costs no call, and a small model may not think of making one.
     first = notes.search(turn, f"{question} {task}")
@@ -96,7 +96,7 @@ def gather(turn: Turn, model: Model, task: str, question: str) -> str:
 
 
 def write(turn: Turn, model: Model, task: str, brief: str, findings: dict[str, str]) -> str:
-    """The result's body, ending with its sources. It has no tools."""
+    """Write the result's body, which ends with its sources. The model gets no tools."""
     kit = turn.kit
     material = "\n\n".join(f"## {question}\n{found}" for question, found in findings.items())
     asked = Asked(f"<task>\n{task}\n</task>\n\n{brief}\n\n{turn.wrap_untrusted(material)}")

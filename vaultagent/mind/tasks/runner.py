@@ -150,7 +150,7 @@ class TaskRunner:
             self._close(note, "failed", inert_line(reason), agent_error=inert_value(reason))
 
     def _settle(self, note: Note, ended: Deed) -> None:
-        """It gets the status that it had reached, and the reason why. Nothing is sent."""
+        """Give a task that came back the status that it had reached, and why. Nothing is sent."""
         kit = self._kit
         time = kit.owner_time.formatted(datetime.fromtimestamp(ended.time, UTC), kit.language)
         status, run = ended.detail.split()
@@ -217,9 +217,7 @@ class TaskRunner:
                 return None
             questions = tuple(filter(str.strip, judged.find_out))[:_MOST_QUESTIONS]
             plan = TaskPlan(
-                judged.title or note.stem,
-                judged.message,
-                questions or (shortened(request, 300),),
+                judged.title or note.stem, judged.message, questions or (shortened(request, 300),)
             )
             work.begin(plan, link_or_name(note.path))
         if public := self._public(sources):
@@ -227,7 +225,7 @@ class TaskRunner:
         return self._finish(note, self._carry_out(note, turn, work, request, self._models, report))
 
     def _sources(self, note: Note, turn: Turn) -> list[str] | None:
-        """The Library notes of its links. None while they are being read."""
+        """The Library notes of a task's links. None while they are being read."""
         if links_of(note):
             self._catalog.refresh()
         found = {url: self._catalog.find(link_id(url)) for url in links_of(note)}
@@ -289,7 +287,7 @@ class TaskRunner:
         self._close(note, "done", told, link_or_name(results[0]), outside=True)
 
     def _public(self, paths: Sequence[str]) -> list[str]:
-        """Those whose names may reach a model or a chat."""
+        """The paths whose names may reach a model or a chat."""
         return [path for path in paths if self._kit.notes.peek(path)]
 
     def _close(

@@ -95,19 +95,19 @@ def status_of(note: Note) -> str:
 
 
 def words_of(note: Note) -> str:
-    """The owner's, without what the agent has appended."""
+    """The owner's words, without what the agent has appended."""
     return re.sub(r"\n{3,}", "\n\n", _OWN_BLOCK.sub("", note.body)).strip()
 
 
 def request_of(note: Note) -> str:
-    """With the agent's questions, which the owner's later words answer."""
+    """A task's title and text, with the agent's questions, which the owner's later words answer."""
     title = note.stem
     title = "" if re.fullmatch(r"(?i)(untitled|sin título)( \d+)?", title) else title
     return f"{title}\n\n{note.body.strip()}".strip()
 
 
 def links_of(note: Note) -> list[str]:
-    """Those of a pasted article or newsletter are its author's, and are not fetched."""
+    """The links to fetch. Those of a pasted article or newsletter are its author's."""
     links = list(links_in(words_of(note)))
     return [] if len(links) > 1 and is_document(words_of(note)) else links
 
@@ -118,7 +118,7 @@ def _is_under_way(note: Note) -> bool:
 
 
 def _stage(note: Note) -> str:
-    """With the outcomes so far, so a task that is reopened differs from an older copy of it."""
+    """A task's text and outcomes so far, by which a reopened one differs from an older copy."""
     return f"{note.body}\n{note.get('agent_result')}"
 
 

@@ -16,7 +16,7 @@ def write(kit: Kit, title: str, body: str, key: str, outside: bool) -> str:
         return path
     fields = {
         "title": inert_value(title),
-        "created": kit.owner_time.wall().date().isoformat(),
+        "created": kit.owner_time.today().isoformat(),
         "agent_id": key,
         "agent_origin": "outside" if outside else "agent",
     }

@@ -99,7 +99,7 @@ def of_address(action: Action, url: str) -> Difference:
 
 
 def lines_in(fence: re.Match[str]) -> tuple[str, ...] | None:
-    """Of a match of FENCE. None if an edit has left a line without its sign."""
+    """The lines in a match of FENCE. None if an edit has left a line without its sign."""
     shown = _SHOWN_LIVE.sub(r"\1", fence["lines"].removesuffix("\n"))
     lines = tuple(line.ljust(2) for line in shown.split("\n"))
     return lines if all(line.startswith(("- ", "+ ", "  ")) for line in lines) else None

@@ -20,7 +20,7 @@ def found_for(text: str, find: Callable[[str], list[Hit]]) -> list[Hit]:
 
 
 def _queries(text: str) -> list[str]:
-    """Its last questions first, then its end and its start, and then what lies between."""
+    """A text's last questions first, then its end and its start, and then what lies between."""
     if len(text) <= _QUERY_CHARACTERS:
         return [text]
     parts = in_parts(text, _QUERY_CHARACTERS)

@@ -79,7 +79,7 @@ class Proposals:
         return [note for note in self.folder.notes() if note.get("agent_status") == "open"]
 
     def due(self) -> list[Note]:
-        """Those that were cut short, are ticked, or are still stored as a call."""
+        """The proposals that were cut short, are ticked, or are still stored as a call."""
         working = [note for note in self.folder.notes() if note.get("agent_status") == "working"]
         return working + [note for note in self.open() if is_ticked(note) or is_call(note)]
 
@@ -87,7 +87,7 @@ class Proposals:
         return [note for note in self.open() if not note.ticked("agent_told") and not is_call(note)]
 
     def for_chat(self, note: Note) -> str:
-        """All of it, with a link in the place of its box. Empty if it must reach no chat."""
+        """A whole proposal, with a link in the place of its box. Empty if it must reach no chat."""
         path = _path_of(note)
         targets = [self._vault.read(path) or Note(path, b"")] if path else []
         if any(map(self._vault.privacy.is_withheld, [note, *targets])):
@@ -134,7 +134,7 @@ class Proposals:
             self._handled.take(PROPOSALS, path, gist_of(note), stamp, job)
 
     def has_come_back(self, note: Note) -> bool:
-        """Whether it was carried out before, and sync or a restore has opened it again."""
+        """Whether a proposal was carried out before, and sync or a restore has opened it again."""
         stamp = self._vault.stamp(note.path)
         back = self._handled.returned(PROPOSALS, note.path, gist_of(note), stamp) if stamp else None
         return back is not None and (back.certain or not self._handled.is_undone(back.deed))
@@ -153,7 +153,7 @@ class Proposals:
 
 
 def change_in(note: Note) -> Difference | None:
-    """None if an edit has spoiled it."""
+    """The difference that a proposal shows. None if an edit has spoiled it."""
     fence, action = difference.FENCE.search(note.body), note.get("agent_action")
     lines = difference.lines_in(fence) if fence else None
     if not lines or action not in get_args(Action):
@@ -181,7 +181,7 @@ def is_ticked(note: Note) -> bool:
 
 
 def call_checksum(note: Note) -> str:
-    """Changes with the change, so that an approval given elsewhere is for what was shown."""
+    """A checksum of the change, so that an approval given elsewhere is for what was shown."""
     if is_call(note) and (call := _CALL.search(note.body)):
         return digest(note.path, call[2])
     seal = digest(note.path, repr(change_in(note)))

@@ -42,7 +42,7 @@ def possible_originals(note: Note) -> list[str]:
 
 
 def gist_of(note: Note) -> str:
-    """A hash of what it says, which stays the same as the agent works on it."""
+    """A hash of what a note says, which stays the same as the agent works on it."""
     stated = sorted(
         f"{key}: {note.get(key)}"
         for key in note.properties

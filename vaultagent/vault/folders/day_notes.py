@@ -26,4 +26,4 @@ def append_to_day(writer: Writer, folder: str, day: date, block: str, job: str) 
 def add_to_log(writer: Writer, wall: datetime, text: str) -> None:
     path, item = f"{LOG}/{wall.date()}.md", f"- {wall:%H:%M} {text}\n"
     if not writer.create(path, item, "beat"):
-        writer.edit(path, lambda note: note.text + "\n" * (note.text[-1:] != "\n") + item, "beat")
+        writer.edit(path, lambda note: note.text.removesuffix("\n") + "\n" + item, "beat")

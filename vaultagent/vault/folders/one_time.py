@@ -21,7 +21,7 @@ class OneTimeFolder(NoteFolder):
         self._handled = handled
 
     def notes(self, broken_too: bool = False) -> list[Note]:
-        """Those that wait. One that has come back is left out."""
+        """The notes that wait. One that has come back is left out."""
         notes = super().notes(broken_too)
         back = {note.path for note in notes if self._is_back(note)}
         self.problems = self.problems | dict.fromkeys(back, Message("twice.dealt_with"))

@@ -27,7 +27,7 @@ class _Job:
     listed: set[tuple[str, str]] = field(default_factory=set)
 
 
-_JOB: ContextVar[_Job | None] = ContextVar("drawing", default=None)
+_JOB: ContextVar[_Job | None] = ContextVar("sources_read", default=None)
 
 
 @contextmanager
@@ -130,7 +130,7 @@ def _words(text: str) -> set[str]:
 
 @cache
 def _stock_words() -> set[str]:
-    """Those that the engine itself puts around a reply or a memory."""
+    """The words that the engine itself puts around a reply or a memory."""
     rows = (row for language in LANGUAGES for row in sentences(language).items())
     stock = (text for key, text in rows if key.startswith(("talk.", "episode.", "did.")))
     return _words(" ".join([*stock, layout.EPISODES, layout.NOTES]))

@@ -32,8 +32,8 @@ class _Step(Thought):
     proposal: str = ""
 
 
-def offers(kit: Kit) -> list[Option]:
-    today, notes = f"- {kit.owner_time.wall().date()} ", kit.intentions.folder.notes()
+def options(kit: Kit) -> list[Option]:
+    today, notes = f"- {kit.owner_time.today()} ", kit.intentions.folder.notes()
     if sum(note.body.count(today) for note in notes) >= MOST_STEPS:
         return []
     found = []
@@ -71,7 +71,7 @@ def _step(kit: Kit, note: Note, beat_model: BeatModel, research: bool = False) -
     )
     finished = step.finished or steps >= MOST_STEPS
     line = f"*{say(f'way.{way}', language)}:* {beat_model.line(step.thought)}"
-    if proposal := beat_model.line(step.proposal) * finished:
+    if proposal := beat_model.line(step.proposal) if finished else "":
         line += f" **{say('beat.proposal', language)}** {proposal}"
     changes: properties.Changes = {
         "agent_steps": steps,

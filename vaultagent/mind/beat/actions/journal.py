@@ -24,8 +24,8 @@ class _Entry(Thought):
     entry: str
 
 
-def offers(kit: Kit, ruminating: bool) -> list[Option]:
-    """Sleep's entry is apart from the budget."""
+def options(kit: Kit, ruminating: bool) -> list[Option]:
+    """The option to write an entry, while the day's budget lasts."""
     budget = kit.vault.settings.daily_journal_entries
     budget //= 2 if ruminating else 1
     counts = [tallies.journal_entries(kit, day) for day in kit.owner_time.last_days(_LOOK_BACK)]
@@ -36,7 +36,7 @@ def offers(kit: Kit, ruminating: bool) -> list[Option]:
 
 
 def lived(kit: Kit) -> str:
-    """What it has read and been told lately. Not its journal, which would feed on itself."""
+    """What the agent has read and been told lately. Its journal would feed on itself."""
     days = filter(
         None, (kit.notes.peek(f"{EPISODES}/{day}.md") for day in kit.owner_time.last_days(2))
     )

@@ -48,7 +48,7 @@ class Seeds:
         self.folder = NoteFolder(unscreened(kit.notes), SEEDS, clock)
         self._kit = kit
 
-    def offers(self, sources: list[Note], patient: bool) -> list[Option]:
+    def options(self, sources: list[Note], patient: bool) -> list[Option]:
         found = []
         for note in self.folder.notes():
             held = note.ticked("draft") or not self._kit.notes.shared(note)
@@ -79,7 +79,7 @@ class Seeds:
         return found
 
     def _waited(self, note: Note, arrived: bool) -> float | None:
-        """In days. None if it is not due."""
+        """For how many days a seed has been due. None if it is not due."""
         owner_time, status = self._kit.owner_time, note.get("agent_status").lower()
         if note.get("agent_read") != digest(dated_lines.topic_of(note)):
             return _NEW
@@ -90,7 +90,7 @@ class Seeds:
         return max(days, 0) if days >= 0 or days < -2 * _LONGEST_DAYS or arrived else None
 
     def _material(self, note: Note, arrived: dict[str, str]) -> dict[str, str]:
-        """By path, what it has not been linked to yet."""
+        """By path, excerpts of the notes on a seed's topic that it has no link to yet."""
         filters = Filters(without=(AGENT, self._kit.vault.inbox))
         found = dict(arrived)
         find = partial(self._kit.index.find, filters=filters, limit=20, embed_first=False)
@@ -108,9 +108,9 @@ class Seeds:
         return self._visited(note, "", self._near(note, arrived), outside=False)
 
     def _link(self, note: Note, arrived: dict[str, str]) -> Done | None:
-        """It is no visit: the seed stays due. Unless a source comes, once a day is enough."""
+        """Add links while the model is down: daily, or as sources come. The seed stays due."""
         kit = self._kit
-        linked_today = f"- {kit.owner_time.wall().date()} " in note.body
+        linked_today = f"- {kit.owner_time.today()} " in note.body
         if not (links := list(arrived) if linked_today else self._near(note, arrived)):
             return None
         line = say("beat.goes_with", kit.language, links=", ".join(map(link_or_name, links)))
@@ -136,33 +136,35 @@ class Seeds:
             task, f"{dated_lines.shown(kit, note)}\n\n{found}".strip(), _Visit, outside
         )
         cited = [path for path in kit.cited(visit.thought).paths if not _links_to(note, path)]
-        fruit = ""
+        ripe_note = ""
         if may_ripen and visit.ripe_note.strip():
             lead = say("beat.grown_from", kit.language, link=link_or_name(note.path))
             body = f"{lead}\n\n{kit.cited(visit.ripe_note, top_heading=2).markdown}"
             key = digest(note.path, note.get("agent_visits"))
-            fruit = agent_notes.write(
+            ripe_note = agent_notes.write(
                 kit, visit.ripe_title or note.stem, body, key, beat_model.turn.outside
             )
         links = list(dict.fromkeys([*arrived, *cited]))
         return self._visited(
-            note, beat_model.line(visit.thought), links, beat_model.turn.outside, fruit
+            note, beat_model.line(visit.thought), links, beat_model.turn.outside, ripe_note
         )
 
     def _visited(
-        self, note: Note, thought: str, links: list[str], outside: bool, fruit: str = ""
+        self, note: Note, thought: str, links: list[str], outside: bool, ripe_note: str = ""
     ) -> Done:
         kit, read = self._kit, digest(dated_lines.topic_of(note))
         visits = _count(note, "agent_visits") + 1
         dry = 0 if links or note.get("agent_read") != read else _count(note, "agent_dry") + 1
-        status = "ripe" if fruit else "dormant" if dry >= _DRY_VISITS else "growing"
+        status = "ripe" if ripe_note else "dormant" if dry >= _DRY_VISITS else "growing"
         following = kit.owner_time.now() + timedelta(
             days=backoff.doubled(1, _LONGEST_DAYS, visits - 1)
         )
         parts = [thought]
         if unnamed := [link_or_name(path) for path in links if path[:-3] not in thought]:
             parts.append(say("beat.goes_with", kit.language, links=", ".join(unnamed)))
-        parts += [say("beat.ripened", kit.language, link=link_or_name(fruit))] if fruit else []
+        parts += (
+            [say("beat.ripened", kit.language, link=link_or_name(ripe_note))] if ripe_note else []
+        )
         changes: properties.Changes = {
             "agent_status": status,
             "agent_next": kit.owner_time.stored(following) if status == "growing" else None,
@@ -172,7 +174,7 @@ class Seeds:
         }
         dated_lines.add(kit, note, " ".join(filter(None, parts)), outside, changes)
         key = f"seed {note.path} {visits}"
-        if fruit:
+        if ripe_note:
             kit.inner_state.record_receipt(
                 key, "learned", "finished", felt=Appraisal(0.6, 0.6, "self")
             )
@@ -186,7 +188,7 @@ def _count(note: Note, key: str) -> int:
 
 
 def _links_to(seed: Note, path: str) -> bool:
-    """By name alone, which Obsidian keeps when a note is moved or a link is shortened."""
+    """Match by name alone, which Obsidian keeps when a note is moved or a link is shortened."""
     name = path.rpartition("/")[2].removesuffix(".md")
     named = any(f"{before}{name}{after}" in seed.body for before in "[/" for after in "]|#")
     return named or link_or_name(path) in seed.body

@@ -21,7 +21,7 @@ class _Opening(Thought):
     message: str
 
 
-def offers(kit: Kit, now: Snapshot) -> list[Option]:
+def options(kit: Kit, now: Snapshot) -> list[Option]:
     if not kit.unprompted.may_converse():
         return []
     tried = kit.owner_time.read(now.note.get("agent_last_opening"))
@@ -36,10 +36,10 @@ def offers(kit: Kit, now: Snapshot) -> list[Option]:
 
 
 def _open(kit: Kit, beat_model: BeatModel) -> Done:
-    """It earns nothing: only an answer is an exchange."""
+    """Draft an opening message. It earns no receipt: only an answer is an exchange."""
     material = journal.lived(kit)
     opening = beat_model.ask(prompt("beat_open", kit.language), material, _Opening, bool(material))
-    kit.inner_state.save("beat", agent_last_opening=kit.owner_time.stored(kit.owner_time.now()))
+    kit.inner_state.save("beat", agent_last_opening=kit.owner_time.stored())
     refusal = kit.unprompted.offer(
         Remark(beat_model.line(opening.message)), Claims(), beat_model.turn.outside
     )

@@ -33,11 +33,8 @@ class _Study(Thought):
 
 
 def fresh_sources(kit: Kit, catalog: Catalog, newest_too: bool) -> list[Note]:
-    """The newest first."""
-    since, now = (
-        kit.owner_time.wall().date() - timedelta(FRESH_DAYS),
-        kit.owner_time.now().timestamp(),
-    )
+    """The last days' sources that a model may see, the newest first."""
+    since, now = (kit.owner_time.today() - timedelta(FRESH_DAYS), kit.owner_time.now().timestamp())
     found = []
     for path in catalog.created_since(since)[:_MOST_FRESH]:
         stamp, note = kit.vault.stamp(path), kit.notes.peek(path)
@@ -48,7 +45,7 @@ def fresh_sources(kit: Kit, catalog: Catalog, newest_too: bool) -> list[Note]:
     return found
 
 
-def offers(kit: Kit, sources: list[Note]) -> list[Option]:
+def options(kit: Kit, sources: list[Note]) -> list[Option]:
     days = kit.owner_time.last_days(FRESH_DAYS + 1) if sources else []
     done = {mark for day in days for mark in tallies.studied(kit, day)}
     if not (unread := [note for note in sources if first_id(note) not in done]):
@@ -60,7 +57,7 @@ def offers(kit: Kit, sources: list[Note]) -> list[Option]:
 
 
 def lately(kit: Kit, days: int) -> list[str]:
-    """Its lines of the last days that a model may see, the newest first."""
+    """The reading lines of the last days that a model may see, the newest first."""
     paths = (f"{READING}/{day}.md" for day in kit.owner_time.last_days(days))
     shared = filter(None, map(kit.notes.peek, paths))
     return [line for note in shared for line in reversed(note.body.split("\n")) if line[:2] == "- "]
@@ -101,7 +98,7 @@ def _connect(kit: Kit, note: Note, mark: str = "") -> Done:
 
 
 def _keep(kit: Kit, note: Note, thought: str, mark: str = "") -> str:
-    """With no thought it is marked as read, and earns nothing."""
+    """Add a source's line to the day's reading. With no thought, it earns nothing."""
     link, wall = link_or_name(note.path), kit.owner_time.wall()
     line = f"- {wall:%H:%M} {link}: {thought or say('beat.stands_alone', kit.language)}"
     path = append_to_day(

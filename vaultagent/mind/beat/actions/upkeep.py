@@ -51,8 +51,8 @@ class Upkeep:
         self._chores: list[_Chore] = []
         self._surveyed: date | None = None
 
-    def offers(self, afresh: bool) -> list[Option]:
-        today = self._kit.owner_time.wall().date()
+    def options(self, afresh: bool) -> list[Option]:
+        today = self._kit.owner_time.today()
         if self._surveyed != today or afresh:
             self._surveyed = today
             self._chores = [*self._stale(), *self._duplicates(today), *self._broken(today)]
@@ -76,7 +76,7 @@ class Upkeep:
         return Done(" ".join(done) or say("upkeep.nothing", kit.language))
 
     def _stale(self) -> Iterator[_Chore]:
-        """Reminders that it made itself and proposals, some time after they were done with."""
+        """Archive proposals and the agent's own reminders, some time after they are done."""
         kit = self._kit
         made = [note for note in kit.agenda.folder.notes() if note.get("agent_item")]
         for note in [*made, *kit.proposals.folder.notes()]:
@@ -91,12 +91,12 @@ class Upkeep:
                 )
 
     def _duplicates(self, today: date) -> Iterator[_Chore]:
-        """The same on two days may be two events, so each day stands alone."""
+        """Drop repeated episodes within each day. The same on two days may be two events."""
         paths = (f"{EPISODES}/{today - timedelta(back)}.md" for back in range(_STALE.days))
         return self._edits("duplicates", paths, _without_repeats)
 
     def _broken(self, today: date) -> Iterator[_Chore]:
-        """A large library is gone through over several days."""
+        """Mend broken links. A large library is gone through over several days."""
         vault = self._vault
         listed = [*vault.walk(NOTES).files, *vault.walk(vault.library, [vault.attachments]).files]
         listed += [*vault.walk(LESSONS).files, *vault.walk(CONCEPTS).files]
@@ -154,7 +154,7 @@ class Upkeep:
         return properties.with_body(note.text, _CITATION.sub(mended, note.body))
 
     def _followed(self, link: re.Match[str]) -> str:
-        """Empty if the note is nowhere."""
+        """The link to where its note is now. Empty if the note is nowhere."""
         vault, index = self._vault, self._kit.index
         folder = link[1].rpartition("/")[0]
         there = vault.names_in(folder) if ".." not in folder.split("/") else None
@@ -172,7 +172,7 @@ class Upkeep:
 
 
 def _without_repeats(note: Note) -> str:
-    """The agent's own line, with the same words in the same minute. The first stays."""
+    """A day's episodes, less the agent's own that repeat the same words in the same minute."""
     seen, gone, lines = set(), set(), note.text.split("\n")
     for one in episodes.of(note):
         if (one.time, one.words) in seen and not one.is_owners:

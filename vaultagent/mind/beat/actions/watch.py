@@ -35,8 +35,8 @@ class _Review(Thought):
     alerts: list[_Alert]
 
 
-def offers(kit: Kit, watched: Watched, patient: bool) -> list[Option]:
-    if not (found := watched.sightings(patient)):
+def options(kit: Kit, watched: Watched, patient: bool) -> list[Option]:
+    if not (found := watched.items(patient)):
         return []
     # A second try is of one note alone, so that what the model cannot answer takes no other along.
     batch = _fitting(watched, [one for one in found if not one.tries][:_AT_ONCE] or found[:1])
@@ -44,29 +44,29 @@ def offers(kit: Kit, watched: Watched, patient: bool) -> list[Option]:
     return [Option("watch", "", review, notice, declined=partial(_declined, kit, watched, batch))]
 
 
-def _fitting(watched: Watched, sightings: list[WatchItem]) -> list[WatchItem]:
-    """As many as fit in one look whole, and at least one. The others wait for the next."""
-    sizes = accumulate(len(watched.text_of(one)) for one in sightings)
-    return sightings[: max(1, sum(size <= limits.SHOWN_CHARACTERS for size in sizes))]
+def _fitting(watched: Watched, items: list[WatchItem]) -> list[WatchItem]:
+    """As many items as fit in one look whole, and at least one. The others wait for the next."""
+    sizes = accumulate(len(watched.text_of(one)) for one in items)
+    return items[: max(1, sum(size <= limits.SHOWN_CHARACTERS for size in sizes))]
 
 
-def _review(kit: Kit, watched: Watched, sightings: list[WatchItem], beat_model: BeatModel) -> Done:
-    texts = {one: watched.text_of(one) for one in sightings}
-    items = [_item(kit, at, one, texts[one]) for at, one in enumerate(sightings, 1)]
+def _review(kit: Kit, watched: Watched, items: list[WatchItem], beat_model: BeatModel) -> Done:
+    texts = {one: watched.text_of(one) for one in items}
+    shown = [_item(kit, at, one, texts[one]) for at, one in enumerate(items, 1)]
     # Anyone may have written what lands in a watched folder.
-    task, several = prompt("beat_watch", kit.language), len(items) > 1
+    task, several = prompt("beat_watch", kit.language), len(shown) > 1
     try:
-        review = beat_model.ask(task, "\n\n".join(items), _Review, outside=True, whole=several)
+        review = beat_model.ask(task, "\n\n".join(shown), _Review, outside=True, whole=several)
     except NoRoom:
         if not several:
             raise
-        return _review(kit, watched, sightings[: len(items) // 2], beat_model)  # the others wait
+        return _review(kit, watched, items[: len(items) // 2], beat_model)  # the others wait
     gate = []
     for alert in review.alerts[:_MOST_ALERTS]:
-        if not 1 <= alert.item <= len(sightings):
+        if not 1 <= alert.item <= len(items):
             gate.append("no_input")
             continue
-        about, text = sightings[alert.item - 1], beat_model.line(alert.message, 500)
+        about, text = items[alert.item - 1], beat_model.line(alert.message, 500)
         if about.path.removesuffix(".md") not in text:
             text += f" {link_or_name(about.path)}"
         claims = Claims(alert.matters_now, alert.is_new, any(map(str.isalpha, alert.owner_can)))
@@ -76,22 +76,22 @@ def _review(kit: Kit, watched: Watched, sightings: list[WatchItem], beat_model: 
             Remark(text, about.path, about.version), claims, True, within
         ):
             gate.append(refusal)
-    watched.looked_at(sightings)
+    watched.looked_at(items)
     for one, text in texts.items():
         if (over := len(text) - limits.SHOWN_CHARACTERS) > 0:
             lack = say("overlong.beat", kit.language, over=over, limit=limits.SHOWN_CHARACTERS)
             add_line(kit, f"{link_or_name(one.path)}: {lack}")
     told = "beat.watched" if review.alerts else "beat.watched_quietly"
-    return Done(say(told, kit.language, links=_named(sightings)), tuple(gate))
+    return Done(say(told, kit.language, links=_named(items)), tuple(gate))
 
 
-def _notice(kit: Kit, watched: Watched, sightings: list[WatchItem]) -> Done:
-    watched.looked_at(sightings)
-    return Done(say("beat.noticed", kit.language, links=_named(sightings)))
+def _notice(kit: Kit, watched: Watched, items: list[WatchItem]) -> Done:
+    watched.looked_at(items)
+    return Done(say("beat.noticed", kit.language, links=_named(items)))
 
 
-def _declined(kit: Kit, watched: Watched, sightings: list[WatchItem]) -> None:
-    if given_up := watched.unanswered(sightings):
+def _declined(kit: Kit, watched: Watched, items: list[WatchItem]) -> None:
+    if given_up := watched.unanswered(items):
         add_line(kit, say("watched.given_up", kit.language, links=_named(given_up)))
 
 
@@ -107,6 +107,6 @@ def _item(kit: Kit, number: int, one: WatchItem, text: str) -> str:
     return "\n".join([*lines, as_shown(kit, text)])
 
 
-def _named(sightings: list[WatchItem]) -> str:
-    more = f" (+{len(sightings) - _AT_ONCE})" if sightings[_AT_ONCE:] else ""
-    return ", ".join(link_or_name(one.path) for one in sightings[:_AT_ONCE]) + more
+def _named(items: list[WatchItem]) -> str:
+    more = f" (+{len(items) - _AT_ONCE})" if items[_AT_ONCE:] else ""
+    return ", ".join(link_or_name(one.path) for one in items[:_AT_ONCE]) + more

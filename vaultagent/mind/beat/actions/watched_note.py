@@ -28,9 +28,7 @@ _ROW = re.compile(
 _TICKED = re.compile(r"^[ \t]*[-*+] \[[xX-]\].*", re.MULTILINE)
 _MOST_TRIES = 3
 _DAY = 86_400
-_BACKLOG = (
-    30  # of a folder that has just come to be watched, only so many of its newest files count
-)
+_BACKLOG = 30  # only so many of the newest files count in a folder that is newly watched
 _SHORT = 500  # characters; a longer text is remembered in the cache, to tell what has changed
 
 
@@ -60,7 +58,7 @@ class Watched:
         self._vault = unscreened(kit.notes)
         self._cache = cache
 
-    def sightings(self, patient: bool) -> list[WatchItem]:
+    def items(self, patient: bool) -> list[WatchItem]:
         """What wants a look, the most pressing first. The record is brought up to date."""
         kit, known = self._kit, self._rows()
         now, settings = kit.owner_time.now().timestamp(), kit.vault.settings
@@ -70,7 +68,7 @@ class Watched:
         if rows != known:
             self._follow(known, rows)
             self._write(rows)
-        found, horizon = [], str(kit.owner_time.wall().date() + NEAR)
+        found, horizon = [], str(kit.owner_time.today() + NEAR)
         for path, version in coming.items():
             if path not in rows or rows[path].tries:
                 tries = rows[path].tries if path in rows else 0
@@ -86,29 +84,29 @@ class Watched:
                 found.append(one)
         return sorted(found, key=lambda one: (one.tries, one.why == "stale" and not one.due))
 
-    def text_of(self, sighting: WatchItem) -> str:
+    def text_of(self, item: WatchItem) -> str:
         """Of a long note, the lines with a near date come first, and a change shows what is new."""
-        if sighting.why == "coming":
-            note = self._kit.notes.peek(sighting.path)
+        if item.why == "coming":
+            note = self._kit.notes.peek(item.path)
             return f"{note.get('agent_due')}: {text_of(note)}" if note else ""
-        text, today = self._read(sighting.path) or "", self._kit.owner_time.wall().date()
+        text, today = self._read(item.path) or "", self._kit.owner_time.today()
         if len(text) <= _SHORT:
             return text
-        lines, written = text.split("\n"), today - timedelta(sighting.days + 1)
+        lines, written = text.split("\n"), today - timedelta(item.days + 1)
         near = [
             line
             for line in lines
             if any(today <= day <= today + NEAR for day in _days(line, written))
         ]
-        before = load_json(self._copy(sighting.path)) if sighting.why == "changed" else None
+        before = load_json(self._copy(item.path)) if item.why == "changed" else None
         if isinstance(before, list):
             known = set(before)
             lines = [text[:150], "…", *(line for line in lines if digest(line) not in known)]
         return "\n".join([*near, "…", *lines] if near else lines)
 
-    def looked_at(self, sightings: list[WatchItem]) -> None:
-        rows, beyond = self._rows(), self._kit.owner_time.wall().date() + NEAR + timedelta(1)
-        for one in sightings:
+    def looked_at(self, items: list[WatchItem]) -> None:
+        rows, beyond = self._rows(), self._kit.owner_time.today() + NEAR + timedelta(1)
+        for one in items:
             if one.why == "coming":
                 rows[one.path] = _Row("coming", 0, "-", one.version)
             elif (row := rows.get(one.path)) and row.version == one.version:
@@ -119,28 +117,28 @@ class Watched:
                 self._keep_copy(one.path, text)
         self._write(rows)
 
-    def unanswered(self, sightings: list[WatchItem]) -> list[WatchItem]:
-        """They want another look, but for those tried too often, which are returned."""
+    def unanswered(self, items: list[WatchItem]) -> list[WatchItem]:
+        """Count a look with no usable answer. Returns the items that are now given up on."""
         rows = self._rows()
-        for one in sightings:
+        for one in items:
             row = rows.get(one.path, _Row("coming", 0, "-", one.version))
             rows[one.path] = replace(row, tries=min(_MOST_TRIES, one.tries + 1))
         self._write(rows)
-        given_up = [one for one in sightings if one.tries + 1 >= _MOST_TRIES]
+        given_up = [one for one in items if one.tries + 1 >= _MOST_TRIES]
         self.looked_at(given_up)
         return given_up
 
     def _follow(self, known: dict[str, _Row], rows: dict[str, _Row]) -> None:
         """A note was renamed if its text is at a new path, and may have been if it is just gone."""
-        voice, arrived = self._kit.unprompted, [path for path in rows if path not in known]
+        unprompted, arrived = self._kit.unprompted, [path for path in rows if path not in known]
         by_version = {rows[path].version: path for path in arrived}
-        for old in sorted(voice.subjects() & known.keys()):
+        for old in sorted(unprompted.subjects() & known.keys()):
             version = known[old].version
             if version in by_version and (old not in rows or rows[old].version != version):
-                voice.follow(old, by_version[version])
+                unprompted.follow(old, by_version[version])
             elif old not in rows:
                 for new in (path for path in arrived if rows[path].state == "new"):
-                    voice.follow(old, new, f"{new} {self._read(new) or ''}")
+                    unprompted.follow(old, new, f"{new} {self._read(new) or ''}")
 
     def _coming(self) -> dict[str, str]:
         """The agenda's next day. A plain reminder is left to ring by itself."""
@@ -154,7 +152,7 @@ class Watched:
         return found
 
     def _surveyed(self, known: dict[str, _Row]) -> dict[str, _Row]:
-        """A folder has a row too, which tells its first survey from later ones."""
+        """A row for each watched file, and one a folder to tell its first survey from the rest."""
         vault, rows = self._vault, {}
         now = int(self._kit.owner_time.now().timestamp())
         by_version = {row.version: row for row in known.values()}
@@ -177,7 +175,7 @@ class Watched:
                 if same and (not old or old.version == version):
                     rows[path] = replace(old or same, stamp=mark)
                 elif first and rank >= _BACKLOG:
-                    due = _next_day(text, since, self._kit.owner_time.wall().date())
+                    due = _next_day(text, since, self._kit.owner_time.today())
                     rows[path] = _Row("old", since, mark, version, due)
                     self._keep_copy(path, text)
                 else:
@@ -194,7 +192,7 @@ class Watched:
         return Listing(files, unavailable=listing.unavailable)
 
     def _read(self, path: str) -> str | None:
-        """Empty for a file that is not text. None for one that is not to be looked at now."""
+        """A file's text. Empty if it is not text, and None if it is not to be looked at now."""
         if not path.lower().endswith(TEXT_SUFFIXES):
             return ""
         with suppress(Failure, OSError):

@@ -67,9 +67,8 @@ class Agenda:
         now = sent or self._owner_time.now()
         found, rest = self._when(text, kind, now)
         if schedule.following(found, self._owner_time, now) is None:
-            passed = self._owner_time.formatted(
-                found.first, self._vault.settings.language, found.zone
-            )
+            language = self._vault.settings.language
+            passed = self._owner_time.formatted(found.first, language, found.zone)
             raise Unclear(Message("when.past", time=passed))
         return found, rest
 
@@ -186,12 +185,8 @@ class Agenda:
             changes = self._pinned(note, found, due)
         except Unclear as unclear:
             question = unclear.message.render(language)
-            self._tell(
-                note,
-                "agenda.question",
-                digest(note.path, _timing_checksum(note)),
-                question=inert_line(question),
-            )
+            key = digest(note.path, _timing_checksum(note))
+            self._tell(note, "agenda.question", key, question=inert_line(question))
             changes = {"agent_status": "needs_input", "agent_error": inert_value(question)}
             changes |= {"agent_due": None, "agent_read": _timing_checksum(note)}
         self._writer.set_properties(note.path, changes, "agenda")
@@ -250,9 +245,8 @@ class Agenda:
     def _move_on(self, note: Note, due: datetime, rang: str | None) -> datetime | None:
         now, zone = self._owner_time.now(), _zone(note)
         first = self._owner_time.read(note.get("agent_first"), zone) or due
-        following = schedule.following(
-            When(min(first, due), note.get("agent_repeat"), zone), self._owner_time, now
-        )
+        when = When(min(first, due), note.get("agent_repeat"), zone)
+        following = schedule.following(when, self._owner_time, now)
         changes: properties.Changes = {"agent_status": "done", "agent_rang": rang}
         if following:
             changes = {"agent_due": self._owner_time.stored(following, zone), "agent_rang": rang}
@@ -264,9 +258,8 @@ class Agenda:
     def _tell(self, note: Note, sentence: str, key: str, **values: str) -> None:
         """What is told is recorded for the model, so a private note is not quoted."""
         language, shared = self._vault.settings.language, self._vault.privacy.shared(note)
-        link = (
-            markdown.wikilink(note.path, label=VAULT_ONLY) if markdown.can_link(note.path) else ""
-        )
+        linkable = markdown.can_link(note.path)
+        link = markdown.wikilink(note.path, label=VAULT_ONLY) if linkable else ""
         text = text_of(shared) if shared else say("agenda.private", language)
         told = say(sentence, language, text=inert_line(text), link=link if shared else "", **values)
         ringing = Delivery(buttons=("done snooze",), about=digest(note.path), on_time=True)

@@ -69,9 +69,8 @@ def _repeated(when: When, every: Every, owner_time: OwnerTime, after: datetime) 
         return when.first + step * ((after - when.first) // step + 1)
     start = owner_time.wall(when.first, when.zone)
     near = owner_time.wall(after, when.zone).date()
-    walls = (
-        datetime.combine(day, start.time()) for day in _days(start.date(), every) if day >= near
-    )
+    days = (day for day in _days(start.date(), every) if day >= near)
+    walls = (datetime.combine(day, start.time()) for day in days)
     return next(one for wall in walls if (one := owner_time.moment(wall, when.zone)) > after)
 
 
@@ -143,9 +142,8 @@ def _candidates(said: TimePhrase, today: date) -> list[date]:
     if said.days_ahead is not None:
         # Midnight and the small hours belong to the evening before them.
         night = said.part_of_day == 20 or (said.clock == time(0) and not said.days_ahead)
-        return [
-            today + timedelta(said.days_ahead + bool(night and said.clock and said.clock.hour < 6))
-        ]
+        small_hours = night and said.clock and said.clock.hour < 6
+        return [today + timedelta(said.days_ahead + (1 if small_hours else 0))]
     if said.weekday is not None:
         return [today + timedelta((said.weekday - today.weekday() - 1) % 7 + 1)]
     week = [today + timedelta(ahead) for ahead in range(8)]

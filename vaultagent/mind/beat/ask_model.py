@@ -6,7 +6,7 @@ from typing import TypeVar
 from pydantic import BaseModel
 
 from vaultagent.brain.model import Asked, Model, Request
-from vaultagent.brain.prompts import abridged, prompt
+from vaultagent.brain.prompts import abridged
 from vaultagent.brain.shapes import ask_for
 from vaultagent.core import limits
 from vaultagent.mind.beat.log import add_line
@@ -52,18 +52,13 @@ class BeatModel:
 
         With `whole`, such material that the model has no room for raises NoRoom, and is not cut.
         """
-        kit, language = self._kit, self._kit.language
+        kit = self._kit
         sources_read.saw_material(material)
-        acts = issubclass(shape, Thought)
-        parts = [
-            context.situation(kit),
-            self._memory(),
-            self.turn.wrap_untrusted(material) if outside else material,
-            task,
-            prompt("beat_memory", language) if acts else "",
-        ]
+        keeping = kit.prompt("beat_memory") if issubclass(shape, Thought) else ""
+        material = self.turn.wrap_untrusted(material) if outside else material
+        parts = [context.situation(kit), self._memory(), material, task, keeping]
         standing = as_shown(kit, words_of(kit, HEARTBEAT))
-        rules = prompt("beat_rules", language, standing=standing or "—")
+        rules = kit.prompt("beat_rules", standing=standing or "—")
         request = Request(
             kit.identity.prompt(rules),
             (Asked("\n\n".join(filter(None, parts))),),
@@ -100,11 +95,9 @@ class BeatModel:
             body = "\n\n".join(filter(None, [new, owners])) + "\n"
             outside = self.turn.outside or (note.is_outside and " ^a-" in owners)
             changes = {"agent_origin": "outside" if outside else "agent"}
-            return (
-                note.text
-                if note.problem
-                else properties.splice(properties.with_body(note.text, body), changes)
-            )
+            if note.problem:
+                return note.text
+            return properties.splice(properties.with_body(note.text, body), changes)
 
         first = properties.compose({"agent_origin": "outside"}, f"{new}\n")
         self._kit.writer.create(WORKING, first, self.turn.key)

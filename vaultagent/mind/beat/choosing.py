@@ -63,9 +63,8 @@ def choose(ranked: list[Option], now: Snapshot, beat_model: BeatModel | None) ->
     if 1 <= picked.option <= len(ranked):
         return Chosen(ranked[picked.option - 1], True, reason)
     reasoned = len(reason.split()) >= 2 or not now.pressing
-    return (
-        Chosen(None, True, reason) if picked.option == len(menu) and reasoned else Chosen(ranked[0])
-    )
+    rests = picked.option == len(menu) and reasoned
+    return Chosen(None, True, reason) if rests else Chosen(ranked[0])
 
 
 def _name(option: Option) -> str:

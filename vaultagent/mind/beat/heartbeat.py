@@ -15,7 +15,7 @@ from vaultagent.core.cache import digest
 from vaultagent.core.clock import Clock
 from vaultagent.core.errors import Cancelled, Failure, explain
 from vaultagent.core.progress import Report
-from vaultagent.core.wording import Message, say
+from vaultagent.core.wording import Message
 from vaultagent.library.notes.catalog import Catalog
 from vaultagent.mind.beat import choosing, tallies
 from vaultagent.mind.beat.actions import intentions, journal, start_conversation, study, watch
@@ -99,7 +99,7 @@ class Heartbeat:
             return BeatResult(line, outcome)
 
     def _run(self, now: Snapshot, report: Report, cause: Cause) -> BeatOutcome:
-        kit, language = self._kit, self._kit.language
+        kit = self._kit
         options = {
             one: self._obstacle(one, now, cause) for one in self._options(now, report, cause)
         }
@@ -108,13 +108,13 @@ class Heartbeat:
         obstacles = [obstacle for option, obstacle in options.items() if option.wakes]
         if not obstacles:
             why = "dormant" if now.dormant else "idle"
-            return BeatOutcome("rest", why, say(f"beat.{why}", language))
+            return BeatOutcome("rest", why, kit.say(f"beat.{why}"))
         wanted = choosing.wanted(list(options), now, tallies.is_ruminating(kit))
-        unfunded = BeatOutcome("rest", "rule", say("beat.unfunded", language))
+        unfunded = BeatOutcome("rest", "rule", kit.say("beat.unfunded"))
         ranked = choosing.best([one for one in wanted if not options[one]])
         if all(obstacles) or not ranked:
             held = [one for one in wanted if options[one] not in ("", "beat.still_resting")]
-            told = say(obstacles[0] if all(obstacles) else "beat.rather_rest", language)
+            told = kit.say(obstacles[0] if all(obstacles) else "beat.rather_rest")
             return self._run_without_model(held, unfunded) or BeatOutcome("rest", "rule", told)
         kit.inner_state.save("beat", agent_last_beat=kit.owner_time.stored())
         try:
@@ -122,7 +122,7 @@ class Heartbeat:
             with kit.writer.working_on("beat", key):
                 return self._act(ranked, now, key)
         except OverBudget as failure:
-            told = inert_line(say("beat.no_budget", language, reason=failure.message))
+            told = inert_line(kit.say("beat.no_budget", reason=failure.message))
             return self._run_without_model(wanted, unfunded) or BeatOutcome("rest", "rule", told)
         except BrainDown as failure:
             failed = self._failed(failure)
@@ -163,7 +163,7 @@ class Heartbeat:
         by = "model" if chosen.by_model else "rule"
         if (option := chosen.option) is None:
             self._spending_policy.pause(now)
-            return BeatOutcome("rest", by, say("beat.chose_rest", kit.language), chosen.reason)
+            return BeatOutcome("rest", by, kit.say("beat.chose_rest"), chosen.reason)
         if model and option.with_model:
             try:
                 done = option.with_model(BeatModel(kit, model, key))
@@ -196,9 +196,7 @@ class Heartbeat:
         kit = self._kit
         self._tasks.work_on(path, report)
         status = self._tasks.status_at(path) or "—"
-        return Done(
-            say("beat.worked", kit.language, link=link_or_name(path), status=inert_line(status))
-        )
+        return Done(kit.say("beat.worked", link=link_or_name(path), status=inert_line(status)))
 
     def _released(self, outcome: BeatOutcome) -> BeatOutcome:
         sent, delay = self._kit.unprompted.release()

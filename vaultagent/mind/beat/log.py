@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from vaultagent.core.wording import say
 from vaultagent.insight.beats import Beat
 from vaultagent.mind.character.inner_state import Snapshot, need_name
 from vaultagent.mind.turn.kit import Kit
@@ -26,14 +25,9 @@ def write_line(kit: Kit, now: Snapshot, outcome: BeatOutcome) -> str:
     language = kit.language
     felt = {name: value for name, value in now.pressures.items() if value >= 0.005}
     named = ", ".join(f"{need_name(name, language)} {value:.2f}" for name, value in felt.items())
-    state = say(
-        "beat.state",
-        language,
-        pressures=named or say("beat.none", language),
-        mood=now.mood(language),
-    )
+    state = kit.say("beat.state", pressures=named or kit.say("beat.none"), mood=now.mood(language))
     parts = [outcome.told, f"“{outcome.reason}”" if outcome.reason else ""]
-    parts += [say(f"gate.{verdict}", language) for verdict in dict.fromkeys(outcome.gate)]
+    parts += [kit.say(f"gate.{verdict}") for verdict in dict.fromkeys(outcome.gate)]
     line = f"{' '.join(filter(None, parts))} *{inert_line(state)}*"
     figures = Beat(
         outcome.action,

@@ -44,12 +44,9 @@ class SpendingPolicy:
     def pause(self, now: Snapshot) -> None:
         """Rest the model after a call that led to nothing, or each beat would wake it again."""
         owner_time, pauses = self._owner_time, max(0, int(number(now.note, "agent_pauses")))
-        until = owner_time.now() + timedelta(
-            seconds=backoff.doubled(_FIRST_PAUSE, _LONGEST_PAUSE, pauses)
-        )
-        self._inner_state.save(
-            "beat", agent_pause=owner_time.stored(until), agent_pauses=pauses + 1
-        )
+        rest = backoff.doubled(_FIRST_PAUSE, _LONGEST_PAUSE, pauses)
+        until = owner_time.stored(owner_time.now() + timedelta(seconds=rest))
+        self._inner_state.save("beat", agent_pause=until, agent_pauses=pauses + 1)
 
     def resume(self, now: Snapshot) -> None:
         if now.note.get("agent_pauses"):

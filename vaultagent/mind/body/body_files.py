@@ -43,9 +43,8 @@ class BodyFiles:
             return {}
         if note.problem:
             return {BODY: Message("note.bad_properties", reason=note.problem)}
-        wrong = [
-            f"body_{part} ({anatomy.allowed(part)})" for part in anatomy.body_of(note.get).wrong
-        ]
+        parts = anatomy.body_of(note.get).wrong
+        wrong = [f"body_{part} ({anatomy.allowed(part)})" for part in parts]
         return {BODY: Message("body.wrong", names="; ".join(wrong))} if wrong else {}
 
     def draw(self) -> None:

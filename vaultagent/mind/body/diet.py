@@ -55,9 +55,7 @@ def topics_of(note: Note) -> list[str]:
     """A note's tags, and then the words that its title and summary use most."""
     tags = [tag.lower() for tag in properties.texts_of(note.properties.get("tags"))]
     common = {word for language in LANGUAGES for word in stopwords(language)}
-    words = Counter(
-        word for word in spelled_words(gist_of(note)) if word not in common and word[3:]
-    )
+    words = Counter(one for one in spelled_words(gist_of(note)) if one not in common and one[3:])
     found = [*tags, *(word for word, count in words.most_common(4) if count > 1)]
     return [topic for topic in dict.fromkeys(found) if topic != "clippings"]
 

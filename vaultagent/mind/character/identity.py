@@ -138,9 +138,7 @@ def _shares(sections: dict[str, str], room: int) -> dict[str, int]:
     """How much of each note is shown. In very little room, the first that matter are alone."""
     paths = list(sections)
     if (share := share_of([len(text) for text in sections.values()], room)) < _LEAST_SHARE:
-        paths.sort(
-            key=lambda path: (path not in (WHO, BOUNDARIES), not names.within(path, KNOWLEDGE))
-        )
+        paths.sort(key=lambda one: (one not in (WHO, BOUNDARIES), not names.within(one, KNOWLEDGE)))
         paths = paths[: max(1, room // _LEAST_SHARE)]
         share = share_of([len(sections[path]) for path in paths], room)
     return dict.fromkeys(paths, share)

@@ -173,9 +173,8 @@ def restore_state(vault: Places, writer: Writer, owner_time: OwnerTime) -> None:
     language, born = vault.settings.language, owner_time.stored()
     text = properties.splice(dict(shipped.notes(language))[STATE], {"agent_born": born})
     if writer.create(STATE, text, "init"):
-        add_to_log(
-            writer, owner_time.wall(), say("inner.restored", language, link=link_or_name(STATE))
-        )
+        told = say("inner.restored", language, link=link_or_name(STATE))
+        add_to_log(writer, owner_time.wall(), told)
 
 
 def need_name(name: str, language: Language) -> str:

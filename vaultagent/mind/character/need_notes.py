@@ -69,10 +69,8 @@ def _need(note: Note) -> tuple[Need, Message | None]:
     for key, (usual, most) in _NUMBERS.items():
         value = number(note, key, math.nan) if note.get(key) else usual
         if not 0 <= value <= most:
-            problem, value = (
-                Message("need.number", name=key, most=f"{most:g}", usual=f"{usual:g}"),
-                usual,
-            )
+            problem = Message("need.number", name=key, most=f"{most:g}", usual=f"{usual:g}")
+            value = usual
         values.append(value)
     rate, setpoint, threshold = values
     listed = properties.text_of(note.properties.get("agent_satisfied_by"))

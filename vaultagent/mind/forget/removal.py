@@ -29,25 +29,18 @@ SHORTEST = 3  # letters
 
 _TELLING_WORDS = 4  # a shorter sentence may stand anywhere
 _QUOTED_WORDS = 12  # as many as a digest quotes
-_BY_LINE = (
-    *(layout.MEMORY, layout.ARCHIVE, layout.KNOWLEDGE, layout.JOURNAL, layout.LOG, layout.REPORTS),
-    layout.QUEUE,
-)
+_LOGS = (layout.JOURNAL, layout.LOG, layout.REPORTS, layout.QUEUE)
+_BY_LINE = (layout.MEMORY, layout.ARCHIVE, layout.KNOWLEDGE, *_LOGS)
 _WHOLE = (layout.OUTBOX, layout.PROPOSALS, layout.WORK, layout.MESSAGES, layout.ARRIVALS)
 # Here the owner writes too, so only what the agent made is taken out.
-_SHARED = (
-    layout.AGENDA,
-    layout.TASKS,
-    layout.NOTES,
-    layout.SEEDS,
-    layout.IDENTITY,
-    layout.INTENTIONS,
-)
+_ASKED_FOR = (layout.AGENDA, layout.TASKS, layout.SEEDS)
+_SHARED = (*_ASKED_FOR, layout.NOTES, layout.IDENTITY, layout.INTENTIONS)
 _AGENTS_NAME = re.compile(r" [0-9a-f]{6}\.md$")
 _DATED_LINE = re.compile(r" \^[rx]-[0-9a-f]{8}$")
 _SAID = re.compile(r"^> \*\*\d\d:\d\d .*(?:\n>.*)*(?P<id>\n\n\^[a-z]-\w+$)?", re.MULTILINE)
 _SAID_AND_GAP = re.compile(rf"({_SAID.pattern})\n{{0,2}}", re.MULTILINE)
 _LINE_AND_GAP = re.compile(r"^(.+)(?:\n\n?|\Z)", re.MULTILINE)
+_AROUND_WORDS = re.compile(r"\A(?:> \*\*.*?\):|- \d\d:\d\d)| \*\([^()]*\)\*|\^[\w-]+\Z")
 _ID = re.compile(r"\^([\w-]+)$")
 _WANTED_ID = re.compile(r"(?:.*#)?(?:\^|(?=[a-z]-[0-9a-z]{8}))([\w-]+)(?:\|.*|\]{0,2})")
 
@@ -107,9 +100,8 @@ def _traces(pieces: list[Trace], wanted: str) -> list[Trace]:
         chosen = {one for one in pieces if _id(one) == by_id[1]}
     else:
         phrase = [normalised(wanted)]
-        chosen = {
-            one for one in pieces if _holds(_searched(one), phrase) and not _is_paragraph(one)
-        }
+        holding = (one for one in pieces if _holds(_searched(one), phrase))
+        chosen = {one for one in holding if not _is_paragraph(one)}
     keys = set(filter(None, map(_key, chosen)))
     chosen |= {one for one in pieces if _key(one) in keys}
     cited, openings = _names(chosen), _openings(chosen)
@@ -173,11 +165,9 @@ def _pieces(vault: Vault) -> Iterator[Trace]:
         if _was_made_by_agent(note):
             yield _whole(note)
         else:
-            yield from (
-                one
-                for one in _lines(note)
-                if _key(one) or _DATED_LINE.search(one.text) or identity.is_sealed(one.text)
-            )
+            for one in _lines(note):
+                if _key(one) or _DATED_LINE.search(one.text) or identity.is_sealed(one.text):
+                    yield one
 
 
 def _was_made_by_agent(note: Note) -> bool:
@@ -254,10 +244,8 @@ def _names(pieces: Iterable[Trace]) -> set[str]:
     """The ids by which other lines cite these pieces."""
     found = set()
     for piece in pieces:
-        found |= {
-            _id(piece),
-            *(name for one in _episodes_in(piece) for name in provenance.names_of(one)),
-        }
+        found.add(_id(piece))
+        found.update(name for one in _episodes_in(piece) for name in provenance.names_of(one))
     return found - {""}
 
 
@@ -297,13 +285,8 @@ def _is_paragraph(piece: Trace) -> bool:
 
 def _words(text: str) -> str:
     """What a line says, without the time, the speaker and the marks around that."""
-    return normalised(
-        re.sub(
-            r"\A(?:> \*\*.*?\):|- \d\d:\d\d)| \*\([^()]*\)\*|\^[\w-]+\Z",
-            "",
-            MADE_FROM.sub("", EPISODE_TAG.sub("", text)),
-        )
-    )
+    bare = MADE_FROM.sub("", EPISODE_TAG.sub("", text))
+    return normalised(_AROUND_WORDS.sub("", bare))
 
 
 def _holds(text: str, phrases: list[str], apart_from: Sequence[str] = ()) -> bool:

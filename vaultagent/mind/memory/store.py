@@ -55,9 +55,8 @@ class EpisodeStore:
 
     def amend(self, old: str, new: str, key: str) -> bool:
         """The owner has corrected a message. False unless it was kept as it came, this week."""
-        before, after = (
-            [self._worded(part, "owner") for part in parts_of(text)] for text in (old, new)
-        )
+        before = [self._worded(part, "owner") for part in parts_of(old)]
+        after = [self._worded(part, "owner") for part in parts_of(new)]
 
         def kept_in(note: Note) -> list[Episode]:
             return [one for one in episodes.of(note) if one.id.startswith(_id("owner", key, 1))]
@@ -90,10 +89,8 @@ class EpisodeStore:
         lines = []
         for number, part in enumerate(parts, 1):
             words = self._worded(part, origin)
-            tag = EpisodeTag(inner.feeling_now, salience, episodes.checksum(words)).written(
-                language
-            )
-            lines.append(f"- {time} {words}{tag} ^{_id(origin, key, number)}")
+            tag = EpisodeTag(inner.feeling_now, salience, episodes.checksum(words))
+            lines.append(f"- {time} {words}{tag.written(language)} ^{_id(origin, key, number)}")
         return "\n\n".join(lines)
 
     def _worded(self, text: str, origin: Origin) -> str:

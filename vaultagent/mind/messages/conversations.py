@@ -129,6 +129,5 @@ def lines_in(day: date, note: Note) -> list[Utterance]:
 def _line(day: date, found: re.Match[str]) -> Utterance:
     hour, minute = map(int, found["time"].split(":"))
     wall = datetime(day.year, day.month, day.day) + timedelta(hours=hour, minutes=minute)
-    return Utterance(
-        wall, found["mark"], found["key"], re.sub(r"\n> ?", "\n", found["text"]).strip()
-    )
+    text = re.sub(r"\n> ?", "\n", found["text"]).strip()
+    return Utterance(wall, found["mark"], found["key"], text)

@@ -96,9 +96,8 @@ class Outbox:
         """Add a message to the conversation, if a crash left it out or the owner wrote it."""
         key = key_of(note)
         if not self._conversations.reply(key):
-            self._conversations.add(
-                "x" if note.is_outside else "r", key, "outbox", note.body.strip()
-            )
+            mark = "x" if note.is_outside else "r"
+            self._conversations.add(mark, key, "outbox", note.body.strip())
 
     def waiting(self) -> list[Note]:
         return self.folder.notes(broken_too=True)

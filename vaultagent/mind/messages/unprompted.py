@@ -58,9 +58,8 @@ class UnpromptedMessages:
             rows, now = self._rows(), self._owner_time.now()
             said = [_bare(row.remark) for row in self._standing(rows) if now - row.time < within]
             initiative = self._vault.settings.initiative
-            refusal = message_gate.refusal(
-                _bare(remark), claims, initiative, said, self._unanswered(rows)
-            )
+            unanswered = self._unanswered(rows)
+            refusal = message_gate.refusal(_bare(remark), claims, initiative, said, unanswered)
             if not refusal:
                 self._write([_Row(_WAITING, now, remark, outside)])
             return refusal
@@ -87,16 +86,12 @@ class UnpromptedMessages:
             moot = {row: why for row in rows if (why := self._why_moot(row, rows))}
             if moot:
                 self._write([replace(row, state=_DROPPED) for row in moot])
-        return [
-            say(
-                "said.dropped",
-                language,
-                time=self._owner_time.formatted(row.time, language),
-                link=link_or_name(SAID),
-                reason=say(f"said.{why}", language),
-            )
-            for row, why in moot.items()
-        ]
+        link, lines = link_or_name(SAID), []
+        for row, why in moot.items():
+            time = self._owner_time.formatted(row.time, language)
+            reason = say(f"said.{why}", language)
+            lines.append(say("said.dropped", language, time=time, link=link, reason=reason))
+        return lines
 
     def subjects(self) -> set[str]:
         return {row.remark.subject for row in self._rows()}
@@ -168,9 +163,8 @@ class UnpromptedMessages:
             if later.remark.subject == subject and later.state != _DROPPED:
                 with suppress(Failure, OSError):
                     note = vault.read(subject) if subject.endswith(".md") else None
-                    if note and message_gate.outdates(
-                        _bare(later.remark), _bare(row.remark), note.text
-                    ):
+                    newer, older = _bare(later.remark), _bare(row.remark)
+                    if note and message_gate.outdates(newer, older, note.text):
                         return "outdated"
         return ""
 
@@ -210,9 +204,8 @@ class UnpromptedMessages:
             return text
 
         help_text = say("said.help", self._vault.settings.language)
-        self._writer.create(
-            SAID, properties.compose({"agent_origin": "outside"}, help_text), "said"
-        )
+        first = properties.compose({"agent_origin": "outside"}, help_text)
+        self._writer.create(SAID, first, "said")
         self._writer.edit(SAID, rewritten, "said")
 
     def _line(self, row: _Row) -> str:

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import asdict
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime, timedelta
 from typing import Any
 
 from vaultagent.core.wording import LANGUAGES, say
@@ -31,11 +31,8 @@ def coherence_of(lived: list[Beat]) -> dict[str, dict[str, Any]]:
 def measure(kit: Kit, since: date) -> dict[str, Any]:
     """The report in its JSON form, whose keys scripts rely on."""
     vault, lived = unscreened(kit.notes), kit.inner_state.beats_since(since)
-    said = [
-        line
-        for day, note in days.notes(vault, CONVERSATIONS, since)
-        for line in conversations.lines_in(day, note)
-    ]
+    logs = days.notes(vault, CONVERSATIONS, since)
+    said = [line for day, note in logs for line in conversations.lines_in(day, note)]
     entries, spent = rumination.entries(vault, since), spend_note.by_day(vault.read(SPEND))
     marked = Counter(marker for entry in entries for marker in entry.markers)
     sent = [wall for wall, beat in lived if "sent" in beat.gate]
@@ -69,7 +66,7 @@ def write(kit: Kit, found: dict[str, Any]) -> str:
     language = kit.language
 
     def told(key: str, **values: object) -> str:
-        return say(f"report.{key}", language, **values)
+        return kit.say(f"report.{key}", **values)
 
     def section(name: str, text: str) -> str:
         return f"## {told(name)}\n\n{text}"
@@ -79,9 +76,7 @@ def write(kit: Kit, found: dict[str, Any]) -> str:
 
     def chart(name: str, series: dict[str, dict[str, float]], most: float) -> list[Chart]:
         dated = {
-            label: [
-                (datetime.combine(date.fromisoformat(day), time()), n) for day, n in one.items()
-            ]
+            label: [(datetime.fromisoformat(day), value) for day, value in one.items()]
             for label, one in series.items()
         }
         if not any(dated.values()):
@@ -92,15 +87,12 @@ def write(kit: Kit, found: dict[str, Any]) -> str:
     for name, one in found["coherence"].items():
         shares = ("—" if one[key] is None else f"{one[key]:.0%}" for key in ("share", "chance"))
         rows.append([told(f"by_{name}"), str(one["beats"]), *shares])
-    daily = {
-        day: one["coherence"] for day, one in found["days"].items() if one["coherence"]["beats"]
-    }
+    every_day = {day: one["coherence"] for day, one in found["days"].items()}
+    daily = {day: one for day, one in every_day.items() if one["beats"]}
     trend = {
         told(key): {day: one[key] for day, one in daily.items()} for key in ("share", "chance")
     }
-    markers = {
-        say(f"marker.{name}", language): n for name, n in found["rumination"]["markers"].items()
-    }
+    markers = {kit.say(f"marker.{name}"): n for name, n in found["rumination"]["markers"].items()}
     entries, spend = found["rumination"]["entries"], found["spend"]
     calls = {day: float(one["calls"]) for day, one in spend.items()}
     lived = kit.inner_state.beats_since(date.fromisoformat(found["since"]))
@@ -133,26 +125,17 @@ def _day(lived: list[Beat]) -> dict[str, Any]:
 
 
 def _voice(kit: Kit, replies: list[Utterance]) -> dict[str, Any]:
-    generic = [
-        normalised(one)
-        for language in LANGUAGES
-        for one in say("report.generic", language).split("|")
-    ]
-    marked = [
-        (
-            line,
-            bool(kit.identity.banned_phrases_in(line.text)),
-            any(one in normalised(line.text) for one in generic),
-        )
-        for line in replies
-    ]
+    listed = "|".join(say("report.generic", language) for language in LANGUAGES)
+    generic = [normalised(one) for one in listed.split("|")]
+    banned = [bool(kit.identity.banned_phrases_in(line.text)) for line in replies]
+    bland = [any(one in normalised(line.text) for one in generic) for line in replies]
     weeks: dict[str, list[bool]] = defaultdict(list)
-    for line, banned, bland in marked:
-        weeks[f"{line.wall.date() - timedelta(line.wall.weekday())}"].append(banned or bland)
+    for line, *slips in zip(replies, banned, bland, strict=True):
+        weeks[f"{line.wall.date() - timedelta(line.wall.weekday())}"].append(any(slips))
     return {
         "replies": len(replies),
-        "banned": sum(banned for _, banned, _ in marked),
-        "generic": sum(bland for _, _, bland in marked),
+        "banned": sum(banned),
+        "generic": sum(bland),
         "rewritten": int(number(kit.inner_state.now().note, "agent_slips")),
         "share_by_week": {week: round(sum(one) / len(one), 3) for week, one in weeks.items()},
     }

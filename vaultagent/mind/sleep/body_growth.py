@@ -9,7 +9,6 @@ from datetime import timedelta
 from vaultagent.core import anatomy
 from vaultagent.core.anatomy import Body, Rgb
 from vaultagent.core.cache import digest
-from vaultagent.core.wording import say
 from vaultagent.mind.body.diet import Diet
 from vaultagent.mind.sleep.plan import SleepPlan
 from vaultagent.mind.turn.kit import Kit
@@ -35,19 +34,12 @@ def grow(kit: Kit, diet: Diet, plan: SleepPlan) -> None:
         change.values |= _drifted(body, topic) | {"body_drift_topic": inert_value(topic)}
         if note.get("body_drift_topic") != inert_value(topic):
             color = anatomy.hexadecimal(_look_of(topic)[0])
-            why = say(
-                "body.drifts",
-                kit.language,
-                topic=inert_line(topic),
-                count=count,
-                color=f"`{color}`",
-            )
+            why = kit.say("body.drifts", topic=inert_line(topic), count=count, color=f"`{color}`")
             change.lines.append(f"- {today}: {why}")
 
     state, stages = kit.inner_state.now().note, list(_NEEDED)
-    age = kit.owner_time.now() - (
-        kit.owner_time.read(state.get("agent_born")) or kit.owner_time.now()
-    )
+    born = kit.owner_time.read(state.get("agent_born"))
+    age = kit.owner_time.now() - born if born else timedelta()
     fed = len(diet.sources()) + int(number(state, "agent_turns"))
     earned = [one for one, (days, had) in _NEEDED.items() if age >= timedelta(days) and fed >= had]
     # Each stage is reached once, so one that the owner has set back stays.
@@ -55,8 +47,8 @@ def grow(kit: Kit, diet: Diet, plan: SleepPlan) -> None:
         change.values["agent_reached"] = stage = earned[-1]
         if stages.index(stage) > stages.index(body.stage):
             change.values["body_stage"] = stage
-            name = say(f"body.{stage}", kit.language)
-            why = say("body.grew", kit.language, stage=name, days=age.days, count=fed)
+            name = kit.say(f"body.{stage}")
+            why = kit.say("body.grew", stage=name, days=age.days, count=fed)
             change.lines.append(f"- {today}: {why}")
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from statistics import fmean
 
-from vaultagent.core.wording import LANGUAGES, say
+from vaultagent.core.wording import LANGUAGES
 from vaultagent.mind.memory.episodes import Episode
 from vaultagent.mind.sleep.plan import SleepPlan
 from vaultagent.mind.turn.kit import Kit
@@ -62,10 +62,9 @@ def _write(kit: Kit, path: str, members: list[Episode], plan: SleepPlan) -> None
         free = (f"{CONCEPTS}/{one}.md" for one in stems if not kit.index.resolve(one, True))
         path = next(one for one in free if one not in plan.changes and not kit.vault.stamp(one))
         created = {"created": kit.owner_time.today().isoformat()}
-        first = properties.compose(created, f"%% {say('sleep.concept', kit.language)} %%\n")
-    plan.of(path, first).lines += [
-        f"!{markdown.wikilink(one.path, f'^{one.id}')}" for one in members
-    ]
+        first = properties.compose(created, f"%% {kit.say('sleep.concept')} %%\n")
+    embeds = [f"!{markdown.wikilink(one.path, f'^{one.id}')}" for one in members]
+    plan.of(path, first).lines += embeds
     plan.count("concepts")
 
 

@@ -7,7 +7,6 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from vaultagent.brain.model import Asked, Model, Request
-from vaultagent.brain.prompts import prompt
 from vaultagent.brain.shapes import ask_for, schema_of
 from vaultagent.core.cache import digest
 from vaultagent.mind.beat import dated_lines
@@ -56,20 +55,17 @@ def by_model(kit: Kit, model: Model, shown: Sequence[Episode], plan: SleepPlan) 
     """Adds to the plan, and returns the journal's entry. Raises NoRoom for too many episodes."""
     knowledge = Knowledge(kit)
     own = [one for one in kit.intentions.open() if not one.holds_outside_text]
+    episodes = (f"{one.day or ''} {without_markup(one.words)}" for one in shown)
+    goals = (dated_lines.shown_topic(kit, one) for one in own)
     parts = {
-        "episodes": (
-            f"[{at}] {one.day or ''} {without_markup(one.words)}" for at, one in enumerate(shown, 1)
-        ),
+        "episodes": (f"[{at}] {line}" for at, line in enumerate(episodes, 1)),
         "knowledge": knowledge.shown(),
-        "intentions": (
-            f"[{at}] {dated_lines.shown_topic(kit, one)}" for at, one in enumerate(own, 1)
-        ),
+        "intentions": (f"[{at}] {line}" for at, line in enumerate(goals, 1)),
     }
-    asked = "\n\n".join(
-        "\n".join([f"<{name}>", *lines, f"</{name}>"]) for name, lines in parts.items()
-    )
+    tagged = ("\n".join([f"<{name}>", *lines, f"</{name}>"]) for name, lines in parts.items())
+    asked = "\n\n".join(tagged)
     request = Request(
-        prompt("sleep", kit.language),
+        kit.prompt("sleep"),
         (Asked(f"{kit.owner_time.today()}\n\n{asked}"),),
         schema=schema_of(_Consolidation),
         seconds=max(300, kit.vault.settings.turn_seconds, len(asked) / _CHARACTERS_A_SECOND),
@@ -87,9 +83,8 @@ def by_model(kit: Kit, model: Model, shown: Sequence[Episode], plan: SleepPlan) 
         told += (causes := _cited(fact.episodes, shown))
         if not (causes and knowledge.take(fact, made_from(causes), plan)):
             plan.count("dropped")
-    _intend(
-        kit, own, _of_type(int, answer.get("retire_intentions")), answer.get("new_intention"), plan
-    )
+    retired = _of_type(int, answer.get("retire_intentions"))
+    _intend(kit, own, retired, answer.get("new_intention"), plan)
     for tone in ("praise", "reproach"):
         _extend_lexicon(kit, tone, _of_type(str, answer.get(tone)), shown, plan)
     entry = one_line(kit, "".join(_of_type(str, [answer.get("journal")])), 1500)

@@ -8,7 +8,6 @@ from datetime import date, timedelta
 
 from vaultagent.core.cache import digest
 from vaultagent.core.errors import Failure
-from vaultagent.core.wording import say
 from vaultagent.mind.memory import episodes
 from vaultagent.mind.memory.episodes import Episode
 from vaultagent.mind.turn.kit import Kit
@@ -40,7 +39,7 @@ def advance(kit: Kit, marks: Sequence[str], sources: str) -> None:
     waiting = (one.day for one in _unread(marked, since, set(kept)) if one.day)
     since = max(since, min([kit.owner_time.today() - timedelta(_OPEN_DAYS), *waiting]))
     rows = "\n".join(" ".join(kept[at : at + 8]) for at in range(0, len(kept), 8))
-    body = f"{say('sleep.cursor', kit.language)}\n\n{markdown.fence(rows, 'text')}\n"
+    body = f"{kit.say('sleep.cursor')}\n\n{markdown.fence(rows, 'text')}\n"
     values: properties.Changes = {"agent_since": since.isoformat(), "agent_fed": sources or None}
     _write(kit, {**values, "agent_tries": None} if marks else values, body)
 
@@ -88,11 +87,8 @@ def _marked(kit: Kit) -> dict[Episode, str]:
 
 
 def _unread(marked: dict[Episode, str], since: date, known: set[str]) -> dict[Episode, str]:
-    return {
-        one: mark
-        for one, mark in marked.items()
-        if (one.day or since) >= since and mark not in known
-    }
+    recent = (one for one in marked if (one.day or since) >= since)
+    return {one: marked[one] for one in recent if marked[one] not in known}
 
 
 def _note(kit: Kit) -> Note:
@@ -109,6 +105,6 @@ def _write(kit: Kit, values: properties.Changes, body: str | None = None) -> Non
     def changed(note: Note) -> str:
         return properties.splice(properties.with_body(note.text, body or note.body), values)
 
-    first = properties.compose(values, body or f"{say('sleep.cursor', kit.language)}\n")
+    first = properties.compose(values, body or f"{kit.say('sleep.cursor')}\n")
     if not kit.writer.create(CURSOR, first, "sleep"):
         kit.writer.edit(CURSOR, changed, "sleep")

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from datetime import timedelta
 from statistics import fmean
 
-from vaultagent.core.wording import say
 from vaultagent.mind.character import need_notes
 from vaultagent.mind.character.identity import PERSONALITY, drift
 from vaultagent.mind.memory.episodes import Episode
@@ -28,22 +27,18 @@ def drift_slowly(kit: Kit, plan: SleepPlan) -> None:
     """Drift mood and needs toward the last day's beats, beside the owner's own values."""
     now, since = kit.inner_state.now(), kit.owner_time.wall() - timedelta(days=1)
     lived = [beat for time, beat in kit.inner_state.beats_since(since.date()) if time >= since]
-    mood = Pad(
-        *map(fmean, zip(*(beat.mood for beat in lived), now.inner.mood.bounded(), strict=True))
-    )
+    moods = [*(beat.mood for beat in lived), now.inner.mood.bounded()]
+    mood = Pad(*map(fmean, zip(*moods, strict=True)))
     if personality := unscreened(kit.notes).read(PERSONALITY):
         old = Pad(*(drift(personality, part) for part in Pad._fields))
         new = affect.drifted(old, affect.baseline(now.traits), mood)
-        values = {
-            f"agent_drift_{part}": round(value, 3) or None for part, value in new._asdict().items()
-        }
-        plan.of(PERSONALITY).values |= values
+        for part, value in new._asdict().items():
+            plan.of(PERSONALITY).values[f"agent_drift_{part}"] = round(value, 3) or None
     found = {need.name: need for need in now.needs}
     for note in kit.inner_state.need_notes.folder.notes():
         if need := found.get(name := need_notes.name_of(note)):
-            level = fmean(
-                [now.inner.levels[name], *(b.levels[name] for b in lived if name in b.levels)]
-            )
+            levels = [beat.levels[name] for beat in lived if name in beat.levels]
+            level = fmean([now.inner.levels[name], *levels])
             moved = needs.matured(number(note, "agent_drift"), need.setpoint, level)
             plan.of(note.path).values["agent_drift"] = round(moved, 2) or None
 
@@ -79,13 +74,9 @@ def archive_faded(kit: Kit, everything: Sequence[Episode], plan: SleepPlan) -> N
 def digest_of(kit: Kit, new: Sequence[Episode]) -> str:
     """The journal's entry when no model writes one."""
     first = sorted(new, key=lambda one: -one.salience)[:3]
-    told = say(
-        "sleep.digest",
-        kit.language,
-        count=len(new),
-        kept=sum(one.is_owners for one in new),
-        first=" · ".join(shortened(without_markup(one.text), 120) for one in first),
-    )
+    quoted = " · ".join(shortened(without_markup(one.text), 120) for one in first)
+    kept = sum(one.is_owners for one in new)
+    told = kit.say("sleep.digest", count=len(new), kept=kept, first=quoted)
     return inert_line(told) + made_from(first)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from pydantic import BaseModel
 
-from vaultagent.brain.prompts import abridged, prompt
+from vaultagent.brain.prompts import abridged
 from vaultagent.core.cache import digest
 from vaultagent.core.wording import say
 from vaultagent.mind.character import identity
@@ -43,7 +43,7 @@ class Knowledge:
 
     def shown(self) -> Iterator[str]:
         for number, note in enumerate(self._notes, 1):
-            full = prompt("full", self._kit.language) if len(note.body) > _NEARLY_FULL else ""
+            full = self._kit.prompt("full") if len(note.body) > _NEARLY_FULL else ""
             yield f"## {number}. {note.stem} {full}".rstrip()
             lines = (_bare(_uncited(line)) for line in _lines(note))
             text = "\n".join(f"[{at}] {line}" for at, line in enumerate(lines, 1))
@@ -79,9 +79,8 @@ class Knowledge:
             self._dropped[note.path] += self._lost(note, old, new)
             self._edits[note.path] += 1
             change.swaps[old] = new
-            told = say(
-                "sleep.until", language, text=_bare(old), day=today, link=link_or_name(note.path)
-            )
+            link = link_or_name(note.path)
+            told = say("sleep.until", language, text=_bare(old), day=today, link=link)
             plan.of(SUPERSEDED, "").lines.append(f"- {told} ^s-{digest(plan.key, old)[:10]}")
         else:
             change.lines.append(new)

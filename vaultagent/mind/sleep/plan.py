@@ -10,7 +10,7 @@ from dataclasses import asdict, dataclass, field
 from functools import partial
 from typing import Any
 
-from vaultagent.core.wording import Message, say
+from vaultagent.core.wording import Message
 from vaultagent.mind.tools import approvals
 from vaultagent.mind.turn.kit import Kit
 from vaultagent.mind.unscreened import unscreened
@@ -51,7 +51,7 @@ class SleepPlan:
 
 def save(kit: Kit, plan: SleepPlan) -> None:
     text = markdown.as_json(asdict(plan), indent=1)
-    note = f"{say('sleep.plan', kit.language)}\n\n{markdown.fence(text, 'json')}\n"
+    note = f"{kit.say('sleep.plan')}\n\n{markdown.fence(text, 'json')}\n"
     kit.writer.create(PATH, note, "sleep")
 
 
@@ -60,9 +60,8 @@ def unfinished(kit: Kit) -> SleepPlan | None:
     if (note := unscreened(kit.notes).read(PATH)) is None:
         return None
     try:
-        stored = json.loads(
-            re.findall(r"(?s)\A(?>.*?^`{3,}json\n)(.*)\n`{3,}$", note.text, re.M)[0]
-        )
+        fenced = re.findall(r"(?s)\A(?>.*?^`{3,}json\n)(.*)\n`{3,}$", note.text, re.M)
+        stored = json.loads(fenced[0])
         changes = {path: Change(**change) for path, change in stored["changes"].items()}
         return SleepPlan(**stored | {"changes": changes})
     except (IndexError, KeyError, TypeError, ValueError, AttributeError):

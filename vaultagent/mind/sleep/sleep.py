@@ -10,7 +10,7 @@ from vaultagent.brain.errors import BrainDeclined
 from vaultagent.brain.model import Models
 from vaultagent.core.cache import digest
 from vaultagent.core.errors import Failure, explain
-from vaultagent.core.wording import Message, say
+from vaultagent.core.wording import Message
 from vaultagent.library.notes.catalog import Catalog
 from vaultagent.mind.beat.log import add_line
 from vaultagent.mind.body.diet import Diet
@@ -79,7 +79,7 @@ class Sleep:
         self.digest_trouble = None
         try:
             if path := weekly_digest.write_if_due(kit, self._catalog):
-                add_line(kit, say("sleep.week", kit.language, link=link_or_name(path)))
+                add_line(kit, kit.say("sleep.week", link=link_or_name(path)))
         except (Failure, OSError) as error:
             self.digest_trouble = Message("week.failed", reason=explain(error))
 
@@ -92,11 +92,7 @@ class Sleep:
                 kit.index.look_for_private()
                 with replay.of("sleep", *cursor.unread(kit).values()):
                     plan = plans.unfinished(kit) or self._planned()
-                slept = (
-                    self._carry_out(plan)
-                    if plan
-                    else SleepResult(say("sleep.nothing", kit.language), {})
-                )
+                slept = self._carry_out(plan) if plan else SleepResult(kit.say("sleep.nothing"), {})
             finally:
                 self.asleep = False
             self.trouble = self._failed = None
@@ -113,12 +109,10 @@ class Sleep:
         new, fed = cursor.unread(kit), self._fed() != cursor.fed(kit)
         if not new and not fed:
             return False
-        if settings.quiet_hours == "none" or quiet_hours.in_quiet_hours(
-            settings, owner_time.wall()
-        ):
+        wall = owner_time.wall()
+        if settings.quiet_hours == "none" or quiet_hours.in_quiet_hours(settings, wall):
             return True
         # Quiet hours were missed if they have ended since the oldest new episode or source.
-        wall = owner_time.wall()
         ended = datetime.combine(wall.date(), time.fromisoformat(settings.quiet_hours[-5:]))
         ended -= timedelta(days=ended > wall)
         times = [f"{one.day} {one.time or '24'}" for one in new if one.day]
@@ -195,7 +189,7 @@ class Sleep:
             key = digest("sleep", kit.owner_time.now().isoformat())
             plan = SleepPlan(key, counts={"waiting": waiting}, fed=fed, awaits_model=True)
             self._carry_out(self._completed(plan))
-            add_line(kit, inert_line(say("sleep.failed", kit.language, reason=failure.message)))
+            add_line(kit, inert_line(kit.say("sleep.failed", reason=failure.message)))
 
     def _entry(self, new: list[Episode], plan: SleepPlan) -> tuple[str, str]:
         """The journal's entry and its id's letter: s if the model wrote it, d for a digest."""
@@ -226,11 +220,9 @@ class Sleep:
         plans.discard(kit)
         lead = "sleep.slept" if "episodes" in counts else "sleep.digested"
         lead = "sleep.without_model" if plan.awaits_model else lead
-        told = [say(lead, kit.language, count=counts.get("episodes", 0))]
+        told = [kit.say(lead, count=counts.get("episodes", 0))]
         told += [
-            say(f"slept.{name}", kit.language, count=counts[name])
-            for name in _COUNTED
-            if name in counts
+            kit.say(f"slept.{name}", count=counts[name]) for name in _COUNTED if name in counts
         ]
         add_line(kit, inert_line(" ".join(told)))
         return SleepResult(" ".join(told), counts)

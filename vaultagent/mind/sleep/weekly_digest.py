@@ -3,7 +3,6 @@
 from collections import Counter
 from datetime import date, timedelta
 
-from vaultagent.core.wording import say
 from vaultagent.library.notes import headings
 from vaultagent.library.notes.catalog import Catalog
 from vaultagent.mind.body import diet
@@ -37,13 +36,9 @@ def write_if_due(kit: Kit, catalog: Catalog) -> str | None:
         "links": markdown.listing([f"{_link(new)} → {_link(old)}" for new, old in links[:_LINKS]]),
         "reread": _reread(kit, catalog, links, monday),
     }
-    body = "".join(
-        sections.section(say(f"week.{name}", kit.language), text) for name, text in parts.items()
-    )
-    lead = say(
-        "week.lead", kit.language, first=monday, last=monday + timedelta(6), count=len(notes)
-    )
-    path = f"{REPORTS}/{say('week.title', kit.language)} {week}.md"
+    body = "".join(sections.section(kit.say(f"week.{name}"), text) for name, text in parts.items())
+    lead = kit.say("week.lead", first=monday, last=monday + timedelta(6), count=len(notes))
+    path = f"{REPORTS}/{kit.say('week.title')} {week}.md"
     if notes:
         text = properties.compose({"agent_origin": "outside"}, f"{lead}\n\n{body.rstrip()}\n")
         kit.writer.create(path, text, "report")
@@ -70,22 +65,19 @@ def _came_in(notes: list[Note]) -> str:
 def _themes(notes: list[Note]) -> str:
     found = diet.themes({note.path: diet.topics_of(note) for note in notes}, _THEMES)
     links = {note.path: _link(note) for note in notes}
-    return markdown.listing(
-        [
-            f"**{inert_line(topic)}** ({len(paths)}): {', '.join(links[p] for p in paths[:6])}"
-            for topic, paths in found.items()
-            if len(paths) > 1
-        ]
+    lines = (
+        f"**{inert_line(topic)}** ({len(paths)}): {', '.join(links[p] for p in paths[:6])}"
+        for topic, paths in found.items()
+        if len(paths) > 1
     )
+    return markdown.listing(list(lines))
 
 
 def _links(kit: Kit, notes: list[Note], new: set[str]) -> list[tuple[Note, Note]]:
     """From the Related lists of the week's notes to those that were there before."""
     related = ((note, kit.cited(headings.text_of(note.body, "related")).paths) for note in notes)
-    pairs = (
-        (note, kit.notes.peek(path)) for note, paths in related for path in paths if path not in new
-    )
-    return [(note, old) for note, old in pairs if old]
+    older = ((note, path) for note, paths in related for path in paths if path not in new)
+    return [(note, old) for note, path in older if (old := kit.notes.peek(path))]
 
 
 def _reread(kit: Kit, catalog: Catalog, links: list[tuple[Note, Note]], monday: date) -> str:
@@ -97,4 +89,4 @@ def _reread(kit: Kit, catalog: Catalog, links: list[tuple[Note, Note]], monday: 
         chosen = kit.notes.peek(older[monday.toordinal() // 7 % len(older)])
     if chosen is None:
         return ""
-    return f"{say(why, kit.language, link=_link(chosen))} {_opening(chosen)}"
+    return f"{kit.say(why, link=_link(chosen))} {_opening(chosen)}"

@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel
 
 from vaultagent.brain.errors import BrainDeclined, BrainDown
 from vaultagent.brain.model import Asked, Model, Request
-from vaultagent.brain.prompts import prompt
 from vaultagent.brain.shapes import ask_for
 from vaultagent.mind.turn.kit import Kit
 from vaultagent.psyche import appraisal
@@ -30,20 +29,11 @@ def appraised(kit: Kit, text: str, earlier: Sequence[str], model: Model | None) 
     """`text` is the owner's own. The rules stand in whenever the model gives nothing."""
     settings = kit.vault.settings
     if model and settings.appraisal == "model":
-        request = Request(
-            prompt("appraise", kit.language), (Asked(text),), effort="low", tokens=1000
-        )
+        request = Request(kit.prompt("appraise"), (Asked(text),), effort="low", tokens=1000)
         with suppress(BrainDown, BrainDeclined):
             read = ask_for(model, request, _Read)
-            return Appraisal(
-                read.novelty,
-                read.congruence,
-                "self" if read.caused_by_you else "owner",
-                read.coping,
-                read.approval,
-            )
-    lean = (
-        settings.mood_bias
-        and settings.mood_bias * kit.inner_state.now().inner.mood.bounded().pleasure
-    )
+            agency: Literal["self", "owner"] = "self" if read.caused_by_you else "owner"
+            return Appraisal(read.novelty, read.congruence, agency, read.coping, read.approval)
+    bias = settings.mood_bias
+    lean = bias and bias * kit.inner_state.now().inner.mood.bounded().pleasure
     return appraisal.of_message(text, kit.inner_state.need_notes.lexicon(), earlier, lean)

@@ -7,7 +7,6 @@ from functools import partial
 from vaultagent.brain.model import Asked, Reply, Step
 from vaultagent.brain.prompts import prompt
 from vaultagent.core import limits
-from vaultagent.core.wording import say
 from vaultagent.mind.character.inner_state import need_name
 from vaultagent.mind.messages.conversations import Utterance, is_withheld
 from vaultagent.mind.talk.routing import is_pasted
@@ -77,20 +76,20 @@ def _passages(kit: Kit, message: str, paths: tuple[str, ...]) -> list[Hit]:
 
 def _referred(turn: Turn, message: str) -> str:
     """What the owner's message is a reply to: a source, or some earlier message."""
-    kit, language = turn.kit, turn.kit.language
+    kit = turn.kit
     if not turn.about or not kit.vault.stamp(turn.about):
         if not turn.quoted or is_withheld(kit.notes, turn.quoted):
             return ""
-        return f"{prompt('quoted', language)}\n{turn.wrap_untrusted(turn.quoted)}"
+        return f"{kit.prompt('quoted')}\n{turn.wrap_untrusted(turn.quoted)}"
     if (note := kit.notes.read(turn.about)) is None:  # and what was quoted is its summary
         return ""
     link = markdown.wikilink(note.path)
     if len(note.body) <= limits.SHOWN_CHARACTERS:
-        return f"{prompt('about_whole', language, link=link)}\n{turn.wrap_untrusted(note.body)}"
+        return f"{kit.prompt('about_whole', link=link)}\n{turn.wrap_untrusted(note.body)}"
     hits = _passages(kit, message, (note.path,))
     opening = note.body[:_OPENING_CHARACTERS]
     text = "\n\n".join([opening, *(hit.text for hit in hits if hit.text not in opening)])
-    return f"{prompt('about', language, link=link)}\n{turn.wrap_untrusted(text)}"
+    return f"{kit.prompt('about', link=link)}\n{turn.wrap_untrusted(text)}"
 
 
 def _earlier(turn: Turn, thread: Sequence[Utterance]) -> list[Asked | Reply]:
@@ -106,7 +105,7 @@ def _earlier(turn: Turn, thread: Sequence[Utterance]) -> list[Asked | Reply]:
         text = line.text or "…"
         if is_outside(line):
             if _has_lapsed(turn, line):
-                text = prompt("left_out", turn.kit.language)
+                text = turn.kit.prompt("left_out")
             elif line.by_owner:
                 text = turn.wrap_untrusted(text)
             else:
@@ -115,7 +114,7 @@ def _earlier(turn: Turn, thread: Sequence[Utterance]) -> list[Asked | Reply]:
             step: Asked | Reply = Asked(f"[{line.wall:%Y-%m-%d %H:%M}] {text}")
         else:
             step = Reply(unescaped(text))
-            found = found or [Asked(prompt("unprompted", turn.kit.language))]
+            found = found or [Asked(turn.kit.prompt("unprompted"))]
         if found and type(found[-1]) is type(step):
             step = type(step)(f"{found.pop().text}\n\n{step.text}")
         found.append(step)
@@ -137,19 +136,18 @@ def situation(kit: Kit) -> str:
         for key in ("agent_born", "agent_last_sleep", "agent_last_exchange")
     )
     sleep, last = (
-        prompt("ago", language, time=length_of(now - then)) if then else prompt("never", language)
+        kit.prompt("ago", time=length_of(now - then)) if then else kit.prompt("never")
         for then in (slept, spoke)
     )
-    told = prompt(
+    told = kit.prompt(
         "situation",
-        language,
         now=f"{owner_time.formatted(now, language)} {kit.vault.settings.timezone}".strip(),
         days=max(0, (now - (born or now)).days),
         turns=int(number(state, "agent_turns")),
         sleep=sleep,
         last=last,
-        mood=inner.mood(language) + (f", {say(f'emotion.{emotion}', language)}" if emotion else ""),
-        wants=wants or prompt("nothing", language),
+        mood=inner.mood(language) + (f", {kit.say(f'emotion.{emotion}')}" if emotion else ""),
+        wants=wants or kit.prompt("nothing"),
     )
     return "\n".join([told, *(fault.render(language) for fault in kit.notes.faults)])
 
@@ -165,5 +163,5 @@ def _recalled(turn: Turn, message: str) -> list[Hit]:
 
 def _as_recalled(turn: Turn, hits: Sequence[Hit]) -> str:
     shown = [turn.shown(hit) for hit in hits]
-    heading = prompt("recalled", turn.kit.language)
+    heading = turn.kit.prompt("recalled")
     return "\n\n".join(["<recalled>", heading, *shown, "</recalled>"]) if shown else ""

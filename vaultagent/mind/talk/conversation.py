@@ -10,7 +10,6 @@ from functools import partial
 from vaultagent.brain import loop, replay
 from vaultagent.brain.errors import BrainDeclined, BrainDown
 from vaultagent.brain.model import Effort, Model, Models, Request
-from vaultagent.brain.prompts import prompt
 from vaultagent.core import limits
 from vaultagent.core.wording import Message, say
 from vaultagent.library.captures.find_links import links_in
@@ -65,20 +64,14 @@ class Conversation:
         """The reply. Unless the owner is waiting for it `in_person`, it goes to the outbox."""
         with self._one_at_a_time, self._kit.writer.working_on("turn", key), replay.of(key):
             incoming = next((one for one in self._unanswered.waiting() if one.key == key), None)
-            earlier = (
-                self._conversations.reply(key)
-                if incoming is None or incoming.attempts or incoming.reference.about
-                else None
-            )
+            may_be_answered = incoming is None or incoming.attempts or incoming.reference.about
+            earlier = self._conversations.reply(key) if may_be_answered else None
             text = earlier.text if earlier else ""
             if incoming and not earlier:
                 self._unanswered.begin(incoming)
                 self._kit.index.look_for_private()
-                text = (
-                    self._wake(incoming)
-                    if incoming.channel == WAKE_UP
-                    else self._reply(incoming, in_person)
-                )
+                woken = incoming.channel == WAKE_UP
+                text = self._wake(incoming) if woken else self._reply(incoming, in_person)
             if incoming:
                 self._unanswered.finish(incoming)
             return text
@@ -89,19 +82,13 @@ class Conversation:
         said = incoming.text
         if (recording := reference.recording) and markdown.can_link(recording):
             said += f" {markdown.wikilink(recording, label='🎙')}"
-        self._conversations.add(
-            "f" if pasted else "m",
-            incoming.key,
-            incoming.channel,
-            said,
-            kit.owner_time.filed(incoming.sent),
-        )
+        mark, filed = "f" if pasted else "m", kit.owner_time.filed(incoming.sent)
+        self._conversations.add(mark, incoming.key, incoming.channel, said, filed)
         owners = [line.text for line in thread if line.by_owner and not context.is_outside(line)]
         owners += [] if pasted else [incoming.text]
         given = frozenset(url for text in owners for url in links_in(text))
-        turn = Turn(
-            kit, incoming.key, incoming.text, given, pasted, sent=kit.owner_time.sent(incoming.sent)
-        )
+        sent = kit.owner_time.sent(incoming.sent)
+        turn = Turn(kit, incoming.key, incoming.text, given, pasted, sent=sent)
         turn.about, turn.quoted = reference.about, reference.quoted
         # After a crash, the rules appraise it, so that the model is not paid twice.
         model = self._models.background if self._models and not incoming.attempts else None
@@ -119,13 +106,12 @@ class Conversation:
             why = fault.render(kit.language)
             reply = reply.followed_by(Cited(why, inert_line(why)))
         if in_person:
-            self._conversations.add(
-                "x" if turn.outside else "r", turn.key, incoming.channel, reply.markdown
-            )
+            mark = "x" if turn.outside else "r"
+            self._conversations.add(mark, turn.key, incoming.channel, reply.markdown)
         else:
             heard = shortened(without_markup(incoming.text), 300) if recording else ""
             delivery = Delivery(
-                incoming.channel if incoming.channel != TERMINAL else "", heard=heard
+                "" if incoming.channel == TERMINAL else incoming.channel, heard=heard
             )
             title = shortened(incoming.text, 60)
             kit.outbox.tell(title, reply.markdown, turn.key, turn.outside, delivery)
@@ -185,9 +171,8 @@ class Conversation:
         if route == "short":
             return route, lack.render(language)
         kept = routing.after_opening(text, "keep") or text
-        link = self._kit.episodes.keep(
-            kept, "outside" if routing.is_pasted(text) else "owner", turn.key
-        )
+        origin: Origin = "outside" if routing.is_pasted(text) else "owner"
+        link = self._kit.episodes.keep(kept, origin, turn.key)
         turn.add_receipt("did.remembered", link=link)
         return "capture", "" if route else lack.render(language)
 
@@ -197,11 +182,11 @@ class Conversation:
         fitted = self._fitted(turn, model, text)
         text, request, allowance = self._converse(turn, fitted, thread, text, full)
         if not text and not turn.receipts:
-            text = say("talk.no_words", self._kit.language)
+            text = self._kit.say("talk.no_words")
         remark = " ".join(fitted.remarks("overlong.message"))
         if slips := self._kit.identity.banned_phrases_in(text):
             turn.uses["slip"] += 1
-            correction = prompt("rewrite", self._kit.language, phrases="; ".join(slips))
+            correction = self._kit.prompt("rewrite", phrases="; ".join(slips))
             with suppress(BrainDown, BrainDeclined):
                 seconds = max(_REWRITE_SECONDS, allowance.seconds)
                 text = loop.again(fitted, request, correction, seconds) or text
@@ -233,13 +218,11 @@ class Conversation:
         try:
             if not self._models or incoming.attempts >= _MOST_ATTEMPTS:
                 raise BrainDown(Message("brain.none"))
-            woken = prompt("woken", kit.language, text=reason)
+            woken = kit.prompt("woken", text=reason)
             fitted = self._fitted(turn, self._models.main, incoming.text)
             self._converse(turn, fitted, self._thread(incoming), woken, full=True)
         except (BrainDown, BrainDeclined) as failure:
-            told = say(
-                "talk.slept_through", kit.language, text=incoming.text, reason=failure.message
-            )
+            told = kit.say("talk.slept_through", text=incoming.text, reason=failure.message)
             kit.outbox.tell(incoming.text, inert_line(told), incoming.key, incoming.outside)
         return ""
 

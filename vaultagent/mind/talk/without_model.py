@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from functools import partial
 
-from vaultagent.core.wording import LANGUAGES, Message, say, sentences
+from vaultagent.core.wording import LANGUAGES, Message, sentences
 from vaultagent.library.captures.capture import link_capture
 from vaultagent.library.captures.find_links import links_in
 from vaultagent.library.captures.link_lists import is_document
@@ -60,9 +60,8 @@ def quoted_passages(turn: Turn, question: str) -> str:
     """The passages that come closest, as Markdown."""
     kit = turn.kit
     filters = Filters((turn.about,)) if turn.about else Filters(without=(CONVERSATIONS, IDENTITY))
-    hits = found_for(
-        question, partial(kit.index.find, filters=filters, limit=12, embed_first=False)
-    )
+    find = partial(kit.index.find, filters=filters, limit=12, embed_first=False)
+    hits = found_for(question, find)
     # A question that was asked before matches best, and answers nothing.
     answers = [hit for hit in hits if not re.search(r"\?\W*$| \^q-\w+$", hit.text)]
     answers = [hit for hit in answers if hit.text not in question and not is_shipped(hit.text)]
@@ -72,7 +71,7 @@ def quoted_passages(turn: Turn, question: str) -> str:
         turn.drew_on(hit.path, hit.text)
         words = markdown.literal(without_markup(hit.text))
         quotes.append(f"> {words}\n> — {markdown.wikilink(hit.path)}, {hit.date}")
-    lead = say("talk.closest" if quotes else "talk.nothing_found", kit.language)
+    lead = kit.say("talk.closest" if quotes else "talk.nothing_found")
     return "\n\n".join([lead, *quotes])
 
 

@@ -6,8 +6,6 @@ from dataclasses import dataclass
 
 from vaultagent.brain import loop
 from vaultagent.brain.model import Asked, Model, Request
-from vaultagent.brain.prompts import prompt
-from vaultagent.core.wording import say
 from vaultagent.library.captures.find_links import links_in
 from vaultagent.mind.tools import notes
 from vaultagent.mind.tools.registry import Toolbox, names_for
@@ -53,11 +51,10 @@ class TaskProgress:
             "agent_brief": inert_value(plan.brief),
             "agent_origin": "outside",
         }
-        blocks = [say("task.work", self._kit.language, link=task)]
+        blocks = [self._kit.say("task.work", link=task)]
         blocks += [f"## {n}. {inert_line(one)}" for n, one in enumerate(plan.questions, 1)]
-        self._kit.writer.create(
-            self._path, properties.compose(fields, "\n\n".join(blocks) + "\n"), self._key
-        )
+        text = properties.compose(fields, "\n\n".join(blocks) + "\n")
+        self._kit.writer.create(self._path, text, self._key)
 
     def findings(self) -> dict[str, str]:
         body = note.body if (note := self.note) else ""
@@ -89,7 +86,7 @@ def gather(turn: Turn, model: Model, task: str, question: str) -> str:
     # A first search costs no call, and a small model may not think of making one.
     first = notes.search(turn, f"{question} {task}")
     asked = Asked(f"<task>\n{task}\n</task>\n\n<found>\n{first}\n</found>\n\n{question}")
-    request = Request(prompt("gather", kit.language), (asked,), toolbox.specs, effort="low")
+    request = Request(kit.prompt("gather"), (asked,), toolbox.specs, effort="low")
     allowance = loop.Allowance.of(kit.vault.settings.turn_steps, kit.vault.settings.turn_seconds)
     text, _ = loop.converse(Fitted(model, kit), request, toolbox.run, allowance)
     return kit.cited(text).markdown or "—"
@@ -101,7 +98,7 @@ def write(turn: Turn, model: Model, task: str, brief: str, findings: dict[str, s
     material = "\n\n".join(f"## {question}\n{found}" for question, found in findings.items())
     asked = Asked(f"<task>\n{task}\n</task>\n\n{brief}\n\n{turn.wrap_untrusted(material)}")
     seconds = kit.vault.settings.turn_seconds
-    system = prompt("write", kit.language)
+    system = kit.prompt("write")
     request = Request(system, (asked,), effort="high", tokens=12_000, seconds=seconds)
     fitted = Fitted(model, kit)
     text = loop.worded(fitted, request)
@@ -109,6 +106,6 @@ def write(turn: Turn, model: Model, task: str, brief: str, findings: dict[str, s
     paths = dict.fromkeys([*result.paths, *kit.cited(material).paths])
     sources = [*map(markdown.wikilink, paths)]
     sources += [markdown.link(inert_line(url), url) for url in links_in(material)]
-    listed = markdown.listing(sources) or say("task.no_sources", kit.language)
-    ending = sections.section(say("task.sources", kit.language), listed)
+    listed = markdown.listing(sources) or kit.say("task.no_sources")
+    ending = sections.section(kit.say("task.sources"), listed)
     return f"{result.markdown}\n\n{ending}".strip()

@@ -12,14 +12,13 @@ from pydantic import BaseModel
 from vaultagent.brain import replay
 from vaultagent.brain.errors import BrainDown
 from vaultagent.brain.model import Asked, Models, Request
-from vaultagent.brain.prompts import prompt
 from vaultagent.brain.shapes import ask_for
 from vaultagent.core import backoff, limits
 from vaultagent.core.cache import digest
 from vaultagent.core.clock import Clock
 from vaultagent.core.errors import Cancelled, Failure, TryLater, explain
 from vaultagent.core.progress import Progress, Report
-from vaultagent.core.wording import Message, say
+from vaultagent.core.wording import Message
 from vaultagent.library.intake.queue import Queue
 from vaultagent.library.notes.catalog import Catalog
 from vaultagent.mind.agenda.schedule import Unclear
@@ -131,22 +130,20 @@ class TaskRunner:
                 self._work(note, written, report)
             self._resting.pop(path, None)
         except Cancelled:
-            self._kit.writer.set_properties(
-                path, {"agent_attempts": attempts or None}, key_of(note)
-            )
+            changes = {"agent_attempts": attempts or None}
+            self._kit.writer.set_properties(path, changes, key_of(note))
         except BrainDown as failure:
             rest = backoff.next_rest(self._resting.get(path, (0, 0))[1], _FIRST_REST, _LONGEST_REST)
             self._resting[path] = (self._clock.ticks() + max(rest, failure.wait), rest)
-            reason = say("task.waiting", self._kit.language, reason=failure.message)
-            self.folder.set_status(
-                note, "open", agent_attempts=None, agent_error=inert_value(reason)
-            )
+            reason = self._kit.say("task.waiting", reason=failure.message)
+            why = inert_value(reason)
+            self.folder.set_status(note, "open", agent_attempts=None, agent_error=why)
         except (TryLater, OSError):  # the vault is at fault, and the task goes on once it is not
             raise
         except Exception as error:  # the job's boundary
             if not isinstance(error, Failure):
                 log.exception("task %s", path)
-            reason = say("task.failed", self._kit.language, reason=explain(error))
+            reason = self._kit.say("task.failed", reason=explain(error))
             self._close(note, "failed", inert_line(reason), agent_error=inert_value(reason))
 
     def _settle(self, note: Note, ended: Deed) -> None:
@@ -157,7 +154,7 @@ class TaskRunner:
         for text in (words_of(note), note.stem):
             recover_reminder(kit, text, run)
         result = link_or_name(path) if (path := agent_notes.written(kit, run)) else ""
-        self.folder.append_outcome(note, status, say("twice.task", kit.language, time=time), result)
+        self.folder.append_outcome(note, status, kit.say("twice.task", time=time), result)
         TaskProgress(kit, key_of(note)).end()
 
     def _wants_work(self, note: Note) -> bool:
@@ -179,7 +176,7 @@ class TaskRunner:
     def _work(self, note: Note, written: datetime, report: Report) -> None:
         kit, key, request = self._kit, key_of(note), self._shown(note)
         if len(words_of(note)) > limits.MESSAGE_CHARACTERS:
-            told = say("task.too_long", kit.language, limit=limits.MESSAGE_CHARACTERS)
+            told = kit.say("task.too_long", limit=limits.MESSAGE_CHARACTERS)
             return self._close(note, "needs_input", told)
         if not note.get("agent_read"):  # so the owner has added nothing since they sent it
             written = kit.owner_time.sent(kit.owner_time.read(note.get("agent_time")) or written)
@@ -189,9 +186,8 @@ class TaskRunner:
                 link = str(turn.receipts[-1].values["link"])
                 return self._close(note, "done", turn.receipts[-1].render(kit.language), link)
         except Unclear as unclear:
-            return self._close(
-                note, "needs_input", inert_line(unclear.message.render(kit.language))
-            )
+            question = inert_line(unclear.message.render(kit.language))
+            return self._close(note, "needs_input", question)
         sources = self._sources(note, turn)
         if sources is None:
             return self.folder.set_status(note, "working", agent_attempts=None)
@@ -216,9 +212,8 @@ class TaskRunner:
                     kit.inner_state.record_receipt(key, receipt, by_owner=True)
                 return None
             questions = tuple(filter(str.strip, judged.find_out))[:_MOST_QUESTIONS]
-            plan = TaskPlan(
-                judged.title or note.stem, judged.message, questions or (shortened(request, 300),)
-            )
+            questions = questions or (shortened(request, 300),)
+            plan = TaskPlan(judged.title or note.stem, judged.message, questions)
             work.begin(plan, link_or_name(note.path))
         if public := self._public(sources):
             request += "\n\n" + turn.wrap_untrusted("\n".join(map(markdown.wikilink, public)))
@@ -239,8 +234,8 @@ class TaskRunner:
 
     def _judge(self, request: str, models: Models) -> _Judgement:
         kit = self._kit
-        web = prompt("judge_web", kit.language) if kit.web.is_on else ""
-        asked = Asked(f"{prompt('judge', kit.language, web=web)}\n\n<task>\n{request}\n</task>")
+        web = kit.prompt("judge_web") if kit.web.is_on else ""
+        asked = Asked(f"{kit.prompt('judge', web=web)}\n\n<task>\n{request}\n</task>")
         seconds = kit.vault.settings.turn_seconds
         asking = Request(kit.identity.prompt(), (asked,), seconds=seconds)
         return ask_for(Fitted(models.main, kit, rules=""), asking, _Judgement)
@@ -274,16 +269,15 @@ class TaskRunner:
         if path := agent_notes.written(kit, turn.key, plan.get("title")):
             return path
         body = research.write(turn, models.main, request, plan.get("agent_brief"), work.findings())
-        lead = say("task.for", kit.language, link=link_or_name(note.path))
-        return agent_notes.write(
-            kit, plan.get("title"), f"{lead}\n\n{body}", turn.key, outside=True
-        )
+        lead = kit.say("task.for", link=link_or_name(note.path))
+        text = f"{lead}\n\n{body}"
+        return agent_notes.write(kit, plan.get("title"), text, turn.key, outside=True)
 
     def _finish(self, note: Note, *results: str) -> None:
         if not all(map(self._kit.vault.stamp, results)):
             raise Failure(Message("file.missing", path=", ".join(results)))
         links = ", ".join(map(link_or_name, self._public(results)))
-        told = say("task.done" if links else "chat.kept", self._kit.language, link=links)
+        told = self._kit.say("task.done" if links else "chat.kept", link=links)
         self._close(note, "done", told, link_or_name(results[0]), outside=True)
 
     def _public(self, paths: Sequence[str]) -> list[str]:
@@ -301,17 +295,14 @@ class TaskRunner:
     ) -> None:
         """`told` is safe Markdown. It goes under the task, and to the owner."""
         kit, key = self._kit, key_of(note)
-        message, run = (
-            markdown.after(f"{link_or_name(note.path)}:", told),
-            self.folder.run_key(note),
-        )
+        message = markdown.after(f"{link_or_name(note.path)}:", told)
+        run = self.folder.run_key(note)
         kit.outbox.tell(note.stem, message, digest(run, status, told), outside)
         self.folder.append_outcome(note, status, told, result, agent_error)
         self.folder.record_end(note, status, run)
         if status == "done":
-            kit.inner_state.record_receipt(
-                key, "finished", felt=Appraisal(0, 0.6, "self"), by_owner=True
-            )
+            felt = Appraisal(0, 0.6, "self")
+            kit.inner_state.record_receipt(key, "finished", felt=felt, by_owner=True)
         elif status == "failed":
             felt = Appraisal(0, -0.6, "self", coping=kit.identity.traits()["stability"])
             kit.inner_state.record_receipt(digest(key, told), felt=felt, by_owner=True)

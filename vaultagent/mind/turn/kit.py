@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from vaultagent.core.wording import Language
+from vaultagent.brain.prompts import prompt
+from vaultagent.core.wording import Language, say
 from vaultagent.library.captures.capture import Capture
 from vaultagent.mind.agenda.items import Agenda
 from vaultagent.mind.character.identity import Identity
@@ -48,6 +49,12 @@ class Kit:
     @property
     def language(self) -> Language:
         return self.vault.settings.language
+
+    def say(self, key: str, /, **values: object) -> str:
+        return say(key, self.language, **values)
+
+    def prompt(self, name: str, /, **values: object) -> str:
+        return prompt(name, self.language, **values)
 
     def written(self, name: str) -> str | None:
         """For the engine's own links, to notes that the index may not have yet."""

@@ -51,11 +51,9 @@ class WebAccess:
         """With Settings.md in error, the list of private terms cannot be trusted to be whole."""
         if not self._settings_are_sound():
             raise NeedsOwner(Message("web.unsure"))
-        secrets = self._config.secrets
         known = (one for one in self._identity.notes() if names.within(one.path, KNOWLEDGE))
-        web_policy.check_text(
-            text, (*self._vault.settings.private_terms, *secrets), [one.body for one in known]
-        )
+        terms = (*self._vault.settings.private_terms, *self._config.secrets)
+        web_policy.check_text(text, terms, [one.body for one in known])
 
     def check_url(self, url: str) -> None:
         web_policy.check_site(url, self._config)
@@ -99,6 +97,5 @@ class WebAccess:
             status = getattr(getattr(error, "response", None), "status_code", None)
             raise TryLater(Message("web.searxng", reason=status or type(error).__name__)) from None
         allowed = [one for one in found if web_policy.allows(str(one[0]), self._config)]
-        return "\n\n".join(
-            f"{title}\n{url}\n{text or ''}" for url, title, text in allowed[:_RESULTS]
-        )
+        shown = (f"{title}\n{url}\n{text or ''}" for url, title, text in allowed[:_RESULTS])
+        return "\n\n".join(shown)

@@ -54,9 +54,8 @@ class Privacy:
             return []
         named = [*entries.paths, *(one for entry in entries.unknown for one in self._like(entry))]
         inbox = self._places.inbox
-        inner = (
-            one.split("/")[inbox.count("/") + 1 :] for one in named if names.within(one, inbox)
-        )
+        depth = inbox.count("/") + 1
+        inner = (one.split("/")[depth:] for one in named if names.within(one, inbox))
         return [*named, *("/".join([self._places.processed, *parts]) for parts in inner)]
 
     @property

@@ -2,8 +2,6 @@
 
 from functools import partial
 
-from vaultagent.brain.prompts import prompt
-from vaultagent.core.wording import say
 from vaultagent.mind.beat import dated_lines
 from vaultagent.mind.beat.ask_model import BeatModel, Thought
 from vaultagent.mind.beat.option import Done, Option
@@ -41,14 +39,13 @@ def options(kit: Kit) -> list[Option]:
         if dated_lines.topic_of(note):
             found.append(Option("intention", note.path, partial(_step, kit, note)))
             if number(note, "agent_steps") == 1:
-                found.append(
-                    Option("research", note.path, partial(_step, kit, note, research=True))
-                )
+                deeper = partial(_step, kit, note, research=True)
+                found.append(Option("research", note.path, deeper))
     return found
 
 
 def _step(kit: Kit, note: Note, beat_model: BeatModel, research: bool = False) -> Done:
-    language, topic = kit.language, dated_lines.topic_of(note)
+    topic = dated_lines.topic_of(note)
     steps = max(0, int(number(note, "agent_steps"))) + 1
     way = "research" if research else _WAYS[(steps - 1) % len(_WAYS)]
     found = ""
@@ -62,28 +59,22 @@ def _step(kit: Kit, note: Note, beat_model: BeatModel, research: bool = False) -
         found = "\n\n".join(
             f"{link_or_name(hit.path)}\n{clipped(without_markup(hit.text), 450)}" for hit in hits
         )
-    task = prompt(
-        "beat_step", language, way=prompt(f"way_{way}", language), step=steps, most=MOST_STEPS
-    )
+    task = kit.prompt("beat_step", way=kit.prompt(f"way_{way}"), step=steps, most=MOST_STEPS)
     outside = bool(found) or note.holds_outside_text
-    step = beat_model.ask(
-        task, f"{dated_lines.shown(kit, note)}\n\n{found}".strip(), _Step, outside
-    )
+    material = f"{dated_lines.shown(kit, note)}\n\n{found}".strip()
+    step = beat_model.ask(task, material, _Step, outside)
     finished = step.finished or steps >= MOST_STEPS
-    line = f"*{say(f'way.{way}', language)}:* {beat_model.line(step.thought)}"
+    line = f"*{kit.say(f'way.{way}')}:* {beat_model.line(step.thought)}"
     if proposal := beat_model.line(step.proposal) if finished else "":
-        line += f" **{say('beat.proposal', language)}** {proposal}"
-    changes: properties.Changes = {
-        "agent_steps": steps,
-        "agent_status": "done" if finished else "open",
-    }
+        line += f" **{kit.say('beat.proposal')}** {proposal}"
+    status = "done" if finished else "open"
+    changes: properties.Changes = {"agent_steps": steps, "agent_status": status}
     dated_lines.add(kit, note, line, beat_model.turn.outside, changes)
     key = f"intention {note.path} {steps}"
     if proposal:
-        kit.inner_state.record_receipt(
-            key, "proposal", felt=Appraisal(congruence=0.5, agency="self")
-        )
+        felt = Appraisal(congruence=0.5, agency="self")
+        kit.inner_state.record_receipt(key, "proposal", felt=felt)
     else:
         kit.inner_state.learn(key, research and kit.cited(found).paths)
     told = "beat.intention_done" if finished else "beat.intention_step"
-    return Done(say(told, language, link=link_or_name(note.path), step=steps))
+    return Done(kit.say(told, link=link_or_name(note.path), step=steps))

@@ -3,8 +3,6 @@
 import re
 from functools import partial
 
-from vaultagent.brain.prompts import prompt
-from vaultagent.core.wording import say
 from vaultagent.mind.beat import tallies
 from vaultagent.mind.beat.actions import study
 from vaultagent.mind.beat.ask_model import BeatModel, Thought
@@ -37,9 +35,8 @@ def options(kit: Kit, ruminating: bool) -> list[Option]:
 
 def lived(kit: Kit) -> str:
     """What the agent has read and been told lately. Its journal would feed on itself."""
-    days = filter(
-        None, (kit.notes.peek(f"{EPISODES}/{day}.md") for day in kit.owner_time.last_days(2))
-    )
+    paths = (f"{EPISODES}/{day}.md" for day in kit.owner_time.last_days(2))
+    days = filter(None, map(kit.notes.peek, paths))
     told = [line for note in days for line in reversed(tallies.DAY_LINE.findall(note.body))]
     latest = [*study.lately(kit, 2)[:4], *told[:6]]
     sources_read.saw_records("\n".join(latest))
@@ -49,13 +46,10 @@ def lived(kit: Kit) -> str:
 
 def _write(kit: Kit, beat_model: BeatModel) -> Done:
     material = lived(kit)
-    entry = beat_model.ask(
-        prompt("beat_journal", kit.language), material, _Entry, bool(material)
-    ).entry
+    entry = beat_model.ask(kit.prompt("beat_journal"), material, _Entry, bool(material)).entry
     wall, mark = kit.owner_time.wall(), "x" if beat_model.turn.outside else "r"
-    line = (
-        f"- {wall:%H:%M} {beat_model.line(entry, 1500) or '—'} ^{mark}-{beat_model.turn.key[:10]}"
-    )
+    words = beat_model.line(entry, 1500) or "—"
+    line = f"- {wall:%H:%M} {words} ^{mark}-{beat_model.turn.key[:10]}"
     path = append_to_day(kit.writer, JOURNAL, wall.date(), line, "beat")
     kit.inner_state.record_receipt(f"journal {beat_model.turn.key}")
-    return Done(say("beat.journalled", kit.language, link=link_or_name(path)))
+    return Done(kit.say("beat.journalled", link=link_or_name(path)))

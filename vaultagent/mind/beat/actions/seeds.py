@@ -3,11 +3,9 @@
 from datetime import timedelta
 from functools import lru_cache, partial
 
-from vaultagent.brain.prompts import prompt
 from vaultagent.core import backoff
 from vaultagent.core.cache import digest
 from vaultagent.core.clock import Clock
-from vaultagent.core.wording import say
 from vaultagent.mind.beat import dated_lines
 from vaultagent.mind.beat.actions.study import gist_of
 from vaultagent.mind.beat.ask_model import BeatModel, Thought
@@ -52,11 +50,8 @@ class Seeds:
         found = []
         for note in self.folder.notes():
             held = note.ticked("draft") or not self._kit.notes.shared(note)
-            if (
-                held
-                or not dated_lines.topic_of(note)
-                or (patient and self.folder.until_quiet(note.path))
-            ):
+            typing = patient and self.folder.until_quiet(note.path)
+            if held or typing or not dated_lines.topic_of(note):
                 continue
             arrived = {
                 source.path: gist_of(source)
@@ -65,14 +60,9 @@ class Seeds:
             }
             if (waited := self._waited(note, bool(arrived))) is None:
                 continue
-            tend, without_model = (
-                partial(self._tend, note, arrived),
-                partial(self._gather, note, arrived),
-            )
+            tend, near = partial(self._tend, note, arrived), partial(self._gather, note, arrived)
             link = partial(self._link, note, arrived)
-            found.append(
-                Option("seed", note.path, tend, without_model, waited, while_model_is_down=link)
-            )
+            found.append(Option("seed", note.path, tend, near, waited, while_model_is_down=link))
             if _count(note, "agent_visits"):
                 deeper = partial(self._tend, note, arrived, research=True)
                 found.append(Option("research", note.path, deeper, None, waited))
@@ -113,10 +103,10 @@ class Seeds:
         linked_today = f"- {kit.owner_time.today()} " in note.body
         if not (links := list(arrived) if linked_today else self._near(note, arrived)):
             return None
-        line = say("beat.goes_with", kit.language, links=", ".join(map(link_or_name, links)))
+        line = kit.say("beat.goes_with", links=", ".join(map(link_or_name, links)))
         dated_lines.add(kit, note, line, False, {"agent_status": "growing", "agent_next": None})
         kit.inner_state.learn(f"seed {note.path} {digest(*links)}", links)
-        return Done(say("beat.linked", kit.language, link=link_or_name(note.path)))
+        return Done(kit.say("beat.linked", link=link_or_name(note.path)))
 
     def _tend(
         self, note: Note, arrived: dict[str, str], beat_model: BeatModel, research: bool = False
@@ -130,24 +120,21 @@ class Seeds:
             found = gather(beat_model.turn, beat_model.model, "", topic)
         may_ripen = _count(note, "agent_visits") + 1 >= _VISITS_TO_RIPEN
         parts = ("beat_seed", "beat_ripe" if may_ripen else "beat_unripe")
-        task = " ".join(prompt(part, kit.language) for part in parts)
+        task = " ".join(kit.prompt(part) for part in parts)
         outside = bool(found) or note.holds_outside_text
-        visit = beat_model.ask(
-            task, f"{dated_lines.shown(kit, note)}\n\n{found}".strip(), _Visit, outside
-        )
+        shown = f"{dated_lines.shown(kit, note)}\n\n{found}".strip()
+        visit = beat_model.ask(task, shown, _Visit, outside)
         cited = [path for path in kit.cited(visit.thought).paths if not _links_to(note, path)]
         ripe_note = ""
         if may_ripen and visit.ripe_note.strip():
-            lead = say("beat.grown_from", kit.language, link=link_or_name(note.path))
+            lead = kit.say("beat.grown_from", link=link_or_name(note.path))
             body = f"{lead}\n\n{kit.cited(visit.ripe_note, top_heading=2).markdown}"
             key = digest(note.path, note.get("agent_visits"))
-            ripe_note = agent_notes.write(
-                kit, visit.ripe_title or note.stem, body, key, beat_model.turn.outside
-            )
+            title = visit.ripe_title or note.stem
+            ripe_note = agent_notes.write(kit, title, body, key, beat_model.turn.outside)
         links = list(dict.fromkeys([*arrived, *cited]))
-        return self._visited(
-            note, beat_model.line(visit.thought), links, beat_model.turn.outside, ripe_note
-        )
+        thought = beat_model.line(visit.thought)
+        return self._visited(note, thought, links, beat_model.turn.outside, ripe_note)
 
     def _visited(
         self, note: Note, thought: str, links: list[str], outside: bool, ripe_note: str = ""
@@ -156,15 +143,12 @@ class Seeds:
         visits = _count(note, "agent_visits") + 1
         dry = 0 if links or note.get("agent_read") != read else _count(note, "agent_dry") + 1
         status = "ripe" if ripe_note else "dormant" if dry >= _DRY_VISITS else "growing"
-        following = kit.owner_time.now() + timedelta(
-            days=backoff.doubled(1, _LONGEST_DAYS, visits - 1)
-        )
+        days = backoff.doubled(1, _LONGEST_DAYS, visits - 1)
+        following = kit.owner_time.now() + timedelta(days=days)
         parts = [thought]
         if unnamed := [link_or_name(path) for path in links if path[:-3] not in thought]:
-            parts.append(say("beat.goes_with", kit.language, links=", ".join(unnamed)))
-        parts += (
-            [say("beat.ripened", kit.language, link=link_or_name(ripe_note))] if ripe_note else []
-        )
+            parts.append(kit.say("beat.goes_with", links=", ".join(unnamed)))
+        parts += [kit.say("beat.ripened", link=link_or_name(ripe_note))] if ripe_note else []
         changes: properties.Changes = {
             "agent_status": status,
             "agent_next": kit.owner_time.stored(following) if status == "growing" else None,
@@ -175,12 +159,11 @@ class Seeds:
         dated_lines.add(kit, note, " ".join(filter(None, parts)), outside, changes)
         key = f"seed {note.path} {visits}"
         if ripe_note:
-            kit.inner_state.record_receipt(
-                key, "learned", "finished", felt=Appraisal(0.6, 0.6, "self")
-            )
+            felt = Appraisal(0.6, 0.6, "self")
+            kit.inner_state.record_receipt(key, "learned", "finished", felt=felt)
         else:
             kit.inner_state.learn(key, links)
-        return Done(say(f"beat.seed_{status}", kit.language, link=link_or_name(note.path)))
+        return Done(kit.say(f"beat.seed_{status}", link=link_or_name(note.path)))
 
 
 def _count(note: Note, key: str) -> int:

@@ -3,8 +3,6 @@
 from datetime import timedelta
 from functools import partial
 
-from vaultagent.brain.prompts import prompt
-from vaultagent.core.wording import say
 from vaultagent.mind.beat.actions import journal, study
 from vaultagent.mind.beat.ask_model import BeatModel, Thought
 from vaultagent.mind.beat.option import Done, Option
@@ -29,18 +27,15 @@ def options(kit: Kit, now: Snapshot) -> list[Option]:
         return []
     lonely = set(now.pressing) & set(needs.served_by(now.needs, ["exchange"]))
     read = normalised(" ".join(study.lately(kit, 1)))
-    interested = any(
-        normalised(one) and normalised(one) in read for one in kit.identity.interests()
-    )
+    interested = any(one and one in read for one in map(normalised, kit.identity.interests()))
     return [Option("write", "", partial(_open, kit))] if lonely or interested else []
 
 
 def _open(kit: Kit, beat_model: BeatModel) -> Done:
     """Draft an opening message. It earns no receipt: only an answer is an exchange."""
     material = journal.lived(kit)
-    opening = beat_model.ask(prompt("beat_open", kit.language), material, _Opening, bool(material))
+    opening = beat_model.ask(kit.prompt("beat_open"), material, _Opening, bool(material))
     kit.inner_state.save("beat", agent_last_opening=kit.owner_time.stored())
-    refusal = kit.unprompted.offer(
-        Remark(beat_model.line(opening.message)), Claims(), beat_model.turn.outside
-    )
-    return Done(say("beat.opened", kit.language), (refusal,) if refusal else ())
+    remark = Remark(beat_model.line(opening.message))
+    refusal = kit.unprompted.offer(remark, Claims(), beat_model.turn.outside)
+    return Done(kit.say("beat.opened"), (refusal,) if refusal else ())

@@ -3,8 +3,6 @@
 from datetime import timedelta
 from functools import partial
 
-from vaultagent.brain.prompts import prompt
-from vaultagent.core.wording import say
 from vaultagent.library.notes import headings
 from vaultagent.library.notes.catalog import Catalog, first_id
 from vaultagent.mind.beat import tallies
@@ -75,36 +73,31 @@ def _study(kit: Kit, note: Note, beat_model: BeatModel) -> Done:
     older = list({hit.path: hit for hit in reversed(hits)}.values())[::-1][:3]
     shown = [f"{link_or_name(note.path)}\n{clipped(gist_of(note), 1600)}"]
     if (owners := without_markup(headings.text_of(note.body, "your_note"))) not in shown[0]:
-        shown.append(f"{prompt('owners_note', kit.language)}\n{as_shown(kit, owners)}")
+        shown.append(f"{kit.prompt('owners_note')}\n{as_shown(kit, owners)}")
     shown += [
         f"{link_or_name(hit.path)}\n{clipped(without_markup(hit.text), 400)}" for hit in older
     ]
     own = kit.recall.find(gist_of(note)[:400], Filters((EPISODES, LESSONS), first_hand=True), 2)
     kit.recall.used(own)
     shown += [f"{link_or_name(hit.path)}\n{clipped(without_markup(hit.text), 200)}" for hit in own]
-    study = beat_model.ask(
-        prompt("beat_study", kit.language), "\n\n".join(shown), _Study, outside=True
-    )
+    study = beat_model.ask(kit.prompt("beat_study"), "\n\n".join(shown), _Study, outside=True)
     told = _keep(kit, note, beat_model.line(study.thought))
     if path := kit.intentions.add(study.intention, first_id(note), outside=True):
-        told += f" {say('did.intended', kit.language, link=link_or_name(path))}"
+        told += f" {kit.say('did.intended', link=link_or_name(path))}"
     return Done(told)
 
 
 def _connect(kit: Kit, note: Note, mark: str = "") -> Done:
     links = ", ".join(link_or_name(one.path) for one in kit.index.related_to(note.path).notes)
-    thought = say("beat.goes_with", kit.language, links=links) if links else ""
+    thought = kit.say("beat.goes_with", links=links) if links else ""
     return Done(_keep(kit, note, thought, mark))
 
 
 def _keep(kit: Kit, note: Note, thought: str, mark: str = "") -> str:
     """Add a source's line to the day's reading. With no thought, it earns nothing."""
     link, wall = link_or_name(note.path), kit.owner_time.wall()
-    line = f"- {wall:%H:%M} {link}: {thought or say('beat.stands_alone', kit.language)}"
-    path = append_to_day(
-        kit.writer, READING, wall.date(), f"{line} ^x-{first_id(note)}{mark}", "beat"
-    )
+    line = f"- {wall:%H:%M} {link}: {thought or kit.say('beat.stands_alone')}"
+    line += f" ^x-{first_id(note)}{mark}"
+    path = append_to_day(kit.writer, READING, wall.date(), line, "beat")
     kit.inner_state.learn(f"study {first_id(note)}", thought, Appraisal(0.7, 0.1, "self"))
-    return say(
-        "beat.linked" if mark else "beat.studied", kit.language, link=link, where=link_or_name(path)
-    )
+    return kit.say("beat.linked" if mark else "beat.studied", link=link, where=link_or_name(path))

@@ -8,7 +8,6 @@ from datetime import date, timedelta
 from functools import cache, partial
 
 from vaultagent.core.errors import Failure
-from vaultagent.core.wording import say
 from vaultagent.library.intake.inbox import free_path
 from vaultagent.library.notes import headings
 from vaultagent.mind.beat.option import Done, Option
@@ -64,16 +63,13 @@ class Upkeep:
         for chore in chores:
             with suppress(Failure):
                 if chore.do():
-                    named = (
-                        link_or_name(chore.path)
-                        if kit.vault.stamp(chore.path)
-                        else inert_line(chore.path)
-                    )
-                    done.append(say(f"upkeep.{chore.kind}", kit.language, link=named))
+                    there = kit.vault.stamp(chore.path)
+                    named = link_or_name(chore.path) if there else inert_line(chore.path)
+                    done.append(kit.say(f"upkeep.{chore.kind}", link=named))
         if done:
             felt = Appraisal(congruence=0.2, agency="self")
             kit.inner_state.record_receipt(f"upkeep {kit.owner_time.now()}", "upkeep", felt=felt)
-        return Done(" ".join(done) or say("upkeep.nothing", kit.language))
+        return Done(" ".join(done) or kit.say("upkeep.nothing"))
 
     def _stale(self) -> Iterator[_Chore]:
         """Archive proposals and the agent's own reminders, some time after they are done."""
@@ -86,9 +82,8 @@ class Upkeep:
             old = kit.owner_time.now().timestamp() - ended > _STALE.total_seconds()
             if stamp and over and old and not self._vault.privacy.is_withheld(note):
                 to = free_path(kit.vault, ARCHIVE + note.path.removeprefix(AGENT))
-                yield _Chore(
-                    "stale", note.path, partial(kit.writer.move, note.path, to, stamp, "beat")
-                )
+                move = partial(kit.writer.move, note.path, to, stamp, "beat")
+                yield _Chore("stale", note.path, move)
 
     def _duplicates(self, today: date) -> Iterator[_Chore]:
         """Drop repeated episodes within each day. The same on two days may be two events."""
@@ -123,11 +118,10 @@ class Upkeep:
         for line in old.split("\n"):
             link = _LINK.fullmatch(line, 2)
             own = link and line.startswith("- ") and link[4] == f"|{link[2]}"
-            lines += (
-                [f"- {new}" for new in filter(None, [self._followed(link)])]
-                if own and link
-                else [line]
-            )
+            if not (own and link):
+                lines.append(line)
+            elif followed := self._followed(link):
+                lines.append(f"- {followed}")
         if (new := "\n".join(lines)) == old or note.problem:
             return note.text
         return properties.with_body(note.text, headings.put(note.body, "related", new, "en"))
@@ -162,11 +156,8 @@ class Upkeep:
             return link[0]
         index.sweep(lambda _: None)
         moved = index.resolve(link[2], with_private=True)
-        if moved and (
-            vault.privacy.is_private(moved)
-            or index.resolve(link[1])
-            or not markdown.can_link(moved)
-        ):
+        private = moved and vault.privacy.is_private(moved)
+        if moved and (private or index.resolve(link[1]) or not markdown.can_link(moved)):
             return link[0]
         return f"[[{moved.removesuffix('.md')}{link[3] or ''}{link[4] or ''}]]" if moved else ""
 

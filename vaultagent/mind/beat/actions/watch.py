@@ -6,9 +6,7 @@ from itertools import accumulate
 
 from pydantic import BaseModel
 
-from vaultagent.brain.prompts import prompt
 from vaultagent.core import limits
-from vaultagent.core.wording import say
 from vaultagent.mind.beat.actions.watched_note import NEAR, Watched, WatchItem
 from vaultagent.mind.beat.ask_model import BeatModel, Thought, as_shown
 from vaultagent.mind.beat.log import add_line
@@ -54,7 +52,7 @@ def _review(kit: Kit, watched: Watched, items: list[WatchItem], beat_model: Beat
     texts = {one: watched.text_of(one) for one in items}
     shown = [_item(kit, at, one, texts[one]) for at, one in enumerate(items, 1)]
     # Anyone may have written what lands in a watched folder.
-    task, several = prompt("beat_watch", kit.language), len(shown) > 1
+    task, several = kit.prompt("beat_watch"), len(shown) > 1
     try:
         review = beat_model.ask(task, "\n\n".join(shown), _Review, outside=True, whole=several)
     except NoRoom:
@@ -79,31 +77,27 @@ def _review(kit: Kit, watched: Watched, items: list[WatchItem], beat_model: Beat
     watched.looked_at(items)
     for one, text in texts.items():
         if (over := len(text) - limits.SHOWN_CHARACTERS) > 0:
-            lack = say("overlong.beat", kit.language, over=over, limit=limits.SHOWN_CHARACTERS)
+            lack = kit.say("overlong.beat", over=over, limit=limits.SHOWN_CHARACTERS)
             add_line(kit, f"{link_or_name(one.path)}: {lack}")
     told = "beat.watched" if review.alerts else "beat.watched_quietly"
-    return Done(say(told, kit.language, links=_named(items)), tuple(gate))
+    return Done(kit.say(told, links=_named(items)), tuple(gate))
 
 
 def _notice(kit: Kit, watched: Watched, items: list[WatchItem]) -> Done:
     watched.looked_at(items)
-    return Done(say("beat.noticed", kit.language, links=_named(items)))
+    return Done(kit.say("beat.noticed", links=_named(items)))
 
 
 def _declined(kit: Kit, watched: Watched, items: list[WatchItem]) -> None:
     if given_up := watched.unanswered(items):
-        add_line(kit, say("watched.given_up", kit.language, links=_named(given_up)))
+        add_line(kit, kit.say("watched.given_up", links=_named(given_up)))
 
 
 def _item(kit: Kit, number: int, one: WatchItem, text: str) -> str:
-    why = prompt(
-        f"sighting_{'near' if one.due else one.why}", kit.language, days=one.days, day=one.due
-    )
+    why = kit.prompt(f"sighting_{'near' if one.due else one.why}", days=one.days, day=one.due)
     lines = [f"## {number}. {link_or_name(one.path)} ({why})"]
-    lines += [
-        prompt("told_before" if sent else "told_soon", kit.language, text=said[:160])
-        for said, sent in kit.unprompted.said_of(one.path)[-_MOST_TOLD:]
-    ]
+    for said, sent in kit.unprompted.said_of(one.path)[-_MOST_TOLD:]:
+        lines.append(kit.prompt("told_before" if sent else "told_soon", text=said[:160]))
     return "\n".join([*lines, as_shown(kit, text)])
 
 

@@ -10,7 +10,6 @@ from typing import Literal
 
 from vaultagent.core.cache import digest, load_json, save_json
 from vaultagent.core.errors import Failure
-from vaultagent.core.wording import say
 from vaultagent.mind.agenda.items import text_of
 from vaultagent.mind.turn.kit import Kit
 from vaultagent.mind.unscreened import unscreened
@@ -93,11 +92,8 @@ class Watched:
         if len(text) <= _SHORT:
             return text
         lines, written = text.split("\n"), today - timedelta(item.days + 1)
-        near = [
-            line
-            for line in lines
-            if any(today <= day <= today + NEAR for day in _days(line, written))
-        ]
+        soon = {today + timedelta(ahead) for ahead in range(NEAR.days + 1)}
+        near = [line for line in lines if soon & _days(line, written)]
         before = load_json(self._copy(item.path)) if item.why == "changed" else None
         if isinstance(before, list):
             known = set(before)
@@ -183,12 +179,10 @@ class Watched:
         return rows
 
     def _listing(self, folder: str) -> Listing:
-        vault = self._vault
-        listing = vault.walk(folder, [*vault.privacy.folders, vault.processed, vault.attachments])
+        vault, privacy = self._vault, self._vault.privacy
+        listing = vault.walk(folder, [*privacy.folders, vault.processed, vault.attachments])
         own = folder.split("/")[0].casefold() == AGENT.casefold()  # it would wake itself for ever
-        files = {
-            p: s for p, s in listing.files.items() if not own and not vault.privacy.is_private(p)
-        }
+        files = {p: s for p, s in listing.files.items() if not own and not privacy.is_private(p)}
         return Listing(files, unavailable=listing.unavailable)
 
     def _read(self, path: str) -> str | None:
@@ -209,13 +203,11 @@ class Watched:
 
     def _rows(self) -> dict[str, _Row]:
         note, rows = self._vault.read(WATCHED), {}
-        for state, since, stamp, version, due, tries, path in _ROW.findall(
-            note.text if note else ""
-        ):
+        for found in _ROW.finditer(note.text if note else ""):
+            state, since, stamp, version, due, tries, path = found.groups("")
             with suppress(ValueError):
-                rows[json.loads(path)] = _Row(
-                    state, int(since), stamp, version, due or "-", int(tries or 0)
-                )
+                row = _Row(state, int(since), stamp, version, due or "-", int(tries or 0))
+                rows[json.loads(path)] = row
         return rows
 
     def _write(self, rows: dict[str, _Row]) -> None:
@@ -225,7 +217,7 @@ class Watched:
             for path, r in sorted(rows.items())
         ]
         table = markdown.fence("\n".join(lines), "text")
-        text = f"{say('watched.help', self._kit.language)}\n\n{table}\n"
+        text = f"{self._kit.say('watched.help')}\n\n{table}\n"
         self._kit.writer.put(WATCHED, text, "beat")
 
 

@@ -1,4 +1,4 @@
-"""The child that holds the models and the vectors, and the models' way onto this machine."""
+"""The child process that holds the search models and vectors, and the models' download."""
 
 import shutil
 from collections.abc import Iterator, Sequence
@@ -20,7 +20,7 @@ _REST_AFTER_DOWNLOAD = 600
 
 
 class SearchChild:
-    """Whatever fails here is kept in `troubles`, and search goes on without it."""
+    """Lends the child process. A failure is kept in `troubles`, and search goes on without it."""
 
     def __init__(self, clock: Clock) -> None:
         self._clock = clock
@@ -41,7 +41,7 @@ class SearchChild:
     def worked(self, model: EncoderModel) -> None:
         self._troubles.pop(model.setting, None)
 
-    def forgive(self) -> None:
+    def forget_troubles(self) -> None:
         self._troubles.clear()
 
     def is_resting(self, model: EncoderModel) -> bool:
@@ -52,7 +52,7 @@ class SearchChild:
         return not self.is_resting(model) and model.about() is not None
 
     def fetch(self, model: EncoderModel, report: Report) -> None:
-        """In a child of its own, so that questions are answered meanwhile."""
+        """Download a model, in a child of its own so that questions are answered meanwhile."""
         if not model.wanted or self.is_resting(model) or model.about():
             return
         shutil.rmtree(model.folder, ignore_errors=True)

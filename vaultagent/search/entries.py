@@ -44,7 +44,7 @@ class Row:
 
     @property
     def key(self) -> str | None:
-        """Neither the file's name nor its lines are part of it, so a move keeps its vector."""
+        """The key of the row's vector. It holds no path or line, so a move keeps the vector."""
         return digest(self.meaning) if self.meaning else None
 
 

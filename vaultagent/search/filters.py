@@ -11,7 +11,7 @@ from vaultagent.vault.names import name_key
 
 @dataclass(frozen=True)
 class Filters:
-    """Any of the folders, any of the kinds, and all of the tags."""
+    """What a hit must be: in any of the folders, of any of the kinds, and with all of the tags."""
 
     folders: tuple[str, ...] = ()
     tags: tuple[str, ...] = ()
@@ -44,7 +44,7 @@ class Condition:
 
 
 def condition_of(filters: Filters, vault: Vault) -> Condition:
-    """Private notes are left out of every query here, by the settings as they are now."""
+    """The filters as SQL. Private notes are left out here, by the settings as they are now."""
     condition = Condition()
     if not filters.with_private:
         condition = condition.outside(*vault.privacy.folders).also("NOT n.private")

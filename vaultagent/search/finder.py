@@ -21,7 +21,7 @@ from vaultagent.vault.files import Vault
 from vaultagent.vault.names import name_key
 
 _QUERY_CHARACTERS = 1_000
-_MATCHES, _NEAREST, _SEEDS = 300, 100, 80
+_MATCHES, _NEAREST, _STRONGEST = 300, 100, 80
 _FEW = 1_500  # passages; if a filter leaves no more, each one's vector is compared
 _MOST_NEAREST = 2_500
 _COPIES = 10  # of a paragraph that many notes share
@@ -32,7 +32,7 @@ _JOINED = "passages p JOIN notes n ON n.id = p.note"
 
 @dataclass(frozen=True)
 class Hit:
-    """Its fields are the public keys of `search --json`."""
+    """A passage that was found. The fields are the public keys of `search --json`."""
 
     path: str
     line_start: int
@@ -52,13 +52,13 @@ class Finder:
         vault: Vault,
         store: Store,
         vectors: Vectors,
-        worker: SearchChild,
+        search_child: SearchChild,
         reranker: EncoderModel,
     ) -> None:
         self._vault = vault
         self._store = store
         self._vectors = vectors
-        self._worker = worker
+        self._search_child = search_child
         self._reranker = reranker
 
     def find(
@@ -93,8 +93,8 @@ class Finder:
             days = [d.toordinal() for s in spans for d in (s.first, s.last + timedelta(3))]
             then = condition.also(" OR ".join(["p.day BETWEEN ? AND ?"] * len(spans)), *days)
             if len(words) >= _MATCHES:
-                words |= keywords.matches(store, wanted, then, _SEEDS)
-            listed = f"SELECT p.id FROM {_JOINED} WHERE {then.sql} LIMIT {_SEEDS}"
+                words |= keywords.matches(store, wanted, then, _STRONGEST)
+            listed = f"SELECT p.id FROM {_JOINED} WHERE {then.sql} LIMIT {_STRONGEST}"
             dated = [number for (number,) in store.rows(listed, *then.values)]
         return Evidence(words, {}, quoted, set(dated), spans)
 
@@ -138,7 +138,7 @@ class Finder:
     def _candidates(self, evidence: Evidence, condition: Condition) -> list[Candidate]:
         matched = sorted({*evidence.words, *evidence.meaning}, key=evidence.strength, reverse=True)
         steps = range(-ranking.REACH, ranking.REACH + 1)
-        nearby = (number + step for number in matched[:_SEEDS] for step in steps)
+        nearby = (number + step for number in matched[:_STRONGEST] for step in steps)
         rows = self._store.rows(
             f"""SELECT p.id, note, unit, day, speaker, asks, p.size,
                 n.kind = 'canvas' OR instr(n.key, ?) = 1
@@ -152,7 +152,7 @@ class Finder:
     def _hits(
         self, order: Sequence[tuple[float, Candidate]], most: int, allows: Screen | None
     ) -> list[tuple[Hit, str]]:
-        """One for each paragraph, with the text that the reranker is to read."""
+        """One hit for each paragraph, with the text that the reranker is to read."""
         hits: list[tuple[Hit, str]] = []
         units, texts = set(), set()
         for score, one in order:
@@ -171,12 +171,8 @@ class Finder:
             texts.add(words)
             day = date.fromordinal(one.day).isoformat()
             hit = Hit(path, first, last, heading, text, score, title, kind, day, bool(outside))
-            hits.append(
-                (
-                    hit,
-                    f"{self._turn_before(one)}\n{words}" if one.speaker else f"{title}\n{meaning}",
-                )
-            )
+            to_read = f"{self._turn_before(one)}\n{words}" if one.speaker else f"{title}\n{meaning}"
+            hits.append((hit, to_read))
             if len(hits) == most:
                 break
         return hits
@@ -187,11 +183,8 @@ class Finder:
             turn.id - 1,
             turn.note,
         )
-        return (
-            passages.without_markup(rows[0][0])[-_BEFORE_CHARACTERS:].partition(" ")[2]
-            if rows
-            else ""
-        )
+        text = passages.without_markup(rows[0][0]) if rows else ""
+        return text[-_BEFORE_CHARACTERS:].partition(" ")[2]
 
     def _reranked(self, query: str, found: list[tuple[Hit, str]]) -> list[Hit]:
         sizes = accumulate(len(f"{query} {text}".encode()) for _, text in found[:_RERANKED])
@@ -200,7 +193,7 @@ class Finder:
         ]
         scores = None
         if len(texts) > 1 and self._can_rerank([query, *texts]):
-            scores = self._worker.rerank(self._reranker, query, texts)
+            scores = self._search_child.rerank(self._reranker, query, texts)
         scores = scores or [0]
         scores += [min(scores)] * (len(found) - len(scores))
         hits = [
@@ -211,7 +204,7 @@ class Finder:
 
     def _can_rerank(self, texts: Sequence[str]) -> bool:
         """A model that knows only English would push down whatever is in Spanish."""
-        if not self._worker.can_use(self._reranker):
+        if not self._search_child.can_use(self._reranker):
             return False
         if (self._reranker.about() or {}).get("multilingual"):
             return True

@@ -1,4 +1,4 @@
-"""The index of one vault. It only reads the vault, and can be thrown away at any time."""
+"""The search index of one vault. It only reads the vault, and can be thrown away at any time."""
 
 import math
 import sqlite3
@@ -43,7 +43,7 @@ _SWEEP_PATIENCE = 3
 
 
 class Index:
-    """For the holder of the vault's lock. Any thread may ask while another brings it up to date."""
+    """Searches the vault, for the lock's holder. Any thread may ask while another updates it."""
 
     def __init__(
         self,
@@ -60,12 +60,12 @@ class Index:
         self._table = table
         self._clock = clock
         self._store = store = Store(folder)
-        self._worker = worker = SearchChild(clock)
+        self._search_child = child = SearchChild(clock)
         self._embedder = EncoderModel("embedding_model", config.embedding_model, models)
         self._reranker = EncoderModel("reranker_model", config.reranker_model, models)
         self._private = private = PrivateNotes(vault, store)
-        self._vectors = Vectors(store, worker, self._embedder, folder, config.chroma_url, private)
-        self._finder = Finder(vault, store, self._vectors, worker, self._reranker)
+        self._vectors = Vectors(store, child, self._embedder, folder, config.chroma_url, private)
+        self._finder = Finder(vault, store, self._vectors, child, self._reranker)
         self._related_finder = RelatedFinder(vault, store, self._vectors)
         self._sweeping = threading.Lock()
         self._filling = threading.Lock()
@@ -73,7 +73,7 @@ class Index:
 
     @property
     def troubles(self) -> list[Message]:
-        return self._worker.troubles
+        return self._search_child.troubles
 
     @property
     def by_meaning(self) -> bool:
@@ -84,7 +84,7 @@ class Index:
         return self._healing(self._store.recent_counts if reading else self._store.counts)
 
     def find(self, query: str, filters: Filters, limit: int, embed_first: bool = True) -> list[Hit]:
-        """Without `embed_first`, what has only just been written is found by its words alone."""
+        """Search. Without `embed_first`, what was just written is found by its words alone."""
         if self._clock.ticks() - self._swept > _FRESH_SECONDS:
             (self.catch_up if embed_first else self.sweep)(ignore_progress, _SWEEP_PATIENCE)
         today = self._clock.now().date()
@@ -95,7 +95,7 @@ class Index:
         return self._healing(lambda: self._finder.find(query, filters, limit, today, allows))
 
     def look_for_private(self) -> None:
-        """Before a prompt is put together: a note may have been made private a moment ago."""
+        """Notice a note that has just been made private, before a prompt is put together."""
         with suppress(TryLater, sqlite3.Error, OSError):  # the index's own job tells why
             self.sweep(ignore_progress, _SWEEP_PATIENCE)
 
@@ -123,7 +123,7 @@ class Index:
         return self._healing(lambda: self._related_finder.of(path))
 
     def similarities(self, texts: Sequence[str]) -> list[list[float]] | None:
-        """Of each to each, from 0 for unrelated to 1. None with no embedding model at hand."""
+        """How like each text is to each, from 0 to 1. None with no embedding model at hand."""
         return self._healing(lambda: self._vectors.similarities(texts))
 
     def scrub(self) -> None:
@@ -143,25 +143,25 @@ class Index:
 
         A scan of the vault that is less than `scan_age` seconds old is used, and not repeated.
         """
-        with self._turn(self._sweeping, patience, report) as told:
-            if told is None:
+        with self._turn(self._sweeping, patience, report) as reporting:
+            if reporting is None:
                 return True
             try:
-                return self._sweep(told, scan_age)
+                return self._sweep(reporting, scan_age)
             except Damaged:
-                return self._sweep(told, scan_age)
+                return self._sweep(reporting, scan_age)
 
     def fill(self, report: Report, patience: float = -1) -> bool:
         """Get the models and embed what has no vector yet. False if another thread is at it."""
-        with self._turn(self._filling, patience, report) as told:
-            if told and self.counts().passages:
-                self._worker.fetch(self._embedder, told)
-                self._healing(lambda: self._vectors.fill(told))
-                self._worker.fetch(self._reranker, told)
-            return told is not None
+        with self._turn(self._filling, patience, report) as reporting:
+            if reporting and self.counts().passages:
+                self._search_child.fetch(self._embedder, reporting)
+                self._healing(lambda: self._vectors.fill(reporting))
+                self._search_child.fetch(self._reranker, reporting)
+            return reporting is not None
 
     def catch_up(self, report: Report, patience: float) -> bool:
-        """As much as someone would wait for. True if nothing is left that could be done now."""
+        """Index as much as someone would wait for. True if no more can be done now."""
         self.sweep(report, patience)
         self._healing(self._vectors.settle)
         if self._sweeping.locked() or (self.by_meaning and self.counts().awaited > QUICK):
@@ -170,21 +170,21 @@ class Index:
         return self.fill(report, 0 if downloading else patience)
 
     def discard(self) -> None:
-        """Throw it all away. The next sweep starts afresh."""
-        with self._sweeping, self._worker.borrow(question=False) as child:
+        """Throw the index away. The next sweep starts afresh."""
+        with self._sweeping, self._search_child.borrow(question=False) as child:
             child.close()
             self._store.discard()
             self._vectors.discard()
-            self._worker.forgive()
+            self._search_child.forget_troubles()
             self._swept = -math.inf
 
     def close(self) -> None:
-        self._worker.close()
+        self._search_child.close()
         self._store.close()
         self._swept = -math.inf
 
     def _searchable(self, scan_age: float) -> Listing:
-        """The scan does not wait for a folder that is in iCloud, but the index can."""
+        """The files to index. The scan waits for no folder that is in iCloud, but this does."""
         whole = self._table.scan(scan_age)
         listing = scope.searchable(self._vault, whole)
         awaited = listing.unavailable.keys() & whole.evicted
@@ -222,7 +222,7 @@ class Index:
         return len(changed) > len(unread) or bool(gone)
 
     def _entry(self, path: str, stamp: Stamp, unread: dict[str, Message]) -> IndexEntry | None:
-        """One that cannot be read keeps its old passages, and is tried again."""
+        """A note's entry. An unreadable note keeps its old passages, and is tried again."""
         try:
             note = self._vault.read(path)
         except (OSError, Failure) as error:
@@ -248,7 +248,7 @@ class Index:
         """Yields None if the turn did not come in time, else a report that `progress` follows."""
         own: Progress | None = None
 
-        def told(now: Progress) -> None:
+        def reporting(now: Progress) -> None:
             nonlocal own
             self.progress = own = now
             report(now)
@@ -257,7 +257,7 @@ class Index:
             yield None
             return
         try:
-            yield told
+            yield reporting
         finally:
             self.progress = None if self.progress is own else self.progress
             lock.release()

@@ -59,7 +59,7 @@ Shape = Literal["prose", "item", "code", "heading"]
 
 @dataclass(frozen=True)
 class Passage:
-    """`text` is as the file has it. Lines count from 1, and both ends are inside."""
+    """A piece of a note, as the file has it. Lines count from 1, and both ends are inside."""
 
     text: str
     line_start: int
@@ -93,7 +93,7 @@ def without_markup(text: str) -> str:
 
 
 def searchable(text: str) -> str:
-    """The same for the index, where a long run with no space would crowd out the words."""
+    """The words to index. A long run with no space is cut, or it would crowd out the rest."""
     return _LONG_RUN.sub(r"\1", without_markup(text))
 
 

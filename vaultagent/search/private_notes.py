@@ -29,7 +29,7 @@ class PrivateNotes:
         self._folders: list[str] | None = None  # for which the notes were last worked out
 
     def update(self, notes_changed: bool = False) -> None:
-        """Those that are marked or in a private folder, what is tied to them, and their views."""
+        """Work out the private notes: marked, in a private folder, tied to one, or its view."""
         with self._lock:
             if (folders := self._vault.privacy.folders) == self._folders and not notes_changed:
                 return
@@ -46,7 +46,7 @@ class PrivateNotes:
             self._folders = folders
 
     def screen(self) -> Screen:
-        """For one query. The note as it is now has the last word, since the index may be behind."""
+        """A passage filter for one query. It reads each note, since the index may be behind."""
 
         stamps = cache(self._store.stamps)
 
@@ -78,16 +78,16 @@ class PrivateNotes:
         return allows
 
     def sendable(self, keys: Collection[str]) -> list[str]:
-        """Those whose vectors may go to a server."""
+        """The keys whose vectors may go to a server."""
         kept = self._kept_here(f"p.key IN {LISTED}", json.dumps(list(keys)))
         return sorted(set(keys).difference(kept))
 
     def sent_by_now(self) -> list[str]:
-        """Those that went to a server, and whose notes have since been made private."""
+        """The keys whose vectors went to a server, and whose notes have since turned private."""
         return self._kept_here("p.key IN (SELECT key FROM vectors WHERE sent)")
 
     def _kept_here(self, among: str, *values: object) -> list[str]:
-        """The agent's records stay too, since any of them may quote a private note."""
+        """The keys of private notes, and of the agent's records, which may quote one."""
         self.update()
         public = condition_of(Filters(without=(*RECORDS, *COMPOSED, TASKS)), self._vault)
         rows = self._store.rows(

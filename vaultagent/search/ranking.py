@@ -1,4 +1,4 @@
-"""From what keywords and vectors found to one order. No I/O.
+"""Put what keywords and vectors found in one order. No I/O.
 
 Scores are added, not ranks: a rank cannot say that the best keyword match is still a poor one.
 The weights are log-odds, rounded from a fit to questions about chats (docs/benchmarks.md).
@@ -38,7 +38,7 @@ class Candidate(NamedTuple):
 
 @dataclass(frozen=True)
 class Evidence:
-    """By passage id. Both kinds of score run from 0 to about 1."""
+    """What speaks for each passage, by its id. Both kinds of score run from 0 to about 1."""
 
     words: Mapping[int, float]
     meaning: Mapping[int, float]
@@ -52,7 +52,7 @@ class Evidence:
 
 
 def scaled(cosines: Sequence[float], full: int) -> list[float]:
-    """What a cosine is worth depends on the model, so it is placed among the nearest `full`."""
+    """Scale cosines to the range of the nearest `full`, since their worth depends on the model."""
     if not cosines:
         return []
     best = cosines[0]
@@ -73,7 +73,8 @@ def ranked(candidates: Sequence[Candidate], evidence: Evidence) -> list[tuple[fl
         for step in _STEPS:
             if (other := by_id.get(one.id + step)) and other.note == one.note:
                 context += _NEIGHBOUR * strengths[other.id]
-                answers += _QUESTION_BEFORE * strengths[other.id] * (step == -1 and other.asks)
+                if step == -1 and other.asks:
+                    answers += _QUESTION_BEFORE * strengths[other.id]
         own = strengths[one.id]
         if not (own or answers or (one.speaker and context) or one.id in evidence.dated):
             continue
@@ -93,13 +94,13 @@ def ranked(candidates: Sequence[Candidate], evidence: Evidence) -> list[tuple[fl
 
 
 def _as_turn(turn: Candidate, evidence: Evidence) -> float:
-    """People tell their own news, and seldom in a greeting or a question."""
+    """Score a chat turn. People tell their own news, and seldom in a greeting or a question."""
     length = math.log(max(1, min(turn.size, _LONG_TURN)) / _USUAL_TURN)
     return _SPEAKER * (turn.speaker in evidence.named) + _ASKS * turn.asks + _LENGTH * length
 
 
 def _closeness(day: int, spans: Sequence[DateRange]) -> float:
-    """Things get written down in the days after they happen."""
+    """How well a day fits the dates asked for. Things get written down after they happen."""
     late = [day - span.last.toordinal() for span in spans if day >= span.first.toordinal()]
     days = min(late, default=math.inf)
     return 1 if days <= 0 else 0.8 if days <= 3 else 0.5 if days <= 10 else 0

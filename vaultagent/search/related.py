@@ -47,7 +47,7 @@ class _Profile:
 
 
 class RelatedFinder:
-    """Private notes take no part, since a link or a tag would carry their names elsewhere."""
+    """Finds related notes, but no private ones: a link or a tag would carry their names off."""
 
     def __init__(self, vault: Vault, store: Store, vectors: Vectors) -> None:
         self._vault = vault
@@ -68,7 +68,7 @@ class RelatedFinder:
         return Related(notes, self._shared_tags(own, chosen))
 
     def similarity(self, own: _Profile) -> dict[int, float]:
-        """By note. From 1 up, it is like enough."""
+        """How like `own` each candidate note is, by its id. From 1 up, it is like enough."""
         others = [self._profile(note) for note in self._candidates(own)]
         others = [other for other in others if len(other.terms) >= _FEWEST_TERMS]
         if not others or len(own.terms) < _FEWEST_TERMS:
@@ -118,7 +118,7 @@ class RelatedFinder:
         return [note for (note,) in rows]
 
     def _profile(self, note: int) -> _Profile:
-        """From its weightiest passages. Properties are alike in notes that are not."""
+        """A note's terms and vectors, from its longest passages and not its properties."""
         rows = self._store.rows(
             """SELECT p.key, body, context FROM (
                 SELECT id, key FROM passages WHERE note = ? AND unit >= 0
@@ -133,7 +133,7 @@ class RelatedFinder:
         return _Profile(note, [key for key, _, _ in rows if key], terms)
 
     def _shared_tags(self, own: _Profile, notes: Sequence[int]) -> tuple[str, ...]:
-        """Those that name something of which this note speaks, which leaves out such as #todo."""
+        """The tags of `notes` that name a subject of this note, which leaves out such as #todo."""
         rows = (self._store.rows("SELECT tag FROM tags WHERE note = ?", note) for note in notes)
         return tuple(
             tag
@@ -148,7 +148,7 @@ def _leaf(tag: str) -> str:
 
 
 def _senses(tag: str) -> list[str]:
-    """#MachineLearning, #machine-learning and #topic/machine_learning have the same."""
+    """A tag's stems, the same for #MachineLearning and #topic/machine_learning."""
     words = folded_words(_leaf(tag))
     return [*filter(None, ("".join(stems.stems(words, one)) for one in LANGUAGES))]
 

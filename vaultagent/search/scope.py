@@ -22,7 +22,7 @@ _USUAL_TEMPLATES = ("Templates", "Plantillas")
 
 def searchable(vault: Vault, listing: Listing) -> Listing:
     """The part of a listing that is indexed. The rest counts as gone, even while unreadable."""
-    left_out = [*layout.BOOKKEEPING, *_templates(vault)]
+    left_out = [*layout.INTERNAL, *_templates(vault)]
     prefixes, patterns = _excluded(vault)
     starts = (*(f"{names.name_key(path)}/" for path in left_out), *prefixes)
     marks = vault.privacy.forgotten_marks()

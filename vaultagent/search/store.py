@@ -56,7 +56,7 @@ class Damaged(Exception):
 
 @dataclass(frozen=True)
 class Counts:
-    """Passages that say the same share one vector."""
+    """The size of the index. Passages that say the same share one vector."""
 
     notes: int = 0
     passages: int = 0
@@ -65,7 +65,7 @@ class Counts:
 
 
 class Store:
-    """For the holder of the vault's lock. It opens on first use."""
+    """The index's database, for the holder of the vault's lock. It opens on first use."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -85,7 +85,7 @@ class Store:
             return self._counts
 
     def recent_counts(self) -> Counts:
-        """For whoever asks often. Counting at each ask would slow a large vault's first reading."""
+        """Counts that may be a little old. Exact ones would slow a large vault's first reading."""
         due, counts = self._recent
         if self._counts is None and time.monotonic() < due:
             return counts
@@ -136,7 +136,7 @@ class Store:
             database.execute(change, (json.dumps(list(notes)),))
 
     def mark_sent(self, keys: Collection[str], sent: bool) -> None:
-        """Whether their vectors may be on a server."""
+        """Record whether the vectors with these keys may be on a server."""
         with self._database() as database, database:
             change = "UPDATE vectors SET sent = ? WHERE key = ?"
             database.executemany(change, [(sent, key) for key in keys])
@@ -150,14 +150,14 @@ class Store:
             self._counts = replace(old, embedded=old.embedded + done, awaited=old.awaited - done)
 
     def take_unused(self) -> list[str]:
-        """They are forgotten before they are deleted, so a crash cannot leave a false record."""
+        """The keys of unused vectors, struck off first so that a crash leaves no false record."""
         with self._changing() as database:
             found = database.execute(f"SELECT key FROM vectors WHERE state = {_UNUSED}").fetchall()
             database.execute(f"DELETE FROM vectors WHERE state = {_UNUSED}")
         return [key for (key,) in found]
 
     def compact(self) -> None:
-        """Deleted text lingers in the keyword index, in free pages and in the log until this."""
+        """Purge deleted text from the keyword index, the free pages and the log."""
         with self._database() as database:
             with database:
                 database.execute("INSERT INTO words (words) VALUES ('rebuild')")
@@ -182,7 +182,7 @@ class Store:
             database.execute("REPLACE INTO facts VALUES (?, ?)", (name, value))
 
     def vectors_place(self) -> str:
-        """Remembered, so that a question for the vectors need not wait for one about words."""
+        """The vectors' folder, remembered so that a vector query need not wait for the database."""
         if (place := self._place) is None:
             with self._lock:
                 place = self._place = str(self.fact("vectors") or "")
@@ -241,7 +241,7 @@ class Store:
 
 
 def counts_in(folder: Path) -> Counts:
-    """For a process that does not hold the lock."""
+    """The size of an index, for a process that does not hold the vault's lock."""
     if file := _file_in(folder):
         address = f"{file.as_uri()}?mode=ro"
         with suppress(sqlite3.Error), closing(sqlite3.connect(address, uri=True)) as database:
@@ -259,7 +259,7 @@ def _count(database: sqlite3.Connection) -> Counts:
 
 
 def _remove(database: sqlite3.Connection, path: str) -> list[tuple[str]]:
-    """Returns the keys that the note used."""
+    """Delete a note's rows, and return the keys of the vectors that it used."""
     note = database.execute("SELECT id FROM notes WHERE path = ?", (path,)).fetchone()
     if note is None:
         return []

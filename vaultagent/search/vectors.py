@@ -26,12 +26,12 @@ _TRIES = 3
 
 
 class Vectors:
-    """A question that cannot be answered gives None, and the worker says why."""
+    """The passages' vectors. A failed call gives None, and `SearchChild.troubles` says why."""
 
     def __init__(
         self,
         store: Store,
-        worker: SearchChild,
+        search_child: SearchChild,
         model: EncoderModel,
         folder: Path,
         url: str,
@@ -39,7 +39,7 @@ class Vectors:
     ) -> None:
         self.model = model
         self._store = store
-        self._worker = worker
+        self._search_child = search_child
         self._folder = folder
         self._url = url
         self._private = private
@@ -47,13 +47,13 @@ class Vectors:
 
     def settle(self) -> None:
         """Start afresh if the vectors were made by another model, or their files have shrunk."""
-        if self._worker.can_use(self.model) and not self._are_sound():
-            with self._worker.borrow(question=False) as child:
+        if self._search_child.can_use(self.model) and not self._are_sound():
+            with self._search_child.borrow(question=False) as child:
                 if not self._are_sound():
                     self._renew(child)
 
     def fill(self, report: Report) -> None:
-        if not self._worker.can_use(self.model):
+        if not self._search_child.can_use(self.model):
             return
         self.settle()
         if self._url and (sent := self._private.sent_by_now()):
@@ -118,22 +118,22 @@ class Vectors:
     def _call(
         self, work: Callable[[Child, VectorStoreConfig], Result], question: bool = False
     ) -> Result | None:
-        for tries_left in reversed(range(_TRIES if self._worker.can_use(self.model) else 0)):
-            with self._worker.borrow(question) as child:
+        for tries_left in reversed(range(_TRIES if self._search_child.can_use(self.model) else 0)):
+            with self._search_child.borrow(question) as child:
                 try:
                     result = work(child, self._open(child))
                 except (VectorsDamaged, Died) as failure:
                     if isinstance(failure, VectorsDamaged) or failure.crashed:
                         self._renew(child)
                     if not tries_left:
-                        self._worker.failed(self.model, failure)
+                        self._search_child.failed(self.model, failure)
                 except _Stale:
                     child.close()
                 except Failure as failure:
-                    self._worker.failed(self.model, failure)
+                    self._search_child.failed(self.model, failure)
                     return None
                 else:
-                    self._worker.worked(self.model)
+                    self._search_child.worked(self.model)
                     return result
         return None
 
@@ -187,7 +187,7 @@ class _Stale(Exception):
 
 
 def _sizes(folder: Path) -> dict[str, int]:
-    """Of Chroma's files that only ever grow."""
+    """The sizes of those of Chroma's files that only ever grow."""
     sizes = {}
     for file in [*folder.glob("chroma/*/*.bin"), *folder.glob("chroma/*.sqlite3")]:
         with suppress(OSError):

@@ -30,6 +30,8 @@ _HOUR = 3600
 
 @dataclass(frozen=True)
 class Deed:
+    """One thing that this machine has done, such as acting on a note."""
+
     key: str
     number: int
     time: float
@@ -76,7 +78,7 @@ class Handled:
             self._append(_key(kind, path, words), job, stamp.mtime_ns or 1)
 
     def confirm(self, kind: str, path: str, words: str, stamp: Stamp) -> None:
-        """This file was judged to be an earlier note. From now on its time is enough to tell."""
+        """Record that this file is an earlier note, so that its time is enough to tell next."""
         deeds = self._all(_key(kind, path, words))
         if all(deed.modified_ns != stamp.mtime_ns for deed in deeds):
             back = self.returned(kind, path, words, stamp)
@@ -92,14 +94,14 @@ class Handled:
         found = []
         for name, strength in ((path, ""), *originals_of(path)):
             for deed in self._all(_key(kind, name, words)):
-                restored, same_day = self._is_forgotten(deed), self._is_same_day(deed, stamp)
+                restored, same_day = self._is_lost_in_restore(deed), self._is_same_day(deed, stamp)
                 same_file = is_same_time(deed.modified_ns, stamp.mtime_ns)
                 certain = restored or same_file or strength == "sure"
                 found.append(Return(deed, name if strength else "", restored, certain, same_day))
         return max(found, key=lambda one: (one.certain, one.deed.number), default=None)
 
     def notice_restore(self) -> None:
-        """A vault that knows of fewer deeds than this machine does is an older copy."""
+        """Record a restore if the vault knows of fewer deeds than this machine does."""
         with self._writer.turn():
             self._catch_up()
             if (stamp := self._vault.stamp(STATE)) == self._compared:
@@ -127,13 +129,13 @@ class Handled:
         return datetime.fromtimestamp(seconds, ZoneInfo(zone) if zone else None)
 
     def _share_a_day(self, first: float, second: float) -> bool:
-        """Or lie either side of one midnight, within the hour."""
+        """Whether two times are on one day, or within an hour across midnight."""
         apart = abs(first - second)
         if apart < _HOUR or apart > 25 * _HOUR:
             return apart < _HOUR
         return self.wall(first).date() == self.wall(second).date()
 
-    def _is_forgotten(self, deed: Deed) -> bool:
+    def _is_lost_in_restore(self, deed: Deed) -> bool:
         """A restore may give files new times, so for a while what it took away counts as back."""
         now = self._clock.moment().timestamp()
         return any(
@@ -142,7 +144,7 @@ class Handled:
         )
 
     def _is_same_day(self, deed: Deed, stamp: Stamp) -> bool:
-        """Both by when it was done, and by when the two notes were written."""
+        """Whether the deed was done today, for a note of this note's day, and still stands."""
         return (
             self._share_a_day(deed.time, self._clock.moment().timestamp())
             and self._share_a_day(deed.modified_ns / 1e9, stamp.mtime_ns / 1e9)
@@ -176,7 +178,7 @@ class Handled:
             self._file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
             with self._file.open("ab") as stream:
                 torn = stream.tell() > self._read_to[1]  # by a crash or a full disk
-                stream.write(b"\n" * torn + _line(deed))
+                stream.write((b"\n" if torn else b"") + _line(deed))
             self._catch_up()
 
     def _catch_up(self) -> None:

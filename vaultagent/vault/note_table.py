@@ -17,7 +17,7 @@ from vaultagent.vault.disk import cloud
 from vaultagent.vault.disk.database import SharedDatabase, storable
 from vaultagent.vault.disk.listing import Listing, Stamp
 from vaultagent.vault.files import Vault
-from vaultagent.vault.layout import BOOKKEEPING
+from vaultagent.vault.layout import INTERNAL
 from vaultagent.vault.markup import links, properties
 from vaultagent.vault.names import name_key
 from vaultagent.vault.note import Note
@@ -50,7 +50,7 @@ _BATCH = 500  # notes in one transaction, during which other processes wait
 
 
 class NoteTable:
-    """For any thread of any process. Answers are as of the last scan, and the first one scans.
+    """Answers any thread of any process, as of the last scan. The first question scans.
 
     `facts_of` adds rows that a higher layer works out from a note. It sees forgotten sentences
     too, so its values must not quote the note.
@@ -88,7 +88,7 @@ class NoteTable:
         return self._having("properties", key, value)
 
     def with_fact(self, key: str, value: str | None = None) -> list[tuple[str, str]]:
-        """The same for a fact. The greatest value comes first, and then the newest note."""
+        """The path and value of each such fact: the greatest value first, then the newest note."""
         return self._having("facts", key, value)
 
     def with_tag(self, tag: str) -> list[str]:
@@ -165,8 +165,8 @@ class NoteTable:
         rows = self._database.connection.execute(sql, (self._rules,))
         known = {path: (size, mtime) for path, size, mtime in rows}
         with cloud.without_waiting():  # the loop needs this lock
-            listing = vault.walk(skip=BOOKKEEPING)
-        for path in BOOKKEEPING:
+            listing = vault.walk(skip=INTERNAL)
+        for path in INTERNAL:
             listing.files.pop(path, None)
         if known and not listing.files:
             vault.require()

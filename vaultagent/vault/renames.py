@@ -39,7 +39,7 @@ class Renames:
         self._found: dict[str, str] = {}
 
     def of_agent(self) -> Astray | None:
-        """Other programs may have put something in a new Agent/, so the notes are what counts."""
+        """Where Agent/ has gone, if it has. Its notes tell: other programs may make a new one."""
         vault = self._vault
         if vault.stamp(STATE) or vault.stamp(SETTINGS):
             return None
@@ -78,7 +78,7 @@ class Renames:
         return astray
 
     def of_former_inbox(self) -> Message | None:
-        """The inbox was renamed and a new one was made. Capture goes on, in the new one."""
+        """A notice if the inbox was renamed and a new one made, in which capture goes on."""
         stored, inbox = load_json(self._file), self._vault.settings.inbox_folder
         former = stored.get(_FORMER) if isinstance(stored, dict) else None
         if not former or former == inbox or not (self._vault.root / former / "Processed").is_dir():
@@ -113,7 +113,7 @@ class Renames:
         return False
 
     def _search(self, setting: str, folder: str, inode: int | None) -> str | None:
-        """The folder that is most like it, if it is enough like it."""
+        """The folder that is most like the missing one, if any is enough like it."""
         root, settings = self._vault.root, self._vault.settings
         if (now := self._found.get(folder)) and (root / now).is_dir():
             return now
@@ -130,7 +130,7 @@ class Renames:
         return best
 
     def _likeness(self, setting: str, folder: str, inode: int | None, other: str) -> int:
-        """No one sign is enough. An inode is given out again, and sync or a copy changes it."""
+        """Count the signs that `other` is the folder. Inodes are reused, and sync changes them."""
         if names.name_key(other) == names.name_key(folder):
             return 10
         place = self._vault.root / other
@@ -161,7 +161,7 @@ def _inode(folder: Path) -> int | None:
 
 
 def _folders_in(root: Path) -> Iterator[str]:
-    """Not those inside Agent/, a hidden folder, a link or another vault."""
+    """The vault's folders, but for those in Agent/, a hidden folder, a link or another vault."""
     for parent, inner, _ in os.walk(root):
         prefix = Path(parent).relative_to(root)
         inner[:] = [

@@ -8,7 +8,7 @@ from vaultagent.vault.layout import SETTINGS, STATE
 
 
 def notes(language: Language) -> Iterator[tuple[str, str]]:
-    """Settings first, since the rest follows them. State last, since it marks the work as done."""
+    """Each note's path and text. Settings lead, and State comes last to mark the work as done."""
     root = _folder("vault_skeleton") / language
     paths = [file.relative_to(root).as_posix() for file in root.rglob("*") if file.is_file()]
     for path in sorted(paths, key=lambda path: (path != SETTINGS, path == STATE, path)):
@@ -16,12 +16,12 @@ def notes(language: Language) -> Iterator[tuple[str, str]]:
 
 
 def plugin() -> Iterator[tuple[str, str]]:
-    """The manifest last, since it makes the folder a plugin."""
+    """Each file's name and text. The manifest is last, since it makes the folder a plugin."""
     for name in ("main.js", "styles.css", "manifest.json"):
         yield name, (_folder("obsidian_plugin") / name).read_text(encoding="utf-8")
 
 
 def _folder(name: str) -> Path:
-    """A wheel carries it inside the package. In a checkout it stands beside it."""
+    """A shipped folder: inside the package in a wheel, and beside it in a checkout."""
     package = Path(__file__).parents[1]
     return next(place for place in (package / name, package.parent / name) if place.is_dir())

@@ -24,7 +24,7 @@ _STEP = "undo step"  # the kind of the entry that announces a change of an undo
 _DECLINED = {"agent_status": "declined"}  # or a task would be taken for a new one
 
 # Many jobs add lines to a note in these, so it does not belong to the one that made it.
-_SHARED = ("Agent/Memory", layout.ARCHIVE, layout.JOURNAL)
+_SHARED = (layout.MEMORY, layout.ARCHIVE, layout.JOURNAL)
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class LoggedJob:
 
 @dataclass(frozen=True)
 class Reversal:
-    """None is no file. A file that is not text is only ever deleted, and its content is empty."""
+    """A file's text now and after the undo. None is no file, and a binary file's text is empty."""
 
     path: str
     now: str | None
@@ -46,7 +46,7 @@ class Reversal:
 
     def applied(self, note: Note) -> str:
         if note.text != self.now:
-            raise NeedsOwner(Message("undo.edited", path=self.path))
+            raise NeedsOwner(_edited(self.path))
         return self.then or ""
 
 
@@ -76,7 +76,7 @@ class Undo:
             del self._steps[job]  # its source has been read afresh
 
     def jobs(self) -> list[LoggedJob]:
-        """Any that is half undone, and then the latest first, by when each began."""
+        """The jobs that can be undone: any half undone, and then the latest to begin first."""
         grouped: dict[str, list[UndoRecord]] = defaultdict(list)
         for entry in self._entries:
             if entry.kind == "undo":
@@ -96,13 +96,13 @@ class Undo:
         return sorted(found, key=lambda job: not job.half_undone)
 
     def reversals(self, job: LoggedJob) -> list[Reversal]:
-        """What is left to do."""
+        """The changes that are still needed to undo the job."""
         left = (path for path in job.paths if not self._is_taken(job, path))
         found = (self._reversal(job, path) for path in left)
         return [one for one in found if one.now != one.then]
 
     def revert(self, job: LoggedJob, tell: Callable[[Reversal], None] = lambda _: None) -> None:
-        """All is checked before anything is changed. Call it within the writer's turn."""
+        """Undo the job, within the writer's turn. All is checked before anything is changed."""
         found = [_declining(job, one) for one in self.reversals(job)]
         writer, name = self._writer, f"undo {job.id}"
         self._enter_missing(job)
@@ -124,7 +124,7 @@ class Undo:
         writer.journal.record(name, "edit", "", kind="undo")
 
     def _announce(self, name: str, one: Reversal) -> None:
-        """By checksums alone, so that `forget` has no words to miss."""
+        """Log a step ahead of it, by checksums alone so that `forget` has no words to miss."""
         action: Action = "delete" if one.then is None else "create" if one.now is None else "edit"
         self._writer.journal.record(
             name,
@@ -146,7 +146,7 @@ class Undo:
         return note is not None and digest(note.text) == step.after_sha256
 
     def _enter_missing(self, job: LoggedJob) -> None:
-        """A change with no entry would be taken for the owner's, and block earlier jobs' undo."""
+        """Log steps that a kill left unlogged, or they would pass for edits of the owner's."""
         for path, step in self._steps.get(job.id, {}).items():
             if (job.id, path) not in self._taken and self._is_taken(job, path):
                 self._writer.journal.record(
@@ -159,9 +159,9 @@ class Undo:
                 )
 
     def _kind(self, entry: UndoRecord) -> str:
-        """A capture is done by several threads, under its source's id."""
-        shelved = len(entry.job) == 16 and names.within(entry.path, self._vault.library)
-        return entry.kind or "capture" * shelved
+        """The job's kind. A capture states none: several threads do it, under its source's id."""
+        is_capture = len(entry.job) == 16 and names.within(entry.path, self._vault.library)
+        return entry.kind or ("capture" if is_capture else "")
 
     def _reversal(self, job: LoggedJob, path: str) -> Reversal:
         history = [one for one in self._entries if one.path == path and one.time >= job.time]
@@ -173,13 +173,11 @@ class Undo:
             return Reversal(path, None, None)
         if not path.lower().endswith((".md", ".canvas")):
             with file.open("rb") as stream:
-                if (
-                    not made
-                    or hashlib.file_digest(stream, "sha256").hexdigest() != history[-1].after_sha256
-                ):
-                    raise NeedsOwner(Message("undo.edited", path=path))
+                sha256 = hashlib.file_digest(stream, "sha256").hexdigest()
+            if not made or sha256 != history[-1].after_sha256:
+                raise NeedsOwner(_edited(path))
             return Reversal(path, "", None)
-        note, shared = self._vault.read(path), any(names.within(path, one) for one in _SHARED)
+        note, shared = self._vault.read(path), names.is_within(path, _SHARED)
         now = note.text if note else None
         if made and not shared:
             others = [one for one in history if one.kind and one.job != job.id]
@@ -193,7 +191,7 @@ class Undo:
         return Reversal(path, now, text if text.strip() or (now and not shared) else None)
 
     def _without(self, job: LoggedJob, history: list[UndoRecord], now: str | None) -> str:
-        """Whatever else has changed stays, if it left the job's own lines alone."""
+        """The note's text without the job's changes. Others stay, if they spared its lines."""
         path, lines = history[0].path, (now or "").split("\n")
         own = [one for one in history if one.job == job.id and one.action != "move"]
         if now is None and own[-1].action != "delete":
@@ -215,7 +213,7 @@ class Undo:
         return text.lstrip("\n") if own[0].action == "create" else text
 
     def _later(self, entries: list[UndoRecord], path: str) -> Message | None:
-        """Names those of their jobs that still stand, in the order in which to undo them."""
+        """A refusal that names the entries' standing jobs, in the order in which to undo them."""
         wanted = {one.job for one in entries}
         standing = [one.id[:SHORT_ID] for one in self.jobs() if one.id in wanted] if wanted else []
         return Message("undo.built_on", path=path, jobs=", ".join(standing)) if standing else None
@@ -226,7 +224,7 @@ def _is_task(job: LoggedJob, path: str) -> bool:
 
 
 def _declining(job: LoggedJob, one: Reversal) -> Reversal:
-    """In the same write, so that a kill cannot leave the task looking new."""
+    """Mark an undone task declined in the same write, or a kill could leave it looking new."""
     if one.then is None or not _is_task(job, one.path):
         return one
     return Reversal(one.path, one.now, properties.splice(one.then, _DECLINED))
@@ -253,7 +251,7 @@ def _replaces(entry: UndoRecord, hunk: changes.Hunk) -> bool:
 
 
 def _harms_properties(now: str, then: str, own: list[UndoRecord]) -> bool:
-    """As when the job began the block, and the owner has since put a property in it."""
+    """Whether an undo would lose a property, such as one the owner put in the job's block."""
     before, after = properties.parse(now), properties.parse(then)
     marks = {mark for one in own for hunk in one.hunks or () for mark in hunk.new}
     lines = (before.block or "").split("\n")

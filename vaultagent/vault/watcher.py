@@ -45,7 +45,7 @@ class Watcher(events.FileSystemEventHandler):
 
     @property
     def interval(self) -> float:
-        """Asked at the end of a round. A slow round is repeated less often."""
+        """The seconds until the next scan, asked as a round ends. A slow round waits longer."""
         rest = _REST_RATIO * (self._clock.ticks() - self._scanned)
         return POLL_SECONDS if self.polling else min(max(RESCAN_SECONDS, rest), LONGEST_RESCAN)
 
@@ -94,7 +94,7 @@ class Watcher(events.FileSystemEventHandler):
 
 
 @dataclass(frozen=True)
-class _Sighting:
+class _LastSeen:
     stamp: Stamp
     changed: float
 
@@ -104,7 +104,7 @@ class SettleTimer:
 
     def __init__(self, clock: Clock) -> None:
         self._clock = clock
-        self._seen: dict[str, _Sighting] | None = None
+        self._seen: dict[str, _LastSeen] | None = None
 
     def observe(self, files: Mapping[str, Stamp]) -> bool:
         """Take in a scan. True if a file is new or has changed since the last one."""
@@ -113,12 +113,12 @@ class SettleTimer:
             # Only the files' own times say what happened before the agent started.
             wall = self._clock.now().timestamp()
             self._seen = {
-                path: _Sighting(stamp, now - max(0, wall - stamp.mtime_ns / 1e9))
+                path: _LastSeen(stamp, now - max(0, wall - stamp.mtime_ns / 1e9))
                 for path, stamp in files.items()
             }
             return False
         kept = {path: seen for path, seen in self._seen.items() if files.get(path) == seen.stamp}
-        self._seen = {path: kept.get(path) or _Sighting(files[path], now) for path in files}
+        self._seen = {path: kept.get(path) or _LastSeen(files[path], now) for path in files}
         return len(kept) < len(files)
 
     def seconds(self, path: str) -> float:

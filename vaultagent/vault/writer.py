@@ -120,12 +120,12 @@ class Writer:
         return self._edit(self._target(path, existing=True, approved=approved), path, change, job)
 
     def set_settings(self, changes: properties.Changes) -> None:
-        """For `setup` alone, in which the owner gives the values. Nothing else can change them."""
+        """Change Settings.md, which only `setup` may do, with the values that the owner gives."""
         target = self._target(SETTINGS).resolve()
         self._edit(target, SETTINGS, lambda note: properties.splice(note.text, changes), "setup")
 
     def edit_moved_home(self, folder: str, change: Callable[[Note], str]) -> None:
-        """For when Agent/ has become `folder`, which stops every other write."""
+        """Edit Home.md after Agent/ has become `folder`, which stops every other write."""
         path = folder + HOME.removeprefix(AGENT)
         self._edit(self._vault.root / path, path, change, "home")
 
@@ -178,7 +178,7 @@ class Writer:
         return self.edit(path, lambda note: properties.splice(note.text, changes), job)
 
     def move(self, path: str, to: str, stamp: Stamp, job: str) -> bool:
-        """False if the file has changed or the new name is taken."""
+        """Move a file. False if it has changed or the new name is taken."""
         source, target = self._target(path, existing=True), self._target(to)
         target.parent.mkdir(parents=True, exist_ok=True)
         with self.turn():
@@ -189,7 +189,7 @@ class Writer:
         return True
 
     def delete(self, note: Note, job: str) -> bool:
-        """False if the note has changed since it was read."""
+        """Delete a note. False if it has changed since it was read."""
         target = self._target(note.path, existing=True)
         with self.turn():
             if self._vault.read(note.path) != note:
@@ -238,7 +238,7 @@ class Writer:
             _remove_abandoned((self._vault.root / folder).rglob(f"{_TEMPORARY}*.tmp"))
 
     def sweep_beside(self, path: str) -> None:
-        """Remove those in the folder of one note, which may be the owner's."""
+        """Remove the leftover temporary files beside one note, which may be the owner's."""
         folder = (self._vault.root / path).parent
         _remove_abandoned(folder.glob(f"{_TEMPORARY}*.tmp"))
         with suppress(OSError), self.turn():
@@ -252,7 +252,7 @@ class Writer:
         texts: tuple[str, str] | None = None,
         **details: Any,
     ) -> None:
-        """`texts` are the note before and after."""
+        """Enter a change in the journal. `texts` are the note before and after."""
         if texts and not line_changes.is_bookkeeping(path):
             details["hunks"] = line_changes.between(*texts)
         kind, job = _WORK.get() or ("", job)

@@ -49,7 +49,7 @@ def fetch(file: Path, urgent: bool = False) -> None:
 
 
 def arrives(file: Path) -> bool:
-    """Whether it can be opened. One that is evicted is asked for, and waited for a little."""
+    """Whether a file can be opened. An evicted one is asked for, and waited for a little."""
     if not is_evicted(file):
         return True
     fetch(file, urgent=True)
@@ -128,7 +128,7 @@ class Downloads:
 
 
 def _allow_downloads() -> None:
-    """A process that cron or launchd starts is refused them, unless it asks."""
+    """Ask macOS for downloads, which it refuses to a process that cron or launchd started."""
     if sys.platform == "darwin":
         import ctypes
 
@@ -136,7 +136,7 @@ def _allow_downloads() -> None:
 
 
 def _touch(file: Path) -> None:
-    """To its end, since some providers download only the part that is read."""
+    """Read a file to its end, since some providers download only the part that is read."""
     if file.is_dir():
         with os.scandir(file) as entries:
             next(entries, None)

@@ -4,6 +4,8 @@ import sqlite3
 from contextlib import suppress
 from pathlib import Path
 
+from vaultagent.vault.disk.lock import inode_of
+
 _BUSY_SECONDS = 30
 
 
@@ -29,7 +31,7 @@ class SharedDatabase:
         with suppress(OSError):  # SQLite then fails with an error that `recover` knows
             self._file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
             self._file.touch(mode=0o600)
-        self._inode = _inode_of(self._file)
+        self._inode = inode_of(self._file)
         place = ":memory:" if self._in_memory else self._file
         self.connection = sqlite3.connect(place, _BUSY_SECONDS, check_same_thread=False)
         self.connection.executescript(self._schema)
@@ -53,7 +55,7 @@ class SharedDatabase:
         self.connection.execute("VACUUM")
 
     def _is_replaced(self) -> bool:
-        return not self._in_memory and _inode_of(self._file) != self._inode
+        return not self._in_memory and inode_of(self._file) != self._inode
 
 
 def is_damage(error: sqlite3.DatabaseError) -> bool:
@@ -67,10 +69,3 @@ def is_damage(error: sqlite3.DatabaseError) -> bool:
 def storable(text: str) -> str:
     """YAML escapes can spell half of a surrogate pair, which SQLite refuses."""
     return text if text.isascii() else text.encode(errors="replace").decode()
-
-
-def _inode_of(file: Path) -> int | None:
-    try:
-        return file.stat().st_ino
-    except OSError:
-        return None

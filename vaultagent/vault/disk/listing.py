@@ -34,7 +34,7 @@ class Listing:
     def lacks(self, path: str) -> bool:
         if path in self.files:
             return False
-        return not any(names.within(path, other) for other in self.unavailable)
+        return not names.is_within(path, self.unavailable)
 
 
 def list_files(
@@ -44,7 +44,7 @@ def list_files(
     preferred: Sequence[str] = (),
     closed: Sequence[str] = (symlinks.AGENT,),
 ) -> Listing:
-    """Links to folders are followed, except inside the `closed` folders.
+    """List a folder. Links to folders are followed, except inside the `closed` folders.
 
     A real folder is listed once: under its real path if that is in the vault, else under the
     first of the `preferred` names that leads to it, else under the link that holds the most.
@@ -69,12 +69,11 @@ class _Walk:
         self._closed = closed
         self._skipped = {names.name_key(path) for path in skip}
         if symlinks.is_folder_link(agent := root / symlinks.AGENT):
-            self._skipped.add(
-                names.name_key(symlinks.path_in_vault(root, symlinks.real(agent)) or "")
-            )
+            real_path = symlinks.path_in_vault(root, symlinks.real(agent))
+            self._skipped.add(names.name_key(real_path or ""))
 
     def enter(self, folder: str, named: symlinks.Names | None = None) -> None:
-        """List all that is below it and not behind a further link."""
+        """List all that is below a folder and not behind a further link."""
         pending = [folder]
         while pending:
             current = pending.pop()
@@ -88,9 +87,8 @@ class _Walk:
             except FileNotFoundError:
                 continue
             except OSError as error:
-                self.listing.unavailable[current] = Message(
-                    "file.unreadable", reason=error.strerror
-                )
+                why = Message("file.unreadable", reason=error.strerror)
+                self.listing.unavailable[current] = why
                 continue
             pending += [path for path in inner if not (named and named.has_another(path))]
 
@@ -121,7 +119,7 @@ class _Walk:
         return None
 
     def _record_link(self, folder: str, path: str) -> None:
-        is_closed = any(names.within(folder, one) for one in self._closed)
+        is_closed = names.is_within(folder, self._closed)
         if not os.path.exists(self._root / path):  # noqa: PTH110 - it never raises
             self.listing.unavailable[path] = Message("file.dead_link")
         elif is_closed or not symlinks.is_folder_link(self._root / path):

@@ -53,7 +53,7 @@ class VaultLock:
             self._held.popitem()[1][0].release()
 
     def _files(self) -> list[Path]:
-        """Windows cannot delete a locked file, so it needs no second one."""
+        """The files to lock. Windows cannot delete a locked file, so it needs no second one."""
         own = self._folder / "agent.lock"
         if sys.platform != "win32":
             with suppress(OSError):
@@ -62,12 +62,12 @@ class VaultLock:
 
     def _lock(self, file: Path, patience: float) -> None:
         old = self._held.get(file)
-        if old and _inode(file) == old[1]:
+        if old and inode_of(file) == old[1]:
             return
         file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
         lock = FileLock(file, thread_local=False)
         lock.acquire(timeout=patience)
-        self._held[file] = (lock, _inode(file))
+        self._held[file] = (lock, inode_of(file))
         if old:
             old[0].release()
 
@@ -87,7 +87,7 @@ if sys.platform != "win32":
         return folder
 
 
-def _inode(file: Path) -> int | None:
+def inode_of(file: Path) -> int | None:
     with suppress(OSError):
         return file.stat().st_ino
     return None

@@ -15,7 +15,7 @@ _BACKUP = "vaultagent-backup"  # Windows
 
 
 def replace_unless_changed(new: Path, target: Path, expected: bytes, even_if_open: bool) -> bool:
-    """The two trade names, and trade back if the displaced one is not as `expected`, or is open.
+    """Swap two files, and swap back if the displaced one is open or not as `expected`.
 
     Where files cannot trade names, one last look and a plain rename must do.
     """
@@ -81,7 +81,7 @@ def _rename_over(new: Path, target: Path, expected: bytes) -> bool:
 
 
 def _is_open_for_writing(file: Path) -> bool:
-    """Linux then refuses a lease."""
+    """Only Linux can tell: it refuses a lease on such a file."""
     if sys.platform == "linux":
         import fcntl
 

@@ -32,7 +32,7 @@ def real(place: Path) -> Path:
 
 
 def path_in_vault(root: Path, place: Path) -> str | None:
-    """None if no listing reaches that real place without a link, as in a hidden folder."""
+    """A real place's path in the vault. None if only a link leads there, as in a hidden folder."""
     if not place.is_relative_to(top := real(root)):
         return None
     parts = place.relative_to(top).parts

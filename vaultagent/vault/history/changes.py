@@ -8,27 +8,13 @@ from vaultagent.core.cache import digest
 from vaultagent.vault import layout, names
 from vaultagent.vault.note import EPISODE_TAG
 
-# The record of what happened stays, and so does whatever keeps it from happening again.
+# An undo leaves these: the record of what happened, and what keeps it from happening again.
 _BOOKKEEPING = (
-    *(
-        layout.ARRIVALS,
-        layout.AWAITED,
-        layout.CONVERSATIONS,
-        layout.CURSOR,
-        layout.HOME,
-        layout.INTAKE,
-    ),
-    *(
-        layout.LOG,
-        layout.MESSAGES,
-        layout.OUTBOX,
-        layout.QUEUE,
-        layout.SAID,
-        layout.SPEND,
-        layout.STATE,
-    ),
-    *(layout.WATCHED, layout.WORK, layout.DIET, layout.HOST, layout.PORTRAIT, layout.SOURCES),
-)
+    layout.ARRIVALS, layout.AWAITED, layout.CONVERSATIONS, layout.CURSOR, layout.DIET,
+    layout.HOME, layout.HOST, layout.INTAKE, layout.LOG, layout.MESSAGES, layout.OUTBOX,
+    layout.PORTRAIT, layout.QUEUE, layout.SAID, layout.SOURCES, layout.SPEND, layout.STATE,
+    layout.WATCHED, layout.WORK,
+)  # fmt: skip
 
 
 class Hunk(NamedTuple):
@@ -39,11 +25,11 @@ class Hunk(NamedTuple):
 
 
 def is_bookkeeping(path: str) -> bool:
-    return any(names.within(path, own) for own in _BOOKKEEPING)
+    return names.is_within(path, _BOOKKEEPING)
 
 
 def mark_of(line: str) -> str:
-    """Empty for a blank line. A nudge to an episode's tag is no change."""
+    """A line's checksum, empty for a blank one. A change to an episode's tag does not count."""
     return digest(EPISODE_TAG.sub("", line))[:12] if line.strip() else ""
 
 
@@ -58,12 +44,12 @@ def between(before: str, after: str) -> list[Hunk]:
 
 
 def take_back(hunk: Hunk, lines: list[str]) -> bool:
-    """False if a line that it wrote is no longer there as it was written."""
+    """Undo a hunk in `lines`. False if a line that it wrote is no longer as it was written."""
     marks, at = [mark_of(line) for line in lines], hunk.at
     if at and (above := _nearest(marks, [hunk.above], at - 1)) is not None:
         at = above + 1
     if not any(hunk.new):
-        blanks = len(hunk.new) * (marks[at : at + len(hunk.new)] == hunk.new)
+        blanks = len(hunk.new) if marks[at : at + len(hunk.new)] == hunk.new else 0
         lines[at : at + blanks] = hunk.old
     elif (place := _nearest(marks, hunk.new, at)) is not None:
         lines[place : place + len(hunk.new)] = hunk.old

@@ -76,7 +76,7 @@ class UndoLog:
         with file.open("a+b") as stream:
             stream.seek(max(0, stream.tell() - 1))
             torn = stream.read(1) not in (b"", b"\n")  # by a crash or a full disk
-            stream.write(b"\n" * torn + _line(entry).encode())
+            stream.write((b"\n" if torn else b"") + _line(entry).encode())
 
     def entries(self) -> Iterator[UndoRecord]:
         """Oldest first."""
@@ -84,7 +84,7 @@ class UndoLog:
             yield from _entries(file)
 
     def scrub(self, unwanted: Callable[[str, str], bool], removed: Collection[str]) -> None:
-        """Drop what was kept of a note for whose path and text that is true, and such a path.
+        """Drop the kept text, or the whole entry, for which `unwanted(path, text)` is true.
 
         The `removed` lines leave the jobs that wrote them, and the rest of those can be undone.
         """

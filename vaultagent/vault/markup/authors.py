@@ -31,7 +31,7 @@ def of_model(text: str, top_heading: int | None = None) -> str:
 
 
 def of_model_line(text: str) -> str:
-    """The same as one line, which starts no list, quote or heading."""
+    """A model's Markdown as one line, which starts no list, quote or heading."""
     line = " ".join(visible(text).split())
     if not re.match(r"==[^\s=]|~~[^\s~]|#[^\s#]", line):
         line = re.sub(r"^(?=\* |`{3,}[^`]*$|[*_ ]+$)", r"\\", markdown.guard_line_starts(line))
@@ -60,7 +60,7 @@ def of_edit(before: str, after: str) -> str:
 
 
 def visible(text: str) -> str:
-    """Without the characters that would hide or reorder what the owner is shown."""
+    """The text without the characters that would hide or reorder what the owner is shown."""
     return _HIDDEN.sub("", without_controls(re.sub("\r\n?|[\u2028\u2029]", "\n", text)))
 
 

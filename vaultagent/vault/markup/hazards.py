@@ -85,7 +85,7 @@ _RULES = (
 
 
 def hazards_in(text: str) -> list[Hazard]:
-    """In order, and none overlaps another."""
+    """The hazards of a text, in order. None overlaps another."""
     parts = Stretches(text)
     finders = (_templates, _fences, _queries, _by_rule, _html, _tex, _spills)
     found = [one for find in finders for one in find(parts)]

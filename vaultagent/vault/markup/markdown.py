@@ -34,7 +34,7 @@ _BLOCK_OPENING = re.compile(r"^(?:\d{1,9}(?=[.)](?:\s|$))|(?=[#>|=:~]|[-+](?:[\s
 
 @cache
 def parser(html: bool = False) -> MarkdownIt:
-    """HTML is off, so tags arrive as text. Every link is parsed, so that each can be judged."""
+    """The Markdown parser. Tags arrive as text, and every link is parsed so it can be judged."""
     parsing = MarkdownIt("commonmark", {"html": html, "maxNesting": 60})
     parsing.enable(["table", "strikethrough"])
     parsing.validateLink = lambda url: True  # type: ignore[method-assign]
@@ -80,7 +80,7 @@ def literal(text: str) -> str:
 
 
 def link(label: str, url: str) -> str:
-    """`label` is Markdown already."""
+    """A Markdown link. `label` is Markdown already."""
     target = quote(url, safe="/:?#@!&+,;=%~*'", errors="replace")
     target = re.sub(r"%(?![0-9A-Fa-f]{2})", "%25", target)
     return f"[{label}]({target})"
@@ -112,7 +112,7 @@ def exact_fence(code: str, language: str) -> str:
 
 
 def after(lead: str, text: str) -> str:
-    """On the same line, unless `text` starts with a block, which must start its own."""
+    """`lead` and then `text`, on one line unless `text` starts with a block."""
     gap = "\n\n" if re.match(r"[-*+#>|]|```|~~~|\d+[.)] ", text) else " "
     return lead + gap + text
 

@@ -26,7 +26,7 @@ _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])|&lt;")
 
 @dataclass(frozen=True)
 class Stretch:
-    """Code is `sure` if every reader takes it for code.
+    """A part of a text. Code is `sure` if every reader takes it for code.
 
     Obsidian's parser is not CommonMark. It has math, comments and footnotes, and each of those can
     swallow the mark that opens some code, whose text would then be read as Markdown.
@@ -55,7 +55,7 @@ class Stretches:
         return self.all[bisect_right(self._starts, position) - 1]
 
     def extent(self, token: Token) -> tuple[int, int]:
-        """Of a block's lines, without the last line end."""
+        """The start and end of a block's lines, without the last line end."""
         first, last = token.map or (0, 0)
         return self._lines[first], self._lines[last] - 1
 

@@ -34,10 +34,6 @@ LanguageOption = Annotated[
 ]
 
 
-def language_of(chosen: Language | None) -> Language | None:
-    return chosen
-
-
 class _WithoutSecrets(logging.Formatter):
     def __init__(self, config: Config) -> None:
         super().__init__("%(asctime)s %(name)s %(message)s")

@@ -9,13 +9,12 @@ from typing import Annotated
 import typer
 
 from vaultagent.app import terminal
-from vaultagent.app.command_base import JsonOption, VaultOption
+from vaultagent.app.command_base import FoundVault, JsonOption
 from vaultagent.app.doctor import dependency_checks, resident_brain, vault_checks
 from vaultagent.app.doctor.finding import Finding, amiss
 from vaultagent.app.install import skeleton
 from vaultagent.app.resident import ipc
 from vaultagent.app.wiring.agent import Agent
-from vaultagent.app.wiring.paths import find_vault
 from vaultagent.core.clock import Clock
 from vaultagent.core.errors import Failure, NeedsOwner, explain
 from vaultagent.core.wording import Language, Message, say
@@ -44,9 +43,8 @@ _PATIENCE = 10
 
 
 def doctor(
-    context: typer.Context,
     link: Annotated[str, typer.Argument(help="With --live, a video link to try.")] = "",
-    vault: VaultOption = None,
+    vault: FoundVault = None,
     for_real: Annotated[
         bool,
         typer.Option("--live", help="Also make one small real use of each thing that is set up."),
@@ -57,7 +55,7 @@ def doctor(
     if link and not (for_real and urls.is_web(link)):
         raise typer.BadParameter("give an http(s) link, and --live", param_hint="LINK")
     more = _live_checks(link) if for_real else {}
-    language, found = examine(find_vault(vault or context.obj), more)
+    language, found = examine(vault, more)
     rows = [
         {
             "check": check,

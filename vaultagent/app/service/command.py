@@ -13,13 +13,12 @@ from typing import Annotated
 import typer
 
 from vaultagent.app import terminal
-from vaultagent.app.command_base import VaultOption, agent_for
+from vaultagent.app.command_base import FoundVault, agent_for
 from vaultagent.app.install import skeleton
 from vaultagent.app.service import managers, trial
 from vaultagent.app.service.managers import Line, Service
 from vaultagent.app.wiring import brain_trial
 from vaultagent.app.wiring.agent import Agent
-from vaultagent.app.wiring.paths import find_vault
 from vaultagent.brain.adapters import login
 from vaultagent.core.cache import save_bytes
 from vaultagent.core.errors import NeedsOwner
@@ -41,16 +40,15 @@ class Manager(StrEnum):
 
 
 def service(
-    context: typer.Context,
     action: Annotated[Action, typer.Argument(help="status exits 1 unless it is running.")],
-    vault: VaultOption = None,
+    vault: FoundVault = None,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Print the file and the commands; change nothing.")
     ] = False,
     manager: Annotated[Manager | None, typer.Option(help="Default: this system's.")] = None,
 ) -> None:
     """Keep the agent running, as a systemd user unit or a launchd agent."""
-    with agent_for(find_vault(vault or context.obj)) as agent:
+    with agent_for(vault) as agent:
         unit, language = service_of(agent, manager), agent.language
         if action is Action.status:
             state = "running" if is_running(unit) else "stopped" if unit.file.exists() else "absent"

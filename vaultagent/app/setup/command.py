@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from vaultagent.app import terminal
-from vaultagent.app.command_base import LanguageOption, VaultOption, agent_for, language_of
+from vaultagent.app.command_base import LanguageOption, VaultOption, agent_for
 from vaultagent.app.install import host_claim, skeleton
 from vaultagent.app.resident import ipc
 from vaultagent.app.service.command import install, report_on_brain, service_of
@@ -53,15 +53,15 @@ def setup(
     if (model or brain_url) and not brain:
         raise typer.BadParameter("--model and --brain-url need it", param_hint="--brain")
     locale = os.environ.get("LC_ALL") or os.environ.get("LANG", "")
-    chosen, named = language_of(language), vault or context.obj
-    dialogue = Dialogue(not yes, chosen or ("es" if locale.startswith("es") else "en"))
+    named = vault or context.obj
+    dialogue = Dialogue(not yes, language or ("es" if locale.startswith("es") else "en"))
     try:
         root = find_vault(named) if named else choose_vault(dialogue, find_vault(None))
     except Failure as failure:
         terminal.err(failure.message.render(dialogue.language))
         raise typer.Exit(1) from None
     with agent_for(root, afresh=True) as agent:
-        _prepare_vault(dialogue, agent, chosen)
+        _prepare_vault(dialogue, agent, language)
         choose_name(dialogue, agent, name)
         choose_brain(dialogue, agent, brain.value if brain else "", model, brain_url)
         connect_telegram(dialogue, agent, telegram, telegram_owner)

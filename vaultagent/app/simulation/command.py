@@ -9,9 +9,8 @@ from typing import Annotated
 import typer
 
 from vaultagent.app import terminal
-from vaultagent.app.command_base import JsonOption, VaultOption, agent_for
+from vaultagent.app.command_base import FoundVault, JsonOption, agent_for
 from vaultagent.app.install import skeleton
-from vaultagent.app.wiring.paths import find_vault
 from vaultagent.core.errors import NeedsOwner
 from vaultagent.core.wording import Message, say
 from vaultagent.mind.character.identity import TRAITS
@@ -22,8 +21,7 @@ Initiative = StrEnum("Initiative", ["never", "useful", "social"])
 
 
 def simulate(
-    context: typer.Context,
-    vault: VaultOption = None,
+    vault: FoundVault = None,
     days: Annotated[int, typer.Option(min=1, max=366, help="How many days to live.")] = 30,
     owner: Annotated[
         Owner, typer.Option(help="A returning owner is absent, and writes on one day more.")
@@ -42,7 +40,7 @@ def simulate(
 
     changes: dict[str, float | str] = dict(map(_trait, trait or ()))
     changes |= {"initiative": initiative.value} if initiative else {}
-    with agent_for(find_vault(vault or context.obj)) as agent:
+    with agent_for(vault) as agent:
         skeleton.prepare_aloud(agent)
         if brain is Brain.configured and not agent.models:
             raise NeedsOwner(Message("simulation.no_model"))

@@ -70,7 +70,7 @@ class OwnerTime:
             return None
 
     def until(self, stored: str, longest: float) -> float:
-        """Seconds until a stored time. A wait past the `longest` means that the clock was put back."""
+        """Seconds until a stored time. A wait past `longest` means the clock was put back."""
         wait = (moment - self.now()).total_seconds() if (moment := self.read(stored)) else 0
         return wait if 0 < wait < 1.1 * longest else 0
 

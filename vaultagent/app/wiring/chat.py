@@ -31,53 +31,25 @@ class ChatParts:
     def __init__(self, agent: Agent, tell: Callable[[Message], None]) -> None:
         kit, config, clock = agent.kit, agent.config, agent.clock
         vault, writer, owner_time, outbox = agent.vault, kit.writer, kit.owner_time, kit.outbox
+        queue, catalog, intake, agenda = agent.queue, agent.catalog, agent.intake, kit.agenda
+        unanswered, log, proposals = agent.unanswered, agent.conversations, kit.proposals
         self.channels = {one.name: one for one in _channels(agent, tell)}
         self.arrivals = arrivals = Arrivals(vault, writer, owner_time, agent.handled, clock)
         self.voice_inbox = VoiceInbox(vault, writer, arrivals, owner_time, clock)
-        self.awaited_sources = awaited_sources = AwaitedSources(
-            NoteFolder(vault, AWAITED, clock),
-            vault,
-            writer,
-            outbox,
-            kit.proposals,
-            agent.queue,
-            agent.catalog,
-            agent.unanswered,
+        folder = NoteFolder(vault, AWAITED, clock)
+        self.awaited_sources = awaited = AwaitedSources(
+            folder, vault, writer, outbox, proposals, queue, catalog, unanswered
         )
-        attachments = Attachments(vault, writer, agent.catalog, owner_time)
-        self.receiver = Receiver(
-            vault, arrivals, attachments, agent.unanswered, agent.conversations, owner_time
-        )
+        attachments = Attachments(vault, writer, catalog, owner_time)
+        self.receiver = Receiver(vault, arrivals, attachments, unanswered, log, owner_time)
         buttons = Buttons(
-            vault,
-            writer,
-            owner_time,
-            outbox,
-            kit.proposals,
-            kit.agenda,
-            agent.queue,
-            agent.intake,
-            arrivals,
-            awaited_sources,
+            vault, writer, owner_time, outbox, proposals, agenda, queue, intake, arrivals, awaited
         )
+        on_demand = partial(_beat_or_sleep, agent)
+        commands = Commands(kit, log, awaited, buttons, agent.tasks.add, agent.vitals, on_demand)
+        plain_notes, transcribe = PlainNotes(vault, writer, catalog), agent.media.words
         self.dispatcher = Dispatcher(
-            kit,
-            agent.unanswered,
-            agent.conversations,
-            agent.intake,
-            PlainNotes(vault, writer, agent.catalog),
-            attachments,
-            awaited_sources,
-            Commands(
-                kit,
-                agent.conversations,
-                awaited_sources,
-                buttons,
-                agent.tasks.add,
-                agent.vitals,
-                partial(_beat_or_sleep, agent),
-            ),
-            agent.media.words,
+            kit, unanswered, log, intake, plain_notes, attachments, awaited, commands, transcribe
         )
         voices = {"en": config.voice_en, "es": config.voice_es}
         self.reply_media = ReplyMedia(

@@ -157,6 +157,16 @@ def test_a_vanished_vault_empties_nothing(rig, table):
     assert table.with_property("source") == [("Bees.md", URL)]
 
 
+def test_a_round_walks_the_vault_once_for_the_catalog_and_the_index(rig, walks):
+    rig.settle()
+    indexed = rig.agent.index.counts().notes
+    rig.write("Moved/Bees.md", SOURCE)
+    walks()
+    rig.step(after=1500)
+    assert rig.agent.catalog.count() == 1 and rig.agent.index.counts().notes == indexed + 1
+    assert walks() == 1
+
+
 def test_submit_walks_before_its_turn_and_knows_a_note_that_came_meanwhile(rig, walks):
     resident, command = rig.agent, Agent(rig.root, rig.clock)
     resident.catalog.refresh()

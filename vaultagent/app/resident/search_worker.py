@@ -16,6 +16,7 @@ from vaultagent.search.filters import Filters
 from vaultagent.search.index import QUICK
 
 _SWEEP_SECONDS = 30
+_SCAN_AGE = 5  # seconds for which a routine sweep uses the vault's last scan
 _RELINK_SECONDS = 3600
 _SEARCH_PATIENCE = 5
 _RELATED_PATIENCE = 30
@@ -88,8 +89,9 @@ class SearchWorker:
         index, clock = self._agent.index, self._agent.clock
         erase.finish(self._agent)  # if one was cut short
         began = clock.ticks()
-        changed = index.sweep(report)
-        self._took = self._took if changed else clock.ticks() - began
+        changed = index.sweep(report, scan_age=_SCAN_AGE if patient and not paths else 0)
+        if not changed:  # the walk counts, even if this sweep was spared it
+            self._took = max(clock.ticks() - began, self._agent.catalog.took)
         self.worked = self.worked or changed
         if paths or not (patient and changed) or index.counts().awaited > QUICK:
             index.fill(self._telling(report))

@@ -28,7 +28,7 @@ def today(rig):
 def forget(rig, wanted):
     """Returns the notes that it says still have the words."""
     erase.save(rig.agent, removal := plan_removal(rig.agent.kit, wanted))
-    erase.finish(rig.agent)
+    assert "error" not in rig.resident.answer({"ask": "forget"})
     return removal.left
 
 

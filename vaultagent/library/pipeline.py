@@ -1,13 +1,14 @@
-"""One job from start to end: a queue note becomes a Library note, or says why not."""
+"""One source's way from the queue to the Library. `_run_stages` lists the stages."""
 
 import logging
 import shutil
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from vaultagent.core.errors import Cancelled, Failure, NeedsOwner, TryLater
 from vaultagent.core.progress import Progress, Report
-from vaultagent.core.wording import Message
+from vaultagent.core.wording import Language, Message
 from vaultagent.library.captures.capture import NOTE_SUFFIXES, file_id
 from vaultagent.library.intake.queue import Queue, QueueEntry
 from vaultagent.library.note_writer import NoteWriter
@@ -21,7 +22,7 @@ from vaultagent.sources.reader import SourceReader
 from vaultagent.vault import names
 from vaultagent.vault.files import Vault
 from vaultagent.vault.markup.inert import image_urls
-from vaultagent.vault.note import read_note
+from vaultagent.vault.note import Note, read_note
 from vaultagent.web.fetch import Fetcher
 
 log = logging.getLogger(__name__)
@@ -29,8 +30,12 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class SavedNote:
+    source_id: str
     path: str
     new: bool = False  # as opposed to a source that had a note already
+
+
+OnSaved = Callable[[SavedNote], None]
 
 
 class SourcePipeline:
@@ -52,21 +57,23 @@ class SourcePipeline:
         self._summarizer = summarizer
         self._jobs_folder = jobs_folder
 
-    def process(self, due: QueueEntry, report: Report) -> SavedNote | QueueEntry | None:
-        """The new note, or the entry with its error, or None if there is nothing to tell yet."""
+    def process(
+        self, due: QueueEntry, report: Report, on_saved: Sequence[OnSaved] = ()
+    ) -> QueueEntry | None:
+        """Save the source, then call each of `on_saved`. If it fails, returns its entry."""
         entry = self._queue.start(due)
         if entry is None:
             return None
 
-        def watchful(progress: Progress) -> None:
+        def report_or_cancel(progress: Progress) -> None:
             if not self._vault.stamp(entry.path):  # deleting the queue note cancels the job
                 raise Cancelled
             report(progress)
 
         work = self._jobs_folder / entry.id
         try:
-            shelved = self._save(entry, watchful, work)
-        except IsMedia:
+            saved = self._run_stages(entry, report_or_cancel, work)
+        except IsMedia:  # a long recording must not hold up the pages' lane
             self._queue.put_back(entry, media=True)
         except Cancelled:
             self._queue.put_back(entry)
@@ -79,52 +86,75 @@ class SourcePipeline:
             return failed
         else:
             shutil.rmtree(work, ignore_errors=True)
-            return shelved
+            for callback in on_saved:
+                callback(saved)
         return None
 
-    def upgrade(self, path: str, report: Report) -> SavedNote | None:
-        """Give a note that was written while the model was down its proper summary."""
+    def upgrade(self, path: str, report: Report) -> bool:
+        """Give a note that was written while the model was down its summary. True if it got one."""
         old = self._vault.read(path)
         if old is None or not compose.awaits_upgrade(old) or self._vault.privacy.is_withheld(old):
             self._note_writer.notice(path)
-            return None
+            return False
         drafted = draft.of_note(old)
-        language = headings.language_of(old.body, self._vault.settings.language)
-        outcome = self._summarizer.write(drafted.material, language, False, report)
+        outcome = self._summarizer.write(drafted.material, self._language_for(old), False, report)
         if outcome.model_down:
-            return None
+            return False
         self._note_writer.upgrade(path, drafted, outcome)
-        return SavedNote(path)
+        return True
 
-    def _save(self, entry: QueueEntry, report: Report, work: Path) -> SavedNote:
-        is_clipping = bool(entry.url and entry.file)
-        if (path := self._note_writer.existing_note(entry)) and not (
-            is_clipping and self._is_new(entry)
-        ):
-            return SavedNote(self._note_writer.merge(entry, path))
+    def _run_stages(self, entry: QueueEntry, report: Report, work: Path) -> SavedNote:
+        """Find an existing note, read, attach, draft, summarise, write and close.
+
+        A note is looked for three times: before reading for a known link, after it for a
+        redirect to one, and again by the writer, in case another job has made it meanwhile.
+        """
+        if path := self._find_existing(entry):
+            return self._close(entry, path)
         document = self._read(entry, report, work)
-        path = self._note_writer.existing_note(entry, document) or self._note_writer.earlier_text(
-            entry, document
-        )
-        old = self._note_writer.to_renew(entry, document, path) if path else None
+        path, old = self._find_existing_after_reading(entry, document)
         if path and not old:
-            return SavedNote(self._note_writer.merge(entry, path, mention=is_clipping))
-        settings = self._vault.settings
-        language = headings.language_of(old.body, settings.language) if old else settings.language
-        private = self._is_private(entry) or bool(old and self._vault.privacy.is_withheld(old))
+            return self._close(entry, path, mention=_is_clipping(entry))
+        language = self._language_for(old)
         title = draft.title_of(document, entry.url, entry.file)
-        wanted = image_urls(document.content) if settings.save_images else []
-        pictures = images.fetch_pictures(report, self._fetcher, wanted)
-        attached = self._note_writer.attach(entry, title, document, pictures)
+        attached = self._attach(entry, title, document, report)
         drafted = draft.of_document(document, title, entry.url, attached, language)
-        outcome = self._summarizer.write(drafted.material, language, private, report)
-        if old:
-            return SavedNote(
-                self._note_writer.renew(entry, old.path, document, drafted, outcome), True
-            )
-        return SavedNote(
-            self._note_writer.add(entry, document, drafted, outcome, attached.original), True
-        )
+        private = self._is_private(entry) or bool(old and self._vault.privacy.is_withheld(old))
+        summary = self._summarizer.write(drafted.material, language, private, report)
+        if old:  # either way of writing closes the job, in the same turn of the writer
+            path = self._note_writer.renew(entry, old.path, document, drafted, summary)
+        else:
+            path = self._note_writer.add(entry, document, drafted, summary, attached.original)
+        return SavedNote(entry.id, path, new=True)
+
+    def _find_existing(self, entry: QueueEntry) -> str | None:
+        """The source's note. A new clipping is read all the same, as it may be fuller."""
+        path = self._note_writer.existing_note(entry)
+        return None if path and _is_clipping(entry) and self._is_new(entry) else path
+
+    def _find_existing_after_reading(
+        self, entry: QueueEntry, document: Document
+    ) -> tuple[str | None, Note | None]:
+        """The path of the source's note, and the note too if the document is to renew its text."""
+        notes = self._note_writer
+        path = notes.existing_note(entry, document) or notes.earlier_text(entry, document)
+        return path, notes.to_renew(entry, document, path) if path else None
+
+    def _attach(
+        self, entry: QueueEntry, title: str, document: Document, report: Report
+    ) -> draft.Attached:
+        wanted = image_urls(document.content) if self._vault.settings.save_images else []
+        pictures = images.fetch_pictures(report, self._fetcher, wanted)
+        return self._note_writer.attach(entry, title, document, pictures)
+
+    def _close(self, entry: QueueEntry, path: str, mention: bool = False) -> SavedNote:
+        """End the job of a source that has a note already."""
+        return SavedNote(entry.id, self._note_writer.merge(entry, path, mention))
+
+    def _language_for(self, old: Note | None) -> Language:
+        """A note that is written again keeps its language."""
+        language = self._vault.settings.language
+        return headings.language_of(old.body, language) if old else language
 
     def _is_new(self, clipping: QueueEntry) -> bool:
         """False for a clipping that is gone, and for a copy of a Library note."""
@@ -132,9 +162,8 @@ class SourcePipeline:
         return dropped is not None and not dropped.get("agent_kind")
 
     def _is_private(self, entry: QueueEntry) -> bool:
-        return entry.private or any(
-            map(self._vault.privacy.is_private, (self._vault.library, entry.file))
-        )
+        places = (self._vault.library, entry.file)
+        return entry.private or any(map(self._vault.privacy.is_private, places))
 
     def _read(self, entry: QueueEntry, report: Report, work: Path) -> Document:
         settings = self._vault.settings
@@ -144,9 +173,8 @@ class SourcePipeline:
         if not entry.file:
             return self._reader.link(report, entry.url, work)
         # `add` leaves a private file where it is. The note made of it is private too.
-        allowed = names.within(entry.file, self._vault.inbox) or self._vault.privacy.is_private(
-            entry.file
-        )
+        in_inbox = names.within(entry.file, self._vault.inbox)
+        allowed = in_inbox or self._vault.privacy.is_private(entry.file)
         if not allowed or {"", ".."} & set(entry.file.split("/")):
             raise NeedsOwner(Message("file.outside_inbox", path=entry.file))
         file = self._vault.root / entry.file
@@ -158,3 +186,7 @@ class SourcePipeline:
         if file.is_file() and file_id(file) != entry.id:  # a slow copy had only paused
             raise NeedsOwner(Message("file.changed", path=entry.file))
         return document
+
+
+def _is_clipping(entry: QueueEntry) -> bool:
+    return bool(entry.url and entry.file)

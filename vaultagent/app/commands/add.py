@@ -15,6 +15,7 @@ from vaultagent.app import terminal
 from vaultagent.app.command_base import FoundVault, agent_for
 from vaultagent.app.install import skeleton
 from vaultagent.app.resident.client import ResidentClient
+from vaultagent.app.resident.requests import RelatedRequest
 from vaultagent.app.wiring.agent import Agent
 from vaultagent.core.errors import Failure, NeedsOwner, explain
 from vaultagent.core.progress import Progress
@@ -108,7 +109,7 @@ def show_notes(
                 terminal.err(f"{result.label}: {result.reason}")
                 complete = False
         if paths:
-            answer = client.ask({"ask": "related", "paths": paths}, lambda now: show("index", now))
+            answer = client.ask(RelatedRequest(paths), lambda now: show("index", now))
             for warning in answer["warnings"]:
                 terminal.err(warning)
     return complete
@@ -124,8 +125,7 @@ def _await_notes(
     pending = dict(labels)
     while pending:
         agent.vault.require()
-        if client.takes_charge():
-            client.resident.work_on(pending)
+        client.work_on(pending)
         now = client.status()
         for key, label in list(pending.items()):
             progress = now.get("progress", {}).get(key)

@@ -8,15 +8,15 @@ from vaultagent.app import terminal
 from vaultagent.app.command_base import FoundVault, JsonOption, agent_for
 from vaultagent.app.install import skeleton
 from vaultagent.app.resident.client import ResidentClient
+from vaultagent.app.resident.requests import BeatRequest
 
 
 def beat(vault: FoundVault = None, as_json: JsonOption = False) -> None:
     """Beat now, and print what the agent did or why it kept quiet."""
     with agent_for(vault) as agent, ResidentClient(agent) as client:
         skeleton.prepare_aloud(agent)
-        answer = client.ask({"ask": "beat"}, lambda _: None)
-        if client.takes_charge():
-            client.resident.deliver()
+        answer = client.ask(BeatRequest(), lambda _: None)
+        client.deliver()
         failed = answer["by"] == "failed"
         if as_json:
             terminal.out(json.dumps(answer, indent=2))

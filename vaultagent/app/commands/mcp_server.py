@@ -14,6 +14,7 @@ from mcp.server.stdio import stdio_server
 from vaultagent import __version__
 from vaultagent.app.install import skeleton
 from vaultagent.app.resident.client import ResidentClient
+from vaultagent.app.resident.requests import ToolRequest
 from vaultagent.app.wiring.agent import Agent
 from vaultagent.core.clock import Clock
 from vaultagent.core.errors import Failure, explain
@@ -40,13 +41,12 @@ class _Session:
     def call(self, name: str, arguments: dict[str, Any]) -> tuple[str, bool]:
         """The text for the model, and whether the call failed."""
         with self._one_at_a_time:
-            request = {"name": name, "arguments": arguments, "outside": self._outside}
-            request["key"] = secrets.token_hex(8)  # a call that is asked again is done once
+            request = ToolRequest(name, arguments, self._outside, key=secrets.token_hex(8))
             try:
                 agent = Agent(self._root, Clock())
                 skeleton.require(agent)
                 with ResidentClient(agent) as client:
-                    answer = client.ask({"ask": "tool", **request}, ignore_progress)
+                    answer = client.ask(request, ignore_progress)
                     waits = name in TOOLS and TOOLS[name].needs_resident and client.takes_charge()
             except (Failure, OSError) as error:
                 return explain(error).render("en"), True

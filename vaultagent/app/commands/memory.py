@@ -12,6 +12,7 @@ from vaultagent.app.command_base import FoundVault, JsonOption, agent_for
 from vaultagent.app.install import host_claim, skeleton
 from vaultagent.app.resident import erase
 from vaultagent.app.resident.client import ResidentClient
+from vaultagent.app.resident.requests import ForgetRequest, SleepRequest
 from vaultagent.core.errors import NeedsOwner
 from vaultagent.core.wording import Language, Message, say
 from vaultagent.mind.forget.removal import SHORTEST, Removal, plan_removal
@@ -25,7 +26,7 @@ def sleep(vault: FoundVault = None, as_json: JsonOption = False) -> None:
     with agent_for(vault) as agent, ResidentClient(agent) as client:
         skeleton.prepare_aloud(agent)
         with terminal.index_bar(agent.language) as show:
-            answer = client.ask({"ask": "sleep"}, show)
+            answer = client.ask(SleepRequest(), show)
         terminal.out(json.dumps(answer, indent=2) if as_json else answer["text"])
 
 
@@ -42,7 +43,7 @@ def forget(
         host_claim.check(agent)  # the journal and the index to be scrubbed are the host's
         language, resumed = agent.language, erase.is_pending(agent)
         if resumed:
-            client.ask({"ask": "forget"}, lambda _: None)
+            client.ask(ForgetRequest(), lambda _: None)
             terminal.out(say("forget.resumed", language))
         removal = plan_removal(agent.kit, wanted)
         for path in removal.left:
@@ -50,7 +51,7 @@ def forget(
         if removal.traces or removal.marks:
             _confirm(removal, language, yes)
             erase.save(agent, removal)
-            client.ask({"ask": "forget"}, lambda _: None)
+            client.ask(ForgetRequest(), lambda _: None)
             terminal.out(say("forget.done", language, count=len(removal.traces)))
         elif not (resumed or removal.left):
             raise NeedsOwner(Message("forget.nothing"))

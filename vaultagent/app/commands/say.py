@@ -11,6 +11,7 @@ from vaultagent.app.command_base import FoundVault, agent_for
 from vaultagent.app.commands import add
 from vaultagent.app.install import skeleton
 from vaultagent.app.resident.client import ResidentClient
+from vaultagent.app.resident.requests import SayRequest
 from vaultagent.core import limits, wording
 from vaultagent.core.errors import NeedsOwner
 from vaultagent.core.wording import Message
@@ -37,7 +38,7 @@ def say(
         agent.unanswered.post(message, TERMINAL, key)
         alone = client.takes_charge()
         with terminal.index_bar(agent.language) as show:
-            answer = client.ask({"ask": "say", "key": key, "alone": alone}, show)
+            answer = client.ask(SayRequest(key, alone), show)
         terminal.out(answer["reply"])
         if not alone:
             return

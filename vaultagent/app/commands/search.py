@@ -12,8 +12,10 @@ from vaultagent.app import terminal
 from vaultagent.app.command_base import FoundVault, JsonOption, agent_for
 from vaultagent.app.install import skeleton
 from vaultagent.app.resident.client import ResidentClient
+from vaultagent.app.resident.requests import ReindexRequest, SearchRequest
 from vaultagent.app.wiring.agent import Agent
 from vaultagent.core.wording import say
+from vaultagent.core.worker import SocketRequest
 from vaultagent.search.entries import KINDS
 from vaultagent.text import dates, encoding
 
@@ -35,21 +37,15 @@ def search(
     until: Annotated[str | None, typer.Option(help="Up to this day, month or year.")] = None,
 ) -> None:
     """Find passages by their words and their meaning, in English or Spanish."""
-    request = {
-        "ask": "search",
-        "limit": limit,
-        "folders": folder or [],
-        "tags": tag or [],
-        "kinds": kind or [],
-        "since": since and _span(since, "--since").first.isoformat(),
-        "until": until and _span(until, "--until").last.isoformat(),
-    }
+    first_day = since and _span(since, "--since").first.isoformat()
+    last_day = until and _span(until, "--until").last.isoformat()
+    filters = (folder or [], tag or [], kind or [], first_day, last_day)
     batch = query == ["-"]
     with agent_for(vault) as agent, ResidentClient(agent) as client:
         skeleton.check_format(agent.vault)
         told: set[str] = set()
         for number, text in enumerate(_lines() if batch else [" ".join(query)]):
-            answer = _ask(client, agent, request | {"query": text[:10_000], "first": not number})
+            answer = _ask(client, agent, SearchRequest(text[:10_000], not number, limit, *filters))
             if not number or answer["warnings"]:
                 _warn(agent, answer, told)
             if batch or as_json:
@@ -66,7 +62,7 @@ def reindex(vault: FoundVault = None) -> None:
     """Throw the search index away and build it again. The vault is only read."""
     with agent_for(vault) as agent, ResidentClient(agent) as client:
         skeleton.check_format(agent.vault)
-        answer = _ask(client, agent, {"ask": "reindex"})
+        answer = _ask(client, agent, ReindexRequest())
         terminal.out(say("search.rebuilt", agent.language, **answer["index"]))
         for warning in answer["warnings"]:
             terminal.err(warning)
@@ -74,7 +70,7 @@ def reindex(vault: FoundVault = None) -> None:
             raise typer.Exit(1)
 
 
-def _ask(client: ResidentClient, agent: Agent, request: dict[str, Any]) -> dict[str, Any]:
+def _ask(client: ResidentClient, agent: Agent, request: SocketRequest) -> dict[str, Any]:
     with terminal.index_bar(agent.language) as show:
         return client.ask(request, show)
 

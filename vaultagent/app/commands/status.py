@@ -8,11 +8,12 @@ from typing import Any
 from vaultagent.app import terminal
 from vaultagent.app.command_base import FoundVault, JsonOption, agent_for
 from vaultagent.app.install import skeleton
-from vaultagent.app.resident import ipc, notices
-from vaultagent.app.resident.notices import Notice
+from vaultagent.app.resident import ipc
+from vaultagent.app.resident.workers import Workers
 from vaultagent.app.wiring.agent import Agent
 from vaultagent.channels.telegram import pairing
 from vaultagent.core.wording import Language, say
+from vaultagent.core.worker import Notice
 from vaultagent.mind.character.inner_state import need_name
 from vaultagent.search.store import counts_in
 from vaultagent.vault.markup import stretches
@@ -29,12 +30,10 @@ def status(vault: FoundVault = None, as_json: JsonOption = False) -> None:
 
 def gather(agent: Agent) -> dict[str, Any]:
     """The status as `--json` prints it. Scripts read it, so never rename or remove a key."""
-    resident = ipc.ask(agent.paths.state, {"ask": "status"}) or {}
+    resident = ipc.status(agent.paths.state)
     entries = agent.queue.scan()
     agent.catalog.refresh()
-    renamed = agent.writer.renames.of_inbox_and_library()
-    found = [Notice(one.message.render(agent.language)) for one in renamed]
-    found += notices.all_notices(agent, agent.inbox.look())
+    found = Workers(agent).notices()
     found += [Notice(**notice) for notice in resident.get("notices", ())]
     now = agent.kit.inner_state.now()
     return {

@@ -99,7 +99,7 @@ def examine(
         reason = explain(error)
         check = "settings" if reason.key.startswith("settings.") else "vault"
         return agent.language if agent else "en", [(check, amiss("fault", "halt", reason=reason))]
-    resident = ipc.ask(agent.paths.state, {"ask": "status"}, _PATIENCE) or {}
+    resident = ipc.status(agent.paths.state, _PATIENCE)
     resident = {} if "error" in resident else resident
     found: list[tuple[str, Finding]] = []
     for name, one in {**{one.__name__: one for one in _CHECKS}, **(more or {})}.items():

@@ -8,6 +8,7 @@ from vaultagent.app.doctor import resident_brain
 from vaultagent.app.doctor.finding import Finding, amiss, fine
 from vaultagent.app.doctor.vault_checks import ResidentStatus
 from vaultagent.app.resident import ipc
+from vaultagent.app.resident.requests import BrainTrialRequest
 from vaultagent.app.wiring.agent import Agent
 from vaultagent.app.wiring.brain_trial import TrialOutcome
 from vaultagent.app.wiring.monitor_ping import ping
@@ -29,7 +30,7 @@ def brain(agent: Agent, resident: ResidentStatus) -> Iterator[Finding]:
     if agent.models is None:
         return
     if resident:
-        answer = ipc.ask(agent.paths.state, {"ask": "brain"}, _BRAIN_SECONDS) or {}
+        answer = ipc.ask(agent.paths.state, BrainTrialRequest().to_json(), _BRAIN_SECONDS) or {}
         if not answer.get("trial"):
             yield amiss("fault", "live_no_trial")
             return

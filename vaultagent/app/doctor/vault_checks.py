@@ -9,8 +9,10 @@ from typing import Any
 from vaultagent.app.doctor.finding import Finding, amiss, fine
 from vaultagent.app.install import host_claim
 from vaultagent.app.resident import notices
+from vaultagent.app.resident.workers import Workers
 from vaultagent.app.wiring.agent import Agent
 from vaultagent.core.wording import Message, say
+from vaultagent.core.worker import Notice
 from vaultagent.search.store import counts_in
 from vaultagent.vault import names
 from vaultagent.vault.layout import AGENT, HOST, STATE
@@ -105,8 +107,8 @@ def conflicts(agent: Agent, _: ResidentStatus) -> Iterator[Finding]:
 def notes(agent: Agent, resident: ResidentStatus) -> Iterator[Finding]:
     """What Home lists, less what another check has said."""
     language = agent.language
-    found = [*notices.all_notices(agent, agent.inbox.look()), *notices.failures(agent.queue.scan())]
-    found += [notices.Notice(**one) for one in resident.get("notices", ())]
+    found = [*Workers(agent).notices(), *notices.failures(agent.queue.scan())]
+    found += [Notice(**one) for one in resident.get("notices", ())]
     others = [*agent.settings.problems, *agent.config_warnings, Message("problem.conflict")]
     others += agent.vault.privacy.faults
     others += [one.message for one in agent.writer.renames.of_inbox_and_library()]

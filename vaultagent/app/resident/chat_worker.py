@@ -1,109 +1,114 @@
-"""The resident's side of chat: listening, and what is due, as jobs."""
+"""The chat worker: it listens to the channels, acts on what arrives and sends the outbox."""
 
 import logging
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from functools import cached_property, partial
+from functools import partial
 
-from vaultagent.app.resident.lanes import Job, Lane, Lanes
+from vaultagent.app.resident.lanes import Lanes
+from vaultagent.app.resident.mind_worker import BEAT
 from vaultagent.app.wiring.agent import Agent
 from vaultagent.app.wiring.chat import ChatParts
 from vaultagent.channels.interface import Arrival
 from vaultagent.core.cache import digest
 from vaultagent.core.errors import Cancelled, Failure, explain
 from vaultagent.core.progress import Report
-from vaultagent.core.wording import Message, say
+from vaultagent.core.wording import Language, Message, say
+from vaultagent.core.worker import Due, Job, Lane, Notice, Tell, Tick, Worker, notices_of
 from vaultagent.library.intake.queue import MOST_INTERRUPTIONS, QueueEntry
 from vaultagent.mind.chat import activity
 from vaultagent.mind.chat.arrivals import SavedArrival
 from vaultagent.mind.chat.commands import is_on_demand
 from vaultagent.mind.messages.outbox import Delivery
 from vaultagent.vault.markup.inert import inert_line
-from vaultagent.vault.note import Note
 
+_ARRIVALS, _FILES, _VOICE = Lane("arrivals"), Lane("files", 3), Lane("voice")
+_AWAITED, _SEND = Lane("awaited"), Lane("send", 2)
 _TURN_SECONDS = 10
 _TOLD_AT_ATTEMPT = 2
 
 log = logging.getLogger(__name__)
 
 
-class ChatWorker:
+class ChatWorker(Worker):
     def __init__(
-        self, agent: Agent, lanes: Lanes, wake: Callable[[], None], tell: Callable[[Message], None]
+        self,
+        agent: Agent,
+        lanes: Lanes,
+        wake: Callable[[], None],
+        tell: Tell,
+        queued: Callable[[], Sequence[QueueEntry]],
     ) -> None:
-        self.next_look: float | None = None
         self.on_their_way: set[str] = set()  # notes of the outbox
         self._agent = agent
         self._lanes = lanes
         self._wake = wake
         self._tell = tell
-        self._met: dict[str, float] = {}  # when each arrival was first seen
+        self._queued = queued
+        self._opened: ChatParts | None = None  # a command that works alone opens no channel
+        self._first_seen: dict[str, float] = {}  # in ticks, by the arrival's key
 
-    @cached_property
+    @property
     def _chat(self) -> ChatParts:
-        return ChatParts(self._agent, self._tell)
+        self._opened = self._opened or ChatParts(self._agent, self._tell)
+        return self._opened
+
+    def poll(self, tick: Tick) -> Due:
+        chat = self._chat
+        if tick.is_first and not tick.wait_for_quiet:  # `run --once` does not listen
+            for channel in chat.channels.values():
+                channel.collect(self._receive)
+        waits = chat.voice_inbox.tend(tick.wait_for_quiet)
+        jobs = self._arrival_jobs(waits)
+        for note in chat.awaited_sources.ready(self._queued()):
+            jobs.append(Job(note.path, note.path, _AWAITED, partial(self._tell_outcome, note.path)))
+        return Due(jobs, waits) + self.deliveries(tick.wait_for_quiet)
+
+    def notices(self, language: Language) -> list[Notice]:
+        if not (chat := self._opened):
+            return []
+        general = [one.trouble for sender in chat.senders for one in (sender.channel, sender)]
+        if self._agent.vault.settings.voice_replies:
+            general.append(chat.reply_media.trouble)
+        folder = chat.arrivals.folder
+        failed = (note for note in folder.notes() if note.get("agent_error"))
+        told = {note.path: Message("error.told", reason=note.get("agent_error")) for note in failed}
+        return notices_of(language, general, told | folder.problems)
 
     def listen(self) -> None:
         for channel in self._chat.channels.values():
             channel.listen(self._receive, self._wake)
 
-    def collect(self) -> None:
-        for channel in self._chat.channels.values():
-            channel.collect(self._receive)
-
     def close(self) -> None:
-        if chat := self.__dict__.pop("_chat", None):
-            for channel in chat.channels.values():
-                channel.close()
-
-    def troubles(self) -> list[Message]:
-        chat = self._chat
-        found = [one.trouble for sender in chat.couriers for one in (sender.channel, sender)]
-        found.append(chat.reply_media.trouble if self._agent.vault.settings.voice_replies else None)
-        return list({repr(one): one for one in found if one}.values())
-
-    def problems(self) -> dict[str, Message]:
-        folder = self._chat.arrivals.folder
-        failed = (note for note in folder.notes() if note.get("agent_error"))
-        told = {note.path: Message("error.told", reason=note.get("agent_error")) for note in failed}
-        return told | folder.problems
+        chat, self._opened = self._opened, None
+        for channel in chat.channels.values() if chat else ():
+            channel.close()
 
     def typing(self, channel: str) -> AbstractContextManager[None]:
         found = self._chat.channels.get(channel)
         return activity.typing(found) if found else nullcontext()
 
     def progress(self, entry: QueueEntry, report: Report) -> AbstractContextManager[Report]:
-        chat = self.__dict__.get("_chat")  # a command that works alone opens no channel
-        channels = list(chat.channels.values()) if chat else []
+        channels = list(self._opened.channels.values()) if self._opened else []
         return activity.progress(self._agent.kit, channels, entry, report)
 
-    def jobs(self, entries: Sequence[QueueEntry], patient: bool) -> list[Job]:
-        chat = self._chat
-        waits = chat.voice_inbox.tend(patient)
-        jobs = self._arrival_jobs(waits)
-        for note in chat.awaited_sources.ready(entries):
-            jobs.append(Job(note.path, note.path, "tidings", partial(self._tell_of, note.path)))
-        sending, more = self.deliveries(patient)
-        self.next_look = min(waits + more, default=None)
-        return jobs + sending
-
-    def deliveries(self, patient: bool) -> tuple[list[Job], list[float]]:
+    def deliveries(self, wait_for_quiet: bool) -> Due:
         """The jobs that send what is ready, and the seconds until each other message is."""
         chat, jobs, waits = self._chat, [], []
-        couriers = [sender for sender in chat.couriers if sender.channel.has_owner]
-        for note in chat.awaited_sources.untold_proposals() if couriers else ():
+        senders = [sender for sender in chat.senders if sender.channel.has_owner]
+        for note in chat.awaited_sources.untold_proposals() if senders else ():
             chat.awaited_sources.tell_proposal(note)
         self.on_their_way = set()
-        for sender in couriers:
-            due = sender.look(patient)
+        for sender in senders:
+            due = sender.look(wait_for_quiet)
             waits += due.waits
-            lanes: dict[Lane, list[Note]] = {"send": due.written, "voice": due.spoken}
-            for lane, notes in lanes.items():
+            for lane, notes in ((_SEND, due.written), (_VOICE, due.spoken)):
                 if paths := [note.path for note in notes]:
                     name = sender.channel.name
-                    jobs.append(Job(f"{lane} {name}", name, lane, partial(sender.deliver, paths)))
+                    key = f"{lane.name} {name}"
+                    jobs.append(Job(key, name, lane, partial(sender.deliver, paths)))
                     self.on_their_way.update(paths)
-        return jobs, waits
+        return Due(jobs, waits)
 
     def _receive(self, arrival: Arrival) -> None:
         """A file is fetched at once, since it is confirmed only when it is in the vault."""
@@ -116,8 +121,10 @@ class ChatWorker:
         chat, jobs = self._chat, []
         waiting = [(note, chat.arrivals.saved(note)) for note in chat.arrivals.waiting()]
         keys = {saved.key for _, saved in waiting}
-        self._met = {key: self._met.get(key, self._agent.clock.ticks()) for key in keys}
-        busy, held = {letter.channel for letter in self._agent.unanswered.waiting()}, set()
+        self._first_seen = {
+            key: self._first_seen.get(key, self._agent.clock.ticks()) for key in keys
+        }
+        busy, held = {message.channel for message in self._agent.unanswered.waiting()}, set()
         for note, saved in waiting:
             wait = chat.arrivals.until_due(note)
             # An edit waits until the message that it corrects is in the conversation.
@@ -126,9 +133,9 @@ class ChatWorker:
             )
             if wait is None or early or (saved.lacks_file and saved.channel not in chat.channels):
                 continue
-            if _lane_of(saved) == "arrivals" and not wait:
+            if _lane_of(saved) == _ARRIVALS and not wait:
                 # A command may be about the message before it, so lets that go first for a while.
-                turn = self._met[saved.key] + _TURN_SECONDS - self._agent.clock.ticks()
+                turn = self._first_seen[saved.key] + _TURN_SECONDS - self._agent.clock.ticks()
                 overtakes = saved.text.startswith("/") and saved.channel in busy
                 if turn > 0 and (overtakes or saved.channel in held):
                     wait = turn
@@ -141,9 +148,9 @@ class ChatWorker:
         return jobs
 
     def _job(self, path: str, saved: SavedArrival) -> Job:
-        return Job(path, path, _lane_of(saved), partial(self._attend, path, _lane_of(saved)))
+        return Job(path, path, _lane_of(saved), partial(self._handle, path, _lane_of(saved)))
 
-    def _attend(self, path: str, lane: Lane, report: Report) -> None:
+    def _handle(self, path: str, lane: Lane, report: Report) -> None:
         chat, note = self._chat, self._agent.vault.read(path)
         if note is None or chat.arrivals.until_due(note) != 0:
             return None
@@ -155,7 +162,7 @@ class ChatWorker:
                 raise Failure(Message("queue.interrupted", times=attempt - 1))
             if saved.lacks_file:
                 return chat.receiver.fetch(note, chat.channels[saved.channel])
-            with self.typing(saved.channel) if lane == "voice" else nullcontext():
+            with self.typing(saved.channel) if lane == _VOICE else nullcontext():
                 chat.dispatcher.act_on(saved, report)
             chat.arrivals.finish(note)
         except Cancelled:
@@ -179,7 +186,7 @@ class ChatWorker:
         delivery = Delivery(saved.channel, saved.message, ("retry",), saved.key)
         agent.outbox.tell(say("chat.reply", agent.language), text, key, delivery=delivery)
 
-    def _tell_of(self, path: str, report: Report) -> None:
+    def _tell_outcome(self, path: str, report: Report) -> None:
         chat, note = self._chat, self._agent.vault.read(path)
         if (
             note
@@ -191,7 +198,7 @@ class ChatWorker:
 
 def _lane_of(saved: SavedArrival) -> Lane:
     if saved.lacks_file:
-        return "files"
+        return _FILES
     if is_on_demand(saved):
-        return "beat"
-    return "voice" if saved.attached == "voice" else "arrivals"
+        return BEAT
+    return _VOICE if saved.attached == "voice" else _ARRIVALS

@@ -2,17 +2,18 @@
 
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from concurrent.futures import Future, wait
 from contextlib import ExitStack, suppress
-from typing import Any
 
 from vaultagent.app.resident import ipc
 from vaultagent.app.resident.loop import Locked, Resident
+from vaultagent.app.resident.requests import StatusRequest
 from vaultagent.app.wiring.agent import Agent
 from vaultagent.core.errors import Failure
-from vaultagent.core.progress import Progress
+from vaultagent.core.progress import Progress, ignore_progress
 from vaultagent.core.wording import Message
+from vaultagent.core.worker import Json, SocketRequest
 
 _POLL_SECONDS = 0.2
 _TRIES = 150
@@ -21,7 +22,7 @@ _TRIES = 150
 class ResidentClient(ExitStack):
     def __init__(self, agent: Agent) -> None:
         super().__init__()
-        self.resident = Resident(agent, lambda _: None)
+        self._resident = Resident(agent, lambda _: None)
         self._agent = agent
         self._holding_lock = False
 
@@ -29,24 +30,35 @@ class ResidentClient(ExitStack):
         """Whether this process holds the vault's lock, which it takes if it is free."""
         if not self._holding_lock:
             with suppress(Locked):
-                self.enter_context(self.resident.holding_lock(patience=0))
+                self.enter_context(self._resident.holding_lock(patience=0))
                 self._holding_lock = True
         return self._holding_lock
 
-    def status(self) -> dict[str, Any]:
-        """Empty if the resident does not answer just now."""
-        request = {"ask": "status"}
-        if self._holding_lock:
-            return self.resident.answer(request)
-        return ipc.ask(self._agent.paths.state, request) or {}
+    def work_on(self, source_ids: Collection[str]) -> None:
+        """With no resident, start on these entries of the queue, and on nothing else."""
+        if self.takes_charge():
+            jobs = self._resident.workers.library.source_jobs()
+            self._resident.workers.lanes.offer([job for job in jobs if job.key in source_ids])
 
-    def ask(self, request: dict[str, Any], show: Callable[[Progress], None]) -> dict[str, Any]:
-        """Waits as long as the answer takes, and shows how the index is doing meanwhile."""
-        answer: Future[dict[str, Any]] = Future()
+    def deliver(self) -> None:
+        """With no resident, send what is in the outbox."""
+        if self.takes_charge():
+            for job in self._resident.workers.chat.deliveries(wait_for_quiet=False).jobs:
+                job.run(ignore_progress)
+
+    def status(self) -> Json:
+        """What the resident says of itself. Empty if it does not answer just now."""
+        if self._holding_lock:
+            return self._resident.answer(StatusRequest().to_json())
+        return ipc.status(self._agent.paths.state)
+
+    def ask(self, request: SocketRequest, show: Callable[[Progress], None]) -> Json:
+        """Wait as long as the answer takes, and show how the index is doing meanwhile."""
+        answer: Future[Json] = Future()
 
         def asking() -> None:
             try:
-                answer.set_result(self._asked(request))
+                answer.set_result(self._send(request.to_json()))
             except Exception as error:  # noqa: BLE001 - raised again in the command's thread
                 answer.set_exception(error)
 
@@ -58,10 +70,10 @@ class ResidentClient(ExitStack):
             raise Failure(Message("error.told", reason=answer.result()["error"]))
         return answer.result()
 
-    def _asked(self, request: dict[str, Any]) -> dict[str, Any]:
+    def _send(self, request: Json) -> Json:
         for _ in range(_TRIES):  # a resident may be starting or stopping
             if self.takes_charge():
-                if own := self.resident.answer(request):
+                if own := self._resident.answer(request):
                     return own
                 raise Failure(Message("vault.missing", path=self._agent.vault.root))
             if answer := ipc.ask(self._agent.paths.state, request, patience=None):

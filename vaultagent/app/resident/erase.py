@@ -4,11 +4,11 @@ The plan is saved first and deleted last, so whoever next holds the vault's lock
 """
 
 import shutil
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 
-from vaultagent.app.resident.notices import all_notices, failures, show_on_home
 from vaultagent.app.wiring.agent import Agent
 from vaultagent.core.cache import digest, load_json, save_json
 from vaultagent.mind.forget.removal import Removal, Trace, remove, scrub_journal
@@ -24,22 +24,21 @@ def is_pending(agent: Agent) -> bool:
     return any(_folder(agent).glob("*.json"))
 
 
-def finish(agent: Agent) -> None:
-    """For the holder of the vault's lock."""
+def finish(agent: Agent, rewrite_home: Callable[[], None]) -> None:
+    """Carry out every saved plan. The caller holds the vault's lock."""
     for file in sorted(_folder(agent).glob("*.json")):
         if saved := load_json(file):
             traces = [Trace(**one) for one in saved["traces"]]
-            _erase(agent, Removal(**saved | {"traces": traces}))
+            _erase(agent, Removal(**saved | {"traces": traces}), rewrite_home)
         for done in (*_folder(agent).glob("*.tmp"), file):  # the first are plans saved in part
             done.unlink(missing_ok=True)
 
 
-def _erase(agent: Agent, removal: Removal) -> None:
+def _erase(agent: Agent, removal: Removal, rewrite_home: Callable[[], None]) -> None:
     """The journal comes after every change to the vault, so that it loses its record of them."""
     with agent.writer.turn():
         remove(agent.kit, removal)
-        notices = all_notices(agent, agent.inbox.look())
-        show_on_home(agent, [*notices, *failures(agent.queue.scan())], ())
+        rewrite_home()
         scrub_journal(agent.kit, removal)
     for name in _CACHED_TEXTS:
         shutil.rmtree(agent.paths.cache / name, ignore_errors=True)

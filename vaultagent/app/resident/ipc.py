@@ -7,11 +7,12 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from multiprocessing.connection import Client, Listener
+from multiprocessing.connection import Client, Connection, Listener
 from pathlib import Path
-from typing import Any
 
+from vaultagent.app.resident.requests import StatusRequest
 from vaultagent.core.cache import digest
+from vaultagent.core.worker import Json
 from vaultagent.vault.disk import lock
 
 _LONGEST_SOCKET_PATH = 100
@@ -19,44 +20,44 @@ _PATIENCE_SECONDS = 2
 
 log = logging.getLogger(__name__)
 
-Answer = Callable[[dict[str, Any]], dict[str, Any]]
+Answer = Callable[[Json], Json]
 
 
 @contextmanager
 def serve(state: Path, answer: Answer) -> Iterator[Callable[[], None]]:
-    """For the holder of the vault's lock. Without a socket the agent still works.
+    """Answer requests, for the holder of the vault's lock. Without a socket the agent still works.
 
-    It gives a function that opens the socket again if it has been deleted. Unless it is
-    interrupted, it lets go only when those who have asked have their answers.
+    Yields a function that opens the socket again if it has been deleted. Unless it is
+    interrupted, the block ends only when those who have asked have their answers.
     """
-    door = _Door(state, answer)
+    server = _Server(state, answer)
     try:
-        door.open()
+        server.open()
     except OSError:
         log.exception("no local socket")
     try:
-        yield door.reopen_if_deleted
+        yield server.reopen_if_deleted
     finally:
-        door.close()
-    door.see_callers_out()
+        server.close()
+    server.finish_answers()
 
 
-class _Door:
+class _Server:
     def __init__(self, state: Path, answer: Answer) -> None:
         self._state = state
         self._answer = answer
         self._listener: Listener | None = None
         self._file: Path | None = None
-        self._server: threading.Thread | None = None
-        self._attending: list[threading.Thread] = []
+        self._accepting: threading.Thread | None = None
+        self._answering: list[threading.Thread] = []
 
     def open(self) -> None:
         address = _address(self._state)
         if sys.platform != "win32":
             Path(address).unlink(missing_ok=True)
         self._listener = listener = Listener(address, backlog=8)
-        self._server = threading.Thread(target=self._serve, args=(listener,), daemon=True)
-        self._server.start()
+        self._accepting = threading.Thread(target=self._accept, args=(listener,), daemon=True)
+        self._accepting.start()
         if sys.platform != "win32":
             self._file = Path(address)
             self._file.chmod(0o600)
@@ -73,21 +74,21 @@ class _Door:
             with suppress(OSError):
                 listener.close()
 
-    def see_callers_out(self) -> None:
-        if self._server:
-            self._server.join(_PATIENCE_SECONDS)
-        for thread in self._attending:
+    def finish_answers(self) -> None:
+        if self._accepting:
+            self._accepting.join(_PATIENCE_SECONDS)
+        for thread in self._answering:
             thread.join()
 
-    def _serve(self, listener: Listener) -> None:
+    def _accept(self, listener: Listener) -> None:
         while self._listener is listener:
             with suppress(OSError):
                 caller = listener.accept()
-                thread = threading.Thread(target=self._attend, args=(caller,), daemon=True)
+                thread = threading.Thread(target=self._answer_one, args=(caller,), daemon=True)
                 thread.start()
-                self._attending = [*(one for one in self._attending if one.is_alive()), thread]
+                self._answering = [*(one for one in self._answering if one.is_alive()), thread]
 
-    def _attend(self, caller: Any) -> None:
+    def _answer_one(self, caller: Connection) -> None:
         with suppress(OSError, EOFError, ValueError), caller:
             if caller.poll(_PATIENCE_SECONDS) and (
                 request := json.loads(caller.recv_bytes(1 << 20))
@@ -95,15 +96,18 @@ class _Door:
                 caller.send_bytes(json.dumps(self._answer(request)).encode())
 
 
-def ask(
-    state: Path, request: dict[str, Any], patience: float | None = _PATIENCE_SECONDS
-) -> dict[str, Any] | None:
-    """None if no resident answers."""
+def ask(state: Path, request: Json, patience: float | None = _PATIENCE_SECONDS) -> Json | None:
+    """Send a request, and return its answer. None if no resident answers."""
     with suppress(OSError, EOFError, ValueError), Client(_address(state)) as resident:
         resident.send_bytes(json.dumps(request).encode())
         if request and resident.poll(patience):
             return dict(json.loads(resident.recv_bytes()))
     return None
+
+
+def status(state: Path, patience: float = _PATIENCE_SECONDS) -> Json:
+    """What the resident says of itself. Empty if none answers."""
+    return ask(state, StatusRequest().to_json(), patience) or {}
 
 
 def _address(state: Path) -> str:

@@ -1,44 +1,20 @@
-"""Threads for the jobs. Each kind of work has its own lane, so a slow one blocks no other."""
+"""Run jobs in threads, as many at once as each job's lane is wide."""
 
 import logging
 import threading
-from collections import deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Literal, get_args
 
 from vaultagent.core.clock import Clock
 from vaultagent.core.errors import Cancelled, explain
 from vaultagent.core.progress import Progress, Report
 from vaultagent.core.wording import Message
+from vaultagent.core.worker import Job, Lane
 
-Lane = Literal[
-    "pages",
-    "media",
-    "upgrades",
-    "index",
-    "talk",
-    "tasks",
-    "beat",
-    "arrivals",
-    "files",
-    "voice",
-    "tidings",
-    "send",
-]
-_WIDTHS: dict[Lane, int] = dict.fromkeys(get_args(Lane), 1) | {"pages": 6, "files": 3, "send": 2}
 _REST_SECONDS = 30
 _STOP_SECONDS = 1
 
 log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class Job:
-    key: str
-    label: str
-    lane: Lane
-    run: Callable[[Report], None]
 
 
 class Lanes:
@@ -46,37 +22,38 @@ class Lanes:
         self._clock = clock
         self._job_ended = job_ended
         self._changed = threading.Condition()
-        self._waiting: dict[Lane, deque[Job]] = {lane: deque() for lane in _WIDTHS}
-        self._threads = dict.fromkeys(_WIDTHS, 0)
+        self._waiting: defaultdict[Lane, deque[Job]] = defaultdict(deque)
+        self._threads: Counter[Lane] = Counter()
         self._running: dict[str, Progress] = {}
         # Jobs that could not even record their failure, as on a full disk.
         self._resting: dict[str, tuple[float, Message]] = {}
         self._stopping = False
 
     def offer(self, jobs: Sequence[Job]) -> None:
-        """This is all that is due now. It replaces what was waiting."""
+        """Take all the jobs that are due now, in place of those that were waiting."""
         with self._changed:
             now = self._clock.ticks()
             held = self._running.keys() | {k for k, rest in self._resting.items() if rest[0] > now}
             # A job's trouble stands until it has worked, or is no longer due.
             known = held | {job.key for job in jobs}
             self._resting = {key: rest for key, rest in self._resting.items() if key in known}
-            free = [job for job in jobs if job.key not in held]
-            for lane in _WIDTHS:
-                self._waiting[lane] = deque(job for job in free if job.lane == lane)
-                self._staff(lane)
+            self._waiting.clear()
+            for job in jobs:
+                if job.key not in held:
+                    self._waiting[job.lane].append(job)
+            for lane in self._waiting:
+                self._add_threads(lane)
 
     def hold(self) -> None:
         """Start nothing more until the next offer."""
         with self._changed:
-            for waiting in self._waiting.values():
-                waiting.clear()
+            self._waiting.clear()
 
     def start(self, job: Job) -> None:
-        """One more, without waiting for the next offer."""
+        """Add one job to those that wait, ahead of the next offer."""
         with self._changed:
             self._waiting[job.lane].append(job)
-            self._staff(job.lane)
+            self._add_threads(job.lane)
 
     @property
     def busy(self) -> bool:
@@ -97,8 +74,8 @@ class Lanes:
             self._stopping = True
             self._changed.wait_for(lambda: not any(self._threads.values()), _STOP_SECONDS)
 
-    def _staff(self, lane: Lane) -> None:
-        for _ in range(min(len(self._waiting[lane]), _WIDTHS[lane] - self._threads[lane])):
+    def _add_threads(self, lane: Lane) -> None:
+        for _ in range(min(len(self._waiting[lane]), lane.width - self._threads[lane])):
             self._threads[lane] += 1
             threading.Thread(target=self._work, args=(lane,), daemon=True).start()
 

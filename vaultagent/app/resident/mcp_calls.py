@@ -1,11 +1,12 @@
 """One tool call by another program's model, through the gate that the agent's own calls pass."""
 
 from collections.abc import Callable
-from typing import Any
 
+from vaultagent.app.resident.requests import ToolRequest
 from vaultagent.app.wiring.agent import Agent
 from vaultagent.brain.model import Call
 from vaultagent.core.progress import ignore_progress
+from vaultagent.core.worker import Json
 from vaultagent.mind.tools.registry import TOOLS, Toolbox, names_for
 from vaultagent.mind.tools.tool import User
 from vaultagent.mind.turn.turn import Turn
@@ -14,17 +15,16 @@ from vaultagent.web import urls
 _INDEX_PATIENCE = 30
 
 
-def answer(agent: Agent, request: dict[str, Any], changed: Callable[[], None]) -> dict[str, Any]:
-    """`outside` says that the visitor has read outside text, before this call and after it.
+def answer(agent: Agent, changed: Callable[[], None], request: ToolRequest) -> Json:
+    """Run the tool. The answer's `outside` says whether the model has now read outside text.
 
     Until it has, a link that it passes on counts as the owner's.
     """
     agent.vault.require()
-    agent.settings.refresh()
-    name, arguments, outside = request["name"], request["arguments"], request["outside"]
+    name, arguments, outside, key = request.name, request.arguments, request.outside, request.key
     if name in TOOLS and TOOLS[name].needs_index:
         agent.index.catch_up(ignore_progress, _INDEX_PATIENCE)
-    url, key = str(arguments.get("url", "")).strip(), request["key"]
+    url = str(arguments.get("url", "")).strip()
     given = [urls.clean(url)] if urls.is_web(url) and not outside else []
     for one in given:  # a model wrote it, so it may carry what it has read
         agent.kit.web.check_url(one)

@@ -27,7 +27,7 @@ def awaited(agent: Agent) -> Message:
     """Wait for a new service's brain trial. Raises if the brain does not answer the service."""
     deadline = time.monotonic() + _START_SECONDS
     while time.monotonic() < deadline:
-        status = ipc.ask(agent.paths.state, {"ask": "status"}) or {}
+        status = ipc.status(agent.paths.state)
         if status.get("trial"):
             outcome = TrialOutcome(**status["trial"])
             if outcome.state == "worked":

@@ -102,7 +102,7 @@ def _start(dialogue: Dialogue, agent: Agent, service: bool | None) -> None:
             report_on_brain(agent)
         except Failure as failure:
             dialogue.object_to(failure)
-    if not service and ipc.ask(agent.paths.state, {"ask": "status"}):
+    if not service and ipc.status(agent.paths.state):
         dialogue.tell("restart")
     elif not service:
         program = "vaultagent" if shutil.which("vaultagent") else sys.argv[0]

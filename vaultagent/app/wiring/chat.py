@@ -55,7 +55,7 @@ class ChatParts:
         self.reply_media = ReplyMedia(
             vault, kit.notes, TtsConfig(config.voice, voices, agent.paths.models)
         )
-        self.couriers = [
+        self.senders = [
             Sender(channel, at == 0, vault, writer, owner_time, outbox, self.reply_media, clock)
             for at, channel in enumerate(self.channels.values())
         ]

@@ -17,6 +17,7 @@ from tests.support.programs import Programs
 from tests.support.servers.anthropic_api import KEY, AnthropicApi
 from tests.support.servers.bot_api import BotApi
 from tests.support.servers.site import Site
+from vaultagent.mind.chat import activity
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -35,9 +36,8 @@ def pytest_collection():
 def pytest_collection_modifyitems(config, items):
     for item in items:
         tiers.mark(item)
-    if hasattr(
-        config, "workerinput"
-    ):  # so that no worker is left alone with a long test at the end
+    # So that no worker is left alone with a long test at the end.
+    if hasattr(config, "workerinput"):
         items.sort(key=tiers.rank)
 
 
@@ -95,6 +95,12 @@ def few_certificates(request, lone_authority, monkeypatch):
     """Each HTTP client would spend 50 ms on the public authorities, which only a download needs."""
     if "models" not in tiers.marks_of(request.node):
         monkeypatch.setenv("SSL_CERT_FILE", lone_authority)
+
+
+@pytest.fixture(autouse=True)
+def no_progress_message(monkeypatch):
+    """A slow machine would send one, and tests count the messages in a chat."""
+    monkeypatch.setattr(activity, "LONG_SECONDS", 600)
 
 
 @pytest.fixture(autouse=True)

@@ -82,6 +82,7 @@ def test_the_pulse_moves_only_on_success(rig, api):
 @pytest.mark.parametrize(
     ("calls", "by", "why"), [(100, "failed", "api_key"), (0, "rule", "waits for budget")]
 )
+@pytest.mark.slow
 def test_with_its_model_out_of_reach_it_does_what_needs_none_and_keeps_the_rest(
     rig, api, site, calls, by, why
 ):
@@ -139,6 +140,7 @@ def test_a_source_is_studied_once_under_the_standing_instructions(rig, api, site
     assert "Bees next." in working and "owner's" in working and "Soil" not in working
 
 
+@pytest.mark.slow
 def test_resting_under_pressure_needs_a_reason_and_then_costs_nothing_for_a_while(rig, api):
     starve(rig)
     edit(rig, need_rest=10)
@@ -169,6 +171,7 @@ def test_an_answer_that_is_no_use_is_not_paid_for_at_every_beat(rig, api):
     assert len(api.calls) == 3 and "failed" in log(rig)[0]
 
 
+@pytest.mark.slow
 def test_offline_a_seed_gathers_links_at_growing_intervals_sleeps_and_wakes(rig, site):
     path = "Agent/Seeds/Healthy soil.md"
     rig.write("Worms.md", "Healthy soil is full of worms.")
@@ -231,6 +234,7 @@ def test_the_journal_has_a_budget_and_feeds_no_need(rig, api):
     assert "A slow day." in rig.text_in("Agent/Journal") and levels(rig)["usefulness"] == 0
 
 
+@pytest.mark.slow
 def test_upkeep_mends_only_the_agents_own_and_earns_care_only_for_a_change(rig, site):
     rig.capture("\n".join(site.serve(f"/{name}", article(f"Soil {name}")) for name in "abc"))
     rig.replace("Library/Soil a.md", "## Related\n\n", "## Related\n\n- [[Ideas/Not yet]], mine\n")

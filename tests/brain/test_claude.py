@@ -135,6 +135,7 @@ def test_what_a_model_accepts_is_learnt_once(api, name, effort, refusals):
     assert len(api.refused) == refusals
 
 
+@pytest.mark.slow
 def test_an_answer_that_is_still_coming_may_outlast_the_longest_silence(api):
     def slowly(events):
         yield next(events)

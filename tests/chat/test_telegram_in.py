@@ -8,15 +8,13 @@ from tests.support.rig import section, snapshot
 from tests.support.servers.anthropic_api import message
 from tests.support.servers.bot_api import CHANNEL_POST, DROP_BEFORE, OWNER, SECRET, entity, error
 from tests.support.servers.site import Reply, article
-from vaultagent.mind.chat import activity
 
 
 def conversation(rig):
     return rig.text_in("Agent/Conversations")
 
 
-def test_a_link_gets_a_reaction_a_note_and_its_summary(rig, bot, site, monkeypatch):
-    monkeypatch.setattr(activity, "LONG_SECONDS", 600)  # or a slow machine shows progress too
+def test_a_link_gets_a_reaction_a_note_and_its_summary(rig, bot, site):
     sent = bot.say(f"for the garden {site.serve('/soil')}")
     rig.once()
     rig.restart()

@@ -1,8 +1,11 @@
 import shutil
 
+import pytest
+
 from tests.support.rig import snapshot
 
 
+@pytest.mark.slow
 def test_deleting_the_cache_loses_nothing_and_repeats_nothing(rig, site, bot, model):
     """It goes during each call to the model, then while all is quiet, then with the agent off."""
     cache, usual = rig.agent.paths.cache.parent, model.usual

@@ -38,6 +38,7 @@ def assert_recovered(rig, model, status):
 @pytest.mark.parametrize(
     ("fault", "words"), [("full", "No space left"), ("read_only", "Read-only file system")]
 )
+@pytest.mark.slow
 def test_a_vault_that_cannot_be_written_says_so_once_and_catches_up(
     rig, disk, site, model, status, monkeypatch, fault, words
 ):

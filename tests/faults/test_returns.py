@@ -100,6 +100,7 @@ def test_a_library_note_in_a_private_part_of_the_inbox_stays_there(rig, site):
     [(True, shutil.copy2), (False, shutil.copyfile)],
     ids=["in its place, with the old times", "over it, with new times"],
 )
+@pytest.mark.slow
 def test_a_restored_vault_repeats_nothing(rig, bot, model, whole, copy):
     rig.setting(initiative="never")
     rig.say("Remind me in 1 hour to sow")

@@ -23,6 +23,7 @@ def daily(rig):
     rig.step()
 
 
+@pytest.mark.slow
 def test_a_week_asleep_gives_one_beat_and_one_late_reminder(rig, daily, site, api, status):
     rig.capture(site.serve("/a", status=503))
     site.serve("/a")
@@ -36,6 +37,7 @@ def test_a_week_asleep_gives_one_beat_and_one_late_reminder(rig, daily, site, ap
 
 
 @pytest.mark.parametrize("days", [400, -400])
+@pytest.mark.slow
 def test_a_clock_that_is_wrong_for_a_while_strands_nothing(rig, daily, site, status, days):
     rig.clock.jump(days * DAY)
     rig.write("Inbox/A.md", site.serve("/a"))

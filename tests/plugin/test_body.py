@@ -99,6 +99,7 @@ def test_the_diet_counts_each_source_once_and_no_private_one(rig, site):
     assert "My remark." in rig.note(DIET).body and "| ants" in rig.note(DIET).body
 
 
+@pytest.mark.slow
 def test_sleep_drifts_toward_the_diet_within_bounds_and_says_why_once(rig):
     edit(rig, BODY, body_core="#112233")
     drifts = []

@@ -116,6 +116,7 @@ def test_a_new_fact_supersedes_but_the_owners_line_and_a_large_cut_become_propos
     assert "Loves coriander" in rig.note(OWNER).text
 
 
+@pytest.mark.slow
 def test_a_crash_at_any_write_ends_in_the_same_sleep_with_one_call(rig, api, monkeypatch, tmp_path):
     rig.say("Remember that I live in Paris")
     api.always = dreaming(
@@ -330,6 +331,7 @@ def test_a_renamed_note_is_not_slept_on_again_but_the_same_words_another_day_are
     assert not sleep(rig)
 
 
+@pytest.mark.slow
 def test_a_weekly_digest_that_fails_is_shown_and_stops_no_sleep(rig, site):
     rig.clock.advance((7 - rig.clock.now().weekday()) * DAY)  # to Monday, far from the week's end
     rig.setting(quiet_hours="none")

@@ -54,6 +54,7 @@ def test_formatting_keeps_every_byte(text):
 
 @settings(max_examples=1000)
 @given(st.lists(st.sampled_from([*PIECES, "$", "$$", "[^1]: "]), max_size=14).map("".join))
+@pytest.mark.slow
 def test_nothing_that_runs_or_loads_survives(text):
     assert_nothing_runs(of_model(text, 3))
     assert_nothing_runs(of_model_line(text))

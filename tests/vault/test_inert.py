@@ -72,6 +72,7 @@ def assert_inert(text):
 
 @settings(max_examples=1000)
 @given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join))
+@pytest.mark.slow
 def test_nothing_active_survives(text):
     assert_inert(inert(text))
     assert_inert(inert_line(text))

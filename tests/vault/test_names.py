@@ -27,6 +27,7 @@ def test_safe_names(title, name):
 
 
 @given(st.text() | st.text("土壌é. ", min_size=90))
+@pytest.mark.slow
 def test_any_title_gives_a_name_that_every_system_accepts(title):
     name = safe_name(title)
     assert len(f"{name} 100.canvas".encode()) <= 150

@@ -58,6 +58,7 @@ def test_a_splice_keeps_every_other_byte_and_the_comment_on_its_own_line():
     form=st.sampled_from([(b"", "utf-8"), (codecs.BOM_UTF8, "utf-8"), (b"\xff\xfe", "utf-16-le")]),
     body=st.sampled_from(["", "Text\n", "\n---\nkey0: 1\n---\nno final line end"]),
 )
+@pytest.mark.slow
 def test_a_splice_changes_only_its_key(entries, which, value, line_end, form, body):
     mark, codec = form
     lines = [f"key{at}: {text}".rstrip() + f"\n{gap}" for at, (text, gap) in enumerate(entries)]

@@ -151,6 +151,7 @@ def test_a_request_whose_answer_is_lost_is_entered_each_time(rig, api, lost):
     assert (len(api.calls), spent.calls, spent.usd > 0.01) == (2, 2, True)
 
 
+@pytest.mark.slow
 def test_a_call_that_times_out_is_entered_and_not_sent_again(rig, api):
     rig.setting(turn_seconds=1)
     over = threading.Event()

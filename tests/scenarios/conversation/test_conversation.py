@@ -47,6 +47,7 @@ def test_an_inbox_note_is_answered_once_after_the_owner_stops_typing(rig, api):
     assert snapshot(rig.root) == before
 
 
+@pytest.mark.slow
 def test_a_turn_knows_who_it_is_the_time_the_thread_and_first_hand_notes(rig, api, site):
     rig.capture(site.serve("/a"))
     rig.write("2031-04-05.md", "My soil is heavy clay.")

@@ -69,11 +69,13 @@ def test_a_whole_source_is_read(server, tmp_path, overflow):
 
 
 @pytest.mark.parametrize("prose, window", [(RUSSIAN, 6_000), (CHINESE, 2_048)], ids=["ru", "zh"])
+@pytest.mark.slow
 def test_a_whole_source_is_read_in_any_script_and_window(server, tmp_path, prose, window):
     server.window = window
     read_whole(server, tmp_path, prose)
 
 
+@pytest.mark.slow
 def test_a_server_that_counts_nothing_may_still_state_its_window(server, tmp_path):
     server.counts = "nothing"
     server.tell_window()
@@ -96,6 +98,7 @@ def test_a_count_that_never_changes_is_not_taken_for_a_window(server, tmp_path, 
     assert len(server.calls) == 3 + 2
 
 
+@pytest.mark.slow
 def test_a_growing_conversation_is_not_checked_at_every_call(server, tmp_path):
     server.window, steps = 128_000, (Asked("Hello"),)
     for _ in range(20):
@@ -120,6 +123,7 @@ def test_one_dropped_message_is_noticed(server, tmp_path):
     assert server.cut
 
 
+@pytest.mark.slow
 def test_a_conversation_is_stopped_when_it_outgrows_the_window(server, tmp_path):
     steps = (Asked("Hello"),)
     with pytest.raises(Overflow, match="4096"):
@@ -149,6 +153,7 @@ def test_a_stated_window_that_is_raised_is_used_at_once(server, tmp_path):
     assert model.complete(asking(100)).text == "Whole."
 
 
+@pytest.mark.slow
 def test_a_turn_searches_fetches_a_tool_and_answers(rig, server):
     server.tell_window()
     rig.write(
@@ -203,6 +208,7 @@ def shaped_as(**known):
     return answer
 
 
+@pytest.mark.slow
 def test_a_task_is_judged_gathered_and_written(rig, server):
     server.tell_window()
     server.answer = shaped_as(decision="do", title="Soil", find_out=["A?", "B?", "C?", "D?"])
@@ -226,6 +232,7 @@ def test_sleep_reads_whole_episodes_and_the_rest_wait(rig, server):
     assert counts["episodes"] + counts["waiting"] == 60 and not server.has_cut(server.calls[-1])
 
 
+@pytest.mark.slow
 def test_a_beat_looks_at_as_many_watched_notes_as_fit_whole(rig, server):
     server.tell_window()
     server.answer = shaped_as()
@@ -248,6 +255,7 @@ def test_a_model_that_thinks_away_its_room_is_asked_not_to(rig, server, monkeypa
     assert [call.get("reasoning_effort") for call in server.calls] == [None, "none"]
 
 
+@pytest.mark.slow
 def test_a_source_that_outlasts_the_days_calls_is_finished_later(rig, server, site):
     server.answer = shaped_as(summary="All of it.")
     rig.setting(daily_model_calls=5)

@@ -22,6 +22,7 @@ def held(reply, release, free_requests=0):
     return route
 
 
+@pytest.mark.slow
 def test_a_transient_failure_backs_off_gives_up_and_retries_on_a_tick(rig, site):
     rig.capture(f"{site.serve('/a', status=503)} my words")
     for attempts, wait in enumerate(LADDER, 1):
@@ -99,6 +100,7 @@ def test_what_the_owner_does_during_a_job_is_respected(rig, site, owner):
     assert (rig.queue, site.requests) == ([], ["/a"])
 
 
+@pytest.mark.slow
 def test_a_slow_video_never_holds_up_an_article(rig, site):
     release = threading.Event()
     video = site.serve("/talk.mp4", held(Reply(b"junk", "video/mp4"), release, free_requests=1))
@@ -118,6 +120,7 @@ class Crash(BaseException):
 
 
 @pytest.mark.parametrize("point", range(1, 13))
+@pytest.mark.slow
 def test_a_crash_at_any_write_gives_exactly_one_result(rig, site, monkeypatch, point):
     url = site.serve("/a.pdf", files.pdf([["Worms eat leaves all day long."]]), "application/pdf")
     rig.write("Inbox/A.md", f"{url} my words")

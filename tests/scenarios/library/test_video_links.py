@@ -28,6 +28,7 @@ def video(site, monkeypatch):
     return video
 
 
+@pytest.mark.slow
 def test_a_rate_limited_link_waits_an_hour_and_then_gives_the_original(rig, video):
     rig.setting(keep_video=True, read_screen=False)
     rig.capture(
@@ -90,6 +91,7 @@ def queued(rig, name, source, status, error):
     rig.write(f"Agent/Queue/{name}.md", f"---\n{fields}\nagent_media: {name != 'page'}\n---\n")
 
 
+@pytest.mark.slow
 def test_the_upgrade_brings_the_extras_and_requeues_what_it_may_mend(rig, site, upgrade, tmp_path):
     extras = {"default": "solver", "deno": "runtime", "curl-cffi": "disguise"}
     lines = [f"Provides-Extra: {extra}" for extra in extras]

@@ -46,6 +46,7 @@ def test_a_note_and_its_canvas_link_to_what_is_related_and_to_nothing_else(eithe
     assert snapshot(rig.root) == before
 
 
+@pytest.mark.slow
 def test_with_nothing_related_there_is_no_section(either_way, rig, site):
     for path, text in OTHERS.items():
         rig.write(path, text)

@@ -10,9 +10,10 @@ from tests.support.servers.anthropic_stream import PING
 from tests.support.servers.site import PROSE, Reply
 from vaultagent.brain import loop, replay
 from vaultagent.brain.adapters.claude import ClaudeModel
-from vaultagent.brain.errors import BrainDeclined, BrainDown
-from vaultagent.brain.model import Asked, Interrupted, Request, Result, ToolSpec, closed
+from vaultagent.brain.errors import BrainDeclined, BrainDown, Interrupted
+from vaultagent.brain.model import Asked, Request, Result, ToolSpec
 from vaultagent.brain.replay import Replaying
+from vaultagent.brain.shapes import closed
 from vaultagent.brain.summary.by_model import ModelSummaryWriter
 from vaultagent.brain.summary.interface import Material, Part
 from vaultagent.core.errors import Cancelled

@@ -11,8 +11,9 @@ from vaultagent.brain import probe
 from vaultagent.brain.adapters import json_tools, openai_stream
 from vaultagent.brain.adapters.openai import OpenAiModel
 from vaultagent.brain.errors import BrainDown
-from vaultagent.brain.model import TEXT, Asked, Request, ToolSpec, closed
+from vaultagent.brain.model import Asked, Request, ToolSpec
 from vaultagent.brain.model import Reply as Said
+from vaultagent.brain.shapes import TEXT, closed
 
 HELLO = Request("Be brief.", (Asked("Hello"),), seconds=30)
 GREETING = completion(calls=[("greet", '{"name": "Ada"}')], finish="tool_calls")

@@ -4,8 +4,9 @@ import shutil
 import pytest
 
 from vaultagent.brain.adapters import program
-from vaultagent.brain.errors import BrainDown
-from vaultagent.brain.model import TEXT, Asked, Request, TooLong, ToolSpec, closed
+from vaultagent.brain.errors import BrainDown, TooLong
+from vaultagent.brain.model import Asked, Request, ToolSpec
+from vaultagent.brain.shapes import TEXT, closed
 from vaultagent.core.settings import Config
 
 each_preset = pytest.mark.parametrize("preset", ["claude", "codex", "gemini"])

@@ -6,17 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Protocol
 
-from vaultagent.brain.errors import BrainDown
-from vaultagent.brain.model import (
-    Garbled,
-    Interrupted,
-    Model,
-    Reply,
-    Request,
-    Unusable,
-    Usage,
-    estimated,
-)
+from vaultagent.brain.errors import BrainDown, Garbled, Interrupted, Unusable
+from vaultagent.brain.model import Model, Reply, Request, Usage, estimated
 from vaultagent.core.errors import Failure
 from vaultagent.core.settings import Settings
 from vaultagent.core.wording import Message

@@ -5,18 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from vaultagent.brain.model import (
-    Asked,
-    Call,
-    Garbled,
-    Model,
-    Reply,
-    Request,
-    Result,
-    Results,
-    TooLong,
-    Unusable,
-)
+from vaultagent.brain.errors import Garbled, TooLong, Unusable
+from vaultagent.brain.model import Asked, Call, Model, Reply, Request, Result, Results
 from vaultagent.core.wording import Message
 
 Answer = TypeVar("Answer")

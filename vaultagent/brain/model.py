@@ -3,9 +3,6 @@
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Protocol
 
-from vaultagent.brain.errors import BrainDeclined, BrainDown
-from vaultagent.core.wording import Message
-
 Schema = dict[str, Any]
 Effort = Literal["low", "medium", "high"]
 
@@ -97,31 +94,6 @@ class Request:
         return replace(self, tokens=tokens, second_try=True)
 
 
-class Unusable(BrainDeclined):
-    """An answer that is no use, and may still have been paid for."""
-
-    def __init__(self, message: Message, usage: Usage | None = None) -> None:
-        super().__init__(message)
-        self.usage = usage or Usage()
-
-
-class TooLong(Unusable):
-    """The prompt does not fit the model's context."""
-
-
-class Garbled(Unusable):
-    """The answer was cut short, empty or not of the asked shape. A second try may do better."""
-
-
-class Interrupted(BrainDown):
-    """The request went out and its answer did not arrive whole, so `usage` may be billed."""
-
-    def __init__(self, message: Message, usage: Usage, resend: bool = False) -> None:
-        super().__init__(message)
-        self.usage = usage
-        self.resend = resend  # whether sending it again at once is likely to work
-
-
 def estimated(request: Request, written_characters: int = 0) -> Usage:
     """The likely usage of a call for which none has been reported."""
     read = len(repr(request)) // _CHARACTERS_PER_TOKEN
@@ -138,15 +110,6 @@ class Model(Protocol):
         A model that ends in good order with nothing to say gives a reply with no text.
         """
         ...
-
-
-def closed(**fields: object) -> Schema:
-    """An object within what structured output accepts: all required, and nothing else."""
-    shape = {"type": "object", "properties": fields, "required": list(fields)}
-    return shape | {"additionalProperties": False}
-
-
-TEXT: Schema = {"type": "string"}
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,8 @@ import httpx2
 
 from vaultagent.brain import loop
 from vaultagent.brain.adapters import openai, program
-from vaultagent.brain.model import TEXT, Asked, Model, Request, ToolSpec, closed
+from vaultagent.brain.model import Asked, Model, Request, ToolSpec
+from vaultagent.brain.shapes import TEXT, closed
 from vaultagent.core.settings import Config
 from vaultagent.core.wording import Message
 

@@ -5,11 +5,19 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
+from vaultagent.brain.errors import Garbled
 from vaultagent.brain.loop import with_second_try
-from vaultagent.brain.model import Garbled, Model, Request, Schema, closed
+from vaultagent.brain.model import Model, Request, Schema
 from vaultagent.core.wording import Message
 
 Shape = TypeVar("Shape", bound=BaseModel)
+TEXT: Schema = {"type": "string"}
+
+
+def closed(**fields: object) -> Schema:
+    """An object within what structured output accepts: all required, and nothing else."""
+    shape = {"type": "object", "properties": fields, "required": list(fields)}
+    return shape | {"additionalProperties": False}
 
 
 def ask_for(model: Model, request: Request, shape: type[Shape]) -> Shape:

@@ -13,8 +13,8 @@ from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
 
 from vaultagent.brain import tokens
-from vaultagent.brain.errors import BrainDown
-from vaultagent.brain.model import Asked, Model, Reply, Request, TooLong, Unusable, Usage
+from vaultagent.brain.errors import BrainDown, TooLong, Unusable
+from vaultagent.brain.model import Asked, Model, Reply, Request, Usage
 from vaultagent.core.cache import load_json, save_json
 from vaultagent.core.wording import Message
 

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 import httpx2
 
 from vaultagent.brain.adapters import claude_messages, http_errors
-from vaultagent.brain.errors import BrainDown
-from vaultagent.brain.model import Interrupted, Reply, Request, Usage, estimated
+from vaultagent.brain.errors import BrainDown, Interrupted
+from vaultagent.brain.model import Reply, Request, Usage, estimated
 from vaultagent.core.errors import Failure
 from vaultagent.core.wording import Message
 

@@ -3,17 +3,8 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from vaultagent.brain.model import (
-    Asked,
-    Call,
-    Garbled,
-    Reply,
-    Request,
-    Step,
-    TooLong,
-    Unusable,
-    Usage,
-)
+from vaultagent.brain.errors import Garbled, TooLong, Unusable
+from vaultagent.brain.model import Asked, Call, Reply, Request, Step, Usage
 from vaultagent.core.wording import Message
 
 if TYPE_CHECKING:

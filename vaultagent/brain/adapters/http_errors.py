@@ -3,8 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from vaultagent.brain.errors import BrainDown
-from vaultagent.brain.model import TooLong
+from vaultagent.brain.errors import BrainDown, TooLong
 from vaultagent.core import backoff
 from vaultagent.core.errors import Failure
 from vaultagent.core.wording import Message

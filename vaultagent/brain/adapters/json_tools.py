@@ -5,20 +5,10 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from vaultagent.brain.model import (
-    TEXT,
-    Asked,
-    Call,
-    Garbled,
-    Reply,
-    Request,
-    Results,
-    Schema,
-    Step,
-    ToolSpec,
-    closed,
-)
+from vaultagent.brain.errors import Garbled
+from vaultagent.brain.model import Asked, Call, Reply, Request, Results, Schema, Step, ToolSpec
 from vaultagent.brain.prompts import prompt
+from vaultagent.brain.shapes import TEXT, closed
 from vaultagent.core.wording import Message
 
 _REPLY = ToolSpec("reply", "Give your final answer.", closed(text=TEXT))

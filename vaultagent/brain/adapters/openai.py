@@ -9,19 +9,8 @@ import httpx2
 
 from vaultagent.brain import tokens
 from vaultagent.brain.adapters import http_errors, json_tools, openai_stream
-from vaultagent.brain.errors import BrainDown
-from vaultagent.brain.model import (
-    Asked,
-    Call,
-    Garbled,
-    Interrupted,
-    Reply,
-    Request,
-    Step,
-    Unusable,
-    Usage,
-    estimated,
-)
+from vaultagent.brain.errors import BrainDown, Garbled, Interrupted, Unusable
+from vaultagent.brain.model import Asked, Call, Reply, Request, Step, Usage, estimated
 from vaultagent.brain.window import Limited, WindowNamed
 from vaultagent.core.wording import Message
 

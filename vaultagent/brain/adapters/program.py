@@ -15,8 +15,8 @@ from pathlib import Path
 
 from vaultagent.brain.adapters import at_signs, json_tools, login, presets
 from vaultagent.brain.adapters.presets import Environment, Preset
-from vaultagent.brain.errors import BrainDown
-from vaultagent.brain.model import Asked, Reply, Request, TooLong
+from vaultagent.brain.errors import BrainDown, TooLong
+from vaultagent.brain.model import Asked, Reply, Request
 from vaultagent.brain.prompts import prompt
 from vaultagent.core.settings import Config
 from vaultagent.core.wording import Message

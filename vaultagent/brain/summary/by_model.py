@@ -11,10 +11,10 @@ from typing import Annotated
 from pydantic import BaseModel, Field
 
 from vaultagent.brain import tokens
-from vaultagent.brain.errors import BrainDeclined
-from vaultagent.brain.model import Asked, Model, Request, Schema, TooLong, closed
+from vaultagent.brain.errors import BrainDeclined, TooLong
+from vaultagent.brain.model import Asked, Model, Request, Schema
 from vaultagent.brain.prompts import enclosed, prompt
-from vaultagent.brain.shapes import ask_for, schema_of
+from vaultagent.brain.shapes import ask_for, closed, schema_of
 from vaultagent.brain.summary.grounding import grounded
 from vaultagent.brain.summary.interface import Gist, Material, Summary
 from vaultagent.brain.window import Overflow

@@ -6,19 +6,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 from vaultagent.brain import tokens
-from vaultagent.brain.model import (
-    Asked,
-    Model,
-    Reply,
-    Request,
-    Results,
-    Step,
-    TooLong,
-    ToolSpec,
-    Unusable,
-    closed,
-)
+from vaultagent.brain.errors import TooLong, Unusable
+from vaultagent.brain.model import Asked, Model, Reply, Request, Results, Step, ToolSpec
 from vaultagent.brain.prompts import abridged, prompt
+from vaultagent.brain.shapes import closed
 from vaultagent.brain.window import Overflow
 from vaultagent.core import limits
 from vaultagent.core.wording import Message, say

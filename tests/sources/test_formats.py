@@ -9,7 +9,7 @@ from vaultagent.core.source_kinds import SOURCE_KINDS
 from vaultagent.core.wording import LANGUAGES, sentences
 from vaultagent.sources.document import Document, Page
 from vaultagent.sources.format import Clues, Origin
-from vaultagent.sources.formats import audio_video, clipping, pdf, web_page
+from vaultagent.sources.formats import audio_video, clipping, notebook, pdf, web_page
 from vaultagent.sources.registry import FILE_SUFFIXES, FORMATS, format_of_download, format_of_file
 
 FOLDER = Path(__file__).parent / "samples"
@@ -36,6 +36,17 @@ SAMPLES = [
             published="2024-05-06",
             pages=("Clay holds water.", "Sand does not."),
             original=FOLDER / "report.pdf",
+        ),
+    ),
+    (
+        "rain.ipynb",
+        "application/json",
+        Document(
+            "article",
+            title="Rain gauge",
+            content="Millimetres in *May*.\n\n```\nleft open\n```\n\n"
+            "```python\nrain = [4, 8]\nprint(len(rain))\nsum(rain)\n```\n\n"
+            "```text\n2\n```\n\n```text\n12\n```\n\n````python\nfence = '```'\n````",
         ),
     ),
     (
@@ -95,6 +106,10 @@ def test_each_kind_has_its_wording(language):
         (b"<html>", "application/pdf", "/a.mp3", web_page.FORMAT),
         (b"\xff\xfb", "application/pdf", "/a.mp3", audio_video.FORMAT),
         (b"junk", "application/pdf", "/", pdf.FORMAT),
+        (b'\xef\xbb\xbf{"nbformat": 4', "text/plain", "/", notebook.FORMAT),
+        (b'{"metadata": {', "text/plain", "/a.ipynb", notebook.FORMAT),
+        (b"<html>", "text/html", "/a.ipynb", web_page.FORMAT),
+        (b'{"cells": [{"cell_type": "root"', "text/plain", "/", clipping.PLAIN_TEXT),
         (b"Moved", "text/plain", "/a.pdf", clipping.PLAIN_TEXT),
         (b"Moved", "", "/a.html", clipping.PLAIN_TEXT),
     ],
@@ -112,3 +127,19 @@ def test_on_a_media_site_only_a_signature_says_otherwise():
 def test_an_unknown_download_is_refused_by_its_type(head, media_type):
     with pytest.raises(NeedsOwner, match=f"a file of type {media_type}"):
         format_of_download(Clues(head, media_type, "/a"))
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('{\n"cells": [', "JSON is not valid at line 2"),
+        ("[]", "is JSON, but"),
+        ('{"nbformat": 4, "cells": [{"cell_type": "code", "source": 1}]}', "is JSON, but"),
+        ('{"nbformat": 3, "worksheets": []}', "in nbformat 3"),
+        ('\ufeff{"nbformat": 4, "cells": []}', "no text or code"),
+    ],
+)
+def test_a_file_that_is_no_notebook_is_refused_with_the_cause(tmp_path, text, cause):
+    (file := tmp_path / "a.ipynb").write_text(text, "utf-8")
+    with pytest.raises(NeedsOwner, match=cause):
+        notebook.read(lambda _: None, file, Origin())

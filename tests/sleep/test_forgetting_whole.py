@@ -118,7 +118,7 @@ def test_a_forgotten_sentence_of_the_owners_reaches_no_beat_and_no_tool(rig, api
     rig.say("¿Qué hay en la agenda?")
     kit = rig.agent.kit
     watched = Watched(kit, rig.agent.paths.cache)
-    shown = [json.dumps(api.calls), *map(watched.text_of, watched.items(patient=False))]
+    shown = [json.dumps(api.calls), *map(watched.text_of, watched.items(wait_for_quiet=False))]
     shown += [dated_lines.shown(kit, rig.note(f"{place}.md")) for place in places[1::2]]
     shown += map(study.gist_of, study.fresh_sources(kit, rig.agent.catalog, newest_too=True))
     assert sorted(re.findall(r"Queda esto (\d)", "\n".join(shown))) == list("01234")

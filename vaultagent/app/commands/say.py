@@ -47,5 +47,5 @@ def say(
         if queued := {key: url for key, url in links.items() if agent.queue.find(key)}:
             add.show_notes(agent, client, queued)
         timed = any(agent.kit.agenda.due(note) for note in agent.kit.agenda.unscreened_items())
-        if timed or agent.tasks.due(patient=False)[0]:
+        if timed or agent.tasks.due(wait_for_quiet=False)[0]:
             terminal.err(wording.say("talk.not_running", agent.language))

@@ -111,7 +111,7 @@ def live(
             if any(event.kind != "watched" for event in due):
                 resident.once()
             else:
-                agent.kit.agenda.tend(patient=False)
+                agent.kit.agenda.tend(wait_for_quiet=False)
                 agent.heartbeat.beat(ignore_progress, "once")
                 agent.sleep.sleep_if_due()
             _read_messages(agent, history, after)

@@ -122,24 +122,24 @@ class Agenda:
         stored = self._owner_time.stored(until) if until else None
         self._writer.set_properties(path, {"agent_snoozed": stored}, job)
 
-    def tend(self, patient: bool) -> float | None:
+    def tend(self, wait_for_quiet: bool) -> float | None:
         """Read what is new and fire what is due. Returns the seconds until there is more to do."""
         waits, problems = [], {}
         for note in self.folder.notes():
             try:
-                waits += self._tend(note, patient) + self._tend_snooze(note)
+                waits += self._tend(note, wait_for_quiet) + self._tend_snooze(note)
             except (Failure, OSError) as error:
                 problems[note.path] = explain(error)
         self.problems = self.folder.problems | problems
         return min(waits, default=None)
 
-    def _tend(self, note: Note, patient: bool) -> list[float]:
+    def _tend(self, note: Note, wait_for_quiet: bool) -> list[float]:
         if note.get("agent_item") in _FACTS or note.ticked("draft") or note.ticked("done"):
             return []
         if not _timing_checksum(note):  # it gives no time, so it is a fact
             return []
         if note.get("agent_read") != _timing_checksum(note):
-            if patient and (wait := self.folder.until_quiet(note.path)):
+            if wait_for_quiet and (wait := self.folder.until_quiet(note.path)):
                 return [wait]
             self._pin(note)
             note = self._vault.read(note.path) or note

@@ -181,13 +181,17 @@ class Heartbeat:
 
     def _options(self, now: Snapshot, report: Report, cause: Cause) -> list[Option]:
         kit = self._kit
-        asked, patient = cause == "owner", cause == "clock"
+        asked, wait_for_quiet = cause == "owner", cause == "clock"
         self._catalog.refresh(if_older_than=0 if asked else 60)
         sources = study.fresh_sources(kit, self._catalog, newest_too=asked)
-        paths = self._tasks.due(patient=False)[0] if asked else []  # or they have begun already
+        paths = (
+            self._tasks.due(wait_for_quiet=False)[0] if asked else []
+        )  # or they have begun already
         options = [Option("task", path, None, partial(self._work, path, report)) for path in paths]
-        options += watch.options(kit, self._watched, patient) + self._upkeep.options(afresh=asked)
-        options += self.seeds.options(sources, patient) + study.options(kit, sources)
+        options += watch.options(kit, self._watched, wait_for_quiet) + self._upkeep.options(
+            afresh=asked
+        )
+        options += self.seeds.options(sources, wait_for_quiet) + study.options(kit, sources)
         if not now.dormant:
             options += intentions.options(kit) + start_conversation.options(kit, now)
         return options + journal.options(kit, tallies.is_ruminating(kit)) if options else []

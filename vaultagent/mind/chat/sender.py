@@ -64,7 +64,7 @@ class Sender:
     _rest: float = 0  # seconds, after the last failure
     _rested: float = float("-inf")  # when that rest is over, by the clock's ticks
 
-    def look(self, patient: bool) -> OutboxScan:
+    def look(self, wait_for_quiet: bool) -> OutboxScan:
         result = OutboxScan()
         self._outbox.folder.clear_spares()
         own = [note for note in self._outbox.folder.notes() if self._is_own(note)]
@@ -73,7 +73,7 @@ class Sender:
         quiet_until = quiet_hours.asked_until(self._vault, self._owner_time) if own else None
         for note in sorted(own, key=lambda note: (_is_suspect(note), number(note, "agent_order"))):
             delivery, wait = Delivery.of(note), held
-            if patient and not note.get("agent_id"):  # the owner may be writing it
+            if wait_for_quiet and not note.get("agent_id"):  # the owner may be writing it
                 wait = max(wait, self._outbox.folder.until_quiet(note.path))
             if quiet_until and not (delivery.channel or delivery.on_time):
                 wait = max(wait, (quiet_until - self._owner_time.now()).total_seconds())

@@ -24,7 +24,7 @@ class VoiceInbox:
         self._owner_time = owner_time
         self._settle_timer = SettleTimer(clock)
 
-    def tend(self, patient: bool) -> list[float]:
+    def tend(self, wait_for_quiet: bool) -> list[float]:
         """Returns the seconds until each recording that is still being written may be whole."""
         files = self._vault.walk(self._vault.voice).files
         self._settle_timer.observe(files)
@@ -32,7 +32,7 @@ class VoiceInbox:
         for path, stamp in sorted(files.items()):
             if not path.lower().endswith(MEDIA_SUFFIXES) or self._vault.privacy.is_private(path):
                 continue
-            if patient and (wait := SETTLE_SECONDS - self._settle_timer.seconds(path)) > 0:
+            if wait_for_quiet and (wait := SETTLE_SECONDS - self._settle_timer.seconds(path)) > 0:
                 waits.append(wait)
             else:
                 self._take(path, stamp)

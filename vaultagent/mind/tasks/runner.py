@@ -90,13 +90,13 @@ class TaskRunner:
         self._one_at_a_time = threading.Lock()
         self._resting: dict[str, tuple[float, float]] = {}  # until when, and for how long
 
-    def due(self, patient: bool) -> tuple[list[str], float | None]:
+    def due(self, wait_for_quiet: bool) -> tuple[list[str], float | None]:
         """The tasks to work on now, and the seconds until another may be ready."""
         paths, waits, notes = [], [], self.folder.notes()
         ended = (one.get("agent_read") for one in notes if status_of(one) == "done")
         research.clear_away(self._kit, ended)
         for note in filter(self._wants_work, notes):
-            typing = patient and status_of(note) != "working"
+            typing = wait_for_quiet and status_of(note) != "working"
             wait = self.folder.until_quiet(note.path) if typing else 0
             wait = max(wait, self._resting.get(note.path, (0, 0))[0] - self._clock.ticks())
             paths += [note.path] if wait <= 0 else []

@@ -46,11 +46,11 @@ class Seeds:
         self.folder = NoteFolder(unscreened(kit.notes), SEEDS, clock)
         self._kit = kit
 
-    def options(self, sources: list[Note], patient: bool) -> list[Option]:
+    def options(self, sources: list[Note], wait_for_quiet: bool) -> list[Option]:
         found = []
         for note in self.folder.notes():
             held = note.ticked("draft") or not self._kit.notes.shared(note)
-            typing = patient and self.folder.until_quiet(note.path)
+            typing = wait_for_quiet and self.folder.until_quiet(note.path)
             if held or typing or not dated_lines.topic_of(note):
                 continue
             arrived = {

@@ -33,8 +33,8 @@ class _Review(Thought):
     alerts: list[_Alert]
 
 
-def options(kit: Kit, watched: Watched, patient: bool) -> list[Option]:
-    if not (found := watched.items(patient)):
+def options(kit: Kit, watched: Watched, wait_for_quiet: bool) -> list[Option]:
+    if not (found := watched.items(wait_for_quiet)):
         return []
     # A second try is of one note alone, so that what the model cannot answer takes no other along.
     batch = _fitting(watched, [one for one in found if not one.tries][:_AT_ONCE] or found[:1])

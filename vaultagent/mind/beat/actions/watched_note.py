@@ -57,7 +57,7 @@ class Watched:
         self._vault = unscreened(kit.notes)
         self._cache = cache
 
-    def items(self, patient: bool) -> list[WatchItem]:
+    def items(self, wait_for_quiet: bool) -> list[WatchItem]:
         """What wants a look, the most pressing first. The record is brought up to date."""
         kit, known = self._kit, self._rows()
         now, settings = kit.owner_time.now().timestamp(), kit.vault.settings
@@ -79,7 +79,7 @@ class Watched:
                 found.append(replace(one, why="stale"))
             elif row.state != "new":
                 found += [replace(one, why="near")] if due else []
-            elif not (patient and 0 <= age < settings.quiet_seconds):
+            elif not (wait_for_quiet and 0 <= age < settings.quiet_seconds):
                 found.append(one)
         return sorted(found, key=lambda one: (one.tries, one.why == "stale" and not one.due))
 

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
 from functools import partial
 
 from vaultagent.app.resident.lanes import Lanes
@@ -30,21 +31,16 @@ _TOLD_AT_ATTEMPT = 2
 log = logging.getLogger(__name__)
 
 
+@dataclass
 class ChatWorker(Worker):
-    def __init__(
-        self,
-        agent: Agent,
-        lanes: Lanes,
-        wake: Callable[[], None],
-        tell: Tell,
-        queued: Callable[[], Sequence[QueueEntry]],
-    ) -> None:
+    _agent: Agent
+    _lanes: Lanes
+    _wake: Callable[[], None]
+    _tell: Tell
+    _queued: Callable[[], Sequence[QueueEntry]]
+
+    def __post_init__(self) -> None:
         self.on_their_way: set[str] = set()  # notes of the outbox
-        self._agent = agent
-        self._lanes = lanes
-        self._wake = wake
-        self._tell = tell
-        self._queued = queued
         self._opened: ChatParts | None = None  # a command that works alone opens no channel
         self._first_seen: dict[str, float] = {}  # in ticks, by the arrival's key
 
@@ -96,7 +92,7 @@ class ChatWorker(Worker):
         """The jobs that send what is ready, and the seconds until each other message is."""
         chat, jobs, waits = self._chat, [], []
         senders = [sender for sender in chat.senders if sender.channel.has_owner]
-        for note in chat.awaited_sources.untold_proposals() if senders else ():
+        for note in self._agent.kit.proposals.untold() if senders else ():
             chat.awaited_sources.tell_proposal(note)
         self.on_their_way = set()
         for sender in senders:

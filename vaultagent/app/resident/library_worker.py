@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 from contextlib import AbstractContextManager
+from dataclasses import dataclass
 from functools import partial
 
 from vaultagent.app.wiring.agent import Agent
@@ -24,27 +25,22 @@ _SAVED = Appraisal(novelty=0.75, congruence=0.1, agency="self")
 _UNREAD = Appraisal(congruence=-0.25, agency="world", coping=0.7)
 
 
+@dataclass
 class LibraryWorker(Worker):
-    def __init__(
-        self,
-        agent: Agent,
-        watcher: Watcher,
-        tell: Tell,
-        reindex: Callable[[], None],
-        show_progress: Callable[[QueueEntry, Report], AbstractContextManager[Report]],
-    ) -> None:
+    _agent: Agent
+    _watcher: Watcher
+    _tell: Tell
+    _reindex: Callable[[], None]
+    _show_progress: Callable[[QueueEntry, Report], AbstractContextManager[Report]]
+
+    def __post_init__(self) -> None:
         self.inbox = InboxScan()  # this and the entries are as the last poll found them
         self.entries: list[QueueEntry] = []
-        self._agent = agent
-        self._watcher = watcher
-        self._tell = tell
-        self._reindex = reindex
-        self._show_progress = show_progress
         self._on_saved: Sequence[OnSaved] = (
             self._record_receipt,
-            lambda _: reindex(),
-            lambda _: agent.plugin_feed.add("library"),
-            lambda saved: tell(Message("run.shelved", path=saved.path)),
+            lambda _: self._reindex(),
+            lambda _: self._agent.plugin_feed.add("library"),
+            lambda saved: self._tell(Message("run.shelved", path=saved.path)),
         )
         self._was_polled = False
         self._blockers: list[Message] = []  # why nothing can be captured

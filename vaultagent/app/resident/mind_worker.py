@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from functools import partial
 
 from vaultagent.app.resident import mcp_calls, requests
@@ -25,16 +25,11 @@ _INDEX_PATIENCE = 30
 _CLAIM_SECONDS = 30  # for `say` to ask for the answer to the message that it has saved
 
 
+@dataclass
 class MindWorker(Worker):
-    def __init__(
-        self,
-        agent: Agent,
-        reindex: Callable[[], None],
-        typing: Callable[[str], AbstractContextManager[None]],
-    ) -> None:
-        self._agent = agent
-        self._reindex = reindex
-        self._typing = typing
+    _agent: Agent
+    _reindex: Callable[[], None]
+    _typing: Callable[[str], AbstractContextManager[None]]
 
     def poll(self, tick: Tick) -> Due:
         """Reminders fire here and now, so that no slow job can hold one up."""

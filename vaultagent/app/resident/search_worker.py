@@ -3,7 +3,7 @@
 import sqlite3
 from collections.abc import Callable, Collection
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from datetime import date
 from functools import partial
 
@@ -37,20 +37,16 @@ _SEARCH_PATIENCE = 5
 _RELATED_PATIENCE = 30
 
 
+@dataclass
 class SearchWorker(Worker):
-    def __init__(
-        self,
-        agent: Agent,
-        tell: Tell,
-        inbox_problems: Callable[[], Collection[str]],
-        finish_forgetting: Callable[[], None],
-    ) -> None:
+    _agent: Agent
+    _tell: Tell
+    _inbox_problems: Callable[[], Collection[str]]
+    _finish_forgetting: Callable[[], None]
+
+    def __post_init__(self) -> None:
         self.worked = False  # as opposed to having only looked
-        self._agent = agent
-        self._index = agent.index
-        self._tell = tell
-        self._inbox_problems = inbox_problems
-        self._finish_forgetting = finish_forgetting
+        self._index = self._agent.index
         self._unlinked: dict[str, Message] = {}
         self._due = float("-inf")
         self._took = 0.0

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -58,6 +59,7 @@ from vaultagent.mind.tasks.task_notes import TaskNotes, status_of
 from vaultagent.mind.turn.kit import Kit
 from vaultagent.mind.turn.proposals import Proposals
 from vaultagent.mind.turn.web_access import WebAccess
+from vaultagent.mind.unscreened import Storage
 from vaultagent.search.index import Index
 from vaultagent.sources.media.reader import MediaReader
 from vaultagent.sources.media.recording import Cookies
@@ -102,85 +104,50 @@ class Agent:
         journal = UndoLog(paths.state / "journal", clock)
         self.writer = writer = Writer(vault, journal, paths.state / "writer.lock")
         self.handled = handled = Handled(paths.state / "handled.jsonl", vault, writer, clock)
-        self.queue = Queue(vault, writer, clock)
+        self.queue = queue = Queue(vault, writer, clock)
         self.note_table = NoteTable(vault, paths.cache, clock, partial(facts_of, vault))
-        self.catalog = Catalog(vault, self.note_table, paths.cache, clock)
-        self.intake = Intake(vault, writer, self.queue, self.catalog)
+        self.catalog = catalog = Catalog(vault, self.note_table, paths.cache, clock)
+        self.intake = intake = Intake(vault, writer, queue, catalog)
         self.index = Index(vault, self.note_table, self.config, paths.index, paths.models, clock)
         self.notes = SharedNotes(vault, self.index)
         self.related_links = RelatedLinks(vault, writer, self.catalog, self.index)
 
         self.owner_time = owner_time = OwnerTime(clock, vault)
-        self.conversations = ConversationLog(vault, writer, owner_time)
-        self.unanswered = Unanswered(vault, writer, owner_time, handled, clock)
-        self.outbox = Outbox(vault, writer, self.conversations, owner_time, handled, clock)
-        self.spend = SpendNote(vault, writer, owner_time, self.outbox)
+        self.storage = storage = Storage(vault, writer, owner_time, handled, clock)
+        self.conversations = ConversationLog(storage)
+        self.unanswered = Unanswered(storage)
+        self.outbox = Outbox(storage, self.conversations)
+        self.spend = SpendNote(storage, self.outbox)
         budget = Budget(self.spend, lambda: vault.settings)
-        models = (
-            overrides.models(budget)
-            if overrides
-            else models_of(self.config, budget, lambda: vault.settings.use_model, paths.replies)
-        )
+        if overrides:
+            models = overrides.models(budget)
+        else:
+            models = models_of(self.config, budget, lambda: vault.settings.use_model, paths.replies)
         self.trial = trial = BrainTrial(self.config, paths.state, lambda: vault.settings, clock)
         if models:
             models = Models(trial.watching(models.main), trial.watching(models.background))
         self.models = models
-
-        self.inbox = Inbox(
-            vault,
-            writer,
-            self.queue,
-            self.catalog,
-            self.intake,
-            handled,
-            clock,
-            lambda text, key, sent: self.unanswered.post(
-                text, INBOX, key, sent=owner_time.sent(sent)
-            ),
-            lambda text, key: recover_reminder(self.kit, text, key),
-        )
-        fetcher, self.media = Fetcher(self.config.allow_hosts), self._media_reader()
+        self.media = self._media_reader()
+        self.plugin_feed = PluginFeed(storage)
+        self.kit = kit = self._kit()
+        post, recover = self._post_from_inbox, partial(recover_reminder, kit)
+        self.inbox = Inbox(vault, writer, queue, catalog, intake, handled, clock, post, recover)
+        fetcher, jobs = Fetcher(self.config.allow_hosts), paths.cache / "jobs"
         self.reader = SourceReader(fetcher, self.media)
-        answers = paths.cache / "answers"
-        brain = (
-            ModelSummaryWriter(models.background, answers, lambda: vault.settings.turn_seconds)
-            if models
-            else None
-        )
-        self.summarizer = Summarizer(brain, clock, self.index.preferred_tags)
-        self.note_writer = NoteWriter(vault, writer, self.catalog, clock)
+        self.summarizer = Summarizer(self._summary_writer(), clock, self.index.preferred_tags)
+        self.note_writer = NoteWriter(vault, writer, catalog, clock)
         self.pipeline = SourcePipeline(
-            vault,
-            self.queue,
-            self.note_writer,
-            self.reader,
-            fetcher,
-            self.summarizer,
-            paths.cache / "jobs",
+            vault, queue, self.note_writer, self.reader, fetcher, self.summarizer, jobs
         )
-
-        self.plugin_feed = PluginFeed(vault, writer, clock)
-        self.kit = self._kit(self.media)
-        task_notes = TaskNotes(vault, writer, owner_time, handled, clock)
-        self.tasks = TaskRunner(self.kit, models, self.queue, self.catalog, task_notes, clock)
+        self.tasks = tasks = TaskRunner(kit, models, queue, catalog, TaskNotes(storage), clock)
         self.conversation = Conversation(
-            self.kit, models, self.unanswered, self.conversations, self.tasks.add
+            kit, models, self.unanswered, self.conversations, tasks.folder.add
         )
-        diet = Diet(vault, self.notes, self.catalog)
-        self.body_files = BodyFiles(vault, writer, self.kit.inner_state, diet)
-        self.sleep = Sleep(self.kit, models, self.catalog, diet)
-        self.spending_policy = SpendingPolicy(
-            vault, owner_time, self.kit.inner_state, self.spend.today
-        )
-        self.heartbeat = Heartbeat(
-            self.kit,
-            models,
-            self.tasks,
-            self.catalog,
-            self.spending_policy,
-            paths.cache / "watched",
-            clock,
-        )
+        diet, watched = Diet(vault, self.notes, catalog), paths.cache / "watched"
+        self.body_files = BodyFiles(storage, kit.inner_state, diet)
+        self.sleep = Sleep(kit, models, catalog, diet)
+        self.spending_policy = policy = SpendingPolicy(kit, self.spend.today)
+        self.heartbeat = Heartbeat(kit, models, tasks, catalog, policy, watched, clock)
 
     @property
     def language(self) -> Language:
@@ -193,50 +160,56 @@ class Agent:
         return beat_result
 
     def _media_reader(self) -> MediaReader:
-        config = self.config
+        config, models = self.config, self.paths.models
         cookies = Path(config.cookies_file).expanduser().resolve() if config.cookies_file else None
         if cookies and cookies.is_relative_to(self.vault.root):
             raise NeedsOwner(Message("settings.cookies_in_vault"))
         endpoint = Endpoint(config.speech_url, config.speech_model, config.speech_api_key)
-        return MediaReader(
-            config.allow_hosts,
-            SpeechConfig(
-                config.whisper_model, self.paths.models, endpoint if endpoint.url else None
-            ),
-            Cookies(str(cookies or ""), config.cookies_from_browser),
-        )
+        speech = SpeechConfig(config.whisper_model, models, endpoint if endpoint.url else None)
+        login = Cookies(str(cookies or ""), config.cookies_from_browser)
+        return MediaReader(config.allow_hosts, speech, login)
 
-    def _kit(self, media: MediaReader) -> Kit:
-        vault, writer, owner_time, clock = self.vault, self.writer, self.owner_time, self.clock
-        identity = Identity(vault, clock)
-        inner_state = InnerState(vault, writer, owner_time, identity, NeedNotes(vault, clock))
+    def _summary_writer(self) -> ModelSummaryWriter | None:
+        if self.models is None:
+            return None
+        model, answers = self.models.background, self.paths.cache / "answers"
+        return ModelSummaryWriter(model, answers, lambda: self.vault.settings.turn_seconds)
+
+    def _post_from_inbox(self, text: str, key: str, sent: datetime | None) -> None:
+        self.unanswered.post(text, INBOX, key, sent=self.owner_time.sent(sent))
+
+    def _kit(self) -> Kit:
+        vault, storage, settings = self.vault, self.storage, self.settings
+        identity = Identity(vault, self.clock)
+        inner_state = InnerState(storage, identity, NeedNotes(vault, self.clock))
         searcher = self.models.background if self.models else None
         return Kit(
             Places(vault.root, lambda: vault.settings),
             self.notes,
-            writer,
+            self.writer,
             self.index,
-            owner_time,
+            self.owner_time,
             identity,
-            EpisodeStore(vault, writer, owner_time, inner_state),
-            Agenda(vault, writer, owner_time, self.outbox, self.unanswered, self.handled, clock),
+            EpisodeStore(storage, inner_state),
+            Agenda(storage, self.outbox, self.unanswered),
             self.outbox,
-            Proposals(vault, writer, self.handled, clock),
+            Proposals(storage),
             WebAccess(
-                vault, self.config, identity, media, searcher, lambda: not self.settings.problems
+                vault, self.config, identity, self.media, searcher, lambda: not settings.problems
             ),
             inner_state,
-            Recall(vault, writer, self.index, inner_state, owner_time),
-            UnpromptedMessages(vault, writer, self.outbox, owner_time),
-            Intentions(vault, writer, owner_time, clock),
+            Recall(storage, self.index, inner_state),
+            UnpromptedMessages(storage, self.outbox),
+            Intentions(storage),
             capture=lambda capture: self.intake.submit([capture]),
-            look=lambda: (
-                self.vitals()
-                | {"body": described(body_in(vault)), "host": machine_stats.snapshot(vault.root)}
-            ),
+            look=self._live_state,
             brain_name=lambda: self.models.main.name if self.models else "offline",
             signal=self.plugin_feed.add,
         )
+
+    def _live_state(self) -> dict[str, object]:
+        vitals, body = self.vitals(), described(body_in(self.vault))
+        return vitals | {"body": body, "host": machine_stats.snapshot(self.vault.root)}
 
     def vitals(self) -> dict[str, Any]:
         """Numbers alone, so that no stranger's words reach a model through them."""

@@ -100,10 +100,10 @@ class BrainTrial:
                 save_json(self._file, [self._digest, asdict(outcome)])
 
 
+@dataclass
 class _Watched:
-    def __init__(self, model: Model, saw: Callable[[str, Message | None], None]) -> None:
-        self._model = model
-        self._saw = saw
+    _model: Model
+    _saw: Callable[[str, Message | None], None]
 
     @property
     def name(self) -> str:

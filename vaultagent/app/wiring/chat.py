@@ -29,34 +29,27 @@ from vaultagent.vault.markup.inert import inert_line
 
 class ChatParts:
     def __init__(self, agent: Agent, tell: Callable[[Message], None]) -> None:
-        kit, config, clock = agent.kit, agent.config, agent.clock
-        vault, writer, owner_time, outbox = agent.vault, kit.writer, kit.owner_time, kit.outbox
-        queue, catalog, intake, agenda = agent.queue, agent.catalog, agent.intake, kit.agenda
-        unanswered, log, proposals = agent.unanswered, agent.conversations, kit.proposals
+        kit, config, storage = agent.kit, agent.config, agent.storage
+        queue, catalog, intake = agent.queue, agent.catalog, agent.intake
+        unanswered, log = agent.unanswered, agent.conversations
         self.channels = {one.name: one for one in _channels(agent, tell)}
-        self.arrivals = arrivals = Arrivals(vault, writer, owner_time, agent.handled, clock)
-        self.voice_inbox = VoiceInbox(vault, writer, arrivals, owner_time, clock)
-        folder = NoteFolder(vault, AWAITED, clock)
-        self.awaited_sources = awaited = AwaitedSources(
-            folder, vault, writer, outbox, proposals, queue, catalog, unanswered
-        )
-        attachments = Attachments(vault, writer, catalog, owner_time)
-        self.receiver = Receiver(vault, arrivals, attachments, unanswered, log, owner_time)
-        buttons = Buttons(
-            vault, writer, owner_time, outbox, proposals, agenda, queue, intake, arrivals, awaited
-        )
-        on_demand = partial(_beat_or_sleep, agent)
-        commands = Commands(kit, log, awaited, buttons, agent.tasks.add, agent.vitals, on_demand)
-        plain_notes, transcribe = PlainNotes(vault, writer, catalog), agent.media.words
+        self.arrivals = arrivals = Arrivals(storage)
+        self.voice_inbox = VoiceInbox(storage, arrivals)
+        folder = NoteFolder(agent.vault, AWAITED, agent.clock)
+        self.awaited_sources = AwaitedSources(storage, folder, kit, queue, catalog, unanswered)
+        attachments, awaited = Attachments(kit, catalog), self.awaited_sources
+        self.receiver = Receiver(kit, arrivals, attachments, unanswered, log)
+        buttons = Buttons(storage, kit, queue, intake, arrivals, awaited)
+        add_task, on_demand = agent.tasks.folder.add, partial(_beat_or_sleep, agent)
+        commands = Commands(kit, log, awaited, buttons, add_task, agent.vitals, on_demand)
+        plain_notes, transcribe = PlainNotes(agent.vault, kit.writer, catalog), agent.media.words
         self.dispatcher = Dispatcher(
             kit, unanswered, log, intake, plain_notes, attachments, awaited, commands, transcribe
         )
         voices = {"en": config.voice_en, "es": config.voice_es}
-        self.reply_media = ReplyMedia(
-            vault, kit.notes, TtsConfig(config.voice, voices, agent.paths.models)
-        )
+        self.reply_media = ReplyMedia(kit, TtsConfig(config.voice, voices, agent.paths.models))
         self.senders = [
-            Sender(channel, at == 0, vault, writer, owner_time, outbox, self.reply_media, clock)
+            Sender(storage, channel, at == 0, kit.outbox, self.reply_media)
             for at, channel in enumerate(self.channels.values())
         ]
 

@@ -1,6 +1,7 @@
 """From config.toml to the two models, each behind the budget."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 
@@ -59,10 +60,10 @@ def models_of(
     return Models(main, metered(background))
 
 
+@dataclass
 class _SelectedModel:
-    def __init__(self, models: dict[str, Model], chosen: Callable[[], str]) -> None:
-        self._models = models
-        self._chosen = chosen
+    _models: dict[str, Model]
+    _chosen: Callable[[], str]
 
     @property
     def name(self) -> str:

@@ -5,12 +5,11 @@ import threading
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass, field
 
 from vaultagent.app.wiring import machine_stats
-from vaultagent.core.clock import Clock
 from vaultagent.core.errors import Failure
-from vaultagent.vault.files import Vault
-from vaultagent.vault.writer import Writer
+from vaultagent.mind.unscreened import Bookkeeper
 
 _WATCHING = "Agent/.watching"  # the plugin touches it every 20 seconds
 _WATCHED_SECONDS = 45
@@ -18,14 +17,11 @@ _TICK_SECONDS = 0.5
 _HOST_TICKS = 8
 
 
-class PluginFeed:
-    def __init__(self, vault: Vault, writer: Writer, clock: Clock) -> None:
-        self._vault = vault
-        self._writer = writer
-        self._clock = clock
-        self._events: deque[tuple[int, str]] = deque(maxlen=12)
-        self._thread: threading.Thread | None = None
-        self._stopped = threading.Event()
+@dataclass
+class PluginFeed(Bookkeeper):
+    _events: deque[tuple[int, str]] = field(default_factory=lambda: deque(maxlen=12))
+    _thread: threading.Thread | None = None
+    _stopped: threading.Event = field(default_factory=threading.Event)
 
     def add(self, name: str) -> None:
         self._events.append((self._milliseconds(), name))

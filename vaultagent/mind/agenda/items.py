@@ -10,26 +10,22 @@ from typing import Literal
 from vaultagent.channels.formatting import VAULT_ONLY
 from vaultagent.core import limits
 from vaultagent.core.cache import digest
-from vaultagent.core.clock import Clock
 from vaultagent.core.errors import Failure, explain
 from vaultagent.core.settings import known_zone
-from vaultagent.core.wording import Message, say
+from vaultagent.core.wording import Message
 from vaultagent.mind.agenda import schedule
 from vaultagent.mind.agenda.schedule import Unclear, When
 from vaultagent.mind.messages.outbox import Delivery, Outbox
 from vaultagent.mind.messages.unanswered import WAKE_UP, Unanswered
+from vaultagent.mind.unscreened import Bookkeeper, Storage
 from vaultagent.search.passages import without_markup
 from vaultagent.text.cut import shortened
-from vaultagent.vault.files import Vault
 from vaultagent.vault.folders.copies import gist_of, possible_originals
 from vaultagent.vault.folders.note_folder import WorkFolder
-from vaultagent.vault.handled import Handled
 from vaultagent.vault.layout import AGENDA
 from vaultagent.vault.markup import markdown, properties
 from vaultagent.vault.markup.inert import inert_line, inert_value
 from vaultagent.vault.note import Note
-from vaultagent.vault.owner_time import OwnerTime
-from vaultagent.vault.writer import Writer
 
 Kind = Literal["reminder", "follow-up", "date", "preference", "place", "wake-up"]
 
@@ -40,25 +36,13 @@ _LATE = timedelta(minutes=10)
 _MISSET = timedelta(days=1)  # a repeat that rang so far ahead did so by a wrong clock
 
 
-class Agenda:
-    def __init__(
-        self,
-        vault: Vault,
-        writer: Writer,
-        owner_time: OwnerTime,
-        outbox: Outbox,
-        unanswered: Unanswered,
-        handled: Handled,
-        clock: Clock,
-    ) -> None:
-        self.folder = WorkFolder(vault, handled, AGENDA, clock)
+class Agenda(Bookkeeper):
+    def __init__(self, storage: Storage, outbox: Outbox, unanswered: Unanswered) -> None:
+        super().__init__(storage)
+        self.folder = WorkFolder(self._vault, self._handled, AGENDA, self._clock)
         self.problems: dict[str, Message] = {}
-        self._vault = vault
-        self._writer = writer
-        self._owner_time = owner_time
         self._outbox = outbox
         self._unanswered = unanswered
-        self._handled = handled
 
     def understand(
         self, text: str, kind: Kind = "reminder", sent: datetime | None = None
@@ -67,8 +51,7 @@ class Agenda:
         now = sent or self._owner_time.now()
         found, rest = self._when(text, kind, now)
         if schedule.following(found, self._owner_time, now) is None:
-            language = self._vault.settings.language
-            passed = self._owner_time.formatted(found.first, language, found.zone)
+            passed = self._owner_time.formatted(found.first, self._language, found.zone)
             raise Unclear(Message("when.past", time=passed))
         return found, rest
 
@@ -167,16 +150,15 @@ class Agenda:
         return []
 
     def _when(self, text: str, kind: str, now: datetime, zone: str = "") -> tuple[When, str]:
-        language = self._vault.settings.language
-        said = schedule.understand(text, day_first=language == "es")
+        said = schedule.understand(text, day_first=self._language == "es")
         found = schedule.resolve(said, self._owner_time, now, zone)
         if kind == "date" and not found.repeat:
-            found = replace(found, repeat=say("agenda.yearly", language))
+            found = replace(found, repeat=self._say("agenda.yearly"))
         return found, said.rest
 
     def _pin(self, note: Note) -> None:
         """Store when an item is due, so that a word such as "tomorrow" is worked out once."""
-        written, language = self._written(note), self._vault.settings.language
+        written = self._written(note)
         try:
             if note.get("timezone") and not _zone(note):
                 raise Unclear(Message("when.zone", name=note.get("timezone")))
@@ -184,7 +166,7 @@ class Agenda:
             due = schedule.following(found, self._owner_time, written) or found.first
             changes = self._pinned(note, found, due)
         except Unclear as unclear:
-            question = unclear.message.render(language)
+            question = unclear.message.render(self._language)
             key = digest(note.path, _timing_checksum(note))
             self._tell(note, "agenda.question", key, question=inert_line(question))
             changes = {"agent_status": "needs_input", "agent_error": inert_value(question)}
@@ -237,7 +219,7 @@ class Agenda:
             if shared := self._vault.privacy.shared(note):
                 self._unanswered.post(text_of(shared), WAKE_UP, key, note.is_outside)
         elif now - due > _LATE:
-            time = self._owner_time.formatted(due, self._vault.settings.language, zone)
+            time = self._owner_time.formatted(due, self._language, zone)
             self._tell(note, "agenda.late", key, time=time)
         else:
             self._tell(note, "agenda.due", key)
@@ -257,11 +239,11 @@ class Agenda:
 
     def _tell(self, note: Note, sentence: str, key: str, **values: str) -> None:
         """What is told is recorded for the model, so a private note is not quoted."""
-        language, shared = self._vault.settings.language, self._vault.privacy.shared(note)
+        shared = self._vault.privacy.shared(note)
         linkable = markdown.can_link(note.path)
         link = markdown.wikilink(note.path, label=VAULT_ONLY) if linkable else ""
-        text = text_of(shared) if shared else say("agenda.private", language)
-        told = say(sentence, language, text=inert_line(text), link=link if shared else "", **values)
+        text = text_of(shared) if shared else self._say("agenda.private")
+        told = self._say(sentence, text=inert_line(text), link=link if shared else "", **values)
         ringing = Delivery(buttons=("done snooze",), about=digest(note.path), on_time=True)
         delivery = None if sentence == "agenda.question" else ringing
         self._outbox.tell(text, told.strip(), key, note.is_outside, delivery)

@@ -44,26 +44,21 @@ class BeatResult:
     outcome: BeatOutcome
 
 
+@dataclass
 class Heartbeat:
-    def __init__(
-        self,
-        kit: Kit,
-        models: Models | None,
-        tasks: TaskRunner,
-        catalog: Catalog,
-        spending_policy: SpendingPolicy,
-        cache: Path,
-        clock: Clock,
-    ) -> None:
+    _kit: Kit
+    _models: Models | None
+    _tasks: TaskRunner
+    _catalog: Catalog
+    _spending_policy: SpendingPolicy
+    _cache: Path
+    _clock: Clock
+
+    def __post_init__(self) -> None:
         self.trouble: Message | None = None
-        self.seeds = Seeds(kit, clock)
-        self._kit = kit
-        self._models = models
-        self._tasks = tasks
-        self._catalog = catalog
-        self._spending_policy = spending_policy
-        self._watched = Watched(kit, cache)
-        self._upkeep = Upkeep(kit)
+        self.seeds = Seeds(self._kit, self._clock)
+        self._watched = Watched(self._kit, self._cache)
+        self._upkeep = Upkeep(self._kit)
         self._one_at_a_time = threading.Lock()
         self._tried: datetime | None = None  # for when State.md cannot be written
 

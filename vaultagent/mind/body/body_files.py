@@ -1,19 +1,21 @@
 """Agent/Body.md as it is read, and the two files that show the agent without the plugin."""
 
+from dataclasses import dataclass
+
 from vaultagent.core import anatomy
 from vaultagent.core.anatomy import Body
 from vaultagent.core.cache import digest
-from vaultagent.core.wording import Message, say
+from vaultagent.core.wording import Message
 from vaultagent.insight import portrait
 from vaultagent.mind.body.diet import Diet
 from vaultagent.mind.character.inner_state import InnerState
+from vaultagent.mind.unscreened import Bookkeeper
 from vaultagent.psyche import affect
 from vaultagent.vault.files import Vault
 from vaultagent.vault.layout import BODY, DIET, PORTRAIT
 from vaultagent.vault.markup import blocks, markdown
 from vaultagent.vault.markup.inert import inert_line
 from vaultagent.vault.note import Note
-from vaultagent.vault.writer import Writer
 
 _BAR = 20
 _SEAL = "<!-- vaultagent "
@@ -28,14 +30,12 @@ def described(body: Body) -> dict[str, object]:
     return {"shape": body.shape, "stage": body.stage, **body.numbers, **colors}
 
 
-class BodyFiles:
-    def __init__(self, vault: Vault, writer: Writer, inner_state: InnerState, diet: Diet) -> None:
-        self._vault = vault
-        self._writer = writer
-        self._inner_state = inner_state
-        self._diet = diet
-        self._drawn_from: object = None
-        self._listed_from: object = None
+@dataclass
+class BodyFiles(Bookkeeper):
+    _inner_state: InnerState
+    _diet: Diet
+    _drawn_from: object = None
+    _listed_from: object = None
 
     def problems(self) -> dict[str, Message]:
         note = self._vault.read(BODY)
@@ -65,12 +65,11 @@ class BodyFiles:
         self._drawn_from = (*seen, vault.stamp(PORTRAIT))
 
     def list_diet(self) -> None:
-        language = self._vault.settings.language
         seen = (self._diet.sources(), self._vault.stamp(DIET), self._vault.settings)
         if seen == self._listed_from:
             return
         counts = self._diet.counts()
-        head = [say("body.topic", language), say("body.sources", language), ""]
+        head = [self._say("body.topic"), self._say("body.sources"), ""]
         most = max([_BAR, *counts.values()])
         rows = [
             [inert_line(topic), str(count), "█" * max(1, round(_BAR * count / most))]

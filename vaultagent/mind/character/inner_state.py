@@ -14,13 +14,13 @@ from vaultagent.mind.character import state_note
 from vaultagent.mind.character.identity import PERSONALITY, Identity, drift
 from vaultagent.mind.character.need_notes import NeedNotes
 from vaultagent.mind.character.state_note import StoredState
+from vaultagent.mind.unscreened import Bookkeeper
 from vaultagent.psyche import affect, needs
 from vaultagent.psyche.affect import Pad
 from vaultagent.psyche.appraisal import Appraisal
 from vaultagent.psyche.inner import Inner
 from vaultagent.psyche.needs import Need, Receipt
 from vaultagent.vault import names, shipped
-from vaultagent.vault.files import Vault
 from vaultagent.vault.folders.day_notes import add_to_log
 from vaultagent.vault.layout import AGENT, STATE
 from vaultagent.vault.markup import properties
@@ -57,20 +57,10 @@ class Snapshot:
         return say(f"mood.{affect.word_for(self.inner.mood)}", language)
 
 
-class InnerState:
-    def __init__(
-        self,
-        vault: Vault,
-        writer: Writer,
-        owner_time: OwnerTime,
-        identity: Identity,
-        need_notes: NeedNotes,
-    ) -> None:
-        self.need_notes = need_notes
-        self._vault = vault
-        self._writer = writer
-        self._owner_time = owner_time
-        self._identity = identity
+@dataclass
+class InnerState(Bookkeeper):
+    _identity: Identity
+    need_notes: NeedNotes
 
     def now(self) -> Snapshot:
         """The needs and mood at this moment. Nothing is written."""
@@ -89,7 +79,7 @@ class InnerState:
     def problems(self) -> dict[str, Message]:
         """What is wrong in State.md and in the notes of the needs, by path."""
         now = self.now()
-        found = state_note.faults(now.note, now.needs, self._vault.settings.language)
+        found = state_note.faults(now.note, now.needs, self._language)
         if now.note.problem:
             found = [Message("note.bad_properties", reason=now.note.problem)]
         return self.need_notes.problems | ({STATE: found[0]} if found else {})
@@ -144,7 +134,6 @@ class InnerState:
         job: str,
     ) -> None:
         found, traits = self.need_notes.needs(), self._identity.traits()
-        language = self._vault.settings.language
         faults: list[Message] = []
 
         def changed(note: Note) -> str:
@@ -154,13 +143,13 @@ class InnerState:
             stored = state_note.read(note, now, found, self.baseline_mood(traits))
             if (new := change(stored, found, traits["stability"])) is None:
                 return note.text
-            faults[:] = state_note.faults(note, found, language)
-            return state_note.written(note, new, now, found, language, more)
+            faults[:] = state_note.faults(note, found, self._language)
+            return state_note.written(note, new, now, found, self._language, more)
 
         restore_state(self._vault, self._writer, self._owner_time)
         if self._writer.edit(STATE, changed, job):
             for fault in faults:
-                told = f"{link_or_name(STATE)}: {inert_line(fault.render(language))}"
+                told = f"{link_or_name(STATE)}: {inert_line(fault.render(self._language))}"
                 add_to_log(self._writer, self._owner_time.wall(), told)
 
 

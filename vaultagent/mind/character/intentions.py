@@ -1,29 +1,24 @@
 """Setting and retiring the notes of Agent/Intentions, of which only a few may be open."""
 
-from vaultagent.core.clock import Clock
+from vaultagent.mind.unscreened import Bookkeeper, Storage
 from vaultagent.text.cut import shortened
-from vaultagent.vault.files import Vault
 from vaultagent.vault.folders.note_folder import NoteFolder
 from vaultagent.vault.layout import INTENTIONS
 from vaultagent.vault.markup import properties
 from vaultagent.vault.markup.inert import inert_line
 from vaultagent.vault.note import Note
-from vaultagent.vault.owner_time import OwnerTime
-from vaultagent.vault.writer import Writer
 
 MOST_OPEN = 3
 
 
-class Intentions:
-    def __init__(self, vault: Vault, writer: Writer, owner_time: OwnerTime, clock: Clock) -> None:
-        self.folder = NoteFolder(vault, INTENTIONS, clock)
-        self._shared = vault.privacy.shared
-        self._writer = writer
-        self._owner_time = owner_time
+class Intentions(Bookkeeper):
+    def __init__(self, storage: Storage) -> None:
+        super().__init__(storage)
+        self.folder = NoteFolder(self._vault, INTENTIONS, self._clock)
 
     def open(self, most: int | None = None) -> list[Note]:
         """Of the `most` oldest open intentions, what a model may see."""
-        return list(filter(None, map(self._shared, self._every_open()[:most])))
+        return list(filter(None, map(self._vault.privacy.shared, self._every_open()[:most])))
 
     def room(self) -> int:
         """How many more may be opened. A private one takes up room too."""

@@ -4,17 +4,13 @@ from dataclasses import dataclass, fields
 from datetime import datetime, timedelta
 
 from vaultagent.core import backoff
-from vaultagent.core.clock import Clock
 from vaultagent.core.errors import explain
-from vaultagent.vault.files import Vault
+from vaultagent.mind.unscreened import Bookkeeper, Storage
 from vaultagent.vault.folders.one_time import OneTimeFolder, key_of
-from vaultagent.vault.handled import Handled
 from vaultagent.vault.layout import ARRIVALS
 from vaultagent.vault.markup import properties
 from vaultagent.vault.markup.inert import inert_value
 from vaultagent.vault.note import Note, number
-from vaultagent.vault.owner_time import OwnerTime
-from vaultagent.vault.writer import Writer
 
 _WAITS = (2, *backoff.LADDER)
 _AFRESH = dict.fromkeys(
@@ -58,14 +54,10 @@ class SavedArrival:
 _TEXTS = [field.name for field in fields(SavedArrival)][4:]
 
 
-class Arrivals:
-    def __init__(
-        self, vault: Vault, writer: Writer, owner_time: OwnerTime, handled: Handled, clock: Clock
-    ) -> None:
-        self.folder = OneTimeFolder(vault, writer, handled, ARRIVALS, clock)
-        self._vault = vault
-        self._writer = writer
-        self._owner_time = owner_time
+class Arrivals(Bookkeeper):
+    def __init__(self, storage: Storage) -> None:
+        super().__init__(storage)
+        self.folder = OneTimeFolder(self._vault, self._writer, self._handled, ARRIVALS, self._clock)
 
     def put(self, saved: SavedArrival) -> bool:
         """Write a message's note. False if the note is there already."""
@@ -111,7 +103,7 @@ class Arrivals:
 
     def fail(self, note: Note, attempt: int, error: Exception) -> str:
         """Record a failed attempt. Returns the reason if the message is given up, or else ""."""
-        reason = explain(error).render(self._vault.settings.language)
+        reason = explain(error).render(self._language)
         next_try = None
         if wait := backoff.on_ladder(error, attempt, _WAITS, _WAITS[-1]):
             next_try = self._owner_time.stored(self._owner_time.now() + timedelta(seconds=wait + 1))

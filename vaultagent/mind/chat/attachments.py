@@ -9,11 +9,9 @@ from vaultagent.core.wording import say
 from vaultagent.library.captures.capture import file_id
 from vaultagent.library.notes.catalog import Catalog
 from vaultagent.mind.chat.arrivals import SavedArrival
+from vaultagent.mind.turn.kit import Kit
 from vaultagent.sources.registry import FILE_SUFFIXES
 from vaultagent.vault import names
-from vaultagent.vault.owner_time import OwnerTime
-from vaultagent.vault.places import Places
-from vaultagent.vault.writer import Writer
 
 _SUFFIXES = {"audio/ogg": ".ogg", "audio/mp4": ".m4a", "audio/x-m4a": ".m4a", "audio/x-wav": ".wav"}
 _FALLBACKS = {"voice": ".ogg", "photo": ".jpg", "audio": ".mp3", "video": ".mp4", "file": ".bin"}
@@ -23,18 +21,16 @@ _LIVE_SUFFIXES = (".md", ".markdown", ".canvas", ".base")
 
 @dataclass
 class Attachments:
-    _vault: Places
-    _writer: Writer
+    _kit: Kit
     _catalog: Catalog
-    _owner_time: OwnerTime
 
     def title(self, saved: SavedArrival) -> str:
         """The sender's name for a message's file, or else its kind and time."""
-        kind = say(f"attached.{saved.attached or 'forward'}", self._vault.settings.language)
+        kind = say(f"attached.{saved.attached or 'forward'}", self._kit.language)
         name = saved.name.replace("\\", "/").rpartition("/")[2]
         stem = name[: len(name) - len(_own_suffix(name))]
         return names.safe_name(
-            stem[:80], f"{kind} {self._owner_time.wall(saved.sent):%Y-%m-%d %H%M}"
+            stem[:80], f"{kind} {self._kit.owner_time.wall(saved.sent):%Y-%m-%d %H%M}"
         )
 
     def store(self, saved: SavedArrival, file: Path) -> tuple[str, str]:
@@ -42,19 +38,21 @@ class Attachments:
         title, suffix = self.title(saved), _suffix(saved)
         if saved.attached != "voice" and suffix in FILE_SUFFIXES:
             return self._as_source(title, suffix, file)
-        folder = self._vault.spoken if saved.attached == "voice" else self._vault.attachments
+        folder = (
+            self._kit.vault.spoken if saved.attached == "voice" else self._kit.vault.attachments
+        )
         short = names.short_name(title, 80)
         suffix = f"{suffix}.txt" if suffix in _LIVE_SUFFIXES else suffix
         path = f"{folder}/{short} {saved.key[:8]}{suffix}"
-        self._writer.create(path, file, saved.key)
+        self._kit.writer.create(path, file, saved.key)
         return path, ""
 
     def _as_source(self, title: str, suffix: str, file: Path) -> tuple[str, str]:
         source = file_id(file)
         if self._catalog.find(source):  # it needs no second copy
             return "", source
-        root, wanted = self._vault.root, f"{self._vault.inbox}/{title}{suffix}"
-        path = self._writer.create_numbered(
+        root, wanted = self._kit.vault.root, f"{self._kit.vault.inbox}/{title}{suffix}"
+        path = self._kit.writer.create_numbered(
             wanted,
             file,
             source,

@@ -7,25 +7,24 @@ from dataclasses import dataclass, replace
 from vaultagent.channels.interface import OBSIDIAN
 from vaultagent.core.cache import digest
 from vaultagent.core.source_kinds import source_kind
-from vaultagent.core.wording import Language, say
 from vaultagent.library.captures.capture import EXTRAS
 from vaultagent.library.intake.queue import Queue, QueueEntry
 from vaultagent.library.notes import headings
 from vaultagent.library.notes.catalog import Catalog
 from vaultagent.library.views import view_files
 from vaultagent.mind.chat.arrivals import SavedArrival
-from vaultagent.mind.messages.outbox import Delivery, Outbox
+from vaultagent.mind.messages.outbox import Delivery
 from vaultagent.mind.messages.unanswered import INBOX, Reference, Unanswered
-from vaultagent.mind.turn.proposals import Proposals, call_checksum
+from vaultagent.mind.turn.kit import Kit
+from vaultagent.mind.turn.proposals import call_checksum
+from vaultagent.mind.unscreened import Bookkeeper
 from vaultagent.vault import names
-from vaultagent.vault.files import Vault
 from vaultagent.vault.folders.note_folder import NoteFolder
 from vaultagent.vault.folders.one_time import key_of
 from vaultagent.vault.layout import AWAITED
 from vaultagent.vault.markup import markdown, properties
 from vaultagent.vault.markup.inert import inert_line
 from vaultagent.vault.note import Note
-from vaultagent.vault.writer import Writer
 
 # Before the name of the note that a message is about. A reply to that message finds it there.
 NOTE_MARK = "📄"
@@ -35,26 +34,19 @@ _UNTOLD_ATTEMPTS = 1  # a failure that the second attempt mends is not worth a m
 
 
 @dataclass
-class AwaitedSources:
+class AwaitedSources(Bookkeeper):
     _folder: NoteFolder
-    _vault: Vault
-    _writer: Writer
-    _outbox: Outbox
-    _proposals: Proposals
+    _kit: Kit
     _queue: Queue
     _catalog: Catalog
     _unanswered: Unanswered
 
-    @property
-    def _language(self) -> Language:
-        return self._vault.settings.language
-
     def answer(self, saved: SavedArrival, text: str, reply: bool = False, gist: str = "") -> None:
         """Answer a message with safe Markdown. The conversation gets any `gist` instead."""
         delivery = Delivery(saved.channel, saved.message if reply else "")
-        title = say("chat.reply", self._language)
+        title = self._say("chat.reply")
         whole = saved.channel == OBSIDIAN and bool(gist)  # the plugin shows only the conversation
-        self._outbox.tell(title, text, saved.key, whole, delivery, "" if whole else gist)
+        self._kit.outbox.tell(title, text, saved.key, whole, delivery, "" if whole else gist)
 
     def expect(self, source: str, saved: SavedArrival, asked: bool = False) -> None:
         """Await a source, which must be in the queue already or would seem to be withdrawn.
@@ -67,7 +59,7 @@ class AwaitedSources:
             "agent_channel": saved.channel,
             "agent_reply_to": saved.message,
         }
-        note = properties.compose(fields, f"{say('chat.awaited', self._language)}\n")
+        note = properties.compose(fields, f"{self._say('chat.awaited')}\n")
         path, writer = path_of(saved.channel, source), self._writer
         with writer.turn():
             writer.create(path, note, source)
@@ -107,34 +99,31 @@ class AwaitedSources:
 
     def kept(self, path: str, saved: SavedArrival) -> None:
         if (note := self._vault.read(path)) and saved.channel != INBOX:
-            text = f"{say('chat.kept', self._language)}\n\n{self._named(note)}".strip()
+            text = f"{self._say('chat.kept')}\n\n{self._named(note)}".strip()
             delivery = Delivery(saved.channel, saved.message)
-            self._outbox.tell(note.stem, text, saved.key, saved.outside, delivery)
-
-    def untold_proposals(self) -> list[Note]:
-        return self._proposals.untold()
+            self._kit.outbox.tell(note.stem, text, saved.key, saved.outside, delivery)
 
     def tell_proposal(self, note: Note) -> None:
         """Show a proposal whole, with buttons that act only on the version that was shown."""
         checksum = call_checksum(note)
-        if shown := self._proposals.for_chat(note):
+        if shown := self._kit.proposals.for_chat(note):
             delivery = Delivery(buttons=("approve refuse",), about=checksum, on_time=True)
-            gist = say("did.proposed", self._language, link=markdown.wikilink(note.path))
-            self._outbox.tell(note.stem, shown, checksum, True, delivery, gist)
+            gist = self._say("did.proposed", link=markdown.wikilink(note.path))
+            self._kit.outbox.tell(note.stem, shown, checksum, True, delivery, gist)
         self._writer.set_properties(note.path, {"agent_told": True}, checksum)
 
     def _tell_failure(self, entry: QueueEntry, key: str, delivery: Delivery) -> None:
         source, reason = entry.label.removeprefix(f"{self._vault.inbox}/"), entry.error
         if entry.private:
-            source, reason = say("chat.private", self._language), ""
-        text = say(f"chat.{entry.status}", self._language, source=source, reason=reason)
+            source, reason = self._say("chat.private"), ""
+        text = self._say(f"chat.{entry.status}", source=source, reason=reason)
         delivery = replace(delivery, buttons=("retry",))
-        self._outbox.tell(source, inert_line(text), key, True, delivery)
+        self._kit.outbox.tell(source, inert_line(text), key, True, delivery)
 
     def _tell_summary(self, path: str, key: str, delivery: Delivery) -> None:
         vault = self._vault
         if (note := vault.privacy.shared(vault.read(path))) is None:
-            return self._outbox.tell(key, say("chat.kept", self._language), key, False, delivery)
+            return self._kit.outbox.tell(key, self._say("chat.kept"), key, False, delivery)
         remarks = re.findall(r"^> \[!warning\] (.+)", note.body.partition("\n## ")[0], re.M)
         title = f"**{inert_line(note.get('title') or note.stem)}**"
         blocks = [title, headings.text_of(note.body, "summary"), *remarks, self._named(note)]
@@ -144,9 +133,9 @@ class AwaitedSources:
             buttons=tuple(lacking) if names.within(note.path, vault.library) else (),
             frames_of=note.path if source_kind(note.get("agent_kind")).has_frames else "",
         )
-        gist = f"{say('chat.kept', self._language)} {self._named(note)}"
+        gist = f"{self._say('chat.kept')} {self._named(note)}"
         text = "\n\n".join(filter(None, blocks))
-        return self._outbox.tell(note.stem, text, key, True, delivery, gist)
+        return self._kit.outbox.tell(note.stem, text, key, True, delivery, gist)
 
     def _named(self, note: Note) -> str:
         if self._vault.privacy.is_withheld(note):

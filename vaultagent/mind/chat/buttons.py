@@ -13,30 +13,22 @@ from vaultagent.library.intake.submit import Intake
 from vaultagent.library.notes.catalog import first_id
 from vaultagent.library.views import view_files
 from vaultagent.library.views.view_files import ViewFiles
-from vaultagent.mind.agenda.items import Agenda
 from vaultagent.mind.chat.arrivals import Arrivals, SavedArrival
 from vaultagent.mind.chat.awaited import AwaitedSources
-from vaultagent.mind.messages.outbox import Outbox
-from vaultagent.mind.turn.proposals import Proposals, call_checksum
+from vaultagent.mind.turn.kit import Kit
+from vaultagent.mind.turn.proposals import call_checksum
+from vaultagent.mind.unscreened import Bookkeeper
 from vaultagent.vault import names
-from vaultagent.vault.files import Vault
 from vaultagent.vault.folders.one_time import key_of
 from vaultagent.vault.markup.inert import inert_line
 from vaultagent.vault.note import Note
-from vaultagent.vault.owner_time import OwnerTime
-from vaultagent.vault.writer import Writer
 
 _GONE = Message("button.gone")
 
 
 @dataclass
-class Buttons:
-    _vault: Vault
-    _writer: Writer
-    _owner_time: OwnerTime
-    _outbox: Outbox
-    _proposals: Proposals
-    _agenda: Agenda
+class Buttons(Bookkeeper):
+    _kit: Kit
     _queue: Queue
     _intake: Intake
     _arrivals: Arrivals
@@ -46,11 +38,11 @@ class Buttons:
         """The answer as safe Markdown, if it needs one."""
         with self._writer.turn():
             answer = BUTTONS[name](self, about, saved)
-        return inert_line(answer.render(self._vault.settings.language)) if answer else ""
+        return inert_line(answer.render(self._language)) if answer else ""
 
     def retry(self, about: str, saved: SavedArrival) -> Message | None:
         """Try again a source, a message that came in, or one that may not have gone out."""
-        notes = [*self._arrivals.folder.notes(), *self._outbox.folder.notes()]
+        notes = [*self._arrivals.folder.notes(), *self._kit.outbox.folder.notes()]
         paths = [note.path for note in notes if key_of(note) == about]
         entries = [entry for entry in self._queue.scan() if entry.id == about]
         for path in [*paths, *(entry.path for entry in entries if entry.stuck)]:
@@ -71,24 +63,24 @@ class Buttons:
         return Message("button.made", path=view_files.path_of(path, extra))
 
     def decide(self, about: str, saved: SavedArrival, approved: bool) -> Message:
-        note = _found(self._proposals.open(), call_checksum, about)
+        note = _found(self._kit.proposals.open(), call_checksum, about)
         if note is None:
             return _GONE
         if approved:
-            self._proposals.tick(note)
+            self._kit.proposals.tick(note)
         else:
             self._writer.delete(note, saved.key)
         return Message("button.approved" if approved else "button.refused")
 
     def put_off(self, about: str, saved: SavedArrival, span: timedelta | None) -> Message:
-        note = _found(self._agenda.folder.notes(), lambda one: digest(one.path), about)
+        note = _found(self._kit.agenda.folder.notes(), lambda one: digest(one.path), about)
         if note is None:
             return _GONE
         until = saved.sent + span if span else None
-        self._agenda.snooze(note.path, until, saved.key)
+        self._kit.agenda.snooze(note.path, until, saved.key)
         if not until:
             return Message("button.noted")
-        time = self._owner_time.formatted(until, self._vault.settings.language)
+        time = self._owner_time.formatted(until, self._language)
         return Message("button.snoozed", time=time)
 
 

@@ -18,26 +18,24 @@ from vaultagent.mind.chat.awaited import NOTE_MARK
 from vaultagent.mind.chat.buttons import BUTTONS
 from vaultagent.mind.messages.conversations import ConversationLog
 from vaultagent.mind.messages.unanswered import Unanswered
+from vaultagent.mind.turn.kit import Kit
 from vaultagent.vault.markup import markdown
 from vaultagent.vault.markup.inert import inert, inert_value
 from vaultagent.vault.note import Note
-from vaultagent.vault.owner_time import OwnerTime
-from vaultagent.vault.places import Places
 
 
 @dataclass
 class Receiver:
-    _vault: Places
+    _kit: Kit
     _arrivals: Arrivals
     _attachments: Attachments
     _unanswered: Unanswered
     _conversations: ConversationLog
-    _owner_time: OwnerTime
     _one_at_a_time: threading.Lock = field(default_factory=threading.Lock)
 
     def receive(self, arrival: Arrival) -> SavedArrival | None:
         """Save a message. None if it has come before."""
-        self._vault.require()
+        self._kit.vault.require()
         saved = self._as_saved(arrival)
         with self._one_at_a_time:
             if self._has_come_before(saved):
@@ -53,7 +51,7 @@ class Receiver:
     def _has_come_before(self, saved: SavedArrival) -> bool:
         """A message reaches each of these places before it leaves the one before."""
         return bool(
-            self._vault.stamp(saved.path)
+            self._kit.vault.stamp(saved.path)
             or self._unanswered.holds(saved.channel, saved.key)
             or self._conversations.heard(saved.key)
         )
@@ -65,7 +63,7 @@ class Receiver:
             try:
                 channel.download(saved.handle, file)
             except Rejected as refusal:
-                reason = refusal.message.render(self._vault.settings.language)
+                reason = refusal.message.render(self._kit.language)
                 return self._arrivals.update(note, agent_lost=inert_value(reason))
             except Unsure as failure:
                 raise TryLater(failure.message) from None
@@ -84,10 +82,10 @@ class Receiver:
         if forwarded and kind == "voice":  # a stranger's voice is a source, and not a message
             kind = "video" if file.mime.startswith("video/") else "audio"
         about = re.findall(rf"(?m)^{NOTE_MARK} _?(.+?)_?$", arrival.quoted)
-        quoted = abridged(arrival.quoted, limits.MESSAGE_CHARACTERS, self._vault.settings.language)
+        quoted = abridged(arrival.quoted, limits.MESSAGE_CHARACTERS, self._kit.language)
         return SavedArrival(
             f"{arrival.key}v{arrival.edit[:6]}" if arrival.edit else arrival.key,
-            self._owner_time.sent(arrival.sent),
+            self._kit.owner_time.sent(arrival.sent),
             text,
             outside,
             arrival.channel,

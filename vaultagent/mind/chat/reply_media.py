@@ -13,11 +13,10 @@ from vaultagent.engines.video import contact_sheet
 from vaultagent.library.notes import headings
 from vaultagent.library.recordings import chapters, transcript
 from vaultagent.mind.chat.awaited import NOTE_MARK
-from vaultagent.mind.shared_notes import SharedNotes
+from vaultagent.mind.turn.kit import Kit
 from vaultagent.text.cut import shortened
 from vaultagent.text.words import language_of
 from vaultagent.vault import names
-from vaultagent.vault.places import Places
 
 _SPOKEN_CHARACTERS = 1_500
 _TELLING_CHARACTERS = 60  # fewer say too little about their language
@@ -38,17 +37,16 @@ class Sheet:
     caption: str
 
 
+@dataclass
 class ReplyMedia:
-    def __init__(self, vault: Places, notes: SharedNotes, tts: text_to_speech.TtsConfig) -> None:
-        self.trouble: Message | None = None
-        self._vault = vault
-        self._notes = notes
-        self._tts = tts
+    _kit: Kit
+    _tts: text_to_speech.TtsConfig
+    trouble: Message | None = None
 
     def voice(self, text: Formatted, report: Report) -> VoiceNote | None:
         words = shortened(text.text.replace("✓", ""), _SPOKEN_CHARACTERS)
         telling = len(words) > _TELLING_CHARACTERS
-        language = language_of(words) if telling else self._vault.settings.language
+        language = language_of(words) if telling else self._kit.language
         try:
             with Child(_PATIENCE_SECONDS) as child:
                 sound = child.call(text_to_speech.speak, report, words, language, self._tts)
@@ -60,8 +58,8 @@ class ReplyMedia:
         return VoiceNote(sound, not written and len(text.text) <= _SPOKEN_CHARACTERS)
 
     def frames(self, path: str, report: Report) -> Sheet | None:
-        vault = self._vault
-        if (note := self._notes.peek(path)) is None:
+        vault = self._kit.vault
+        if (note := self._kit.notes.peek(path)) is None:
             return None
         found = chapters.read(headings.text_of(note.body, "chapters"))
         frames = [
@@ -69,7 +67,7 @@ class ReplyMedia:
             for chapter in found
             for still in chapter.stills
             if names.within(still.path, vault.attachments) and ".." not in still.path.split("/")
-            if vault.stamp(still.path) and not self._notes.is_private(still.path)
+            if vault.stamp(still.path) and not self._kit.notes.is_private(still.path)
         ]
         if not frames:
             return None

@@ -12,21 +12,18 @@ from vaultagent.channels.formatting import Formatted
 from vaultagent.channels.interface import Button, Channel, NotSent, Rejected, Unsure
 from vaultagent.core import backoff
 from vaultagent.core.cache import digest
-from vaultagent.core.clock import Clock
 from vaultagent.core.errors import Failure
 from vaultagent.core.progress import Progress, Report
-from vaultagent.core.wording import Message, say, sentences
+from vaultagent.core.wording import Message, sentences
 from vaultagent.mind.chat.reply_media import ReplyMedia
 from vaultagent.mind.messages import quiet_hours
 from vaultagent.mind.messages.outbox import Delivery, Outbox
+from vaultagent.mind.unscreened import Bookkeeper
 from vaultagent.text.cut import shortened
-from vaultagent.vault.files import Vault
 from vaultagent.vault.folders.one_time import key_of
 from vaultagent.vault.markup import properties
 from vaultagent.vault.markup.inert import inert_line, inert_value
 from vaultagent.vault.note import Note, number
-from vaultagent.vault.owner_time import OwnerTime
-from vaultagent.vault.writer import Writer
 
 _FIRST_REST, _LONGEST_REST = 1, 120
 _LONGEST_WAIT = 2 * 86_400
@@ -49,17 +46,13 @@ class OutboxScan:
 
 
 @dataclass
-class Sender:
+class Sender(Bookkeeper):
     """Delivers to one channel. The first sender also takes the messages that name no channel."""
 
     channel: Channel
     _is_first: bool
-    _vault: Vault
-    _writer: Writer
-    _owner_time: OwnerTime
     _outbox: Outbox
     _reply_media: ReplyMedia
-    _clock: Clock
     trouble: Message | None = None
     _rest: float = 0  # seconds, after the last failure
     _rested: float = float("-inf")  # when that rest is over, by the clock's ticks
@@ -151,12 +144,12 @@ class Sender:
         yield partial(self._picture, delivery, report)
 
     def _framed(self, note: Note, delivery: Delivery) -> str:
-        owner_time, language = self._owner_time, self._vault.settings.language
+        owner_time = self._owner_time
         blocks = [f"> 🎙 {inert_line(shortened(delivery.heard, 300))}"] if delivery.heard else []
         written = owner_time.read(note.get("agent_time"))
         if written and owner_time.now() - written > _STALE:
-            time = owner_time.formatted(written, language)
-            blocks.append(f"*{say('chat.written', language, time=time)}*")
+            time = owner_time.formatted(written, self._language)
+            blocks.append(f"*{self._say('chat.written', time=time)}*")
         return "\n\n".join([*blocks, _words(note)])
 
     def _text(self, delivery: Delivery, piece: Formatted, first: bool, last: bool) -> Part:
@@ -204,7 +197,7 @@ class Sender:
             return self._outbox.folder.finish(note)
         written = self._owner_time.read(note.get("agent_time")) or self._owner_time.now()
         time = f"{self._owner_time.wall(written):%H:%M}"
-        text = say("chat.in_doubt", self._vault.settings.language, time=time)
+        text = self._say("chat.in_doubt", time=time)
         asking = Delivery(self.channel.name, delivery.reply_to, ("retry",), key_of(note))
         doubts = int(number(note, "agent_doubts")) + 1
         key = f"doubt{digest(key_of(note), str(doubts))}"
@@ -212,7 +205,7 @@ class Sender:
         return self._stop(note, "unknown", Message("chat.unknown_outcome"), agent_doubts=doubts)
 
     def _stop(self, note: Note, status: str, reason: Message, **more: int) -> None:
-        error = inert_value(reason.render(self._vault.settings.language))
+        error = inert_value(reason.render(self._language))
         self._mark(note, agent_status=status, agent_error=error, retry=False, **more)
 
     def _mark(self, note: Note, **changes: properties.Value | None) -> None:

@@ -1,28 +1,21 @@
 """Inbox/Voice: a recording there is a message to the agent, as a voice note is."""
 
 from vaultagent.core.cache import digest
-from vaultagent.core.clock import Clock
 from vaultagent.library.captures.capture import file_id
 from vaultagent.library.intake.inbox import free_path
 from vaultagent.mind.chat.arrivals import Arrivals, SavedArrival
 from vaultagent.mind.messages.unanswered import INBOX
+from vaultagent.mind.unscreened import Bookkeeper, Storage
 from vaultagent.sources.formats.audio_video import MEDIA_SUFFIXES
 from vaultagent.vault.disk.listing import Stamp
-from vaultagent.vault.files import Vault
-from vaultagent.vault.owner_time import OwnerTime
 from vaultagent.vault.watcher import SETTLE_SECONDS, SettleTimer
-from vaultagent.vault.writer import Writer
 
 
-class VoiceInbox:
-    def __init__(
-        self, vault: Vault, writer: Writer, arrivals: Arrivals, owner_time: OwnerTime, clock: Clock
-    ) -> None:
-        self._vault = vault
-        self._writer = writer
+class VoiceInbox(Bookkeeper):
+    def __init__(self, storage: Storage, arrivals: Arrivals) -> None:
+        super().__init__(storage)
         self._arrivals = arrivals
-        self._owner_time = owner_time
-        self._settle_timer = SettleTimer(clock)
+        self._settle_timer = SettleTimer(self._clock)
 
     def tend(self, wait_for_quiet: bool) -> list[float]:
         """Returns the seconds until each recording that is still being written may be whole."""

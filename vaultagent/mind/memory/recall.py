@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import partial
 
@@ -11,6 +11,7 @@ from vaultagent.core.errors import Failure
 from vaultagent.mind.character.inner_state import InnerState
 from vaultagent.mind.memory import episodes
 from vaultagent.mind.memory.episodes import Episode
+from vaultagent.mind.unscreened import Bookkeeper
 from vaultagent.psyche import remembering
 from vaultagent.psyche.affect import Pad
 from vaultagent.psyche.remembering import Weights
@@ -18,31 +19,19 @@ from vaultagent.search.filters import Filters
 from vaultagent.search.finder import Hit
 from vaultagent.search.index import Index
 from vaultagent.vault import names
-from vaultagent.vault.files import Vault
 from vaultagent.vault.layout import EPISODES
 from vaultagent.vault.note import Note
-from vaultagent.vault.owner_time import OwnerTime
-from vaultagent.vault.writer import Writer
 
 _CANDIDATES = 15
 
 
-class Recall:
-    def __init__(
-        self,
-        vault: Vault,
-        writer: Writer,
-        index: Index,
-        inner_state: InnerState,
-        owner_time: OwnerTime,
-    ) -> None:
-        self._vault = vault
-        self._writer = writer
-        self._index = index
-        self._inner_state = inner_state
-        self._owner_time = owner_time
-        self._lock = threading.Lock()
-        self._recalled: dict[str, dict[str, Pad]] = {}  # by path and id, the feeling at the time
+@dataclass
+class Recall(Bookkeeper):
+    _index: Index
+    _inner_state: InnerState
+    _lock: threading.Lock = field(default_factory=threading.Lock)
+    # By path and id, the feeling at the time.
+    _recalled: dict[str, dict[str, Pad]] = field(default_factory=dict)
 
     def find(self, query: str, filters: Filters, limit: int) -> list[Hit]:
         hits = self._index.find(query, filters, max(limit, _CANDIDATES), embed_first=False)
@@ -79,7 +68,7 @@ class Recall:
                 self._writer.edit(path, partial(self._retagged, feelings), "recall")
 
     def _retagged(self, feelings: dict[str, Pad], note: Note) -> str:
-        lines, language = note.text.split("\n"), self._vault.settings.language
+        lines = note.text.split("\n")
         for one in episodes.of(note):
             if one.tag and one.id in feelings:
                 tag = replace(
@@ -88,7 +77,7 @@ class Recall:
                     recalls=one.tag.recalls + 1,
                     recalled=self._owner_time.today(),
                 )
-                lines[one.number - 1] = one.retagged(tag, language)
+                lines[one.number - 1] = one.retagged(tag, self._language)
         return "\n".join(lines)
 
     def _episodes_in(self, hit: Hit) -> Sequence[Episode]:

@@ -3,24 +3,22 @@
 import re
 from collections.abc import Sequence
 from contextlib import nullcontext
+from dataclasses import dataclass
 from datetime import timedelta
 from typing import Literal
 
-from vaultagent.core.wording import say
 from vaultagent.mind.character.inner_state import InnerState
 from vaultagent.mind.memory import episodes
 from vaultagent.mind.memory.episodes import Episode, EpisodeTag
+from vaultagent.mind.unscreened import Bookkeeper
 from vaultagent.text.cut import in_parts
-from vaultagent.vault.files import Vault
 from vaultagent.vault.folders.day_notes import append_to_day
 from vaultagent.vault.layout import EPISODES
 from vaultagent.vault.markup import markdown
 from vaultagent.vault.markup.authors import of_model_line
 from vaultagent.vault.markup.inert import inert_line
 from vaultagent.vault.note import Note
-from vaultagent.vault.owner_time import OwnerTime
 from vaultagent.vault.privacy import sources_read
-from vaultagent.vault.writer import Writer
 
 Origin = Literal["owner", "conversation", "question", "agent", "alone", "outside"]
 
@@ -31,14 +29,9 @@ _LEAST_SALIENCE, _FOR_FEELING = 0.2, 0.3
 _EPISODE_CHARACTERS = 2_000
 
 
-class EpisodeStore:
-    def __init__(
-        self, vault: Vault, writer: Writer, owner_time: OwnerTime, inner_state: InnerState
-    ) -> None:
-        self._vault = vault
-        self._writer = writer
-        self._owner_time = owner_time
-        self._inner_state = inner_state
+@dataclass
+class EpisodeStore(Bookkeeper):
+    _inner_state: InnerState
 
     def keep(self, text: str, origin: Origin, key: str) -> str:
         """Returns a link to the episode. A long text is kept whole, as several."""
@@ -83,18 +76,20 @@ class EpisodeStore:
 
     def _lines(self, parts: Sequence[str], origin: Origin, key: str, time: str) -> str:
         """The episodes' lines, each tagged with how the agent feels now."""
-        inner, language = self._inner_state.now().inner, self._vault.settings.language
+        inner = self._inner_state.now().inner
         stirred = min(1, max(inner.emotions.values(), default=0))
         salience = _SALIENCE.get(origin, _LEAST_SALIENCE) + _FOR_FEELING * stirred
         lines = []
         for number, part in enumerate(parts, 1):
             words = self._worded(part, origin)
             tag = EpisodeTag(inner.feeling_now, salience, episodes.checksum(words))
-            lines.append(f"- {time} {words}{tag.written(language)} ^{_id(origin, key, number)}")
+            lines.append(
+                f"- {time} {words}{tag.written(self._language)} ^{_id(origin, key, number)}"
+            )
         return "\n\n".join(lines)
 
     def _worded(self, text: str, origin: Origin) -> str:
-        told = say(f"origin.{origin}", self._vault.settings.language)
+        told = self._say(f"origin.{origin}")
         safe = inert_line(text) if origin == "outside" else of_model_line(text)
         return f"{safe} *({told})*"
 

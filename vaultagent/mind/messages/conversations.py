@@ -7,17 +7,13 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
 from vaultagent.core.errors import Failure
-from vaultagent.core.wording import say
 from vaultagent.mind.shared_notes import SharedNotes
-from vaultagent.mind.unscreened import unscreened
-from vaultagent.vault.files import Vault
+from vaultagent.mind.unscreened import Bookkeeper, unscreened
 from vaultagent.vault.folders.day_notes import append_to_day
 from vaultagent.vault.layout import CONVERSATIONS
 from vaultagent.vault.markup import markdown
 from vaultagent.vault.note import Note
-from vaultagent.vault.owner_time import OwnerTime
 from vaultagent.vault.privacy import sources_read
-from vaultagent.vault.writer import Writer
 
 _ENTRY = re.compile(
     r"^> \*\*(?P<time>\d\d:\d\d) [^*\n]+\*\* \([^()\n]*\):(?P<text>.*(?:\n>.*)*)"
@@ -48,16 +44,11 @@ def entry(wall: datetime, who: str, channel: str, text: str, mark: str, key: str
     return f"{quoted}\n\n^{mark}-{key}"
 
 
-class ConversationLog:
-    def __init__(self, vault: Vault, writer: Writer, owner_time: OwnerTime) -> None:
-        self._vault = vault
-        self._writer = writer
-        self._owner_time = owner_time
-
+class ConversationLog(Bookkeeper):
     def add(self, mark: str, key: str, channel: str, text: str, at: datetime | None = None) -> None:
         """`text` is Markdown that is safe already."""
         wall = self._owner_time.wall(at)
-        who = say("talk.owner" if mark in "mf" else "talk.agent", self._vault.settings.language)
+        who = self._say("talk.owner" if mark in "mf" else "talk.agent")
         block = entry(wall, who, channel, text, mark, key)
         append_to_day(self._writer, CONVERSATIONS, wall.date(), block, key)
 

@@ -3,17 +3,13 @@
 from dataclasses import dataclass
 
 from vaultagent.channels.interface import OBSIDIAN
-from vaultagent.core.clock import Clock
 from vaultagent.mind.messages.conversations import ConversationLog
-from vaultagent.vault.files import Vault
+from vaultagent.mind.unscreened import Bookkeeper, Storage
 from vaultagent.vault.folders.one_time import OneTimeFolder, key_of
-from vaultagent.vault.handled import Handled
 from vaultagent.vault.layout import OUTBOX
 from vaultagent.vault.markup import properties
 from vaultagent.vault.markup.inert import inert_value
 from vaultagent.vault.note import Note, number
-from vaultagent.vault.owner_time import OwnerTime
-from vaultagent.vault.writer import Writer
 
 
 @dataclass(frozen=True)
@@ -46,20 +42,11 @@ class Delivery:
         }
 
 
-class Outbox:
-    def __init__(
-        self,
-        vault: Vault,
-        writer: Writer,
-        conversations: ConversationLog,
-        owner_time: OwnerTime,
-        handled: Handled,
-        clock: Clock,
-    ) -> None:
-        self.folder = OneTimeFolder(vault, writer, handled, OUTBOX, clock)
-        self._writer = writer
+class Outbox(Bookkeeper):
+    def __init__(self, storage: Storage, conversations: ConversationLog) -> None:
+        super().__init__(storage)
+        self.folder = OneTimeFolder(self._vault, self._writer, self._handled, OUTBOX, self._clock)
         self._conversations = conversations
-        self._owner_time = owner_time
 
     def tell(
         self,

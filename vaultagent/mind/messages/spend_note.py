@@ -1,27 +1,23 @@
 """Agent/Spend.md: the calls and dollars of each day."""
 
 import re
+from dataclasses import dataclass
 
 from vaultagent.brain.budget import Spent
 from vaultagent.core.cache import digest
-from vaultagent.core.wording import Message, say
+from vaultagent.core.wording import Message
 from vaultagent.mind.messages.outbox import Outbox
-from vaultagent.vault.files import Vault
+from vaultagent.mind.unscreened import Bookkeeper
 from vaultagent.vault.layout import SPEND
 from vaultagent.vault.markup.inert import inert_line
 from vaultagent.vault.note import Note
-from vaultagent.vault.owner_time import OwnerTime
-from vaultagent.vault.writer import Writer
 
 _RULE = "| --- | ---: | ---: |"
 
 
-class SpendNote:
-    def __init__(self, vault: Vault, writer: Writer, owner_time: OwnerTime, outbox: Outbox) -> None:
-        self._vault = vault
-        self._writer = writer
-        self._owner_time = owner_time
-        self._outbox = outbox
+@dataclass
+class SpendNote(Bookkeeper):
+    _outbox: Outbox
 
     def today(self) -> Spent:
         note = self._vault.read(SPEND)
@@ -36,16 +32,14 @@ class SpendNote:
                 return f"{note.text.rstrip()}\n{new}\n"
             return note.text[: row.start()] + new + note.text[row.end() :]
 
-        language = self._vault.settings.language
-        head = f"{say('spend.help', language)}\n\n{say('spend.head', language)}\n{_RULE}\n"
+        head = f"{self._say('spend.help')}\n\n{self._say('spend.head')}\n{_RULE}\n"
         with self._writer.turn():
             self._writer.create(SPEND, head, "spend")
             self._writer.edit(SPEND, entered, "spend")
 
     def ran_out(self, reason: Message) -> None:
-        language = self._vault.settings.language
-        text = inert_line(say("spend.ran_out", language, reason=reason))
-        self._outbox.tell(say("spend.title", language), text, digest("budget", self._day()))
+        text = inert_line(self._say("spend.ran_out", reason=reason))
+        self._outbox.tell(self._say("spend.title"), text, digest("budget", self._day()))
 
     def _day(self) -> str:
         return self._owner_time.today().isoformat()

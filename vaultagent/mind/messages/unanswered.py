@@ -4,16 +4,12 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from vaultagent.channels.interface import CHANNELS, OBSIDIAN
-from vaultagent.core.clock import Clock
-from vaultagent.vault.files import Vault
+from vaultagent.mind.unscreened import Bookkeeper, Storage
 from vaultagent.vault.folders.one_time import OneTimeFolder, key_of
-from vaultagent.vault.handled import Handled
 from vaultagent.vault.layout import MESSAGES
 from vaultagent.vault.markup import properties
 from vaultagent.vault.markup.inert import contained, inert_line
 from vaultagent.vault.note import Note, number
-from vaultagent.vault.owner_time import OwnerTime
-from vaultagent.vault.writer import Writer
 
 TERMINAL, INBOX, WAKE_UP = "terminal", "inbox", "wake-up"
 
@@ -39,14 +35,12 @@ class OwnerMessage:
     reference: Reference
 
 
-class Unanswered:
-    def __init__(
-        self, vault: Vault, writer: Writer, owner_time: OwnerTime, handled: Handled, clock: Clock
-    ) -> None:
-        self._vault = vault
-        self._writer = writer
-        self._owner_time = owner_time
-        self._folder = OneTimeFolder(vault, writer, handled, MESSAGES, clock)
+class Unanswered(Bookkeeper):
+    def __init__(self, storage: Storage) -> None:
+        super().__init__(storage)
+        self._folder = OneTimeFolder(
+            self._vault, self._writer, self._handled, MESSAGES, self._clock
+        )
 
     def post(
         self,

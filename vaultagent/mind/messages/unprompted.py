@@ -8,20 +8,17 @@ from datetime import datetime, timedelta
 
 from vaultagent.core.cache import digest
 from vaultagent.core.errors import Failure
-from vaultagent.core.wording import say
 from vaultagent.mind.messages import quiet_hours
 from vaultagent.mind.messages.outbox import Outbox
+from vaultagent.mind.unscreened import Bookkeeper
 from vaultagent.psyche import message_gate
 from vaultagent.psyche.message_gate import Claims, Delay, Refusal, Remark
 from vaultagent.search.passages import without_markup
 from vaultagent.text.cut import shortened
-from vaultagent.vault.files import Vault
 from vaultagent.vault.layout import SAID, STATE
 from vaultagent.vault.markup import markdown, properties
 from vaultagent.vault.markup.inert import link_or_name
 from vaultagent.vault.note import Note
-from vaultagent.vault.owner_time import OwnerTime
-from vaultagent.vault.writer import Writer
 
 _KEPT = timedelta(days=30)
 _STALE = timedelta(days=2)
@@ -42,12 +39,9 @@ class _Row:
         return digest(self.remark.subject, self.remark.version, self.remark.text)
 
 
-class UnpromptedMessages:
-    def __init__(self, vault: Vault, writer: Writer, outbox: Outbox, owner_time: OwnerTime) -> None:
-        self._vault = vault
-        self._writer = writer
-        self._outbox = outbox
-        self._owner_time = owner_time
+@dataclass
+class UnpromptedMessages(Bookkeeper):
+    _outbox: Outbox
 
     def offer(
         self, remark: Remark, claims: Claims, outside: bool, within: timedelta = timedelta.max
@@ -82,15 +76,15 @@ class UnpromptedMessages:
     def drop_moot(self) -> list[str]:
         """Strike out what waits in vain. Returns a line for the log about each."""
         with self._writer.turn():
-            rows, language = self._rows(), self._vault.settings.language
+            rows = self._rows()
             moot = {row: why for row in rows if (why := self._why_moot(row, rows))}
             if moot:
                 self._write([replace(row, state=_DROPPED) for row in moot])
         link, lines = link_or_name(SAID), []
         for row, why in moot.items():
-            time = self._owner_time.formatted(row.time, language)
-            reason = say(f"said.{why}", language)
-            lines.append(say("said.dropped", language, time=time, link=link, reason=reason))
+            time = self._owner_time.formatted(row.time, self._language)
+            reason = self._say(f"said.{why}")
+            lines.append(self._say("said.dropped", time=time, link=link, reason=reason))
         return lines
 
     def subjects(self) -> set[str]:
@@ -203,7 +197,7 @@ class UnpromptedMessages:
                 text = text.replace(row.line.rstrip("\n"), line) if row.line else f"{text}{line}\n"
             return text
 
-        help_text = say("said.help", self._vault.settings.language)
+        help_text = self._say("said.help")
         first = properties.compose({"agent_origin": "outside"}, help_text)
         self._writer.create(SAID, first, "said")
         self._writer.edit(SAID, rewritten, "said")

@@ -4,6 +4,7 @@ import re
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
 
@@ -44,21 +45,14 @@ _CLAIM = re.compile(
 )
 
 
+@dataclass
 class Conversation:
-    def __init__(
-        self,
-        kit: Kit,
-        models: Models | None,
-        unanswered: Unanswered,
-        conversations: ConversationLog,
-        add_task: Callable[[str, str, datetime], str],
-    ) -> None:
-        self._kit = kit
-        self._models = models
-        self._unanswered = unanswered
-        self._conversations = conversations
-        self._add_task = add_task
-        self._one_at_a_time = threading.Lock()
+    _kit: Kit
+    _models: Models | None
+    _unanswered: Unanswered
+    _conversations: ConversationLog
+    _add_task: Callable[[str, str, datetime], str]
+    _one_at_a_time: threading.Lock = field(default_factory=threading.Lock)
 
     def answer(self, key: str, in_person: bool) -> str:
         """The reply. Unless the owner is waiting for it `in_person`, it goes to the outbox."""

@@ -4,6 +4,7 @@ import logging
 import re
 import threading
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Literal
 
@@ -70,23 +71,16 @@ class _Judgement(BaseModel):
     find_out: list[str] = []
 
 
+@dataclass
 class TaskRunner:
-    def __init__(
-        self,
-        kit: Kit,
-        models: Models | None,
-        queue: Queue,
-        catalog: Catalog,
-        folder: TaskNotes,
-        clock: Clock,
-    ) -> None:
-        self.folder = folder
-        self.add = folder.add
-        self._kit = kit
-        self._models = models
-        self._queue = queue
-        self._catalog = catalog
-        self._clock = clock
+    _kit: Kit
+    _models: Models | None
+    _queue: Queue
+    _catalog: Catalog
+    folder: TaskNotes
+    _clock: Clock
+
+    def __post_init__(self) -> None:
         self._one_at_a_time = threading.Lock()
         self._resting: dict[str, tuple[float, float]] = {}  # until when, and for how long
 

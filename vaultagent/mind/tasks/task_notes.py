@@ -4,19 +4,16 @@ import re
 from datetime import datetime
 
 from vaultagent.core.cache import digest
-from vaultagent.core.clock import Clock
 from vaultagent.library.captures.find_links import links_in
 from vaultagent.library.captures.link_lists import is_document
+from vaultagent.mind.unscreened import Storage
 from vaultagent.text.cut import shortened
-from vaultagent.vault.files import Vault
 from vaultagent.vault.folders.copies import appended_to, possible_originals
 from vaultagent.vault.folders.note_folder import WorkFolder
-from vaultagent.vault.handled import Deed, Handled
+from vaultagent.vault.handled import Deed
 from vaultagent.vault.layout import TASKS
 from vaultagent.vault.markup import markdown, properties
 from vaultagent.vault.note import Note
-from vaultagent.vault.owner_time import OwnerTime
-from vaultagent.vault.writer import Writer
 
 STATUSES = ("open", "working", "done", "declined", "needs_input", "failed")
 
@@ -24,12 +21,10 @@ _OWN_BLOCK = re.compile(r"^> \[!info\] (?:.*\n>)*.*\n?", re.MULTILINE)
 
 
 class TaskNotes(WorkFolder):
-    def __init__(
-        self, vault: Vault, writer: Writer, owner_time: OwnerTime, handled: Handled, clock: Clock
-    ) -> None:
-        super().__init__(vault, handled, TASKS, clock)
-        self._writer = writer
-        self._owner_time = owner_time
+    def __init__(self, storage: Storage) -> None:
+        super().__init__(storage.vault, storage.handled, TASKS, storage.clock)
+        self._writer = storage.writer
+        self._owner_time = storage.owner_time
 
     def add(self, text: str, key: str, sent: datetime) -> str:
         """`text` is the owner's, from a message, so there is no typing to wait for."""

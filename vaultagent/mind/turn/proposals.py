@@ -9,19 +9,16 @@ from dataclasses import dataclass, replace
 from typing import cast, get_args
 
 from vaultagent.core.cache import digest
-from vaultagent.core.clock import Clock
 from vaultagent.core.wording import LANGUAGES, Message, say
 from vaultagent.mind.turn import difference
 from vaultagent.mind.turn.difference import Action, Difference, Outdated
-from vaultagent.vault.files import Vault
+from vaultagent.mind.unscreened import Bookkeeper, Storage
 from vaultagent.vault.folders.copies import gist_of
 from vaultagent.vault.folders.note_folder import NoteFolder
-from vaultagent.vault.handled import Handled
 from vaultagent.vault.layout import PROPOSALS
 from vaultagent.vault.markup import markdown, properties
 from vaultagent.vault.markup.inert import ZERO_WIDTH, inert_line, inert_value, link_or_name
 from vaultagent.vault.note import Note
-from vaultagent.vault.writer import Writer
 
 _BOX = re.compile(r"^[-*] \[(.)\] (.*)", re.MULTILINE)
 # The first release stored the tool's call, and worked the change out after the tick.
@@ -38,20 +35,18 @@ class Proposal:
     remark: Message | None = None
 
 
-class Proposals:
-    def __init__(self, vault: Vault, writer: Writer, handled: Handled, clock: Clock) -> None:
-        self.folder = NoteFolder(vault, PROPOSALS, clock)
-        self._vault = vault
-        self._writer = writer
-        self._handled = handled
+class Proposals(Bookkeeper):
+    def __init__(self, storage: Storage) -> None:
+        super().__init__(storage)
+        self.folder = NoteFolder(self._vault, PROPOSALS, self._clock)
 
     def add(self, tool: str, proposal: Proposal, job: str) -> str:
         """Returns the note's path."""
-        language, change = self._vault.settings.language, proposal.change
-        title = say(f"propose.{tool}", language)
+        change = proposal.change
+        title = self._say(f"propose.{tool}")
         blocks = [
-            f"- [ ] {say('propose.approve', language, title=title)}",
-            inert_line(f"{proposal.why.render(language)} {say('propose.help', language)}"),
+            f"- [ ] {self._say('propose.approve', title=title)}",
+            inert_line(f"{proposal.why.render(self._language)} {self._say('propose.help')}"),
             self.shown(proposal),
         ]
         path = self.folder.place(title, digest(job, change.path, *change.lines))
@@ -61,10 +56,10 @@ class Proposals:
 
     def shown(self, proposal: Proposal) -> str:
         """Where the change goes, and its lines, as safe Markdown."""
-        language, change = self._vault.settings.language, proposal.change
+        change = proposal.change
         place = "end" if change.action == "text" and not change.old else change.action
-        lead = say(f"difference.{place}", language, link=link_or_name(change.path))
-        remark = inert_line(proposal.remark.render(language)) if proposal.remark else ""
+        lead = self._say(f"difference.{place}", link=link_or_name(change.path))
+        remark = inert_line(proposal.remark.render(self._language)) if proposal.remark else ""
         return f"{remark} {lead}\n\n{change.fenced()}".lstrip()
 
     def fits(self, change: Difference) -> bool:
@@ -148,7 +143,7 @@ class Proposals:
         start = "\n".join(change.lines[:_HOME_LINES])[:_HOME_CHARACTERS]
         opening = replace(change, lines=tuple(start.split("\n")))
         shown = self.shown(Proposal(Message("propose.waiting"), opening))
-        more = say("difference.more", self._vault.settings.language, link=link_or_name(note.path))
+        more = self._say("difference.more", link=link_or_name(note.path))
         return shown if start == whole else f"{shown}\n\n{more}"
 
 

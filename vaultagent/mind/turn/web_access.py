@@ -3,6 +3,7 @@
 import tempfile
 import time
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 
 import httpx2
@@ -27,25 +28,24 @@ _SECONDS = 20
 _RESULTS = 6
 
 
+@dataclass
 class WebAccess:
-    def __init__(
-        self,
-        vault: Places,
-        config: Config,
-        identity: Identity,
-        media: MediaReader,
-        model: Model | None,
-        settings_are_sound: Callable[[], bool],
-    ) -> None:
-        self.is_on = config.allow_web
-        self.can_search = self.is_on and bool(config.searxng_url or config.brain == "anthropic")
-        self._vault = vault
-        self._config = config
-        self._identity = identity
-        self._model = model
-        self._settings_are_sound = settings_are_sound
-        self._fetcher = Fetcher(config.allow_hosts, lambda url: web_policy.check_site(url, config))
-        self._reader = SourceReader(self._fetcher, media)
+    _vault: Places
+    _config: Config
+    _identity: Identity
+    _media: MediaReader
+    _model: Model | None
+    _settings_are_sound: Callable[[], bool]
+
+    def __post_init__(self) -> None:
+        self.is_on = self._config.allow_web
+        self.can_search = self.is_on and bool(
+            self._config.searxng_url or self._config.brain == "anthropic"
+        )
+        self._fetcher = Fetcher(
+            self._config.allow_hosts, lambda url: web_policy.check_site(url, self._config)
+        )
+        self._reader = SourceReader(self._fetcher, self._media)
 
     def check(self, text: str) -> None:
         """With Settings.md in error, the list of private terms cannot be trusted to be whole."""

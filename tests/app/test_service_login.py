@@ -4,7 +4,7 @@ import plistlib
 import pytest
 
 from tests.support.rig import until
-from vaultagent.app.doctor import resident_brain
+from vaultagent.app.doctor import dependency_checks
 from vaultagent.app.resident import ipc
 from vaultagent.app.setup.vault import known_vaults
 from vaultagent.brain.adapters import login
@@ -19,7 +19,7 @@ def ask(rig, request):
 
 
 def finding(rig):
-    (found,) = resident_brain.service(rig.agent, ask(rig, "status"))
+    (found,) = dependency_checks.service(rig.agent, ask(rig, "status"))
     return found
 
 
@@ -81,9 +81,9 @@ def test_a_restart_costs_no_call_and_later_calls_keep_the_result_true(rig, progr
 def test_an_agent_run_by_hand_tries_the_brain_only_when_asked(rig, programs):
     use_claude(rig)
     programs.add_agent("claude")
-    assert not list(resident_brain.service(rig.agent, rig.resident.answer({"ask": "status"})))
+    assert not list(dependency_checks.service(rig.agent, rig.resident.answer({"ask": "status"})))
     answer = rig.resident.answer({"ask": "brain"})["trial"]  # it greets, but with no tool
-    assert resident_brain.finding_of(rig.agent.config, answer).level == "warning"
+    assert dependency_checks.finding_of(rig.agent.config, answer).level == "warning"
     assert rig.agent.spend.today().calls == len(programs.calls) == 1
 
 

@@ -19,7 +19,7 @@ from vaultagent.app.resident.requests import RelatedRequest
 from vaultagent.app.wiring.agent import Agent
 from vaultagent.core.errors import Failure, NeedsOwner, explain
 from vaultagent.core.progress import Progress
-from vaultagent.core.wording import Message, say
+from vaultagent.core.wording import Message
 from vaultagent.library.captures.capture import EXTRAS, Capture, Extra, captures_of, link_capture
 from vaultagent.library.intake.inbox import free_path
 from vaultagent.library.views import view_files
@@ -95,7 +95,7 @@ def show_notes(
     """Wait for each source's note and print its path. False if any has none."""
     complete = True
     paths = []
-    shown = labels | {"index": say("search.label", agent.language)}
+    shown = labels | {"index": agent.say("search.label")}
     with terminal.progress_bars(shown, agent.language) as show:
         for result in _await_notes(agent, labels, show, client):
             show(result.key, None)
@@ -104,7 +104,7 @@ def show_notes(
                 terminal.out(str(agent.vault.root / result.path))
                 for path in (view_files.path_of(result.path, extra) for extra in extras):
                     key = "add.beside" if agent.vault.stamp(path) else "add.not_beside"
-                    terminal.err(say(key, agent.language, path=agent.vault.root / path))
+                    terminal.err(agent.say(key, path=agent.vault.root / path))
             else:
                 terminal.err(f"{result.label}: {result.reason}")
                 complete = False
@@ -131,27 +131,26 @@ def _await_notes(
             progress = now.get("progress", {}).get(key)
             trouble = now.get("troubles", {}).get(key)
             show(key, Progress(**progress) if progress else Progress("queued"))
-            result = (
-                AddResult(key, label, reason=trouble) if trouble else _result(agent, key, label)
-            )
-            if result:
+            if result := _result(agent, key, label, trouble):
                 del pending[key]
                 yield result
         if pending:
             time.sleep(_POLL_SECONDS)
 
 
-def _result(agent: Agent, key: str, label: str) -> AddResult | None:
+def _result(agent: Agent, key: str, label: str, trouble: str | None) -> AddResult | None:
+    if trouble:
+        return AddResult(key, label, reason=trouble)
     entry = agent.queue.find(key)
     if entry and entry.stuck:
-        later = Message("add.later", reason=entry.error).render(agent.language)
+        later = agent.say("add.later", reason=entry.error)
         return AddResult(key, label, reason=later if entry.status == "waiting" else entry.error)
     if entry:
         return None
     agent.catalog.refresh()
     if path := agent.catalog.find(key):
         return AddResult(key, label, path)
-    return AddResult(key, label, reason=Message("add.withdrawn").render(agent.language))
+    return AddResult(key, label, reason=agent.say("add.withdrawn"))
 
 
 def _submit_file(agent: Agent, given: Path, extras: tuple[Extra, ...]) -> dict[str, str]:

@@ -9,7 +9,6 @@ from vaultagent.app import terminal
 from vaultagent.app.command_base import FoundVault, agent_for
 from vaultagent.app.install import skeleton
 from vaultagent.channels.telegram import export as telegram_export
-from vaultagent.core.wording import say
 from vaultagent.mind.chat import imported_chat
 from vaultagent.vault.layout import IMPORTED
 
@@ -26,13 +25,13 @@ def import_telegram(
         chats = telegram_export.read(file, agent.config.telegram_owner)
         skeleton.prepare_aloud(agent)
         imported = [imported_chat.add(agent.kit, chat) for chat in chats]
-        language, added = agent.language, sum(one.added for one in imported)
+        added = sum(one.added for one in imported)
         total, folder = sum(len(chat.messages) for chat in chats), agent.vault.root / IMPORTED
-        terminal.out(say("export.imported", language, added=added, total=total, path=folder))
+        terminal.out(agent.say("export.imported", added=added, total=total, path=folder))
         if edited := sum(one.edited for one in imported):
-            terminal.out(say("export.updated", language, count=edited))
+            terminal.out(agent.say("export.updated", count=edited))
         if unread := sum(chat.unread for chat in chats):
-            terminal.err(say("export.unread", language, count=unread))
+            terminal.err(agent.say("export.unread", count=unread))
         found = {capture.id: capture for chat in chats for capture in imported_chat.links(chat)}
         if links:
             agent.catalog.refresh()
@@ -40,6 +39,6 @@ def import_telegram(
             new = [c for c in found.values() if c.id not in queued and not agent.catalog.find(c.id)]
             for start in range(0, len(new), 50):  # a resident can write between the batches
                 agent.intake.submit(new[start : start + 50])
-            terminal.out(say("export.queued", language, count=len(new)))
+            terminal.out(agent.say("export.queued", count=len(new)))
         elif found:
-            terminal.err(say("export.has_links", language, count=len(found)))
+            terminal.err(agent.say("export.has_links", count=len(found)))

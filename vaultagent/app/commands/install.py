@@ -11,7 +11,7 @@ from vaultagent.app.commands.add import capture_items
 from vaultagent.app.commands.run import run_resident
 from vaultagent.app.install import skeleton
 from vaultagent.core.errors import NeedsOwner
-from vaultagent.core.wording import Message, say
+from vaultagent.core.wording import Message
 from vaultagent.vault.layout import HOME, STATE
 
 
@@ -37,13 +37,13 @@ def demo(
         if listing.files and STATE not in listing.files:
             raise NeedsOwner(Message("demo.not_empty", path=root))
         skeleton.install(agent, language)
-        terminal.err(say("demo.start", agent.language, vault=root))
+        terminal.err(agent.say("demo.start", vault=root))
         samples = sorted((Path(__file__).parents[1] / "samples").iterdir(), key=lambda f: f.suffix)
         complete = capture_items(agent, [str(sample) for sample in samples])
         for canvas in sorted((root / agent.vault.library).glob("*.canvas")):
             terminal.out(str(canvas))
         terminal.out(str(root / HOME))
-        terminal.err(say("demo.open", agent.language, vault=root))
+        terminal.err(agent.say("demo.open", vault=root))
         if not once:
             run_resident(agent, once=False)
         elif not complete:

@@ -13,8 +13,9 @@ from vaultagent.app.install import host_claim, skeleton
 from vaultagent.app.resident import erase
 from vaultagent.app.resident.client import ResidentClient
 from vaultagent.app.resident.requests import ForgetRequest, SleepRequest
+from vaultagent.app.wiring.agent import Agent
 from vaultagent.core.errors import NeedsOwner
-from vaultagent.core.wording import Language, Message, say
+from vaultagent.core.wording import Message
 from vaultagent.mind.forget.removal import SHORTEST, Removal, plan_removal
 from vaultagent.mind.report import measure
 from vaultagent.psyche.appraisal import normalised
@@ -41,29 +42,28 @@ def forget(
     with agent_for(vault) as agent, ResidentClient(agent) as client:
         skeleton.require(agent)
         host_claim.check(agent)  # the journal and the index to be scrubbed are the host's
-        language, resumed = agent.language, erase.is_pending(agent)
-        if resumed:
+        if resumed := erase.is_pending(agent):
             client.ask(ForgetRequest(), lambda _: None)
-            terminal.out(say("forget.resumed", language))
+            terminal.out(agent.say("forget.resumed"))
         removal = plan_removal(agent.kit, wanted)
         for path in removal.left:
-            terminal.err(say("forget.elsewhere", language, path=path))
+            terminal.err(agent.say("forget.elsewhere", path=path))
         if removal.traces or removal.marks:
-            _confirm(removal, language, yes)
+            _confirm(agent, removal, yes)
             erase.save(agent, removal)
             client.ask(ForgetRequest(), lambda _: None)
-            terminal.out(say("forget.done", language, count=len(removal.traces)))
+            terminal.out(agent.say("forget.done", count=len(removal.traces)))
         elif not (resumed or removal.left):
             raise NeedsOwner(Message("forget.nothing"))
         if removal.marks:
-            terminal.out(say("forget.unrecalled", language))
+            terminal.out(agent.say("forget.unrecalled"))
 
 
-def _confirm(removal: Removal, language: Language, yes: bool) -> None:
+def _confirm(agent: Agent, removal: Removal, yes: bool) -> None:
     for trace in removal.traces:
         words = MADE_FROM.sub("", EPISODE_TAG.sub("", trace.text)).split()
         terminal.out(f"{trace.path}: {' '.join(words)}")
-    question = say("forget.sure", language, count=len(removal.traces))
+    question = agent.say("forget.sure", count=len(removal.traces))
     if not (yes or (sys.stdin.isatty() and input(question).lower().startswith(("y", "s")))):
         raise NeedsOwner(Message("forget.unconfirmed"))
 

@@ -11,7 +11,7 @@ from vaultagent.app.install import host_claim, skeleton
 from vaultagent.app.resident import cleanup
 from vaultagent.app.resident.loop import Resident
 from vaultagent.app.wiring.agent import Agent
-from vaultagent.core.wording import Message, say
+from vaultagent.core.wording import Message
 
 
 def run(
@@ -29,7 +29,7 @@ def takeover(vault: FoundVault = None) -> None:
     with agent_for(vault) as agent:
         skeleton.require(agent)
         host_claim.take_over(agent)
-        terminal.out(say("host.taken", agent.language, host=host_claim.this_host()))
+        terminal.out(agent.say("host.taken", host=host_claim.this_host()))
 
 
 def run_resident(agent: Agent, once: bool) -> None:

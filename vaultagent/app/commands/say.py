@@ -12,7 +12,7 @@ from vaultagent.app.commands import add
 from vaultagent.app.install import skeleton
 from vaultagent.app.resident.client import ResidentClient
 from vaultagent.app.resident.requests import SayRequest
-from vaultagent.core import limits, wording
+from vaultagent.core import limits
 from vaultagent.core.errors import NeedsOwner
 from vaultagent.core.wording import Message
 from vaultagent.library.captures.find_links import links_in
@@ -48,4 +48,4 @@ def say(
             add.show_notes(agent, client, queued)
         timed = any(agent.kit.agenda.due(note) for note in agent.kit.agenda.unscreened_items())
         if timed or agent.tasks.due(wait_for_quiet=False)[0]:
-            terminal.err(wording.say("talk.not_running", agent.language))
+            terminal.err(agent.say("talk.not_running"))

@@ -14,7 +14,6 @@ from vaultagent.app.install import skeleton
 from vaultagent.app.resident.client import ResidentClient
 from vaultagent.app.resident.requests import ReindexRequest, SearchRequest
 from vaultagent.app.wiring.agent import Agent
-from vaultagent.core.wording import say
 from vaultagent.core.worker import SocketRequest
 from vaultagent.search.entries import KINDS
 from vaultagent.text import dates, encoding
@@ -55,7 +54,7 @@ def search(
 
                 search_output.show(agent.vault.root.name, text, answer["hits"])
             else:
-                terminal.err(say("search.nothing", agent.language))
+                terminal.err(agent.say("search.nothing"))
 
 
 def reindex(vault: FoundVault = None) -> None:
@@ -63,7 +62,7 @@ def reindex(vault: FoundVault = None) -> None:
     with agent_for(vault) as agent, ResidentClient(agent) as client:
         skeleton.check_format(agent.vault)
         answer = _ask(client, agent, ReindexRequest())
-        terminal.out(say("search.rebuilt", agent.language, **answer["index"]))
+        terminal.out(agent.say("search.rebuilt", **answer["index"]))
         for warning in answer["warnings"]:
             terminal.err(warning)
         if answer["warnings"]:
@@ -78,11 +77,11 @@ def _ask(client: ResidentClient, agent: Agent, request: SocketRequest) -> dict[s
 def _warn(agent: Agent, answer: dict[str, Any], told: set[str]) -> None:
     index, warnings = answer["index"], list(answer["warnings"])
     if index["progress"] and index["progress"]["stage"] == "indexing":
-        warnings.append(say("search.still_reading", agent.language))
+        warnings.append(agent.say("search.still_reading"))
     elif agent.index.by_meaning and index["awaited"] and not warnings:
         share = index["embedded"] / (index["embedded"] + index["awaited"])
         key = "search.filling" if index["progress"] else "search.unfilled"
-        warnings.append(say(key, agent.language, percent=int(100 * share)))
+        warnings.append(agent.say(key, percent=int(100 * share)))
     for warning in warnings:
         if warning not in told:
             told.add(warning)

@@ -111,11 +111,7 @@ def lines(status: dict[str, Any], language: Language) -> Iterator[str]:
     percent = 100 * index["embedded"] // max(1, index["embedded"] + index["awaited"])
     key = "status.index" if index["by_meaning"] else "status.index_of_words"
     yield say(key, language, notes=index["notes"], percent=percent)
-    counts = [
-        f"{count} {say(f'state.{name}', language)}"
-        for name, count in status["queue"].items()
-        if count
-    ]
+    counts = [f"{n} {say(f'state.{name}', language)}" for name, n in status["queue"].items() if n]
     yield say("status.queue", language, counts=", ".join(counts) or say("status.empty", language))
     for item in status["queue_items"]:
         detail = item["error"] or ""

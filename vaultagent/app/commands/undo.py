@@ -10,7 +10,7 @@ from vaultagent.app.command_base import FoundVault, agent_for
 from vaultagent.app.install import host_claim, skeleton
 from vaultagent.app.wiring.agent import Agent
 from vaultagent.core.errors import NeedsOwner
-from vaultagent.core.wording import Message, say
+from vaultagent.core.wording import Message
 from vaultagent.vault.undo import SHORT_ID, LoggedJob, Reversal, Undo
 
 _LISTED = 20
@@ -38,7 +38,7 @@ def undo(
             if (job or last) and not diff:
                 return _revert(agent, undoing, jobs[0])
         if not jobs:
-            terminal.err(say("undo.nothing", agent.language))
+            terminal.err(agent.say("undo.nothing"))
         for one in jobs[:_LISTED]:
             _show(agent, undoing, one, diff)
         return None
@@ -56,16 +56,16 @@ def _revert(agent: Agent, undoing: Undo, job: LoggedJob) -> None:
 
     def tell(one: Reversal) -> None:
         key = "undo.removed" if one.then is None else "undo.restored"
-        terminal.out(say(key, agent.language, path=one.path))
+        terminal.out(agent.say(key, path=one.path))
 
     undoing.revert(job, tell)
     if job.half_undone:
-        terminal.out(say("undo.finished", agent.language, job=job.id[:SHORT_ID]))
+        terminal.out(agent.say("undo.finished", job=job.id[:SHORT_ID]))
 
 
 def _show(agent: Agent, undoing: Undo, job: LoggedJob, diff: bool) -> None:
     more = f" (+{len(job.paths) - 3})" if job.paths[3:] else ""
-    kind, time = say(f"job.{job.kind}", agent.language), job.time.replace("T", " ")[:16]
+    kind, time = agent.say(f"job.{job.kind}"), job.time.replace("T", " ")[:16]
     notes = sorted(job.paths, key=lambda path: not path.endswith(".md"))
     terminal.out(f"{job.id[:SHORT_ID]}  {time}  {kind:<9} {', '.join(notes[:3])}{more}")
     try:

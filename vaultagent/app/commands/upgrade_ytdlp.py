@@ -26,7 +26,7 @@ def upgrade_ytdlp(vault: FoundVault = None) -> None:
         _upgrade(agent.language)
         skeleton.require(agent)
         host_claim.check(agent)
-        terminal.out(say("upgrade.retried", agent.language, count=_retry_videos(agent)))
+        terminal.out(agent.say("upgrade.retried", count=_retry_videos(agent)))
 
 
 def _upgrade(language: Language) -> None:

@@ -10,7 +10,7 @@ import typer
 
 from vaultagent.app import terminal
 from vaultagent.app.command_base import FoundVault, JsonOption
-from vaultagent.app.doctor import dependency_checks, resident_brain, vault_checks
+from vaultagent.app.doctor import dependency_checks, vault_checks
 from vaultagent.app.doctor.finding import Finding, amiss
 from vaultagent.app.install import skeleton
 from vaultagent.app.resident import ipc
@@ -32,7 +32,7 @@ _CHECKS: tuple[Check, ...] = (
     vault_checks.index,
     dependency_checks.models,
     dependency_checks.brain,
-    resident_brain.service,
+    dependency_checks.service,
     dependency_checks.telegram,
     dependency_checks.yt_dlp,
     dependency_checks.disk,

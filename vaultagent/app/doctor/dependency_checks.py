@@ -7,12 +7,16 @@ from collections.abc import Iterator
 from datetime import date
 from importlib import metadata
 from pathlib import Path
+from typing import Any
 
 from vaultagent.app.doctor.finding import Finding, amiss, fine
 from vaultagent.app.doctor.vault_checks import ResidentStatus
+from vaultagent.app.service import trial
 from vaultagent.app.wiring.agent import Agent
+from vaultagent.app.wiring.brain_trial import TrialOutcome
 from vaultagent.app.wiring.models import lack_in
 from vaultagent.core.errors import Failure
+from vaultagent.core.settings import Config
 from vaultagent.core.wording import Message
 from vaultagent.engines.embeddings.encoder_model import EncoderModel
 from vaultagent.engines.models import model_store
@@ -30,10 +34,8 @@ def models(agent: Agent, _: ResidentStatus) -> Iterator[Finding]:
             here["whisper_model"] = whisper_model.is_here(config.whisper_model, folder)
     except Failure as failure:
         yield amiss("fault", "model", reason=failure.message, setting="whisper_model")
-    for one in (
-        EncoderModel("embedding_model", config.embedding_model, folder),
-        EncoderModel("reranker_model", config.reranker_model, folder),
-    ):
+    for setting in ("embedding_model", "reranker_model"):
+        one = EncoderModel(setting, getattr(config, setting), folder)
         if one.wanted and (one.local or model_store.is_hub_name(one.name)):
             here[one.setting] = one.local or one.about() is not None
         elif one.wanted:
@@ -53,6 +55,25 @@ def brain(agent: Agent, _: ResidentStatus) -> Iterator[Finding]:
         yield amiss("fault", "no_brain", reason=trouble, brain=agent.config.brain)
     else:
         yield fine("brain", brain=agent.config.brain, name=agent.kit.brain_name())
+
+
+def service(agent: Agent, resident: ResidentStatus) -> Iterator[Finding]:
+    """Whether the brain answers the running agent, which may lack this terminal's login."""
+    if resident.get("trial"):
+        yield finding_of(agent.config, resident["trial"])
+    elif resident.get("service") and agent.config.brain != "offline":
+        yield Finding("warning", Message("served.untried"), Message("served.install_again"))
+
+
+def finding_of(config: Config, answer: dict[str, Any]) -> Finding:
+    """The finding for a brain trial, given as the resident reports it."""
+    outcome = TrialOutcome(**answer)
+    if outcome.state == "failed":
+        return Finding("fault", trial.told(outcome), trial.remedy(config))
+    if outcome.reason:
+        doubt = Message("error.told", reason=outcome.reason)
+        return Finding("warning", doubt, Message("served.mend_model"))
+    return Finding("ok", trial.told(outcome))
 
 
 def telegram(agent: Agent, _: ResidentStatus) -> Iterator[Finding]:

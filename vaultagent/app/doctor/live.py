@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
-from vaultagent.app.doctor import resident_brain
+from vaultagent.app.doctor import dependency_checks
 from vaultagent.app.doctor.finding import Finding, amiss, fine
 from vaultagent.app.doctor.vault_checks import ResidentStatus
 from vaultagent.app.resident import ipc
@@ -38,7 +38,7 @@ def brain(agent: Agent, resident: ResidentStatus) -> Iterator[Finding]:
     if not outcome.reason:
         yield fine("live_brain", name=outcome.name)
     elif resident:
-        yield resident_brain.finding_of(agent.config, answer["trial"])
+        yield dependency_checks.finding_of(agent.config, answer["trial"])
     elif outcome.state == "failed":
         yield amiss("fault", "no_brain", brain=outcome.name, reason=outcome.reason)
     else:
@@ -130,7 +130,7 @@ def video(url: str, agent: Agent, _: ResidentStatus) -> Iterator[Finding]:
 def _greeted(agent: Agent, channel: Channel, name: str, settings: str) -> Finding:
     with closing(channel):
         try:
-            channel.send(Formatted(say("live.hello", agent.language)))
+            channel.send(Formatted(agent.say("live.hello")))
         except Failure as failure:
             return _failed(name, failure.message, settings)
     return fine("live_sent", channel=name)

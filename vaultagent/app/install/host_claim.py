@@ -66,11 +66,9 @@ def give_id(agent: Agent) -> None:
 
 def _lacking_id(agent: Agent) -> dict[str, str | None]:
     record = agent.paths.record
-    return (
-        {state_folders.ID: record.id}
-        if record and not state_folders.id_in(agent.vault.root)
-        else {}
-    )
+    if record and not state_folders.id_in(agent.vault.root):
+        return {state_folders.ID: record.id}
+    return {}
 
 
 def _write(agent: Agent, values: dict[str, str | None], replace_broken: bool) -> None:

@@ -6,26 +6,22 @@ from contextlib import suppress
 from pathlib import Path
 
 from vaultagent.app import terminal
-from vaultagent.app.install import host_claim, plugin, renamed_agent
+from vaultagent.app.install import host_claim, plugin
 from vaultagent.app.wiring import state_folders
 from vaultagent.app.wiring.agent import Agent
 from vaultagent.app.wiring.models import choices_in
-from vaultagent.core.errors import NeedsOwner, explain
+from vaultagent.core.errors import Failure, NeedsOwner, TryLater, explain
 from vaultagent.core.wording import Language, Message, say
-from vaultagent.vault import names, shipped
+from vaultagent.vault import layout, names, shipped
 from vaultagent.vault.files import Vault
 from vaultagent.vault.layout import (
-    AGENDA,
     AGENT,
     FORMAT,
-    NEEDS,
-    QUEUE,
-    SEEDS,
     SETTINGS,
     STATE,
-    TASKS,
 )
-from vaultagent.vault.markup import properties
+from vaultagent.vault.markup import blocks, markdown, properties
+from vaultagent.vault.markup.inert import inert_line
 
 _JOB = "init"
 
@@ -53,11 +49,23 @@ def _require_known(agent: Agent) -> None:
     agent.vault.require()
 
 
+def stop_if_renamed(agent: Agent) -> None:
+    """Raise if Agent/ was renamed. Home has moved with it, and the owner is told why there."""
+    if (renamed := agent.writer.renames.of_agent()) is None:
+        return
+    item = markdown.listing([inert_line(renamed.message.render(agent.language))])
+    text = f"\n## {say('home.heading', agent.language)}\n\n{item}\n\n"
+    with suppress(OSError, Failure):
+        if folder := renamed.now:
+            agent.writer.edit_moved_home(folder, lambda n: blocks.put(n.text, "attention", text))
+    raise TryLater(renamed.message)
+
+
 def prepare(agent: Agent) -> list[Message]:
     """Run `init` if it is needed, but never over the place where a known vault is unmounted."""
     if agent.settings.seen_before and state_folders.is_vacant(agent.vault.root):
         _require_known(agent)
-    renamed_agent.stop_if_renamed(agent)
+    stop_if_renamed(agent)
     check_format(agent.vault)
     host_claim.check(agent)
     try:
@@ -92,9 +100,11 @@ def install(agent: Agent, language: Language | None = None, asked: bool = True) 
     writer.make_folder(AGENT)
     host_claim.give_id(agent)
     added = []
-    has_needs = (vault.root / NEEDS).is_dir()  # then one that is missing was deleted on purpose
+    has_needs = (
+        vault.root / layout.NEEDS
+    ).is_dir()  # then one that is missing was deleted on purpose
     for path, text in shipped.notes(language):
-        if has_needs and names.within(path, NEEDS):
+        if has_needs and names.within(path, layout.NEEDS):
             continue
         if path == SETTINGS:
             shown_keys = properties.parse(text).properties
@@ -104,16 +114,15 @@ def install(agent: Agent, language: Language | None = None, asked: bool = True) 
             }
             text = properties.splice(text, values | whole | {"language": language})
         elif path == STATE:
-            text = properties.splice(
-                text, {"agent_born": agent.owner_time.stored(agent.owner_time.now())}
-            )
+            text = properties.splice(text, {"agent_born": agent.owner_time.stored()})
         text = text.replace("{inbox}", vault.inbox).replace("{library}", vault.library)
         folder, _, name = path.rpartition("/")
         if names.name_key(name) not in vault.names_in(folder) and writer.create(path, text, _JOB):
             added.append(path)
         agent.settings.refresh()
     for_sources = (vault.inbox, vault.processed, vault.library, vault.attachments)
-    for folder in (*for_sources, QUEUE, TASKS, AGENDA, SEEDS, vault.voice):
+    for_work = (layout.QUEUE, layout.TASKS, layout.AGENDA, layout.SEEDS, vault.voice)
+    for folder in (*for_sources, *for_work):
         is_renamed = any(names.within(folder, one.folder) for one in renamed)
         if not is_renamed and not (vault.root / folder).is_dir():
             writer.make_folder(folder)

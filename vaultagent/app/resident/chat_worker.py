@@ -14,7 +14,7 @@ from vaultagent.channels.interface import Arrival
 from vaultagent.core.cache import digest
 from vaultagent.core.errors import Cancelled, Failure, explain
 from vaultagent.core.progress import Report
-from vaultagent.core.wording import Language, Message, say
+from vaultagent.core.wording import Language, Message
 from vaultagent.core.worker import Due, Job, Lane, Notice, Tell, Tick, Worker, notices_of
 from vaultagent.library.intake.queue import MOST_INTERRUPTIONS, QueueEntry
 from vaultagent.mind.chat import activity
@@ -116,10 +116,8 @@ class ChatWorker(Worker):
     def _arrival_jobs(self, waits: list[float]) -> list[Job]:
         chat, jobs = self._chat, []
         waiting = [(note, chat.arrivals.saved(note)) for note in chat.arrivals.waiting()]
-        keys = {saved.key for _, saved in waiting}
-        self._first_seen = {
-            key: self._first_seen.get(key, self._agent.clock.ticks()) for key in keys
-        }
+        keys, now = {saved.key for _, saved in waiting}, self._agent.clock.ticks()
+        self._first_seen = {key: self._first_seen.get(key, now) for key in keys}
         busy, held = {message.channel for message in self._agent.unanswered.waiting()}, set()
         for note, saved in waiting:
             wait = chat.arrivals.until_due(note)
@@ -169,27 +167,23 @@ class ChatWorker(Worker):
             if reason := chat.arrivals.fail(note, attempt, error):
                 self._tell_failure(saved, "chat.not_handled", reason)
             elif attempt == _TOLD_AT_ATTEMPT:
-                self._tell_failure(
-                    saved, "chat.not_yet", explain(error).render(self._agent.language)
-                )
+                why = explain(error).render(self._agent.language)
+                self._tell_failure(saved, "chat.not_yet", why)
             if saved.lacks_file and not saved.edits:
                 chat.dispatcher.capture_links(saved)
 
     def _tell_failure(self, saved: SavedArrival, sentence: str, reason: str) -> None:
         agent = self._agent
-        text = inert_line(say(sentence, agent.language, reason=reason))
+        text = inert_line(agent.say(sentence, reason=reason))
         key = digest(saved.key, agent.owner_time.now().isoformat())
         delivery = Delivery(saved.channel, saved.message, ("retry",), saved.key)
-        agent.outbox.tell(say("chat.reply", agent.language), text, key, delivery=delivery)
+        agent.outbox.tell(agent.say("chat.reply"), text, key, delivery=delivery)
 
     def _tell_outcome(self, path: str, report: Report) -> None:
         chat, note = self._chat, self._agent.vault.read(path)
-        if (
-            note
-            and chat.awaited_sources.tell(note)
-            and (to := chat.channels.get(note.get("agent_channel")))
-        ):
-            activity.end_progress(to, note)
+        channel = chat.channels.get(note.get("agent_channel")) if note else None
+        if note and chat.awaited_sources.tell(note) and channel:
+            activity.end_progress(channel, note)
 
 
 def _lane_of(saved: SavedArrival) -> Lane:

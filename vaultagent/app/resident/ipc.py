@@ -90,9 +90,8 @@ class _Server:
 
     def _answer_one(self, caller: Connection) -> None:
         with suppress(OSError, EOFError, ValueError), caller:
-            if caller.poll(_PATIENCE_SECONDS) and (
-                request := json.loads(caller.recv_bytes(1 << 20))
-            ):
+            has_asked = caller.poll(_PATIENCE_SECONDS)
+            if has_asked and (request := json.loads(caller.recv_bytes(1 << 20))):
                 caller.send_bytes(json.dumps(self._answer(request)).encode())
 
 

@@ -125,11 +125,8 @@ class LibraryWorker(Worker):
         if self._agent.summarizer.model_ready_in() != 0:
             return []
         vault = self._agent.vault
-        paths = [
-            path
-            for path in self._agent.catalog.awaiting_upgrade()
-            if names.within(path, vault.library) and not vault.privacy.is_private(path)
-        ]
+        own = (p for p in self._agent.catalog.awaiting_upgrade() if names.within(p, vault.library))
+        paths = [path for path in own if not vault.privacy.is_private(path)]
         # A note that keeps failing goes last, so that it cannot hold the others back.
         paths.sort(key=lambda path: self._upgrade_tries.get(path, 0))
         return [Job(path, path, _UPGRADES, partial(self._upgrade, path)) for path in paths[:1]]
@@ -145,9 +142,8 @@ class LibraryWorker(Worker):
 
     def _record_receipt(self, saved: SavedNote) -> None:
         if saved.new:
-            self._agent.kit.inner_state.record_receipt(
-                saved.source_id, "learned", "finished", felt=_SAVED, by_owner=True
-            )
+            inner_state, key = self._agent.kit.inner_state, saved.source_id
+            inner_state.record_receipt(key, "learned", "finished", felt=_SAVED, by_owner=True)
 
     def _upgrade(self, path: str, report: Report) -> None:
         self._agent.index.look_for_private()

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, replace
 
-from vaultagent.app.install import host_claim, renamed_agent, skeleton
+from vaultagent.app.install import host_claim, skeleton
 from vaultagent.app.resident import ipc
 from vaultagent.app.resident.clock_jumps import ClockJumps
 from vaultagent.app.resident.requests import StatusRequest
@@ -101,7 +101,7 @@ class Resident:
             self.tell(jump)
         try:
             self._state_guard.check()
-            renamed_agent.stop_if_renamed(agent)
+            skeleton.stop_if_renamed(agent)
             agent.vault.require()
             host_claim.check(agent, self._state_guard.machine_id)
             skeleton.check_format(agent.vault)
@@ -125,7 +125,7 @@ class Resident:
 
     def once(self) -> None:
         """Do all that is due, without waiting out any quiet period."""
-        renamed_agent.stop_if_renamed(self._agent)
+        skeleton.stop_if_renamed(self._agent)
         self._agent.vault.require()
         self._is_first_round, began_last_jobs = True, False
         while True:

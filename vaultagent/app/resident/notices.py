@@ -60,13 +60,11 @@ def _listed(found: Sequence[Notice], details: Mapping[str, str], language: Langu
 
 
 def _messages(agent: Agent, waiting: Sequence[Note]) -> str:
-    items = [
-        _item(Notice(shortened(without_markup(one.body), 400), one.path))
-        for one in waiting[:_MOST_SHOWN]
-    ]
+    shown = waiting[:_MOST_SHOWN]
+    items = [_item(Notice(shortened(without_markup(one.body), 400), one.path)) for one in shown]
     if len(waiting) > _MOST_SHOWN:
-        items.append(say("home.more_messages", agent.language, count=len(waiting) - _MOST_SHOWN))
-    heading, hint = (say(f"home.{key}", agent.language) for key in ("messages", "dismiss"))
+        items.append(agent.say("home.more_messages", count=len(waiting) - _MOST_SHOWN))
+    heading, hint = (agent.say(f"home.{key}") for key in ("messages", "dismiss"))
     return f"\n## {heading}\n\n{markdown.listing(items)}\n\n{hint}\n\n" if items else ""
 
 

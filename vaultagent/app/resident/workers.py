@@ -11,7 +11,6 @@ from vaultagent.app.resident.library_worker import LibraryWorker
 from vaultagent.app.resident.mind_worker import MindWorker
 from vaultagent.app.resident.search_worker import INDEX, SearchWorker
 from vaultagent.app.wiring.agent import Agent
-from vaultagent.core.wording import say
 from vaultagent.core.worker import Job, Json, Notice, Tell, Worker
 from vaultagent.vault.watcher import Watcher
 
@@ -25,18 +24,12 @@ class Workers:
         self.wake = threading.Event()
         self.lanes = Lanes(agent.clock, self.wake.set)
         self.watcher = Watcher(self.wake.set, agent.clock)
-        self.search: SearchWorker = SearchWorker(
-            agent,
-            tell,
-            inbox_problems=lambda: self.library.inbox.problems,
-            finish_forgetting=partial(erase.finish, agent, partial(_rewrite_home, agent)),
-        )
-        self.chat: ChatWorker = ChatWorker(
-            agent, self.lanes, self.wake.set, tell, lambda: self.library.entries
-        )
-        self.library = LibraryWorker(
-            agent, self.watcher, tell, self.search.mark_due, self.chat.progress
-        )
+        forget = partial(erase.finish, agent, partial(_rewrite_home, agent))
+        search = SearchWorker(agent, tell, lambda: self.library.inbox.problems, forget)
+        chat = ChatWorker(agent, self.lanes, self.wake.set, tell, lambda: self.library.entries)
+        library = LibraryWorker(agent, self.watcher, tell, search.mark_due, chat.progress)
+        self.search, self.chat = search, chat
+        self.library: LibraryWorker = library
         self.in_order: list[Worker] = [
             notices.VaultWorker(agent),
             self.library,  # before search, which yields to its pages
@@ -62,7 +55,7 @@ class Workers:
         """What is going on just now, for the plugin."""
         paths = {entry.id: entry.path for entry in self.library.entries}
         progress = {
-            paths[key]: [say(f"stage.{now.stage}", self._agent.language), now.fraction]
+            paths[key]: [self._agent.say(f"stage.{now.stage}"), now.fraction]
             for key, now in self.lanes.progress().items()
             if key in paths
         }
@@ -82,6 +75,5 @@ class Workers:
 
 def _rewrite_home(agent: Agent) -> None:
     """New workers read the files afresh, so they repeat nothing that has just been forgotten."""
-    notices.show_on_home(
-        agent, [*Workers(agent).notices(), *notices.failures(agent.queue.scan())], ()
-    )
+    found = Workers(agent).notices() + notices.failures(agent.queue.scan())
+    notices.show_on_home(agent, found, ())

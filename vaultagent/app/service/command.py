@@ -23,7 +23,7 @@ from vaultagent.brain.adapters import login
 from vaultagent.core.cache import save_bytes
 from vaultagent.core.errors import NeedsOwner
 from vaultagent.core.settings import Config, Settings
-from vaultagent.core.wording import Message, say
+from vaultagent.core.wording import Message
 
 _PATIENCE = 30
 
@@ -52,11 +52,11 @@ def service(
         unit, language = service_of(agent, manager), agent.language
         if action is Action.status:
             state = "running" if is_running(unit) else "stopped" if unit.file.exists() else "absent"
-            terminal.out(say(f"service.{state}", language, path=unit.file, log=agent.paths.log))
+            terminal.out(agent.say(f"service.{state}", path=unit.file, log=agent.paths.log))
             raise typer.Exit(0 if state == "running" else 1)
         if dry_run:
             adding = action is Action.install
-            terminal.err(say(f"service.would_{action}", language, path=unit.file))
+            terminal.err(agent.say(f"service.would_{action}", path=unit.file))
             for line in unit.start if adding else [unit.stop, *unit.forget]:
                 terminal.err(f"  {shlex.join(line)}")
             print(unit.text if adding else "", end="")
@@ -107,23 +107,21 @@ def install(agent: Agent, unit: Service) -> None:
             unit.file.unlink()
             unit.login_file.unlink(missing_ok=True)
         raise
-    terminal.out(say("service.installed", agent.language, path=unit.file))
+    terminal.out(agent.say("service.installed", path=unit.file))
     if kept:
-        terminal.err(
-            say("service.kept", agent.language, names=", ".join(kept), path=unit.login_file)
-        )
+        terminal.err(agent.say("service.kept", names=", ".join(kept), path=unit.login_file))
     if unit.file.suffix == ".service":
-        terminal.err(say("service.linger", agent.language))
+        terminal.err(agent.say("service.linger"))
     names = [f"VAULTAGENT_{key.upper()}" for key in (*Config.model_fields, *Settings.model_fields)]
     names.append(f"{agent.config.brain.upper()}_API_KEY")
     if unseen := [name for name in names if os.environ.get(name)]:
-        terminal.err(say("service.unseen", agent.language, names=", ".join(unseen)))
+        terminal.err(agent.say("service.unseen", names=", ".join(unseen)))
 
 
 def report_on_brain(agent: Agent) -> None:
     """Raises if the brain does not answer the service that has just been installed."""
     if agent.config.brain != "offline":
-        terminal.err(say("served.waiting", agent.language))
+        terminal.err(agent.say("served.waiting"))
         terminal.err(trial.awaited(agent).render(agent.language))
 
 

@@ -52,6 +52,7 @@ def _absolute(path: str) -> str:
 def systemd(root: Path, label: str, login_file: Path) -> Service:
     name, control = f"vaultagent-{label}.service", ("systemctl", "--user")
     command = " ".join(_quoted(part) for part in command_for(root)[1:]).replace("$", "$$")
+    variables = (f"{key}={value}" for key, value in environment(login_file).items())
     lines = [
         "[Unit]",
         f"Description=vaultagent for the vault {label}",
@@ -59,10 +60,7 @@ def systemd(root: Path, label: str, login_file: Path) -> Service:
         "",
         "[Service]",
         f"ExecStart={_quoted(sys.executable)} {command}",
-        *(
-            f"Environment={_quoted(f'{key}={value}')}"
-            for key, value in environment(login_file).items()
-        ),
+        *(f"Environment={_quoted(one)}" for one in variables),
         "Restart=on-failure",
         f"RestartSec={_RESTART_SECONDS}",
         f"TimeoutStopSec={_STOP_SECONDS}",
@@ -71,20 +69,17 @@ def systemd(root: Path, label: str, login_file: Path) -> Service:
         "[Install]",
         "WantedBy=default.target",
     ]
+    reload = (*control, "daemon-reload")
     config = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
     return Service(
         config / "systemd/user" / name,
         login_file,
         "\n".join(lines) + "\n",
-        start=[
-            (*control, "daemon-reload"),
-            (*control, "enable", name),
-            (*control, "restart", name),
-        ],
+        start=[reload, (*control, "enable", name), (*control, "restart", name)],
         stop=(*control, "disable", "--now", name),
         query=(*control, "is-active", name),
         running=r"(?m)^active$",
-        forget=[(*control, "daemon-reload")],
+        forget=[reload],
     )
 
 

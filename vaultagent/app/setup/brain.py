@@ -69,9 +69,8 @@ def _asked(dialogue: Dialogue, config: Config) -> str:
     now = config.cli_preset if config.brain == "cli" and config.cli_preset else config.brain
     labels = {_KEEP: say("setup.keep", language, brain=now)} if config.brain != "offline" else {}
     labels |= {one: say(f"setup.{one}", language) for one in ("offline", "anthropic", "openai")}
-    labels |= {
-        one: say("setup.program", language, name=one) for one in PRESETS if shutil.which(one)
-    }
+    installed = filter(shutil.which, PRESETS)
+    labels |= {one: say("setup.program", language, name=one) for one in installed}
     return dialogue.choose("brain", labels, next(iter(labels))) if dialogue.asking else _KEEP
 
 
@@ -90,13 +89,8 @@ def _values(dialogue: Dialogue, now: Config, kind: str, model: str, url: str) ->
     stored = old.api_key if url == old.brain_url else ""
     key, usual = os.environ.get("VAULTAGENT_API_KEY", ""), f"{kind.upper()}_API_KEY"
     own_server = urlsplit(url).hostname in (None, f"api.{kind}.com")
-    if (
-        not key
-        and stored in ("", os.environ.get(usual))
-        and own_server
-        and os.environ.get(usual)
-        and dialogue.agrees("use_key", True, name=usual)
-    ):
+    may_offer = own_server and os.environ.get(usual) and stored in ("", os.environ[usual])
+    if not key and may_offer and dialogue.agrees("use_key", True, name=usual):
         key = os.environ[usual]
     key = key or dialogue.text("key", stored, secret=True)
     return {"brain": kind, "brain_url": url, "model": model, "api_key": key}

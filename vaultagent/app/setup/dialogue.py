@@ -34,14 +34,9 @@ class Dialogue:
         if not self.asking:
             return default
         question = terminal.tamed(say(f"setup.{key}", self.language, **values))
+        hide, show = secret and sys.stdin.isatty(), bool(default) and not secret
         try:
-            answer = typer.prompt(
-                question,
-                default,
-                hide_input=secret and sys.stdin.isatty(),
-                show_default=bool(default) and not secret,
-                err=True,
-            )
+            answer = typer.prompt(question, default, hide_input=hide, show_default=show, err=True)
         except typer.Abort:
             raise NeedsOwner(Message("setup.stopped")) from None
         return str(answer).strip()

@@ -62,7 +62,7 @@ def choose_name(dialogue: Dialogue, agent: Agent, given: str | None) -> None:
     current = next(filter(None, old.groups())) if old else ""
     if (new := dialogue.text("name", current) if given is None else given.strip()) in ("", current):
         return
-    first = say("setup.named", agent.language, name=inert_line(new))
+    first = agent.say("setup.named", name=inert_line(new))
 
     def named(note: Note) -> str:
         return properties.with_body(note.text, f"{first}\n\n{line.sub('', note.body)}")

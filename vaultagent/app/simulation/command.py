@@ -12,7 +12,7 @@ from vaultagent.app import terminal
 from vaultagent.app.command_base import FoundVault, JsonOption, agent_for
 from vaultagent.app.install import skeleton
 from vaultagent.core.errors import NeedsOwner
-from vaultagent.core.wording import Message, say
+from vaultagent.core.wording import Message
 from vaultagent.mind.character.identity import TRAITS
 
 Owner = StrEnum("Owner", ["busy", "absent", "returning"])
@@ -48,13 +48,10 @@ def simulate(
         real = agent.models.background if agent.models and brain is Brain.configured else None
         model = scripted_model.ScriptedModel(planned) if brain is Brain.scripted else real
         length = days + (owner is Owner.returning)
-        with (
-            tempfile.TemporaryDirectory() as scratch,
-            terminal.progress_bar(say("simulation.title", agent.language), agent.language) as show,
-        ):
-            history = run.live(
-                agent, Path(scratch).resolve(), planned, length, model, changes, show
-            )
+        bar = terminal.progress_bar(agent.say("simulation.title"), agent.language)
+        with tempfile.TemporaryDirectory() as folder, bar as show:
+            scratch = Path(folder).resolve()
+            history = run.live(agent, scratch, planned, length, model, changes, show)
         found = {"days": length, "owner": owner.value, "brain": brain.value}
         found |= findings.figures(history, planned, agent.vault.settings)
         report = str(agent.vault.root / findings.write(agent.kit, found, history))

@@ -87,14 +87,10 @@ def live(
 ) -> SimulatedHistory:
     """Run the simulation. `changes` has traits and settings that differ from the real vault's."""
     history = SimulatedHistory()
-    start = real.owner_time.moment(
-        datetime.combine(real.owner_time.wall().date() + timedelta(1), time())
-    )
+    start = real.owner_time.moment(datetime.combine(real.owner_time.today() + timedelta(1), time()))
     clock = FastClock(start.astimezone(UTC))
     _copy_personality(real, scratch / "vault", changes)
-    paths = LocalPaths(
-        scratch / "config.toml", scratch / "models", scratch / "state", scratch / "cache"
-    )
+    paths = LocalPaths(*(scratch / name for name in ("config.toml", "models", "state", "cache")))
     config = Config.model_validate({"embedding_model": "none", "reranker_model": "none"})
     agent = Agent(scratch / "vault", clock, Overrides(paths, config, _metered(model, history)))
     skeleton.install(agent)
@@ -138,14 +134,11 @@ def _copy_personality(real: Agent, root: Path, changes: Mapping[str, float | str
     paths = [path for folder in _COPIED_FOLDERS for path in vault.walk(folder).files]
     notes = (vault.read(path) for path in (*paths, *_COPIED_NOTES) if path.endswith(".md"))
     texts = {note.path: note.text for note in notes if note and not vault.privacy.is_withheld(note)}
-    settings = vault.settings.model_dump() | {
-        "watched_folders": [WATCHED_FOLDER],
-        "private_folders": [],
-    }
+    folders = {"watched_folders": [WATCHED_FOLDER], "private_folders": []}
+    settings = vault.settings.model_dump() | folders
     traits = {key: value for key, value in changes.items() if key not in settings}
-    texts[layout.SETTINGS] = properties.compose(
-        settings | {k: v for k, v in changes.items() if k in settings}, ""
-    )
+    settings |= {key: value for key, value in changes.items() if key in settings}
+    texts[layout.SETTINGS] = properties.compose(settings, "")
     drifts = dict.fromkeys(f"agent_drift_{name}" for name in traits)
     texts[PERSONALITY] = properties.splice(texts.get(PERSONALITY, ""), traits | drifts)
     for folder in (WATCHED_FOLDER, layout.NEEDS):

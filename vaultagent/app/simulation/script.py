@@ -84,9 +84,8 @@ def _watched(script: Script, days: int, rng: random.Random) -> Iterator[Event]:
     rng.shuffle(kinds)
     for number, kind in enumerate(kinds, 101):
         name, after = rng.choice(words["names"]), timedelta(max(0.5, days - 1) * rng.random())
-        text, *said = (
-            one.format(n=number, name=name) for one in rng.choice(words["watched"][kind])
-        )
+        wordings = rng.choice(words["watched"][kind])
+        text, *said = (one.format(n=number, name=name) for one in wordings)
         path = f"{WATCHED_FOLDER}/{name} {number}.md"
         script.matters[path] = ScriptedNote(kind, after, tuple(said))
         yield Event(after, "watched", text, path)

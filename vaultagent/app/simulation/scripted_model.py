@@ -28,9 +28,8 @@ class ScriptedModel:
         links = re.findall(r"\[\[([^\]|#]+)", asked)
         cited = " ".join(f"[[{link}]]" for link in links[-2:])
         if request.schema is None:
-            return Reply(
-                f"{self._lines['thought']} {cited}" if request.tools else self._lines["reply"]
-            )
+            thought = f"{self._lines['thought']} {cited}"
+            return Reply(thought if request.tools else self._lines["reply"])
         fields = request.schema["properties"]
         known = self._answers(asked, links, cited, set(fields))
         empty = {"array": [], "boolean": False, "number": 0, "string": ""}

@@ -22,7 +22,7 @@ from vaultagent.core.clock import Clock
 from vaultagent.core.errors import NeedsOwner
 from vaultagent.core.progress import Report
 from vaultagent.core.settings import Config
-from vaultagent.core.wording import Language, Message
+from vaultagent.core.wording import Language, Message, say
 from vaultagent.engines.speech.types import Endpoint, SpeechConfig
 from vaultagent.library.intake.inbox import Inbox
 from vaultagent.library.intake.queue import STATUSES as QUEUE_STATUSES
@@ -52,7 +52,7 @@ from vaultagent.mind.messages.unprompted import UnpromptedMessages
 from vaultagent.mind.shared_notes import SharedNotes
 from vaultagent.mind.sleep.sleep import Sleep
 from vaultagent.mind.talk.conversation import Conversation
-from vaultagent.mind.talk.recovery import recover_reminder
+from vaultagent.mind.talk.without_model import recover_reminder
 from vaultagent.mind.tasks.runner import TaskRunner
 from vaultagent.mind.tasks.task_notes import STATUSES as TASK_STATUSES
 from vaultagent.mind.tasks.task_notes import TaskNotes, status_of
@@ -152,6 +152,9 @@ class Agent:
     @property
     def language(self) -> Language:
         return self.settings.current.language
+
+    def say(self, key: str, /, **values: object) -> str:
+        return say(key, self.language, **values)
 
     def beat(self, report: Report, cause: Cause) -> BeatResult:
         beat_result = self.heartbeat.beat(report, cause)

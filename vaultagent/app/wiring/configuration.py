@@ -110,9 +110,8 @@ class LiveSettings:
         if _overlap(settings):
             wrong += [key for key in folders if getattr(settings, key) != good[key]]
         self.problems += [Message("settings.kept", reason=_invalid(key, SETTINGS)) for key in wrong]
-        settings = Settings.model_validate(
-            settings.model_dump() | {key: good[key] for key in wrong}
-        )
+        kept = {key: good[key] for key in wrong}
+        settings = Settings.model_validate(settings.model_dump() | kept)
         if _overlap(settings):
             settings = settings.model_copy(update=folders)
         if settings != self.last_good or not self.seen_before:

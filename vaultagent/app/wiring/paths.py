@@ -46,15 +46,11 @@ def paths_for(root: Path, afresh: bool = False) -> LocalPaths:
         state, cache = config / "state", config / "cache"
     else:
         folders = platformdirs.PlatformDirs("vaultagent", appauthor=False)
-        config, state, cache = (
-            folders.user_config_path,
-            folders.user_state_path,
-            folders.user_cache_path,
-        )
+        config = folders.user_config_path
+        state, cache = folders.user_state_path, folders.user_cache_path
     record = StateFolders(state, cache).find(root, afresh)
-    return LocalPaths(
-        config / "config.toml", cache / "models", state / record.name, cache / record.name, record
-    )
+    own_state, own_cache = state / record.name, cache / record.name
+    return LocalPaths(config / "config.toml", cache / "models", own_state, own_cache, record)
 
 
 def find_vault(given: Path | None) -> Path | None:

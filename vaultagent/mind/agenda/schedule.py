@@ -107,12 +107,8 @@ def _first(said: TimePhrase, owner_time: OwnerTime, now: datetime, zone: str) ->
         stamp = f"{_candidates(said, wall.date())[0]}T{said.clock}{said.offset.upper()}"
         return owner_time.moment(datetime.fromisoformat(stamp))
     days = _candidates(said, wall.date())
-    if (
-        said.weekday == wall.weekday()
-        and not (said.dates or said.not_today)
-        and said.clock
-        and _clocks(said)[0] > wall.time()
-    ):
+    may_be_today = said.weekday == wall.weekday() and not (said.dates or said.not_today)
+    if may_be_today and said.clock and _clocks(said)[0] > wall.time():
         raise Unclear(Message("when.either", one=wall.date(), other=days[0]))
     today_only = not said.every and (not said.names_a_day or days == [wall.date()])
     clocks = _clocks(said) if today_only else _clocks(said)[:1]

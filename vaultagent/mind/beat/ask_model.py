@@ -59,13 +59,9 @@ class BeatModel:
         parts = [context.situation(kit), self._memory(), material, task, keeping]
         standing = as_shown(kit, words_of(kit, HEARTBEAT))
         rules = kit.prompt("beat_rules", standing=standing or "—")
-        request = Request(
-            kit.identity.prompt(rules),
-            (Asked("\n\n".join(filter(None, parts))),),
-            effort="low",
-            tokens=3_000,
-            seconds=kit.vault.settings.turn_seconds,
-        )
+        system, asked = kit.identity.prompt(rules), Asked("\n\n".join(filter(None, parts)))
+        seconds = kit.vault.settings.turn_seconds
+        request = Request(system, (asked,), effort="low", tokens=3_000, seconds=seconds)
         fitted = Fitted(self.model, kit, rules, "<outside>" if whole else "")
         answer = ask_for(fitted, request, shape)
         if remarks := fitted.remarks():

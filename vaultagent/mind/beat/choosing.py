@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel
 
-from vaultagent.brain.prompts import prompt
 from vaultagent.mind.beat.ask_model import BeatModel
 from vaultagent.mind.beat.option import Option
 from vaultagent.mind.character.inner_state import Snapshot
@@ -52,13 +51,13 @@ def choose(ranked: list[Option], now: Snapshot, beat_model: BeatModel | None) ->
         return Chosen(next(iter(ranked), None))
     if not any(option.with_model for option in ranked):
         return Chosen(ranked[0])
-    language = beat_model.turn.kit.language
+    kit = beat_model.turn.kit
     menu = [
-        f"{at}. {prompt(f'option_{option.action}', language, name=_name(option))}"
+        f"{at}. {kit.prompt(f'option_{option.action}', name=_name(option))}"
         for at, option in enumerate(ranked, 1)
     ]
-    menu.append(f"{len(menu) + 1}. {prompt('option_rest', language)}")
-    picked = beat_model.ask(prompt("beat_choose", language), "\n".join(menu), _Choice, outside=True)
+    menu.append(f"{len(menu) + 1}. {kit.prompt('option_rest')}")
+    picked = beat_model.ask(kit.prompt("beat_choose"), "\n".join(menu), _Choice, outside=True)
     reason = beat_model.line(picked.reason, 300)
     if 1 <= picked.option <= len(ranked):
         return Chosen(ranked[picked.option - 1], True, reason)

@@ -95,9 +95,8 @@ class Heartbeat:
 
     def _run(self, now: Snapshot, report: Report, cause: Cause) -> BeatOutcome:
         kit = self._kit
-        options = {
-            one: self._obstacle(one, now, cause) for one in self._options(now, report, cause)
-        }
+        found = self._options(now, report, cause)
+        options = {one: self._obstacle(one, now, cause) for one in found}
         for line in kit.unprompted.drop_moot():  # only now that the survey has followed any rename
             add_line(kit, line)
         obstacles = [obstacle for option, obstacle in options.items() if option.wakes]

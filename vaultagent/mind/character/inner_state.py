@@ -96,14 +96,12 @@ class InnerState(Bookkeeper):
         """One piece of work, or one event, counted once. It never stops the work that it is for."""
         mark = digest(key, *receipts)[:8]
 
-        def change(
-            stored: StoredState, found: Sequence[Need], stability: float
-        ) -> StoredState | None:
-            if mark in stored.counted:
+        def change(old: StoredState, found: Sequence[Need], stability: float) -> StoredState | None:
+            if mark in old.counted:
                 return None
-            inner = stored.inner.earning(receipts, found)
+            inner = old.inner.earning(receipts, found)
             inner = inner.feeling(felt, stability) if felt else inner
-            return StoredState(inner, (*stored.counted, mark)[-_COUNTED:])
+            return StoredState(inner, (*old.counted, mark)[-_COUNTED:])
 
         now = self._owner_time.stored()
         more: dict[str, properties.Value | None] = {}

@@ -5,7 +5,6 @@ import re
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from vaultagent.core.wording import say
 from vaultagent.library.captures.capture import file_id
 from vaultagent.library.notes.catalog import Catalog
 from vaultagent.mind.chat.arrivals import SavedArrival
@@ -26,12 +25,11 @@ class Attachments:
 
     def title(self, saved: SavedArrival) -> str:
         """The sender's name for a message's file, or else its kind and time."""
-        kind = say(f"attached.{saved.attached or 'forward'}", self._kit.language)
+        kind = self._kit.say(f"attached.{saved.attached or 'forward'}")
         name = saved.name.replace("\\", "/").rpartition("/")[2]
         stem = name[: len(name) - len(_own_suffix(name))]
-        return names.safe_name(
-            stem[:80], f"{kind} {self._kit.owner_time.wall(saved.sent):%Y-%m-%d %H%M}"
-        )
+        sent = self._kit.owner_time.wall(saved.sent)
+        return names.safe_name(stem[:80], f"{kind} {sent:%Y-%m-%d %H%M}")
 
     def store(self, saved: SavedArrival, file: Path) -> tuple[str, str]:
         """Put the file in the vault. Returns its path and, for a source, its id."""
@@ -52,13 +50,11 @@ class Attachments:
         if self._catalog.find(source):  # it needs no second copy
             return "", source
         root, wanted = self._kit.vault.root, f"{self._kit.vault.inbox}/{title}{suffix}"
-        path = self._kit.writer.create_numbered(
-            wanted,
-            file,
-            source,
-            is_own=lambda one: (root / one).is_file() and file_id(root / one) == source,
-        )
-        return path, source
+
+        def is_own(path: str) -> bool:
+            return (root / path).is_file() and file_id(root / path) == source
+
+        return self._kit.writer.create_numbered(wanted, file, source, is_own=is_own), source
 
 
 def _own_suffix(name: str) -> str:

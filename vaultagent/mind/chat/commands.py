@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from vaultagent.channels.interface import OBSIDIAN
 from vaultagent.core.progress import ignore_progress
-from vaultagent.core.wording import Message, say
+from vaultagent.core.wording import Message
 from vaultagent.library.captures.find_links import links_in
 from vaultagent.mind.agenda.schedule import Unclear
 from vaultagent.mind.character.inner_state import need_name, restore_state
@@ -33,6 +33,7 @@ from vaultagent.vault.markup.inert import inert_line, link_or_name
 
 _COMMAND = re.compile(r"/([A-Za-z_]+)(?:@\w+)?(?:\s+(.*))?", re.DOTALL)
 _NEVER_MIND = re.compile(r"\W*(?:cancel\w*|never ?mind|no(?:thing)?|nada|dejalo|olvidalo)\W*")
+_SHORT_LENGTH = re.compile(r"(?:(\d{1,3}) ?d)?(?:(\d{1,4})(?: ?h|$))? ?(?:(\d{1,4}) ?m?)?")
 _ANSWER_WITHIN = timedelta(minutes=5)
 _HITS = 5
 _QUIET = timedelta(hours=8)
@@ -76,9 +77,8 @@ class Commands:
         """The command that a message gives, or whose words it is: a tap on the menu sends none."""
         if found := _COMMAND.fullmatch(saved.text):
             return Command(found[1].lower(), (found[2] or "").strip())
-        lines = [
-            one for one in self._conversations.recent(10) if one.by_owner and one.key != saved.key
-        ]
+        recent = self._conversations.recent(10)
+        lines = [one for one in recent if one.by_owner and one.key != saved.key]
         if not lines or self._kit.owner_time.wall(saved.sent) - lines[-1].wall > _ANSWER_WITHIN:
             return None
         last = _COMMAND.fullmatch(lines[-1].text)
@@ -91,36 +91,35 @@ class Commands:
         return command if command.rule.links == "own" or not links_in(saved.text) else None
 
     def run(self, command: Command, saved: SavedArrival) -> None:
-        rule, language, gist = command.rule, self._kit.language, ""
+        rule, gist = command.rule, ""
         if rule.needs_words and not command.words:
-            text = say(f"ask.{command.name}", language)
+            text = self._kit.say(f"ask.{command.name}")
         elif is_on_demand(saved):
             text = gist = self._on_demand(command.name)
         elif command.name in BUTTONS:
             text = self._buttons.press(command.name, command.words, saved)
         else:
             text = rule.run(self, command.words, saved)
-            gist = say(rule.gist, language) if rule.gist else ""
+            gist = self._kit.say(rule.gist) if rule.gist else ""
         if text:
             self._awaited_sources.answer(saved, text, gist=gist)
 
     def help(self, words: str, saved: SavedArrival, lead: str = "chat.help") -> str:
-        language = self._kit.language
-        menu = markdown.listing([f"/{name}: {say(f'menu.{name}', language)}" for name in MENU])
-        return f"{say(lead, language)}\n\n{menu}"
+        menu = markdown.listing([f"/{name}: {self._kit.say(f'menu.{name}')}" for name in MENU])
+        return f"{self._kit.say(lead)}\n\n{menu}"
 
     def cancel(self, words: str, saved: SavedArrival) -> str:
-        return say("chat.cancelled", self._kit.language)
+        return self._kit.say("chat.cancelled")
 
     def task(self, words: str, saved: SavedArrival) -> str:
         path = self._add_task(_with_its_note(words, saved), saved.key, saved.sent)
-        return say("did.task", self._kit.language, link=link_or_name(path))
+        return self._kit.say("did.task", link=link_or_name(path))
 
     def remember(self, words: str, saved: SavedArrival) -> str:
         words = _with_its_note(words, saved)
         origin: Origin = "outside" if routing.is_pasted(words) else "owner"
         link = self._kit.episodes.keep(words, origin, saved.key)
-        return say("did.remembered", self._kit.language, link=link)
+        return self._kit.say("did.remembered", link=link)
 
     def seed(self, words: str, saved: SavedArrival) -> str:
         kit, key, words = self._kit, saved.key, _with_its_note(words, saved)
@@ -132,7 +131,7 @@ class Commands:
             key,
             is_own=lambda path: (there := vault.read(path)) and there.get("agent_id") == key,
         )
-        return say("did.planted", kit.language, link=link_or_name(path))
+        return kit.say("did.planted", link=link_or_name(path))
 
     def search(self, query: str, saved: SavedArrival) -> str:
         self._kit.index.catch_up(ignore_progress, patience=5)
@@ -144,19 +143,17 @@ class Commands:
                 words = markdown.literal(shortened(without_markup(hit.text), 280))
                 day = "" if hit.date in hit.path else f" · {hit.date}"
                 best.setdefault(hit.path, f"**{link_or_name(hit.path)}**{day}\n{words}")
-        return "\n\n".join(list(best.values())[:_HITS]) or say("search.nothing", self._kit.language)
+        return "\n\n".join(list(best.values())[:_HITS]) or self._kit.say("search.nothing")
 
     def status(self, words: str, saved: SavedArrival) -> str:
         kit, vitals, language = self._kit, self._vitals(), self._kit.language
-        counts = ", ".join(
-            f"{n} {say(f'state.{name}', language)}" for name, n in vitals["queue"].items() if n
-        )
+        queued = (f"{n} {kit.say(f'state.{name}')}" for name, n in vitals["queue"].items() if n)
         levels = (f"{need_name(name, language)} {n:.1f}" for name, n in vitals["needs"].items())
         tasks = vitals["tasks"]["open"] + vitals["tasks"]["working"]
         lines = [
             Message("chat.mood", mood=vitals["mood"], needs=", ".join(levels)),
             Message("chat.brain", name=kit.brain_name()),
-            Message("status.queue", counts=counts or Message("status.empty")),
+            Message("status.queue", counts=", ".join(queued) or Message("status.empty")),
             Message("chat.open", tasks=tasks, proposals=vitals["proposals"]),
         ]
         if kit.brain_name() != "offline":
@@ -169,7 +166,7 @@ class Commands:
         kit, words, language = self._kit, words.lower(), self._kit.language
         if words in ("off", "no", "0", "stop", "fin"):
             quiet_hours.ask_until(kit.writer, "", saved.key)
-            return say("chat.not_quiet", language)
+            return self._kit.say("chat.not_quiet")
         until = saved.sent + _QUIET
         if words:
             try:
@@ -177,11 +174,11 @@ class Commands:
             except Unclear as unclear:
                 if unclear.message.key == "when.either":
                     return inert_line(unclear.message.render(language))
-                return say("ask.quiet", language)
+                return self._kit.say("ask.quiet")
         restore_state(kit.vault, kit.writer, kit.owner_time)
         quiet_hours.ask_until(kit.writer, kit.owner_time.stored(until), saved.key)
         time = kit.owner_time.formatted(until, language)
-        return f"{say('chat.quiet', language, time=time)} {say('chat.hint_quiet', language)}"
+        return f"{self._kit.say('chat.quiet', time=time)} {self._kit.say('chat.hint_quiet')}"
 
 
 COMMANDS = {
@@ -210,9 +207,7 @@ def is_on_demand(saved: SavedArrival) -> bool:
 
 def _as_a_time(words: str) -> str:
     """From "2h", "for two hours" or "until 8" to what the agenda reads."""
-    if short := re.fullmatch(
-        r"(?:(\d{1,3}) ?d)?(?:(\d{1,4})(?: ?h|$))? ?(?:(\d{1,4}) ?m?)?", words
-    ):
+    if short := _SHORT_LENGTH.fullmatch(words):
         days, hours, minutes = (int(part or 0) for part in short.groups())
         return f"in {(24 * days + hours) * 60 + minutes} minutes"
     if end := re.match(r"(?:until|till|hasta) (?=(las? )|(\d)|)", words):

@@ -12,7 +12,6 @@ from vaultagent.channels.interface import OBSIDIAN
 from vaultagent.core import limits
 from vaultagent.core.cache import digest
 from vaultagent.core.progress import Report
-from vaultagent.core.wording import say
 from vaultagent.library.captures.capture import NOTE_SUFFIXES, Capture, link_capture
 from vaultagent.library.captures.find_links import links_in
 from vaultagent.library.captures.link_lists import is_document
@@ -130,9 +129,8 @@ class Dispatcher:
         if not acts and (memory.amend(_to_remember(before), thought, saved.edits) or links):
             return None
         if thought != text and not acts:  # the edit has made it something to keep
-            return self._commands.run(
-                Command("remember", thought), replace(saved, key=digest(saved.key))
-            )
+            anew = replace(saved, key=digest(saved.key))
+            return self._commands.run(Command("remember", thought), anew)
         return None if route == "short" else self._answer(saved, "chat.edit_too_late")
 
     def _act_on_voice(self, saved: SavedArrival, report: Report) -> None:
@@ -203,7 +201,7 @@ class Dispatcher:
             lines.append(f"{_CLIP} {shown}")
         label = saved.channel
         if saved.edits or (saved.outside and not saved.unknown):
-            remark = say("chat.edited" if saved.edits else "chat.forwarded", self._kit.language)
+            remark = self._kit.say("chat.edited" if saved.edits else "chat.forwarded")
             label += f", {remark} {re.sub(r'[()]', '', markdown.escape(saved.sender))}".rstrip()
         mark = "f" if saved.outside or routing.is_pasted(saved.text) else "m"
         filed = self._kit.owner_time.filed(saved.sent)
@@ -217,7 +215,7 @@ class Dispatcher:
         return re.sub(rf"(?:\A|\n\n){_CLIP} .*\Z", "", last)
 
     def _answer(self, saved: SavedArrival, sentence: str, **values: str) -> None:
-        text = inert_line(say(sentence, self._kit.language, **values))
+        text = inert_line(self._kit.say(sentence, **values))
         self._awaited_sources.answer(saved, text, reply=True)
 
 

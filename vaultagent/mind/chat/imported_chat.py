@@ -65,9 +65,7 @@ def add(kit: Kit, chat: Chat) -> Imported:
     folder = _folder(vault, chat)
     notes = filter(None, map(vault.read, vault.walk(folder).files))
     paths = {
-        key: note.path
-        for note in notes
-        for key in (*_versions(note), *_BLOCK_ID.findall(note.text))
+        key: one.path for one in notes for key in (*_versions(one), *_BLOCK_ID.findall(one.text))
     }
     by_note: dict[str, dict[str, _Message]] = defaultdict(dict)
     for exported in chat.messages:
@@ -83,16 +81,14 @@ def add(kit: Kit, chat: Chat) -> Imported:
     for path, messages in by_note.items():
         kit.writer.create(path, properties.compose({"agent_chat": chat.id}, ""), _JOB)
         kit.writer.edit(path, partial(change, list(messages.values())), _JOB)
-    return Imported(
-        sum(one.added for one in counts.values()), sum(one.edited for one in counts.values())
-    )
+    found = counts.values()
+    return Imported(sum(one.added for one in found), sum(one.edited for one in found))
 
 
 def links(chat: Chat) -> Iterator[Capture]:
     for exported in chat.messages:
-        yield from map(
-            link_capture, links_in(to_markdown(exported.text, True), indented_code=False)
-        )
+        text = to_markdown(exported.text, True)
+        yield from map(link_capture, links_in(text, indented_code=False))
 
 
 def _message(kit: Kit, exported: ExportedMessage) -> _Message | None:
@@ -100,17 +96,15 @@ def _message(kit: Kit, exported: ExportedMessage) -> _Message | None:
         return None
     key = f"t{exported.id}".replace("-", "n")
     wall = kit.owner_time.wall(kit.owner_time.moment(exported.time))
-    label = "telegram"
+    label, sender = "telegram", _name(exported.sender)
     if exported.forwarded_from is not None:
         label += f", {say('chat.forwarded', kit.language)} {_name(exported.forwarded_from)}"
     mark = "m" if exported.by_owner and exported.forwarded_from is None else "f"
-    entry = conversations.entry(wall, _name(exported.sender), label, text, mark, key)
+    entry = conversations.entry(wall, sender, label, text, mark, key)
     quoted = entry.partition("):")[2].rpartition("\n\n")[0]
     checksum = _checksum(quoted)
     label += f", {say('export.edited', kit.language)}"
-    as_edit = conversations.entry(
-        wall, _name(exported.sender), label, text, mark, f"{key}e{checksum}"
-    )
+    as_edit = conversations.entry(wall, sender, label, text, mark, f"{key}e{checksum}")
     return _Message(key, wall.date(), entry, quoted, _Version(checksum, exported.edited), as_edit)
 
 
@@ -118,26 +112,22 @@ def _brought_up_to_date(note: Note, messages: Sequence[_Message]) -> tuple[str, 
     """What the owner has edited stays, with the new text after it. What they deleted stays away."""
     versions = _versions(note)
     ends = {found[1]: found.end() for found in _BLOCK_ID.finditer(note.text)}
-    entries = {
-        (found["key"], _checksum(found["text"])): found for found in _ENTRY.finditer(note.text)
-    }
+    entries = {(one["key"], _checksum(one["text"])): one for one in _ENTRY.finditer(note.text)}
     new: list[str] = []
     splices: list[tuple[int, int, str]] = []
     for message in messages:
-        key, old = message.key, versions.get(message.key)
-        if old and (
-            old.checksum == message.version.checksum or old.edited > message.version.edited
-        ):
+        key, old, version = message.key, versions.get(message.key), message.version
+        if old and (old.checksum == version.checksum or old.edited > version.edited):
             continue
         if not old and key not in ends:
             new.append(message.entry)
-        elif key not in ends or (key, message.version.checksum) in entries:
+        elif key not in ends or (key, version.checksum) in entries:
             pass
         elif old and (untouched := entries.get((key, old.checksum))):
             splices.append((*untouched.span("text"), message.text))
-        elif old or message.version.edited:
+        elif old or version.edited:
             splices.append((ends[key], ends[key], f"\n\n{message.as_edit}"))
-        versions[key] = message.version
+        versions[key] = version
     text = _spliced(note.text, splices)
     if new:
         text = "\n\n".join([text.rstrip(), *new]) + "\n"
@@ -167,9 +157,8 @@ def _checksum(text: str) -> str:
 
 def _folder(vault: Vault, chat: Chat) -> str:
     """The chat's folder, found by the id in its notes, since either may have been renamed."""
-    samples = {
-        path.rpartition("/")[0]: path for path in vault.walk(IMPORTED).files if path.endswith(".md")
-    }
+    paths = (path for path in vault.walk(IMPORTED).files if path.endswith(".md"))
+    samples = {path.rpartition("/")[0]: path for path in paths}
     for folder, path in sorted(samples.items()):
         if (note := vault.read(path)) and note.get("agent_chat") == chat.id:
             return folder

@@ -10,7 +10,7 @@ from functools import cached_property, partial
 from vaultagent.core.errors import Failure
 from vaultagent.mind.character import identity
 from vaultagent.mind.forget import owners_sentences
-from vaultagent.mind.memory import episodes, provenance
+from vaultagent.mind.memory import episodes
 from vaultagent.mind.memory.episodes import Episode
 from vaultagent.mind.turn.kit import Kit
 from vaultagent.mind.unscreened import unscreened
@@ -245,7 +245,7 @@ def _names(pieces: Iterable[Trace]) -> set[str]:
     found = set()
     for piece in pieces:
         found.add(_id(piece))
-        found.update(name for one in _episodes_in(piece) for name in provenance.names_of(one))
+        found.update(name for one in _episodes_in(piece) for name in episodes.names_of(one))
     return found - {""}
 
 

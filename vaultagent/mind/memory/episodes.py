@@ -132,6 +132,17 @@ def between(note: Note, first: int, last: int) -> tuple[Episode, ...]:
     return _lines_of(note).at(range(first, last + 1))
 
 
+def names_of(one: Episode) -> list[str]:
+    """An episode's names, the usual one first. A typed line has no id, and may get one later."""
+    return [*filter(None, [one.id]), f"t-{digest(one.time, one.words)[:10]}"]
+
+
+def made_from(causes: Iterable[Episode]) -> str:
+    """The comment by which a line that a sleep writes names the episodes it was made from."""
+    cited = " ".join(dict.fromkeys(names_of(one)[0] for one in causes))
+    return f" %%from {cited}%%" if cited else ""
+
+
 def _tag(written: str | None) -> EpisodeTag | None:
     if not (found := _TAG.search(written or "")):
         return None

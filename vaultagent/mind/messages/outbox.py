@@ -37,9 +37,8 @@ class Delivery:
         )
 
     def fields(self) -> dict[str, properties.Value | None]:
-        return {f"agent_{name}": value or None for name, value in vars(self).items()} | {
-            "agent_heard": inert_value(self.heard) or None
-        }
+        values = vars(self) | {"heard": inert_value(self.heard)}
+        return {f"agent_{name}": value or None for name, value in values.items()}
 
 
 class Outbox(Bookkeeper):

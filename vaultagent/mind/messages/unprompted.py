@@ -115,14 +115,11 @@ class UnpromptedMessages(Bookkeeper):
     def delay(self) -> Delay | None:
         owner_time, settings, now = self._owner_time, self._vault.settings, self._owner_time.now()
         sent = {row.time for row in self._rows() if row.state == _SENT and row.time <= now}
-        return message_gate.delay(
-            quiet_hours.in_quiet_hours(settings, owner_time.wall())
-            or self.quiet_until() is not None,
-            (now - max(sent)).total_seconds() / 60 if sent else float("inf"),
-            settings.message_cooldown_minutes,
-            sum(owner_time.wall(time).date() == owner_time.today() for time in sent),
-            settings.daily_messages,
-        )
+        quiet = quiet_hours.in_quiet_hours(settings, owner_time.wall()) or bool(self.quiet_until())
+        minutes = (now - max(sent)).total_seconds() / 60 if sent else float("inf")
+        today = sum(owner_time.wall(time).date() == owner_time.today() for time in sent)
+        cooldown = settings.message_cooldown_minutes
+        return message_gate.delay(quiet, minutes, cooldown, today, settings.daily_messages)
 
     def may_converse(self) -> bool:
         """Whether starting a conversation could get through now, so is worth a model's call."""

@@ -37,6 +37,7 @@ def measure(kit: Kit, since: date) -> dict[str, Any]:
     marked = Counter(marker for entry in entries for marker in entry.markers)
     sent = [wall for wall, beat in lived if "sent" in beat.gate]
     owners = [line.wall for line in said if line.by_owner]
+    answered = sum(any(one <= at <= one + _ANSWERED_WITHIN for at in owners) for one in sent)
     by_day: dict[date, list[Beat]] = defaultdict(list)
     for wall, beat in lived:
         by_day[wall.date()].append(beat)
@@ -50,21 +51,13 @@ def measure(kit: Kit, since: date) -> dict[str, Any]:
             "high": rumination.is_high(entries),
         },
         "voice": _voice(kit, [line for line in said if not line.by_owner]),
-        "messages": {
-            "from_owner": len(owners),
-            "unprompted": len(sent),
-            "answered": sum(
-                any(one <= at <= one + _ANSWERED_WITHIN for at in owners) for one in sent
-            ),
-        },
+        "messages": {"from_owner": len(owners), "unprompted": len(sent), "answered": answered},
         "spend": {day: asdict(one) for day, one in spent.items() if day >= since.isoformat()},
         "days": {day.isoformat(): _day(found) for day, found in by_day.items()},
     }
 
 
 def write(kit: Kit, found: dict[str, Any]) -> str:
-    language = kit.language
-
     def told(key: str, **values: object) -> str:
         return kit.say(f"report.{key}", **values)
 
@@ -89,9 +82,7 @@ def write(kit: Kit, found: dict[str, Any]) -> str:
         rows.append([told(f"by_{name}"), str(one["beats"]), *shares])
     every_day = {day: one["coherence"] for day, one in found["days"].items()}
     daily = {day: one for day, one in every_day.items() if one["beats"]}
-    trend = {
-        told(key): {day: one[key] for day, one in daily.items()} for key in ("share", "chance")
-    }
+    trend = {told(k): {day: one[k] for day, one in daily.items()} for k in ("share", "chance")}
     markers = {kit.say(f"marker.{name}"): n for name, n in found["rumination"]["markers"].items()}
     entries, spend = found["rumination"]["entries"], found["spend"]
     calls = {day: float(one["calls"]) for day, one in spend.items()}
@@ -110,7 +101,7 @@ def write(kit: Kit, found: dict[str, Any]) -> str:
         section("voice", told("voice_figures", **found["voice"])),
         *chart("voice", {told("drifting"): found["voice"]["share_by_week"]}, 1),
         f"## {told('inner')}",
-        *report_note.beat_charts(lived, language),
+        *report_note.beat_charts(lived, kit.language),
         section("cost", told("message_figures", **found["messages"])),
         told("spend_figures", calls=int(sum(calls.values())), usd=dollars),
         *chart("calls", {told("calls"): calls}, max([*calls.values(), 1])),

@@ -12,8 +12,7 @@ from vaultagent.core.cache import digest
 from vaultagent.mind.beat import dated_lines
 from vaultagent.mind.beat.ask_model import one_line
 from vaultagent.mind.beat.log import add_line
-from vaultagent.mind.memory.episodes import Episode
-from vaultagent.mind.memory.provenance import made_from
+from vaultagent.mind.memory.episodes import Episode, made_from
 from vaultagent.mind.sleep.knowledge import Fact, Knowledge
 from vaultagent.mind.sleep.plan import SleepPlan, is_written
 from vaultagent.mind.turn.fitting import Fitted
@@ -64,12 +63,9 @@ def by_model(kit: Kit, model: Model, shown: Sequence[Episode], plan: SleepPlan) 
     }
     tagged = ("\n".join([f"<{name}>", *lines, f"</{name}>"]) for name, lines in parts.items())
     asked = "\n\n".join(tagged)
-    request = Request(
-        kit.prompt("sleep"),
-        (Asked(f"{kit.owner_time.today()}\n\n{asked}"),),
-        schema=schema_of(_Consolidation),
-        seconds=max(300, kit.vault.settings.turn_seconds, len(asked) / _CHARACTERS_A_SECOND),
-    )
+    seconds = max(300, kit.vault.settings.turn_seconds, len(asked) / _CHARACTERS_A_SECOND)
+    steps = (Asked(f"{kit.owner_time.today()}\n\n{asked}"),)
+    request = Request(kit.prompt("sleep"), steps, schema=schema_of(_Consolidation), seconds=seconds)
     fitted = Fitted(model, kit, whole="<episodes>" if len(shown) > 1 else "")
     answer: dict[str, Any] = ask_for(fitted, request, _Unchecked).model_extra or {}
     if remarks := fitted.remarks():

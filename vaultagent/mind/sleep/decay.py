@@ -7,8 +7,7 @@ from statistics import fmean
 
 from vaultagent.mind.character import need_notes
 from vaultagent.mind.character.identity import PERSONALITY, drift
-from vaultagent.mind.memory.episodes import Episode
-from vaultagent.mind.memory.provenance import made_from
+from vaultagent.mind.memory.episodes import Episode, made_from
 from vaultagent.mind.sleep.plan import SleepPlan
 from vaultagent.mind.turn.kit import Kit
 from vaultagent.mind.unscreened import unscreened

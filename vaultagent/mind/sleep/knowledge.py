@@ -8,7 +8,6 @@ from pydantic import BaseModel
 
 from vaultagent.brain.prompts import abridged
 from vaultagent.core.cache import digest
-from vaultagent.core.wording import say
 from vaultagent.mind.character import identity
 from vaultagent.mind.sleep.plan import SleepPlan
 from vaultagent.mind.tools.character import NOTE_CHARACTERS
@@ -63,8 +62,8 @@ class Knowledge:
         known = normalised(" ".join([*lines, *change.lines, *change.swaps.values()]))
         if old in change.swaps or not (text or old) or (not old and normalised(text) in known):
             return False
-        language, today = self._kit.language, self._kit.owner_time.today()
-        dated = text and say("sleep.since", language, text=text, day=today)
+        today = self._kit.owner_time.today()
+        dated = text and self._kit.say("sleep.since", text=text, day=today)
         new = dated and identity.sealed(f"- {inert_line(dated)}{cited}")
         if why := old and self._objection(note, old, new):
             call = {"note": note.stem, "add": dated, "remove": old}
@@ -80,7 +79,7 @@ class Knowledge:
             self._edits[note.path] += 1
             change.swaps[old] = new
             link = link_or_name(note.path)
-            told = say("sleep.until", language, text=_bare(old), day=today, link=link)
+            told = self._kit.say("sleep.until", text=_bare(old), day=today, link=link)
             plan.of(SUPERSEDED, "").lines.append(f"- {told} ^s-{digest(plan.key, old)[:10]}")
         else:
             change.lines.append(new)

@@ -221,9 +221,7 @@ class Sleep:
         lead = "sleep.slept" if "episodes" in counts else "sleep.digested"
         lead = "sleep.without_model" if plan.awaits_model else lead
         told = [kit.say(lead, count=counts.get("episodes", 0))]
-        told += [
-            kit.say(f"slept.{name}", count=counts[name]) for name in _COUNTED if name in counts
-        ]
+        told += [kit.say(f"slept.{one}", count=counts[one]) for one in _COUNTED if one in counts]
         add_line(kit, inert_line(" ".join(told)))
         return SleepResult(" ".join(told), counts)
 

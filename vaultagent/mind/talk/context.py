@@ -5,7 +5,6 @@ from datetime import timedelta
 from functools import partial
 
 from vaultagent.brain.model import Asked, Reply, Step
-from vaultagent.brain.prompts import prompt
 from vaultagent.core import limits
 from vaultagent.mind.character.inner_state import need_name
 from vaultagent.mind.messages.conversations import Utterance, is_withheld
@@ -54,7 +53,7 @@ def _delay(turn: Turn) -> str:
     if waited < _PROMPTLY and owner_time.wall(turn.sent).date() == owner_time.today():
         return ""
     sent = owner_time.formatted(turn.sent, language)
-    return prompt("sent_earlier", language, sent=sent, time=length_of(waited))
+    return turn.kit.prompt("sent_earlier", sent=sent, time=length_of(waited))
 
 
 def recalled_from(turn: Turn, message: str, paths: Sequence[str]) -> str:

@@ -12,7 +12,7 @@ from vaultagent.brain import loop, replay
 from vaultagent.brain.errors import BrainDeclined, BrainDown
 from vaultagent.brain.model import Effort, Model, Models, Request
 from vaultagent.core import limits
-from vaultagent.core.wording import Message, say
+from vaultagent.core.wording import Message
 from vaultagent.library.captures.find_links import links_in
 from vaultagent.mind.agenda.schedule import Unclear
 from vaultagent.mind.memory.store import Origin, parts_of
@@ -104,9 +104,8 @@ class Conversation:
             self._conversations.add(mark, turn.key, incoming.channel, reply.markdown)
         else:
             heard = shortened(without_markup(incoming.text), 300) if recording else ""
-            delivery = Delivery(
-                "" if incoming.channel == TERMINAL else incoming.channel, heard=heard
-            )
+            channel = "" if incoming.channel == TERMINAL else incoming.channel
+            delivery = Delivery(channel, heard=heard)
             title = shortened(incoming.text, 60)
             kit.outbox.tell(title, reply.markdown, turn.key, turn.outside, delivery)
         self._count(turn)
@@ -117,7 +116,7 @@ class Conversation:
     ) -> tuple[Route, str]:
         text, language = incoming.text, self._kit.language
         if len(text) > limits.MESSAGE_CHARACTERS:
-            return "capture", say("talk.too_long", language, limit=limits.MESSAGE_CHARACTERS)
+            return "capture", self._kit.say("talk.too_long", limit=limits.MESSAGE_CHARACTERS)
         models = self._models if incoming.attempts < _MOST_ATTEMPTS else None
         route = routing.by_rule(text)
         if turn.about and route is None and routing.reminder_in(text) is None:
@@ -233,8 +232,8 @@ class Conversation:
         *earlier, last = parts_of(text)
         if routing.is_pasted(text):  # it is never recalled, and the conversation has all of it
             origin, earlier, last = "outside", [], shortened(text, _GIST_CHARACTERS)
-        parts = [say("episode.said", language, said=part) for part in earlier]
-        parts.append(say(key, language, said=last, reply=shortened(reply, _GIST_CHARACTERS)))
+        parts = [self._kit.say("episode.said", said=part) for part in earlier]
+        parts.append(self._kit.say(key, said=last, reply=shortened(reply, _GIST_CHARACTERS)))
         self._kit.episodes.keep_parts(parts, origin, turn.key)
 
     def _count(self, turn: Turn) -> None:
@@ -258,6 +257,6 @@ def _receipts(turn: Turn, said: str) -> Cited:
     language = turn.kit.language
     lines = [receipt.render(language) for receipt in turn.receipts]
     if not lines and _CLAIM.search(said):
-        lines = [say("did.nothing", language)]
+        lines = [turn.kit.say("did.nothing")]
     text = "\n".join(f"✓ {line}" if turn.receipts else line for line in dict.fromkeys(lines))
     return cited(text, turn.kit.written, language)

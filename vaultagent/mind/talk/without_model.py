@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 from functools import partial
 
+from vaultagent.core.cache import digest
 from vaultagent.core.wording import LANGUAGES, Message, sentences
 from vaultagent.library.captures.capture import link_capture
 from vaultagent.library.captures.find_links import links_in
@@ -13,6 +14,7 @@ from vaultagent.mind.character.identity import is_shipped
 from vaultagent.mind.messages.conversations import Utterance
 from vaultagent.mind.talk import routing
 from vaultagent.mind.tools.agenda import schedule
+from vaultagent.mind.turn.kit import Kit
 from vaultagent.mind.turn.long_queries import found_for
 from vaultagent.mind.turn.turn import Turn
 from vaultagent.search.filters import Filters
@@ -54,6 +56,13 @@ def remind_if_slipped(turn: Turn, text: str) -> None:
     if not any(receipt.key == "did.scheduled" for receipt in turn.receipts):
         with suppress(Unclear):
             remind(turn, text, [])
+
+
+def recover_reminder(kit: Kit, text: str, key: str) -> None:
+    """Set again, in silence, a reminder that was promised under `key` and a restore has lost."""
+    if asked := kit.agenda.lost(digest(key, "0")):  # the first that the turn scheduled
+        with suppress(Unclear):
+            remind(Turn(kit, key, sent=asked), text, [])
 
 
 def quoted_passages(turn: Turn, question: str) -> str:
@@ -121,9 +130,8 @@ def _asks_when(reply: str) -> bool:
         return False
     known = (sentences(one).items() for one in LANGUAGES)
     questions = (text for items in known for key, text in items if key.startswith("when."))
-    return any(
-        re.fullmatch(".+".join(map(re.escape, re.split(r"\{\w+\}", q))), reply) for q in questions
-    )
+    patterns = (".+".join(map(re.escape, re.split(r"\{\w+\}", one))) for one in questions)
+    return any(re.fullmatch(pattern, reply) for pattern in patterns)
 
 
 def _subject(turn: Turn, about: str) -> str:

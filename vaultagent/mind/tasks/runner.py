@@ -24,14 +24,11 @@ from vaultagent.library.intake.queue import Queue
 from vaultagent.library.notes.catalog import Catalog
 from vaultagent.mind.agenda.schedule import Unclear
 from vaultagent.mind.talk import without_model
-from vaultagent.mind.talk.recovery import recover_reminder
-from vaultagent.mind.tasks import research
+from vaultagent.mind.tasks import research, task_notes
 from vaultagent.mind.tasks.research import TaskPlan, TaskProgress
 from vaultagent.mind.tasks.task_notes import (
-    TaskNotes,
     key_of,
     links_of,
-    request_of,
     status_of,
     words_of,
 )
@@ -77,7 +74,7 @@ class TaskRunner:
     _models: Models | None
     _queue: Queue
     _catalog: Catalog
-    folder: TaskNotes
+    folder: task_notes.TaskNotes
     _clock: Clock
 
     def __post_init__(self) -> None:
@@ -138,7 +135,7 @@ class TaskRunner:
             if not isinstance(error, Failure):
                 log.exception("task %s", path)
             reason = self._kit.say("task.failed", reason=explain(error))
-            self._close(note, "failed", inert_line(reason), agent_error=inert_value(reason))
+            self._close(note, "failed", inert_line(reason), error=inert_value(reason))
 
     def _settle(self, note: Note, ended: Deed) -> None:
         """Give a task that came back the status that it had reached, and why. Nothing is sent."""
@@ -146,7 +143,7 @@ class TaskRunner:
         time = kit.owner_time.formatted(datetime.fromtimestamp(ended.time, UTC), kit.language)
         status, run = ended.detail.split()
         for text in (words_of(note), note.stem):
-            recover_reminder(kit, text, run)
+            without_model.recover_reminder(kit, text, run)
         result = link_or_name(path) if (path := agent_notes.written(kit, run)) else ""
         self.folder.append_outcome(note, status, kit.say("twice.task", time=time), result)
         TaskProgress(kit, key_of(note)).end()
@@ -165,7 +162,7 @@ class TaskRunner:
 
     def _shown(self, note: Note) -> str:
         """The request as a model may see it. Empty for a private task."""
-        return request_of(shared) if (shared := self._kit.notes.shared(note)) else ""
+        return task_notes.request_of(shared) if (shared := self._kit.notes.shared(note)) else ""
 
     def _work(self, note: Note, written: datetime, report: Report) -> None:
         kit, key, request = self._kit, key_of(note), self._shown(note)
@@ -211,7 +208,7 @@ class TaskRunner:
             work.begin(plan, link_or_name(note.path))
         if public := self._public(sources):
             request += "\n\n" + turn.wrap_untrusted("\n".join(map(markdown.wikilink, public)))
-        return self._finish(note, self._carry_out(note, turn, work, request, self._models, report))
+        return self._finish(note, self._carry_out(note, turn, request, self._models, report))
 
     def _sources(self, note: Note, turn: Turn) -> list[str] | None:
         """The Library notes of a task's links. None while they are being read."""
@@ -234,16 +231,8 @@ class TaskRunner:
         asking = Request(kit.identity.prompt(), (asked,), seconds=seconds)
         return ask_for(Fitted(models.main, kit, rules=""), asking, _Judgement)
 
-    def _carry_out(
-        self,
-        note: Note,
-        turn: Turn,
-        work: TaskProgress,
-        request: str,
-        models: Models,
-        report: Report,
-    ) -> str:
-        kit = self._kit
+    def _carry_out(self, note: Note, turn: Turn, task: str, models: Models, report: Report) -> str:
+        kit, work = self._kit, TaskProgress(self._kit, key_of(note))
 
         def still_wanted() -> None:
             report(Progress("reading"))
@@ -257,12 +246,12 @@ class TaskRunner:
             still_wanted()
             own = Turn(kit, turn.key, given=turn.given, outside=turn.outside)
             with replay.of(turn.key, question):
-                work.put(question, research.gather(own, models.background, request, question))
+                work.put(question, research.gather(own, models.background, task, question))
         still_wanted()
         plan = work.note or note
         if path := agent_notes.written(kit, turn.key, plan.get("title")):
             return path
-        body = research.write(turn, models.main, request, plan.get("agent_brief"), work.findings())
+        body = research.write(turn, models.main, task, plan.get("agent_brief"), work.findings())
         lead = kit.say("task.for", link=link_or_name(note.path))
         text = f"{lead}\n\n{body}"
         return agent_notes.write(kit, plan.get("title"), text, turn.key, outside=True)
@@ -285,14 +274,14 @@ class TaskRunner:
         told: str,
         result: str = "",
         outside: bool = False,
-        agent_error: str | None = None,
+        error: str | None = None,
     ) -> None:
         """`told` is safe Markdown. It goes under the task, and to the owner."""
         kit, key = self._kit, key_of(note)
         message = markdown.after(f"{link_or_name(note.path)}:", told)
         run = self.folder.run_key(note)
         kit.outbox.tell(note.stem, message, digest(run, status, told), outside)
-        self.folder.append_outcome(note, status, told, result, agent_error)
+        self.folder.append_outcome(note, status, told, result, error)
         self.folder.record_end(note, status, run)
         if status == "done":
             felt = Appraisal(0, 0.6, "self")

@@ -57,9 +57,7 @@ def agenda_list(turn: Turn) -> str:
     lines = []
     items = sorted(turn.kit.agenda.open_items(), key=lambda note: note.get("agent_due") or "~")
     for note in items[:_LISTED]:
-        facts = (
-            note.get(key) for key in ("agent_item", "agent_due", "agent_repeat", "agent_error")
-        )
+        facts = map(note.get, ("agent_item", "agent_due", "agent_repeat", "agent_error"))
         line = f"{markdown.wikilink(note.path)} ({', '.join(filter(None, facts))})"
         text = text_of(note)
         turn.drew_on(note.path, text)
@@ -80,9 +78,8 @@ def agenda_close(turn: Turn, note: str) -> str:
         raise Refused("No open item has that name. List the agenda.")
     if turn.outside:
         remark = Message("difference.closes", text=shortened(text_of(found), 200))
-        raise NeedsApproval(
-            "propose.after_outside", of_property(found, "agent_status", "done"), remark
-        )
+        change = of_property(found, "agent_status", "done")
+        raise NeedsApproval("propose.after_outside", change, remark)
     turn.kit.agenda.close(found.path, turn.key)
     return turn.add_receipt("did.closed", link=markdown.wikilink(found.path))
 

@@ -4,7 +4,7 @@ import logging
 
 from vaultagent.core.cache import digest
 from vaultagent.core.errors import Failure, NeedsOwner, explain
-from vaultagent.core.wording import Message, say
+from vaultagent.core.wording import Message
 from vaultagent.library.captures.capture import link_capture
 from vaultagent.mind.tools.registry import proposal_for
 from vaultagent.mind.turn import proposals
@@ -100,12 +100,12 @@ def _fail(kit: Kit, path: str, reason: Message) -> None:
     """Tell the owner, and only then mark the proposal, since a marked one is not read again."""
     told = reason.render(kit.language)
     if reason.key not in ("propose.cut_short", "propose.outdated", "propose.unreadable"):
-        told = say("propose.failed", kit.language, reason=told.rstrip("."))
+        told = kit.say("propose.failed", reason=told.rstrip("."))
     stamp = kit.vault.stamp(path)  # a later try that fails is told too
     _tell(kit, path, told, digest(path, str(stamp.mtime_ns if stamp else "")))
     kit.proposals.mark(path, "failed", told)
 
 
 def _tell(kit: Kit, path: str, words: str, key: str) -> None:
-    title = say("propose.title", kit.language)
+    title = kit.say("propose.title")
     kit.outbox.tell(title, f"{link_or_name(path)}: {inert_line(words)}", key, outside=True)

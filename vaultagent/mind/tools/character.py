@@ -6,7 +6,6 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
-from vaultagent.brain.prompts import prompt
 from vaultagent.core import anatomy
 from vaultagent.core.wording import Message
 from vaultagent.mind.character import identity
@@ -59,8 +58,8 @@ def how_i_am_built(turn: Turn) -> str:
     """How you work inside."""
     kit = turn.kit
     folders = {"inbox": kit.vault.inbox, "library": kit.vault.library}
-    web = prompt("on" if kit.web.is_on else "off", kit.language)
-    return prompt("built", kit.language, brain=kit.brain_name(), web=web, **folders)
+    web = kit.prompt("on" if kit.web.is_on else "off")
+    return kit.prompt("built", brain=kit.brain_name(), web=web, **folders)
 
 
 def revise(

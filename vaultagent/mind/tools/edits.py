@@ -35,12 +35,10 @@ def replacing(note: Note, old: str, new: str) -> Difference:
     if after == before:
         raise Refused("That would change nothing.")
     above = min(head.count("\n"), _in_common(before, after))
-    below = min(
-        tail.count("\n") + old.endswith("\n"), _in_common(before[above:][::-1], after[above:][::-1])
-    )
-    change = difference.of_lines(
-        note.path, before[above : len(before) - below], after[above : len(after) - below]
-    )
+    same_end = _in_common(before[above:][::-1], after[above:][::-1])
+    below = min(tail.count("\n") + old.endswith("\n"), same_end)
+    out, put = before[above : len(before) - below], after[above : len(after) - below]
+    change = difference.of_lines(note.path, out, put)
     try:
         change.applied_to(note)
     except Outdated:

@@ -12,7 +12,7 @@ from vaultagent.brain.prompts import abridged, prompt
 from vaultagent.brain.shapes import closed
 from vaultagent.brain.window import Overflow
 from vaultagent.core import limits
-from vaultagent.core.wording import Message, say
+from vaultagent.core.wording import Message
 from vaultagent.mind.turn.kit import Kit
 from vaultagent.text.cut import share_of
 from vaultagent.vault.markup.inert import link_or_name
@@ -98,18 +98,18 @@ class Fitted:
 
     def remarks(self, asked: str = "overlong.material") -> list[str]:
         """What the last answer was given without. `asked` is the key that names the main text."""
-        lost, language = self._left_out, self._kit.language
-        told = [say(asked, language, count=lost.asked)] if lost.asked else []
+        lost = self._left_out
+        told = [self._kit.say(asked, count=lost.asked)] if lost.asked else []
         cut = [path for path in lost.notes if path not in lost.unseen]
         for key, paths in (("overlong.small_model", cut), ("overlong.unseen", lost.unseen)):
             if paths:
                 more = f" (+{len(paths) - _NAMED})" if paths[_NAMED:] else ""
                 links = ", ".join(map(link_or_name, paths[:_NAMED])) + more
-                told.append(say(key, language, links=links))
+                told.append(self._kit.say(key, links=links))
         if lost.thread:
-            told.append(say("overlong.thread", language))
+            told.append(self._kit.say("overlong.thread"))
         if lost.results:
-            told.append(say("overlong.results", language))
+            told.append(self._kit.say("overlong.results"))
         return told
 
     def _fitted(self, request: Request) -> tuple[Request, _LeftOut]:

@@ -53,11 +53,8 @@ class Seeds:
             typing = wait_for_quiet and self.folder.until_quiet(note.path)
             if held or typing or not dated_lines.topic_of(note):
                 continue
-            arrived = {
-                source.path: gist_of(source)
-                for source in sources
-                if not _links_to(note, source.path) and _is_about(note, gist_of(source))
-            }
+            unlinked = {one.path: gist_of(one) for one in sources if not _links_to(note, one.path)}
+            arrived = {path: gist for path, gist in unlinked.items() if _is_about(note, gist)}
             if (waited := self._waited(note, bool(arrived))) is None:
                 continue
             tend, near = partial(self._tend, note, arrived), partial(self._gather, note, arrived)
@@ -113,9 +110,8 @@ class Seeds:
     ) -> Done:
         kit, topic = self._kit, dated_lines.shown_topic(self._kit, note)
         material = list(self._material(note, arrived).items())[:_LINKS]
-        found = "\n\n".join(
-            f"{link_or_name(path)}\n{clipped(text, 450)}" for path, text in material
-        )
+        excerpts = (f"{link_or_name(path)}\n{clipped(text, 450)}" for path, text in material)
+        found = "\n\n".join(excerpts)
         if research:
             found = gather(beat_model.turn, beat_model.model, "", topic)
         may_ripen = _count(note, "agent_visits") + 1 >= _VISITS_TO_RIPEN

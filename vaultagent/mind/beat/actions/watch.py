@@ -70,9 +70,8 @@ def _review(kit: Kit, watched: Watched, items: list[WatchItem], beat_model: Beat
         claims = Claims(alert.matters_now, alert.is_new, any(map(str.isalpha, alert.owner_can)))
         # That a date has come near is news, whatever was said while it was far.
         within = NEAR if about.due else timedelta.max
-        if refusal := kit.unprompted.offer(
-            Remark(text, about.path, about.version), claims, True, within
-        ):
+        remark = Remark(text, about.path, about.version)
+        if refusal := kit.unprompted.offer(remark, claims, True, within):
             gate.append(refusal)
     watched.looked_at(items)
     for one, text in texts.items():

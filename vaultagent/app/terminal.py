@@ -4,7 +4,7 @@ import re
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 
 from vaultagent.core.progress import Progress
@@ -15,6 +15,7 @@ VAULT_HELP = "The vault. Default: VAULTAGENT_VAULT, else the vault around this f
 _CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 _ANNOUNCED_STAGES = ("model", "listening", "search_model", "embedding")
 _printing = threading.Lock()
+MoveBar = Callable[[str, Progress | None], None]  # by its key; None takes the bar away
 
 
 def tamed(text: str) -> str:
@@ -40,15 +41,9 @@ def progress_bar(label: str, language: Language) -> Iterator[Callable[[Progress]
         yield lambda now: opened()("", now)
 
 
-def index_bar(language: Language) -> AbstractContextManager[Callable[[Progress], None]]:
-    return progress_bar(say("search.label", language), language)
-
-
 @contextmanager
-def progress_bars(
-    labels: dict[str, str], language: Language
-) -> Iterator[Callable[[str, Progress | None], None]]:
-    """A bar for each label. Yields a function that moves one, or with None takes it away."""
+def progress_bars(labels: dict[str, str], language: Language) -> Iterator[MoveBar]:
+    """A bar for each label."""
     from rich import progress as rich
     from rich.console import Console
     from rich.table import Column

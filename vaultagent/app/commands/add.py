@@ -3,7 +3,7 @@
 import filecmp
 import re
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -116,10 +116,7 @@ def show_notes(
 
 
 def _await_notes(
-    agent: Agent,
-    labels: dict[str, str],
-    show: Callable[[str, Progress], None],
-    client: ResidentClient,
+    agent: Agent, labels: dict[str, str], show: terminal.MoveBar, client: ResidentClient
 ) -> Iterator[AddResult]:
     """Yield each source's result as the resident, or else this process, finishes it."""
     pending = dict(labels)

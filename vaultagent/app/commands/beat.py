@@ -15,7 +15,7 @@ def beat(vault: FoundVault = None, as_json: JsonOption = False) -> None:
     """Beat now, and print what the agent did or why it kept quiet."""
     with agent_for(vault) as agent, ResidentClient(agent) as client:
         skeleton.prepare_aloud(agent)
-        answer = client.ask(BeatRequest(), lambda _: None)
+        answer = client.ask(BeatRequest())
         client.deliver()
         failed = answer["by"] == "failed"
         if as_json:

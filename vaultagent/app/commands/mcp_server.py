@@ -18,7 +18,6 @@ from vaultagent.app.resident.requests import ToolRequest
 from vaultagent.app.wiring.agent import Agent
 from vaultagent.core.clock import Clock
 from vaultagent.core.errors import Failure, explain
-from vaultagent.core.progress import ignore_progress
 from vaultagent.mind.tools.registry import TOOLS, names_for
 from vaultagent.mind.tools.tool import User
 
@@ -46,7 +45,7 @@ class _Session:
                 agent = Agent(self._root, Clock())
                 skeleton.require(agent)
                 with ResidentClient(agent) as client:
-                    answer = client.ask(request, ignore_progress)
+                    answer = client.ask(request)
                     waits = name in TOOLS and TOOLS[name].needs_resident and client.takes_charge()
             except (Failure, OSError) as error:
                 return explain(error).render("en"), True

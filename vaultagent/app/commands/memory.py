@@ -26,8 +26,7 @@ def sleep(vault: FoundVault = None, as_json: JsonOption = False) -> None:
     """Sleep now on what is new: draw lessons, update what it knows, and forget the trivial."""
     with agent_for(vault) as agent, ResidentClient(agent) as client:
         skeleton.prepare_aloud(agent)
-        with terminal.index_bar(agent.language) as show:
-            answer = client.ask(SleepRequest(), show)
+        answer = client.ask_with_bar(SleepRequest())
         terminal.out(json.dumps(answer, indent=2) if as_json else answer["text"])
 
 
@@ -43,7 +42,7 @@ def forget(
         skeleton.require(agent)
         host_claim.check(agent)  # the journal and the index to be scrubbed are the host's
         if resumed := erase.is_pending(agent):
-            client.ask(ForgetRequest(), lambda _: None)
+            client.ask(ForgetRequest())
             terminal.out(agent.say("forget.resumed"))
         removal = plan_removal(agent.kit, wanted)
         for path in removal.left:
@@ -51,7 +50,7 @@ def forget(
         if removal.traces or removal.marks:
             _confirm(agent, removal, yes)
             erase.save(agent, removal)
-            client.ask(ForgetRequest(), lambda _: None)
+            client.ask(ForgetRequest())
             terminal.out(agent.say("forget.done", count=len(removal.traces)))
         elif not (resumed or removal.left):
             raise NeedsOwner(Message("forget.nothing"))

@@ -37,9 +37,7 @@ def say(
         key = secrets.token_hex(8)
         agent.unanswered.post(message, TERMINAL, key)
         alone = client.takes_charge()
-        with terminal.index_bar(agent.language) as show:
-            answer = client.ask(SayRequest(key, alone), show)
-        terminal.out(answer["reply"])
+        terminal.out(client.ask_with_bar(SayRequest(key, alone))["reply"])
         if not alone:
             return
         # With no resident, nothing else would read the links or fire what was just set.

@@ -2,7 +2,6 @@
 
 import json
 import sys
-from collections.abc import Iterator
 from enum import StrEnum
 from typing import Annotated, Any
 
@@ -14,7 +13,6 @@ from vaultagent.app.install import skeleton
 from vaultagent.app.resident.client import ResidentClient
 from vaultagent.app.resident.requests import ReindexRequest, SearchRequest
 from vaultagent.app.wiring.agent import Agent
-from vaultagent.core.worker import SocketRequest
 from vaultagent.search.entries import KINDS
 from vaultagent.text import dates, encoding
 
@@ -43,8 +41,9 @@ def search(
     with agent_for(vault) as agent, ResidentClient(agent) as client:
         skeleton.check_format(agent.vault)
         told: set[str] = set()
-        for number, text in enumerate(_lines() if batch else [" ".join(query)]):
-            answer = _ask(client, agent, SearchRequest(text[:10_000], not number, limit, *filters))
+        lines = (encoding.decode(line).strip() for line in sys.stdin.buffer) if batch else ()
+        for number, text in enumerate(lines if batch else [" ".join(query)]):
+            answer = client.ask_with_bar(SearchRequest(text[:10_000], not number, limit, *filters))
             if not number or answer["warnings"]:
                 _warn(agent, answer, told)
             if batch or as_json:
@@ -61,17 +60,12 @@ def reindex(vault: FoundVault = None) -> None:
     """Throw the search index away and build it again. The vault is only read."""
     with agent_for(vault) as agent, ResidentClient(agent) as client:
         skeleton.check_format(agent.vault)
-        answer = _ask(client, agent, ReindexRequest())
+        answer = client.ask_with_bar(ReindexRequest())
         terminal.out(agent.say("search.rebuilt", **answer["index"]))
         for warning in answer["warnings"]:
             terminal.err(warning)
         if answer["warnings"]:
             raise typer.Exit(1)
-
-
-def _ask(client: ResidentClient, agent: Agent, request: SocketRequest) -> dict[str, Any]:
-    with terminal.index_bar(agent.language) as show:
-        return client.ask(request, show)
 
 
 def _warn(agent: Agent, answer: dict[str, Any], told: set[str]) -> None:
@@ -86,11 +80,6 @@ def _warn(agent: Agent, answer: dict[str, Any], told: set[str]) -> None:
         if warning not in told:
             told.add(warning)
             terminal.err(warning)
-
-
-def _lines() -> Iterator[str]:
-    for line in sys.stdin.buffer:
-        yield encoding.decode(line).strip()
 
 
 def _span(typed: str, flag: str) -> dates.DateRange:

@@ -38,12 +38,8 @@ def _upgrade(language: Language) -> None:
     terminal.err(say("upgrade.start", language, path=sys.prefix))
     # -P keeps the current folder, which may be a vault, off the import path.
     pip = [sys.executable, "-P", "-m", "pip", "--disable-pip-version-check"]
-    done = subprocess.run(
-        [*pip, "install", "--upgrade", "--prefer-binary", "--quiet", _REQUIREMENT],
-        env=without_secrets(),
-        check=False,
-    )
-    if done.returncode:
+    install = [*pip, "install", "--upgrade", "--prefer-binary", "--quiet", _REQUIREMENT]
+    if subprocess.run(install, env=without_secrets(), check=False).returncode:
         terminal.err(say("upgrade.failed", language))
         raise typer.Exit(1)
     invalidate_caches()

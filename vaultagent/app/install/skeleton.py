@@ -14,12 +14,7 @@ from vaultagent.core.errors import Failure, NeedsOwner, TryLater, explain
 from vaultagent.core.wording import Language, Message, say
 from vaultagent.vault import layout, names, shipped
 from vaultagent.vault.files import Vault
-from vaultagent.vault.layout import (
-    AGENT,
-    FORMAT,
-    SETTINGS,
-    STATE,
-)
+from vaultagent.vault.layout import AGENT, FORMAT, SETTINGS, STATE
 from vaultagent.vault.markup import blocks, markdown, properties
 from vaultagent.vault.markup.inert import inert_line
 
@@ -100,9 +95,7 @@ def install(agent: Agent, language: Language | None = None, asked: bool = True) 
     writer.make_folder(AGENT)
     host_claim.give_id(agent)
     added = []
-    has_needs = (
-        vault.root / layout.NEEDS
-    ).is_dir()  # then one that is missing was deleted on purpose
+    has_needs = (vault.root / layout.NEEDS).is_dir()  # then a missing one was deleted on purpose
     for path, text in shipped.notes(language):
         if has_needs and names.within(path, layout.NEEDS):
             continue

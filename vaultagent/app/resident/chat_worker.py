@@ -122,9 +122,8 @@ class ChatWorker(Worker):
         for note, saved in waiting:
             wait = chat.arrivals.until_due(note)
             # An edit waits until the message that it corrects is in the conversation.
-            early = saved.edits and (
-                saved.edits in keys or self._agent.unanswered.holds(saved.channel, saved.edits)
-            )
+            edits = saved.edits
+            early = edits and (edits in keys or self._agent.unanswered.holds(saved.channel, edits))
             if wait is None or early or (saved.lacks_file and saved.channel not in chat.channels):
                 continue
             if _lane_of(saved) == _ARRIVALS and not wait:
@@ -158,7 +157,7 @@ class ChatWorker(Worker):
                 return chat.receiver.fetch(note, chat.channels[saved.channel])
             with self.typing(saved.channel) if lane == _VOICE else nullcontext():
                 chat.dispatcher.act_on(saved, report)
-            chat.arrivals.finish(note)
+            chat.arrivals.folder.finish(note)
         except Cancelled:
             chat.arrivals.update(note, agent_attempts=attempt - 1 or None)
         except Exception as error:  # the job's boundary

@@ -2,17 +2,18 @@
 
 import threading
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from concurrent.futures import Future, wait
 from contextlib import ExitStack, suppress
 
+from vaultagent.app import terminal
 from vaultagent.app.resident import ipc
 from vaultagent.app.resident.loop import Locked, Resident
 from vaultagent.app.resident.requests import StatusRequest
 from vaultagent.app.wiring.agent import Agent
 from vaultagent.core.errors import Failure
-from vaultagent.core.progress import Progress, ignore_progress
-from vaultagent.core.wording import Message
+from vaultagent.core.progress import Progress, Report, ignore_progress
+from vaultagent.core.wording import Message, say
 from vaultagent.core.worker import Json, SocketRequest
 
 _POLL_SECONDS = 0.2
@@ -52,7 +53,13 @@ class ResidentClient(ExitStack):
             return self._resident.answer(StatusRequest().to_json())
         return ipc.status(self._agent.paths.state)
 
-    def ask(self, request: SocketRequest, show: Callable[[Progress], None]) -> Json:
+    def ask_with_bar(self, request: SocketRequest) -> Json:
+        """Ask, with a bar in the terminal for as long as the answer waits for the index."""
+        language = self._agent.language
+        with terminal.progress_bar(say("search.label", language), language) as show:
+            return self.ask(request, show)
+
+    def ask(self, request: SocketRequest, show: Report = ignore_progress) -> Json:
         """Wait as long as the answer takes, and show how the index is doing meanwhile."""
         answer: Future[Json] = Future()
 

@@ -5,14 +5,11 @@ from collections.abc import Callable
 from vaultagent.app.resident.requests import ToolRequest
 from vaultagent.app.wiring.agent import Agent
 from vaultagent.brain.model import Call
-from vaultagent.core.progress import ignore_progress
 from vaultagent.core.worker import Json
 from vaultagent.mind.tools.registry import TOOLS, Toolbox, names_for
 from vaultagent.mind.tools.tool import User
 from vaultagent.mind.turn.turn import Turn
 from vaultagent.web import urls
-
-_INDEX_PATIENCE = 30
 
 
 def answer(agent: Agent, changed: Callable[[], None], request: ToolRequest) -> Json:
@@ -23,7 +20,7 @@ def answer(agent: Agent, changed: Callable[[], None], request: ToolRequest) -> J
     agent.vault.require()
     name, arguments, outside, key = request.name, request.arguments, request.outside, request.key
     if name in TOOLS and TOOLS[name].needs_index:
-        agent.index.catch_up(ignore_progress, _INDEX_PATIENCE)
+        agent.catch_up_index()
     url = str(arguments.get("url", "")).strip()
     given = [urls.clean(url)] if urls.is_web(url) and not outside else []
     for one in given:  # a model wrote it, so it may carry what it has read

@@ -21,7 +21,6 @@ from vaultagent.vault import names
 from vaultagent.vault.layout import AGENT, SETTINGS
 
 BEAT, _TALK, _TASKS = Lane("beat"), Lane("talk"), Lane("tasks")
-_INDEX_PATIENCE = 30
 _CLAIM_SECONDS = 30  # for `say` to ask for the answer to the message that it has saved
 
 
@@ -110,7 +109,7 @@ class MindWorker(Worker):
 
     def _reply(self, message: OwnerMessage, _: Report) -> None:
         with self._typing(message.channel):
-            self._agent.index.catch_up(ignore_progress, _INDEX_PATIENCE)
+            self._agent.catch_up_index()
             self._agent.conversation.answer(message.key, in_person=False)
 
     def _say(self, request: requests.SayRequest) -> Json:
@@ -122,7 +121,7 @@ class MindWorker(Worker):
 
     def _beat_now(self, _: requests.BeatRequest) -> Json:
         """Beat for the owner. The answer is public, as `beat --json`."""
-        self._agent.index.catch_up(ignore_progress, _INDEX_PATIENCE)
+        self._agent.catch_up_index()
         try:
             result = self._agent.beat(ignore_progress, "owner")
         finally:
@@ -132,7 +131,7 @@ class MindWorker(Worker):
 
     def _sleep_now(self, _: requests.SleepRequest) -> Json:
         """Sleep for the owner. The answer is public, as `sleep --json`."""
-        self._agent.index.catch_up(ignore_progress, _INDEX_PATIENCE)
+        self._agent.catch_up_index()
         try:
             return asdict(self._agent.sleep.sleep())
         finally:

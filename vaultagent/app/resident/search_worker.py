@@ -14,18 +14,7 @@ from vaultagent.core import limits
 from vaultagent.core.errors import Failure, explain
 from vaultagent.core.progress import Progress, Report, ignore_progress
 from vaultagent.core.wording import Language, Message
-from vaultagent.core.worker import (
-    Due,
-    Handlers,
-    Job,
-    Json,
-    Lane,
-    Notice,
-    Tell,
-    Tick,
-    Worker,
-    notices_of,
-)
+from vaultagent.core.worker import Due, Handlers, Job, Json, Lane, Notice, Tick, Worker, notices_of
 from vaultagent.search.filters import Filters
 from vaultagent.search.index import QUICK
 
@@ -40,7 +29,7 @@ _RELATED_PATIENCE = 30
 @dataclass
 class SearchWorker(Worker):
     _agent: Agent
-    _tell: Tell
+    _tell: Callable[[Message], None]
     _inbox_problems: Callable[[], Collection[str]]
     _finish_forgetting: Callable[[], None]
 

@@ -20,7 +20,7 @@ from vaultagent.brain.model import Models
 from vaultagent.brain.summary.by_model import ModelSummaryWriter
 from vaultagent.core.clock import Clock
 from vaultagent.core.errors import NeedsOwner
-from vaultagent.core.progress import Report
+from vaultagent.core.progress import Report, ignore_progress
 from vaultagent.core.settings import Config
 from vaultagent.core.wording import Language, Message, say
 from vaultagent.engines.speech.types import Endpoint, SpeechConfig
@@ -123,7 +123,7 @@ class Agent:
             models = overrides.models(budget)
         else:
             models = models_of(self.config, budget, lambda: vault.settings.use_model, paths.replies)
-        self.trial = trial = BrainTrial(self.config, paths.state, lambda: vault.settings, clock)
+        self.trial = trial = BrainTrial(self.config, paths.state, vault, clock)
         if models:
             models = Models(trial.watching(models.main), trial.watching(models.background))
         self.models = models
@@ -155,6 +155,10 @@ class Agent:
 
     def say(self, key: str, /, **values: object) -> str:
         return say(key, self.language, **values)
+
+    def catch_up_index(self) -> None:
+        """Wait a while for the index, before work that searches."""
+        self.index.catch_up(ignore_progress, patience=30)
 
     def beat(self, report: Report, cause: Cause) -> BeatResult:
         beat_result = self.heartbeat.beat(report, cause)

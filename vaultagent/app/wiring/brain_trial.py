@@ -17,8 +17,9 @@ from vaultagent.brain.model import Model, Reply, Request
 from vaultagent.core.cache import digest, load_json, save_json
 from vaultagent.core.clock import Clock
 from vaultagent.core.errors import explain
-from vaultagent.core.settings import Config, Settings
+from vaultagent.core.settings import Config
 from vaultagent.core.wording import Message
+from vaultagent.vault.places import Places
 
 State = Literal["trying", "worked", "failed"]
 
@@ -48,11 +49,9 @@ def forget_failure(state: Path) -> None:
 class BrainTrial:
     """A service tries each brain and login once, and from then on learns from its real calls."""
 
-    def __init__(
-        self, config: Config, state: Path, settings: Callable[[], Settings], clock: Clock
-    ) -> None:
+    def __init__(self, config: Config, state: Path, vault: Places, clock: Clock) -> None:
         self._file = state / _FILE
-        self._settings = settings
+        self._vault = vault
         self._clock = clock
         self._digest = _brain_digest(config)
         self._one_at_a_time = threading.Lock()
@@ -72,7 +71,7 @@ class BrainTrial:
             # Saved first, so that a service that keeps crashing does not keep calling.
             self._save(self._outcome("failed", model.name, Message("trial.cut_short")))
             try:
-                trial = probe.try_out(model, self._settings().turn_seconds)
+                trial = probe.try_out(model, self._vault.settings.turn_seconds)
             except Exception as error:  # noqa: BLE001 - the thread's boundary
                 outcome = self._outcome("failed", model.name, explain(error))
             else:
@@ -91,7 +90,7 @@ class BrainTrial:
             self._save(self.last)
 
     def _outcome(self, state: State, name: str, reason: Message | None = None) -> TrialOutcome:
-        told = reason.render(self._settings().language) if reason else ""
+        told = reason.render(self._vault.settings.language) if reason else ""
         return TrialOutcome(state, name, f"{self._clock.now():%Y-%m-%d %H:%M}", told)
 
     def _save(self, outcome: TrialOutcome) -> None:

@@ -55,7 +55,7 @@ class ChatParts:
 
 
 def _beat_or_sleep(agent: Agent, what: str) -> str:
-    agent.index.catch_up(ignore_progress, patience=30)
+    agent.catch_up_index()
     if what == "sleep":
         return inert_line(agent.sleep.sleep().text)
     return agent.beat(ignore_progress, "owner").line

@@ -48,9 +48,8 @@ def models_of(
         counted: Model = Metered(model, budget, price)
         if isinstance(model, OpenAiModel) and base_of(config.brain_url) != DEFAULT_URL:
             file = replies.with_name("windows") / f"{digest(config.brain_url, name)}.json"
-            counted = Windowed(
-                counted, file, lambda: config.context_tokens or model.stated_window()
-            )
+            stated = model.stated_window
+            counted = Windowed(counted, file, lambda: config.context_tokens or stated())
         return Replaying(counted, replies)
 
     if not (choices := choices_in(config)):

@@ -52,11 +52,8 @@ def choose(ranked: list[Option], now: Snapshot, beat_model: BeatModel | None) ->
     if not any(option.with_model for option in ranked):
         return Chosen(ranked[0])
     kit = beat_model.turn.kit
-    menu = [
-        f"{at}. {kit.prompt(f'option_{option.action}', name=_name(option))}"
-        for at, option in enumerate(ranked, 1)
-    ]
-    menu.append(f"{len(menu) + 1}. {kit.prompt('option_rest')}")
+    offers = [kit.prompt(f"option_{one.action}", name=_name(one)) for one in ranked]
+    menu = [f"{at}. {one}" for at, one in enumerate([*offers, kit.prompt("option_rest")], 1)]
     picked = beat_model.ask(kit.prompt("beat_choose"), "\n".join(menu), _Choice, outside=True)
     reason = beat_model.line(picked.reason, 300)
     if 1 <= picked.option <= len(ranked):

@@ -28,6 +28,7 @@ from vaultagent.mind.beat.option import Done, Option
 from vaultagent.mind.beat.spending_policy import SpendingPolicy
 from vaultagent.mind.character.inner_state import Snapshot
 from vaultagent.mind.tasks.runner import TaskRunner
+from vaultagent.mind.tasks.task_notes import status_of
 from vaultagent.mind.turn.kit import Kit
 from vaultagent.psyche.choice import ASKED_FOR
 from vaultagent.vault.markup.inert import inert_line, link_or_name
@@ -178,23 +179,20 @@ class Heartbeat:
         asked, wait_for_quiet = cause == "owner", cause == "clock"
         self._catalog.refresh(if_older_than=0 if asked else 60)
         sources = study.fresh_sources(kit, self._catalog, newest_too=asked)
-        paths = (
-            self._tasks.due(wait_for_quiet=False)[0] if asked else []
-        )  # or they have begun already
+        # Unless the owner asked for this beat, the tasks that are due have begun already.
+        paths = self._tasks.due(wait_for_quiet=False)[0] if asked else []
         options = [Option("task", path, None, partial(self._work, path, report)) for path in paths]
-        options += watch.options(kit, self._watched, wait_for_quiet) + self._upkeep.options(
-            afresh=asked
-        )
+        options += watch.options(kit, self._watched, wait_for_quiet)
+        options += self._upkeep.options(afresh=asked)
         options += self.seeds.options(sources, wait_for_quiet) + study.options(kit, sources)
         if not now.dormant:
             options += intentions.options(kit) + start_conversation.options(kit, now)
         return options + journal.options(kit, tallies.is_ruminating(kit)) if options else []
 
     def _work(self, path: str, report: Report) -> Done:
-        kit = self._kit
         self._tasks.work_on(path, report)
-        status = self._tasks.status_at(path) or "—"
-        return Done(kit.say("beat.worked", link=link_or_name(path), status=inert_line(status)))
+        status = inert_line(status_of(note)) if (note := self._tasks.folder.at(path)) else "—"
+        return Done(self._kit.say("beat.worked", link=link_or_name(path), status=status))
 
     def _released(self, outcome: BeatOutcome) -> BeatOutcome:
         sent, delay = self._kit.unprompted.release()

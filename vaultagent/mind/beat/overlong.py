@@ -14,12 +14,10 @@ def problems(kit: Kit, seeds: Seeds) -> dict[str, Message]:
     for note in (*seeds.folder.notes(), *kit.intentions.open()):
         if len(note.text) > limits.SHOWN_CHARACTERS // 2 and not kit.notes.is_withheld(note.path):
             texts[note.path] = dated_lines.topic_of(note)
-    found = {
-        path: Message("overlong.beat", over=over, limit=limits.SHOWN_CHARACTERS)
-        for path, text in texts.items()
-        if (over := len(text) - limits.SHOWN_CHARACTERS) > 0
-    }
-    return found | {
-        path: Message("overlong.identity", over=over, limit=limits.IDENTITY_CHARACTERS)
-        for path, over in kit.identity.left_out().items()
-    }
+    found = {}
+    for path, text in texts.items():
+        if (over := len(text) - limits.SHOWN_CHARACTERS) > 0:
+            found[path] = Message("overlong.beat", over=over, limit=limits.SHOWN_CHARACTERS)
+    for path, over in kit.identity.left_out().items():
+        found[path] = Message("overlong.identity", over=over, limit=limits.IDENTITY_CHARACTERS)
+    return found

@@ -34,6 +34,8 @@ DORMANT_AFTER = timedelta(days=7)
 
 _COUNTED = 64  # receipts; one comes twice only when the work that a crash cut short is redone
 
+# Takes the state, the needs and the trait stability. None leaves the state as it is.
+_Change = Callable[[StoredState, Sequence[Need], float], StoredState | None]
 log = logging.getLogger(__name__)
 
 
@@ -125,12 +127,7 @@ class InnerState(Bookkeeper):
         """Bring State.md up to now."""
         self._change(lambda stored, *_: stored, more, job)
 
-    def _change(
-        self,
-        change: Callable[[StoredState, Sequence[Need], float], StoredState | None],
-        more: properties.Changes,
-        job: str,
-    ) -> None:
+    def _change(self, change: _Change, more: properties.Changes, job: str) -> None:
         found, traits = self.need_notes.needs(), self._identity.traits()
         faults: list[Message] = []
 

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from vaultagent.core import backoff
 from vaultagent.core.errors import explain
 from vaultagent.mind.unscreened import Bookkeeper, Storage
-from vaultagent.vault.folders.one_time import OneTimeFolder, key_of
+from vaultagent.vault.folders.one_time import key_of
 from vaultagent.vault.layout import ARRIVALS
 from vaultagent.vault.markup import properties
 from vaultagent.vault.markup.inert import inert_value
@@ -57,7 +57,7 @@ _TEXTS = [field.name for field in fields(SavedArrival)][4:]
 class Arrivals(Bookkeeper):
     def __init__(self, storage: Storage) -> None:
         super().__init__(storage)
-        self.folder = OneTimeFolder(self._vault, self._writer, self._handled, ARRIVALS, self._clock)
+        self.folder = self._one_time_folder(ARRIVALS)
 
     def put(self, saved: SavedArrival) -> bool:
         """Write a message's note. False if the note is there already."""
@@ -73,10 +73,8 @@ class Arrivals(Bookkeeper):
     def waiting(self) -> list[Note]:
         """The notes in the order in which they were sent. An empty one is still being written."""
         self.folder.clear_spares()
-        return sorted(
-            (note for note in self.folder.notes() if note.raw),
-            key=lambda note: (note.get("agent_time"), number(note, "agent_message")),
-        )
+        notes = (note for note in self.folder.notes() if note.raw)
+        return sorted(notes, key=lambda one: (one.get("agent_time"), number(one, "agent_message")))
 
     def saved(self, note: Note) -> SavedArrival:
         sent = self._owner_time.read(note.get("agent_time")) or self._owner_time.now()
@@ -116,6 +114,3 @@ class Arrivals(Bookkeeper):
             retry=False,
         )
         return "" if wait else reason
-
-    def finish(self, note: Note) -> None:
-        self.folder.finish(note)

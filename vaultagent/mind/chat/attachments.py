@@ -36,9 +36,8 @@ class Attachments:
         title, suffix = self.title(saved), _suffix(saved)
         if saved.attached != "voice" and suffix in FILE_SUFFIXES:
             return self._as_source(title, suffix, file)
-        folder = (
-            self._kit.vault.spoken if saved.attached == "voice" else self._kit.vault.attachments
-        )
+        vault = self._kit.vault
+        folder = vault.spoken if saved.attached == "voice" else vault.attachments
         short = names.short_name(title, 80)
         suffix = f"{suffix}.txt" if suffix in _LIVE_SUFFIXES else suffix
         path = f"{folder}/{short} {saved.key[:8]}{suffix}"

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from vaultagent.channels.interface import OBSIDIAN
 from vaultagent.core.cache import digest
@@ -65,11 +66,7 @@ class AwaitedSources(Bookkeeper):
             writer.create(path, note, source)
             if asked:
                 question = f"\n{saved.text}\n\n^q-{saved.key}\n"
-                writer.edit(
-                    path,
-                    lambda now: now.text if question in now.text else now.text + question,
-                    source,
-                )
+                writer.edit(path, partial(_with_added, question), source)
 
     def ready(self, entries: Sequence[QueueEntry]) -> list[Note]:
         queued = {entry.id: entry for entry in entries}
@@ -128,11 +125,9 @@ class AwaitedSources(Bookkeeper):
         title = f"**{inert_line(note.get('title') or note.stem)}**"
         blocks = [title, headings.text_of(note.body, "summary"), *remarks, self._named(note)]
         lacking = [one for one in EXTRAS if not vault.stamp(view_files.path_of(note.path, one))]
-        delivery = replace(
-            delivery,
-            buttons=tuple(lacking) if names.within(note.path, vault.library) else (),
-            frames_of=note.path if source_kind(note.get("agent_kind")).has_frames else "",
-        )
+        buttons = tuple(lacking) if names.within(note.path, vault.library) else ()
+        video = note.path if source_kind(note.get("agent_kind")).has_frames else ""
+        delivery = replace(delivery, buttons=buttons, frames_of=video)
         gist = f"{self._say('chat.kept')} {self._named(note)}"
         text = "\n\n".join(filter(None, blocks))
         return self._kit.outbox.tell(note.stem, text, key, True, delivery, gist)
@@ -147,6 +142,10 @@ class AwaitedSources(Bookkeeper):
 
 def path_of(channel: str, source: str) -> str:
     return f"{AWAITED}/{channel} {source}.md"
+
+
+def _with_added(text: str, note: Note) -> str:
+    return note.text if text in note.text else note.text + text
 
 
 def _is_news(note: Note, entry: QueueEntry | None) -> bool:

@@ -64,9 +64,8 @@ def add(kit: Kit, chat: Chat) -> Imported:
     vault = unscreened(kit.notes)
     folder = _folder(vault, chat)
     notes = filter(None, map(vault.read, vault.walk(folder).files))
-    paths = {
-        key: one.path for one in notes for key in (*_versions(one), *_BLOCK_ID.findall(one.text))
-    }
+    keys = {note.path: (*_versions(note), *_BLOCK_ID.findall(note.text)) for note in notes}
+    paths = {key: path for path in keys for key in keys[path]}
     by_note: dict[str, dict[str, _Message]] = defaultdict(dict)
     for exported in chat.messages:
         if message := _message(kit, exported):

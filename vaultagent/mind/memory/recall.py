@@ -71,12 +71,9 @@ class Recall(Bookkeeper):
         lines = note.text.split("\n")
         for one in episodes.of(note):
             if one.tag and one.id in feelings:
-                tag = replace(
-                    one.tag,
-                    feeling=remembering.nudged(one.tag.feeling, feelings[one.id]),
-                    recalls=one.tag.recalls + 1,
-                    recalled=self._owner_time.today(),
-                )
+                feeling = remembering.nudged(one.tag.feeling, feelings[one.id])
+                recalls, today = one.tag.recalls + 1, self._owner_time.today()
+                tag = replace(one.tag, feeling=feeling, recalls=recalls, recalled=today)
                 lines[one.number - 1] = one.retagged(tag, self._language)
         return "\n".join(lines)
 

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
-from datetime import timedelta
 from typing import Literal
 
 from vaultagent.mind.character.inner_state import InnerState
@@ -67,8 +66,7 @@ class EpisodeStore(Bookkeeper):
                 text = re.sub(rf"(?<!\n)\n++{re.escape(one.line)}", "", text)
             return text.replace(kept[0].line, lines)
 
-        for back in range(7):
-            path = f"{EPISODES}/{self._owner_time.today() - timedelta(back)}.md"
+        for path in (f"{EPISODES}/{day}.md" for day in self._owner_time.last_days(7)):
             self._writer.edit(path, amended, key)
             if (note := self._vault.read(path)) and [one.words for one in kept_in(note)] == after:
                 return True
@@ -83,9 +81,8 @@ class EpisodeStore(Bookkeeper):
         for number, part in enumerate(parts, 1):
             words = self._worded(part, origin)
             tag = EpisodeTag(inner.feeling_now, salience, episodes.checksum(words))
-            lines.append(
-                f"- {time} {words}{tag.written(self._language)} ^{_id(origin, key, number)}"
-            )
+            block_id = _id(origin, key, number)
+            lines.append(f"- {time} {words}{tag.written(self._language)} ^{block_id}")
         return "\n\n".join(lines)
 
     def _worded(self, text: str, origin: Origin) -> str:

@@ -84,8 +84,7 @@ class ConversationLog(Bookkeeper):
         return any(re.search(rf"\^{block_id}\b", note.text) for _, note in self._days())
 
     def _days(self) -> Iterator[tuple[date, Note]]:
-        today = self._owner_time.today()
-        for day in (today - timedelta(back) for back in range(_THREAD_DAYS)):
+        for day in self._owner_time.last_days(_THREAD_DAYS):
             if note := self._vault.read(f"{CONVERSATIONS}/{day}.md"):
                 yield day, note
 

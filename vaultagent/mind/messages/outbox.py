@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from vaultagent.channels.interface import OBSIDIAN
 from vaultagent.mind.messages.conversations import ConversationLog
 from vaultagent.mind.unscreened import Bookkeeper, Storage
-from vaultagent.vault.folders.one_time import OneTimeFolder, key_of
+from vaultagent.vault.folders.one_time import key_of
 from vaultagent.vault.layout import OUTBOX
 from vaultagent.vault.markup import properties
 from vaultagent.vault.markup.inert import inert_value
@@ -44,7 +44,7 @@ class Delivery:
 class Outbox(Bookkeeper):
     def __init__(self, storage: Storage, conversations: ConversationLog) -> None:
         super().__init__(storage)
-        self.folder = OneTimeFolder(self._vault, self._writer, self._handled, OUTBOX, self._clock)
+        self.folder = self._one_time_folder(OUTBOX)
         self._conversations = conversations
 
     def tell(

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from vaultagent.channels.interface import CHANNELS, OBSIDIAN
 from vaultagent.mind.unscreened import Bookkeeper, Storage
-from vaultagent.vault.folders.one_time import OneTimeFolder, key_of
+from vaultagent.vault.folders.one_time import key_of
 from vaultagent.vault.layout import MESSAGES
 from vaultagent.vault.markup import properties
 from vaultagent.vault.markup.inert import contained, inert_line
@@ -38,9 +38,7 @@ class OwnerMessage:
 class Unanswered(Bookkeeper):
     def __init__(self, storage: Storage) -> None:
         super().__init__(storage)
-        self._folder = OneTimeFolder(
-            self._vault, self._writer, self._handled, MESSAGES, self._clock
-        )
+        self._folder = self._one_time_folder(MESSAGES)
 
     def post(
         self,

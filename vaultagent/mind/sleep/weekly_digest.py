@@ -65,12 +65,12 @@ def _came_in(notes: list[Note]) -> str:
 def _themes(notes: list[Note]) -> str:
     found = diet.themes({note.path: diet.topics_of(note) for note in notes}, _THEMES)
     links = {note.path: _link(note) for note in notes}
-    lines = (
+    lines = [
         f"**{inert_line(topic)}** ({len(paths)}): {', '.join(links[p] for p in paths[:6])}"
         for topic, paths in found.items()
         if len(paths) > 1
-    )
-    return markdown.listing(list(lines))
+    ]
+    return markdown.listing(lines)
 
 
 def _links(kit: Kit, notes: list[Note], new: set[str]) -> list[tuple[Note, Note]]:

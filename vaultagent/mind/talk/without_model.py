@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import partial
 
 from vaultagent.core.cache import digest
-from vaultagent.core.wording import LANGUAGES, Message, sentences
+from vaultagent.core.wording import LANGUAGES, sentences
 from vaultagent.library.captures.capture import link_capture
 from vaultagent.library.captures.find_links import links_in
 from vaultagent.library.captures.link_lists import is_document
@@ -135,4 +135,4 @@ def _asks_when(reply: str) -> bool:
 
 
 def _subject(turn: Turn, about: str) -> str:
-    return _JOINT.sub("", about).strip(" ?") or Message("agenda.untitled").render(turn.kit.language)
+    return _JOINT.sub("", about).strip(" ?") or turn.kit.say("agenda.untitled")

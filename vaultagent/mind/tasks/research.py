@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 from vaultagent.brain import loop
 from vaultagent.brain.model import Asked, Model, Request
@@ -19,13 +18,6 @@ from vaultagent.vault.layout import WORK
 from vaultagent.vault.markup import markdown, properties, sections
 from vaultagent.vault.markup.inert import inert_line, inert_value
 from vaultagent.vault.note import Note
-
-
-@dataclass(frozen=True)
-class TaskPlan:
-    title: str
-    brief: str
-    questions: tuple[str, ...]
 
 
 class TaskProgress:
@@ -45,15 +37,11 @@ class TaskProgress:
         if self._kit.notes.read(self._path) is None:
             self.end()
 
-    def begin(self, plan: TaskPlan, task: str) -> None:
-        fields = {
-            "title": inert_value(plan.title),
-            "agent_brief": inert_value(plan.brief),
-            "agent_origin": "outside",
-        }
+    def begin(self, title: str, brief: str, questions: Iterable[str], task: str) -> None:
+        fields = {"title": inert_value(title), "agent_brief": inert_value(brief)}
         blocks = [self._kit.say("task.work", link=task)]
-        blocks += [f"## {n}. {inert_line(one)}" for n, one in enumerate(plan.questions, 1)]
-        text = properties.compose(fields, "\n\n".join(blocks) + "\n")
+        blocks += [f"## {n}. {inert_line(one)}" for n, one in enumerate(questions, 1)]
+        text = properties.compose(fields | {"agent_origin": "outside"}, "\n\n".join(blocks) + "\n")
         self._kit.writer.create(self._path, text, self._key)
 
     def findings(self) -> dict[str, str]:

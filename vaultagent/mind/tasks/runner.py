@@ -25,13 +25,8 @@ from vaultagent.library.notes.catalog import Catalog
 from vaultagent.mind.agenda.schedule import Unclear
 from vaultagent.mind.talk import without_model
 from vaultagent.mind.tasks import research, task_notes
-from vaultagent.mind.tasks.research import TaskPlan, TaskProgress
-from vaultagent.mind.tasks.task_notes import (
-    key_of,
-    links_of,
-    status_of,
-    words_of,
-)
+from vaultagent.mind.tasks.research import TaskProgress
+from vaultagent.mind.tasks.task_notes import key_of, links_of, status_of, words_of
 from vaultagent.mind.turn import agent_notes
 from vaultagent.mind.turn.fitting import Fitted
 from vaultagent.mind.turn.kit import Kit
@@ -93,9 +88,6 @@ class TaskRunner:
             paths += [note.path] if wait <= 0 else []
             waits += [wait] if wait > 0 else []
         return paths, min(waits, default=None)
-
-    def status_at(self, path: str) -> str:
-        return status_of(note) if (note := self.folder.at(path)) else ""
 
     def work_on(self, path: str, report: Report) -> None:
         with self._one_at_a_time:  # a beat may take one up too
@@ -204,8 +196,8 @@ class TaskRunner:
                 return None
             questions = tuple(filter(str.strip, judged.find_out))[:_MOST_QUESTIONS]
             questions = questions or (shortened(request, 300),)
-            plan = TaskPlan(judged.title or note.stem, judged.message, questions)
-            work.begin(plan, link_or_name(note.path))
+            title, link = judged.title or note.stem, link_or_name(note.path)
+            work.begin(title, judged.message, questions, link)
         if public := self._public(sources):
             request += "\n\n" + turn.wrap_untrusted("\n".join(map(markdown.wikilink, public)))
         return self._finish(note, self._carry_out(note, turn, request, self._models, report))

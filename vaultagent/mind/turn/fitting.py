@@ -46,30 +46,21 @@ class _LeftOut:
     results: bool = False
 
 
+@dataclass
 class Fitted:
     """The model, for one piece of work. The caller keeps its request whole, and each call gets as
     much of it as fits, so no tool has to be run again.
     """
 
-    def __init__(
-        self,
-        model: Model,
-        kit: Kit,
-        rules: str | None = None,
-        whole: str = "",
-        recall: Callable[[Sequence[str]], str] = lambda paths: "",
-    ) -> None:
-        """`rules` are those of `Identity.prompt`, if that is what the system prompt is.
+    _model: Model
+    _kit: Kit
+    rules: str | None = None  # those of `Identity.prompt`, if that is what the system prompt is
+    whole: str = ""  # the text that follows this tag is never cut
+    # Gives what bears on the work from the identity notes that are cut.
+    recall: Callable[[Sequence[str]], str] = lambda paths: ""
 
-        The text that follows the tag `whole` is never cut. `recall` gives what bears on the work
-        from the identity notes that are cut.
-        """
-        self.name = model.name
-        self._model = model
-        self._kit = kit
-        self._rules = rules
-        self._whole = whole
-        self._recall = recall
+    def __post_init__(self) -> None:
+        self.name = self._model.name
         self._room = 0
         self._reason = Message("brain.out_of_steps")
         self._opening: Step | None = None
@@ -117,7 +108,7 @@ class Fitted:
             request = replace(request, tools=self._fewer(request.tools))
         unit = self._unit(request)
         if self._recalled is None and (notes := self._shrunk(request, unit)[1].notes):
-            self._recalled = self._recall(notes)
+            self._recalled = self.recall(notes)
             unit = self._unit(request)
         return self._shrunk(request, unit)
 
@@ -126,7 +117,7 @@ class Fitted:
             return tokens.in_prompt(self._shrunk(request, unit)[0])
 
         fitting = bisect_right(_UNITS, self._room, key=size)
-        if not fitting or (self._whole and _UNITS[fitting - 1] < _LEAST_BESIDE_WHOLE):
+        if not fitting or (self.whole and _UNITS[fitting - 1] < _LEAST_BESIDE_WHOLE):
             raise NoRoom(self._reason)
         return _UNITS[fitting - 1]
 
@@ -140,9 +131,9 @@ class Fitted:
 
     def _shrunk(self, request: Request, unit: int) -> tuple[Request, _LeftOut]:
         lost, system = _LeftOut(), request.system
-        if self._rules is not None:
+        if self.rules is not None:
             room = min(limits.IDENTITY_CHARACTERS, unit * _IDENTITY)
-            system = self._kit.identity.prompt(self._rules, room)
+            system = self._kit.identity.prompt(self.rules, room)
             lost.notes = list(self._kit.identity.left_out(room))
             lost.unseen = self._kit.identity.unseen(room)
         at = next(at for at, step in enumerate(request.steps) if step is self._opening)
@@ -186,7 +177,7 @@ class Fitted:
             elif tag.replace("/", "") == around:
                 around = ""
             most = unit * _WEIGHTS.get(around, _MESSAGE)
-            if tag in (self._whole, "<situation>") or len(pieces[at]) <= most:
+            if tag in (self.whole, "<situation>") or len(pieces[at]) <= most:
                 continue
             if around in _WEIGHTS:  # the best comes first
                 pieces[at] = f"{pieces[at][:most]}…\n"

@@ -38,13 +38,10 @@ class WebAccess:
     _settings_are_sound: Callable[[], bool]
 
     def __post_init__(self) -> None:
-        self.is_on = self._config.allow_web
-        self.can_search = self.is_on and bool(
-            self._config.searxng_url or self._config.brain == "anthropic"
-        )
-        self._fetcher = Fetcher(
-            self._config.allow_hosts, lambda url: web_policy.check_site(url, self._config)
-        )
+        config = self._config
+        self.is_on = config.allow_web
+        self.can_search = self.is_on and bool(config.searxng_url or config.brain == "anthropic")
+        self._fetcher = Fetcher(config.allow_hosts, lambda url: web_policy.check_site(url, config))
         self._reader = SourceReader(self._fetcher, self._media)
 
     def check(self, text: str) -> None:

@@ -90,7 +90,8 @@ def live(
     start = real.owner_time.moment(datetime.combine(real.owner_time.today() + timedelta(1), time()))
     clock = FastClock(start.astimezone(UTC))
     _copy_personality(real, scratch / "vault", changes)
-    paths = LocalPaths(*(scratch / name for name in ("config.toml", "models", "state", "cache")))
+    state, cache = scratch / "state", scratch / "cache"
+    paths = LocalPaths(scratch / "config.toml", scratch / "models", state, cache)
     config = Config.model_validate({"embedding_model": "none", "reranker_model": "none"})
     agent = Agent(scratch / "vault", clock, Overrides(paths, config, _metered(model, history)))
     skeleton.install(agent)

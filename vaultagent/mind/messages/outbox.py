@@ -1,8 +1,11 @@
 """Agent/Outbox: what the agent has to tell the owner outside a turn, until it is delivered."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from vaultagent.channels.interface import OBSIDIAN
+from vaultagent.core.errors import Failure
 from vaultagent.mind.messages.conversations import ConversationLog
 from vaultagent.mind.unscreened import Bookkeeper, Storage
 from vaultagent.vault.folders.one_time import key_of
@@ -10,6 +13,7 @@ from vaultagent.vault.layout import OUTBOX
 from vaultagent.vault.markup import properties
 from vaultagent.vault.markup.inert import inert_value
 from vaultagent.vault.note import Note, number
+from vaultagent.vault.privacy import derived, sources_read
 
 
 @dataclass(frozen=True)
@@ -55,10 +59,12 @@ class Outbox(Bookkeeper):
         outside: bool = False,
         delivery: Delivery | None = None,
         gist: str = "",
+        about: Sequence[str] = (),
     ) -> None:
         """`text` is Markdown that is safe already. What was told under `key` is not told again.
 
         The conversation gets `gist` in its place, if the text is only a copy of some note.
+        The message is as private as the notes that it links to or is `about` later become.
         """
         with self._writer.turn():
             if self._conversations.reply(key) or self.folder.has_finished(key):
@@ -75,7 +81,10 @@ class Outbox(Bookkeeper):
                 **(delivery or Delivery()).fields(),
             }
             note = properties.compose(fields, f"{text}\n")
-            self._writer.create(self.folder.place(title, key, digits=10), note, key)
+            path = self.folder.place(title, key, digits=10)
+            sources = filter(self._is_public, [*about, *derived.linked_in(text)])
+            self._writer.list_sources(sorted({sources_read.copied(path, one) for one in sources}))
+            self._writer.create(path, note, key)
             self._conversations.add("x" if outside else "r", key, "outbox", gist or text)
 
     def ensure_recorded(self, note: Note) -> None:
@@ -87,3 +96,9 @@ class Outbox(Bookkeeper):
 
     def waiting(self) -> list[Note]:
         return self.folder.notes(broken_too=True)
+
+    def _is_public(self, name: str) -> bool:
+        """A link to a note that is private already, as in a receipt, must not hold a reply back."""
+        with suppress(Failure, OSError):
+            return not any(map(self._vault.privacy.withholds, (name, f"{name}.md")))
+        return False

@@ -69,7 +69,9 @@ class UnpromptedMessages(Bookkeeper):
             texts = [row.remark.text for row in waiting]
             text = markdown.listing(texts) if texts[1:] else texts[0]
             key, outside = digest(*(row.key for row in waiting)), any(r.outside for r in waiting)
-            self._outbox.tell(shortened(without_markup(texts[0]), 60), text, key, outside)
+            notes = [row.remark.subject for row in waiting if "/" in row.remark.subject]
+            title = shortened(without_markup(texts[0]), 60)
+            self._outbox.tell(title, text, key, outside, about=notes)
             self._write([replace(row, state=_SENT, time=now) for row in waiting])
             return len(waiting), None
 

@@ -39,11 +39,8 @@ def body_of(typed: Callable[[str], str]) -> Body:
     }
     colors = {part: rgb(str(valid[part] or usual)) for part, usual in COLORS.items()}
     shape, stage = (str(valid[part] or known[0]) for part, known in _WORDS.items())
-    wrong = (
-        part
-        for part, text in texts.items()
-        if valid[part] is None and (text or not part.startswith("drift"))
-    )
+    invalid = (part for part in texts if valid[part] is None)
+    wrong = (part for part in invalid if texts[part] or not part.startswith("drift"))
     return Body(numbers, colors, shape, stage, tuple(wrong))
 
 

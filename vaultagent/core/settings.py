@@ -113,6 +113,7 @@ def _listening(value: str) -> str:
 
 
 Number = BeforeValidator(_number)
+Word = BeforeValidator(_word)
 Folders = Annotated[tuple[Annotated[str, AfterValidator(_folder)], ...], BeforeValidator(_listed)]
 Hosts = Annotated[tuple[Annotated[str, AfterValidator(_host)], ...], BeforeValidator(_listed)]
 WorkFolder = Annotated[str, AfterValidator(_work_folder)]
@@ -148,7 +149,7 @@ class Settings(BaseModel):
     """When it does not [write first](personality.md#when-it-writes-first), or `none`."""
     quiet_seconds: Annotated[float, Number, Field(ge=0)] = 30
     """How long a message, task or agenda note must rest before it is read."""
-    initiative: Annotated[Literal["never", "useful", "social"], BeforeValidator(_word)] = "useful"
+    initiative: Annotated[Literal["never", "useful", "social"], Word] = "useful"
     """What it may write first about."""
     message_cooldown_minutes: Annotated[float, Number, Field(ge=0)] = 60
     """The least time between messages that you did not ask for."""
@@ -158,7 +159,7 @@ class Settings(BaseModel):
     """The most journal entries by beats in a day."""
     stale_days: Annotated[float, Number, Field(ge=0)] = 7
     """The days after which an unchanged watched note is looked at again. 0 is never."""
-    appraisal: Annotated[Literal["rules", "model"], BeforeValidator(_word)] = "rules"
+    appraisal: Annotated[Literal["rules", "model"], Word] = "rules"
     """What reads the tone of a message, for the [mood](personality.md#mood)."""
     mood_bias: Annotated[float, Number, Field(ge=0, le=1)] = 0
     """How far the mood tilts that reading, from 0 to 1."""
@@ -189,9 +190,7 @@ class Config(BaseModel):
 
     model_config = ConfigDict(frozen=True, str_strip_whitespace=True)
 
-    brain: Annotated[Literal["offline", "anthropic", "openai", "cli"], BeforeValidator(_word)] = (
-        "offline"
-    )
+    brain: Annotated[Literal["offline", "anthropic", "openai", "cli"], Word] = "offline"
     """Which kind of [model](brains.md)."""
     brain_url: WebAddress = ""
     """Its server, if not the provider's own."""
@@ -207,7 +206,7 @@ class Config(BaseModel):
     """Whether an `openai` server is offered tools in its own format."""
     context_tokens: Annotated[int, Number, Field(ge=0)] = 0
     """The [window](brains.md#a-small-context-window) of an `openai` server. 0 finds it out."""
-    cli_preset: Annotated[Literal["", "claude", "codex", "gemini"], BeforeValidator(_word)] = ""
+    cli_preset: Annotated[Literal["", "claude", "codex", "gemini"], Word] = ""
     """A known [program as the brain](subscription.md)."""
     cli_command: Annotated[tuple[str, ...], BeforeValidator(_arguments)] = ()
     """Any other program, as a list of arguments."""
@@ -249,7 +248,7 @@ class Config(BaseModel):
     """The one user id that is served. Pairing sets it."""
     telegram_api_url: WebAddress = "https://api.telegram.org"
     """The Bot API's server."""
-    whatsapp: Annotated[Literal["off", "waha", "wuzapi", "cli"], BeforeValidator(_word)] = "off"
+    whatsapp: Annotated[Literal["off", "waha", "wuzapi", "cli"], Word] = "off"
     """The [WhatsApp](chat.md#whatsapp) gateway."""
     whatsapp_owner: Annotated[str, BeforeValidator(_phone)] = ""
     """The one number that is served."""
@@ -265,7 +264,7 @@ class Config(BaseModel):
     """The webhook's secret. Without it nothing is received."""
     whatsapp_listen: Annotated[str, AfterValidator(_listening)] = "127.0.0.1:8790"
     """Where the webhook listens."""
-    voice: Annotated[Literal["piper", "edge"], BeforeValidator(_word)] = "piper"
+    voice: Annotated[Literal["piper", "edge"], Word] = "piper"
     """What speaks a voice reply."""
     voice_en: str = ""
     """Another voice for English."""

@@ -31,6 +31,12 @@ def say(key: str, language: Language, /, **values: object) -> str:
     return Message(key, **values).render(language)
 
 
+def phrasings(*starts: str) -> list[str]:
+    """The sentences of every language whose keys start in one of these ways."""
+    rows = (row for language in LANGUAGES for row in sentences(language).items())
+    return [text for key, text in rows if key.startswith(starts)]
+
+
 @cache
 def sentences(language: Language) -> dict[str, str]:
     found: dict[str, str] = {}

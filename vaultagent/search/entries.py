@@ -12,7 +12,7 @@ from pathlib import PurePosixPath
 
 from vaultagent.core.cache import digest
 from vaultagent.core.source_kinds import SOURCE_KINDS
-from vaultagent.core.wording import LANGUAGES, Language, sentences
+from vaultagent.core.wording import Language, phrasings
 from vaultagent.search import passages
 from vaultagent.search.passages import Passage
 from vaultagent.search.ties import Ties
@@ -71,10 +71,8 @@ def entry_of(note: Note, stamp: Stamp) -> IndexEntry:
     day = _day(note, found) or date.fromtimestamp(max(0, stamp.mtime_ns) / 1e9)
     rows = [row for one in found if (row := _row(one, day, naming, language, kind))]
     rows = rows or [Row(Passage(name, 1, 1), day, "", " ".join(naming), "")]
-    rows = [
-        replace(row, outside=is_outside)
-        for row, is_outside in zip(rows, _origins(note, rows), strict=True)
-    ]
+    origins = zip(rows, _origins(note, rows), strict=True)
+    rows = [replace(row, outside=is_outside) for row, is_outside in origins]
     return IndexEntry(note.path, stamp, title, kind, _tags(note, found), tuple(rows))
 
 
@@ -150,23 +148,14 @@ def _row(
     own_day = next(filter(None, map(dates.day_in, reversed(passage.headings))), None)
     above = stems.stems(folded_words(" ".join(headings)), None)
     lead = f"{headings[-1][:_HEADING_CHARACTERS]}\n" if headings else ""
-    return Row(
-        passage,
-        own_day if own_day and kind not in SOURCE_KINDS else day,
-        lead + words,
-        " ".join(stems.stems(found, language_in(found) or language)),
-        " ".join(dict.fromkeys([*naming, *above])),
-    )
+    day = own_day if own_day and kind not in SOURCE_KINDS else day
+    body = " ".join(stems.stems(found, language_in(found) or language))
+    return Row(passage, day, lead + words, body, " ".join(dict.fromkeys([*naming, *above])))
 
 
 @cache
 def _section_names(name: str = "") -> set[str]:
-    return {
-        text
-        for language in LANGUAGES
-        for key, text in sentences(language).items()
-        if key.startswith(f"heading.{name}")
-    }
+    return set(phrasings(f"heading.{name}"))
 
 
 def _day(note: Note, found: Sequence[Passage]) -> date | None:

@@ -8,11 +8,12 @@ from datetime import date, timedelta
 from itertools import accumulate
 
 from vaultagent.engines.embeddings.encoder_model import EncoderModel
+from vaultagent.engines.embeddings.types import Near
 from vaultagent.search import keywords, passages, ranking
 from vaultagent.search.child import SearchChild
 from vaultagent.search.filters import Condition, Filters, condition_of
 from vaultagent.search.private_notes import Screen
-from vaultagent.search.ranking import Candidate, Evidence
+from vaultagent.search.ranking import Candidate, Evidence, Scores
 from vaultagent.search.store import LISTED, Counts, Store
 from vaultagent.search.vectors import Vectors
 from vaultagent.text import dates, stems
@@ -46,20 +47,13 @@ class Hit:
     outside: bool
 
 
+@dataclass
 class Finder:
-    def __init__(
-        self,
-        vault: Vault,
-        store: Store,
-        vectors: Vectors,
-        search_child: SearchChild,
-        reranker: EncoderModel,
-    ) -> None:
-        self._vault = vault
-        self._store = store
-        self._vectors = vectors
-        self._search_child = search_child
-        self._reranker = reranker
+    _vault: Vault
+    _store: Store
+    _vectors: Vectors
+    _search_child: SearchChild
+    _reranker: EncoderModel
 
     def find(
         self, query: str, filters: Filters, limit: int, today: date, allows: Screen | None = None
@@ -69,9 +63,8 @@ class Finder:
             return []
         condition = condition_of(filters, self._vault)
         with ThreadPoolExecutor(1) as beside:  # the child embeds while SQLite looks for words
-            meaning = beside.submit(
-                self._meaning, query, condition, max(_NEAREST, 2 * limit), self._store.counts()
-            )
+            most, counts = max(_NEAREST, 2 * limit), self._store.counts()
+            meaning = beside.submit(self._meaning, query, condition, most, counts)
             evidence = self._by_words(query, condition, limit, today)
         evidence = replace(evidence, meaning=meaning.result())
         candidates = self._candidates(evidence, condition)
@@ -98,9 +91,7 @@ class Finder:
             dated = [number for (number,) in store.rows(listed, *then.values)]
         return Evidence(words, {}, quoted, set(dated), spans)
 
-    def _meaning(
-        self, query: str, condition: Condition, most: int, counts: Counts
-    ) -> dict[int, float]:
+    def _meaning(self, query: str, condition: Condition, most: int, counts: Counts) -> Scores:
         if not counts.embedded:
             return {}
         near = self._vectors.nearest(query, most) or []
@@ -122,9 +113,7 @@ class Finder:
             for number in numbers
         }
 
-    def _passages_of(
-        self, near: Sequence[tuple[str, float]], condition: Condition
-    ) -> list[tuple[float, list[int]]]:
+    def _passages_of(self, near: Near, condition: Condition) -> list[tuple[float, list[int]]]:
         rows = self._store.rows(
             f"""SELECT near.key, (SELECT json_group_array(id) FROM (
                 SELECT p.id FROM {_JOINED} WHERE p.key = near.value AND {condition.sql} LIMIT ?
@@ -178,19 +167,15 @@ class Finder:
         return hits
 
     def _turn_before(self, turn: Candidate) -> str:
-        rows = self._store.rows(
-            "SELECT text FROM passages JOIN texts USING (id) WHERE id = ? AND note = ?",
-            turn.id - 1,
-            turn.note,
-        )
+        sql = "SELECT text FROM passages JOIN texts USING (id) WHERE id = ? AND note = ?"
+        rows = self._store.rows(sql, turn.id - 1, turn.note)
         text = passages.without_markup(rows[0][0]) if rows else ""
         return text[-_BEFORE_CHARACTERS:].partition(" ")[2]
 
     def _reranked(self, query: str, found: list[tuple[Hit, str]]) -> list[Hit]:
         sizes = accumulate(len(f"{query} {text}".encode()) for _, text in found[:_RERANKED])
-        texts = [
-            text for (_, text), size in zip(found, sizes, strict=False) if size <= _RERANKED_BYTES
-        ]
+        fitting = sum(size <= _RERANKED_BYTES for size in sizes)
+        texts = [text for _, text in found[:fitting]]
         scores = None
         if len(texts) > 1 and self._can_rerank([query, *texts]):
             scores = self._search_child.rerank(self._reranker, query, texts)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 
 from vaultagent.search.filters import Condition
+from vaultagent.search.ranking import Scores
 from vaultagent.search.store import Store
 from vaultagent.text.stems import Forms
 
@@ -12,9 +13,7 @@ _MOST_MATCHES = 10_000  # scoring takes time for each, and the commonest words a
 _JOINED = "words JOIN passages p ON p.id = words.rowid JOIN notes n ON n.id = p.note"
 
 
-def matches(
-    store: Store, wanted: Sequence[Forms], condition: Condition, most: int
-) -> dict[int, float]:
+def matches(store: Store, wanted: Sequence[Forms], condition: Condition, most: int) -> Scores:
     """BM25 by passage, scaled so that a passage with each word once gets about 1.
 
     A word that the vault lacks counts as a rare one that was missed. A question in one language
@@ -49,12 +48,8 @@ def matches(
 
 
 def holding(store: Store, phrase: Forms, condition: Condition, most: int) -> list[int]:
-    found = store.rows(
-        f"SELECT p.id FROM {_JOINED} WHERE words MATCH ? AND {condition.sql} LIMIT ?",
-        _any_of(phrase),
-        *condition.values,
-        most,
-    )
+    sql = f"SELECT p.id FROM {_JOINED} WHERE words MATCH ? AND {condition.sql} LIMIT ?"
+    found = store.rows(sql, _any_of(phrase), *condition.values, most)
     return [number for (number,) in found]
 
 

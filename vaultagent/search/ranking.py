@@ -24,6 +24,8 @@ _SPEAKER, _ASKS, _LENGTH = 1.8, -0.5, 1.1
 _COPY = -1.0
 _USUAL_TURN, _LONG_TURN = 150, 400
 
+Scores = dict[int, float]  # by a passage's id
+
 
 class Candidate(NamedTuple):
     id: int

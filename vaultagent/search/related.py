@@ -60,9 +60,8 @@ class RelatedFinder:
             return Related()
         own = self._profile(found[0][0])
         similarity = self.similarity(own)
-        chosen = sorted(
-            (n for n in similarity if similarity[n] >= 1), key=lambda n: -similarity[n]
-        )[:MOST]
+        alike = (note for note in similarity if similarity[note] >= 1)
+        chosen = sorted(alike, key=lambda note: -similarity[note])[:MOST]
         rows = (self._store.rows("SELECT path, title FROM notes WHERE id = ?", n) for n in chosen)
         notes = tuple(Relative(*row[0]) for row in rows if row)
         return Related(notes, self._shared_tags(own, chosen))
@@ -76,9 +75,8 @@ class RelatedFinder:
         meanings = self._vectors.similarity([own.keys, *(other.keys for other in others)])
         if meanings is None:
             return {one.note: _cosine(own.terms, one.terms) / LIKE_IN_WORDS for one in others}
-        return {
-            one.note: like / LIKE_IN_MEANING for one, like in zip(others, meanings, strict=True)
-        }
+        pairs = zip(others, meanings, strict=True)
+        return {one.note: like / LIKE_IN_MEANING for one, like in pairs}
 
     def preferred(self, tags: Sequence[str]) -> list[str]:
         """Each tag as the vault spells it, if the vault has one that says the same."""

@@ -109,9 +109,8 @@ class Store:
             for entry in entries:
                 _insert(database, entry)
             unused = "key = ?1 AND NOT EXISTS (SELECT 1 FROM passages WHERE key = ?1)"
-            database.executemany(
-                f"DELETE FROM vectors WHERE +state = {_AWAITED} AND {unused}", freed
-            )
+            never_embedded = f"+state = {_AWAITED} AND {unused}"
+            database.executemany(f"DELETE FROM vectors WHERE {never_embedded}", freed)
             database.executemany(f"UPDATE vectors SET state = {_UNUSED} WHERE {unused}", freed)
 
     def awaited(self, most: int) -> dict[str, str]:
@@ -120,14 +119,9 @@ class Store:
         Keys are hashes, so the order is random. Chroma's graph loses its way to a passage if a
         great many that are all alike are added after it.
         """
-        return dict(
-            self.rows(
-                f"""SELECT v.key, (
-                    SELECT meaning FROM passages p JOIN texts USING (id) WHERE p.key = v.key
-                ) FROM vectors v WHERE state = {_AWAITED} ORDER BY v.key LIMIT ?""",
-                most,
-            )
-        )
+        meaning = "SELECT meaning FROM passages p JOIN texts USING (id) WHERE p.key = v.key"
+        sql = f"SELECT v.key, ({meaning}) FROM vectors v WHERE state = {_AWAITED}"
+        return dict(self.rows(f"{sql} ORDER BY v.key LIMIT ?", most))
 
     def set_private(self, notes: Collection[int]) -> None:
         listed = "id IN (SELECT value FROM json_each(?1))"
@@ -276,10 +270,8 @@ def _insert(database: sqlite3.Connection, entry: IndexEntry) -> None:
     """A note's passages get consecutive ids, which is how neighbours are found."""
     key = name_key(entry.path)
     about = (entry.path, key, key.rpartition(".")[0], *entry.stamp, storable(entry.title))
-    note = database.execute(
-        "INSERT INTO notes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        (*about, entry.kind, entry.private, entry.private),
-    ).lastrowid
+    sql = "INSERT INTO notes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+    note = database.execute(sql, (*about, entry.kind, entry.private, entry.private)).lastrowid
     gives, takes = entry.ties
     ties = [(note, key, key in gives, key in takes) for key in gives | takes]
     database.executemany("INSERT INTO ties VALUES (?, ?, ?, ?)", ties)
@@ -289,15 +281,12 @@ def _insert(database: sqlite3.Connection, entry: IndexEntry) -> None:
         one = row.passage
         place = (note, row.day.toordinal(), row.key, one.unit, one.line_start, one.line_end)
         manner = (one.speaker, "?" in one.text[-80:], len(row.meaning), row.outside)
-        number = database.execute(
-            "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (*place, *manner)
-        ).lastrowid
+        sql = "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+        number = database.execute(sql, (*place, *manner)).lastrowid
         texts = map(storable, (one.headings[-1] if one.headings else "", one.text, row.meaning))
         database.execute("INSERT INTO texts VALUES (?, ?, ?, ?)", (number, *texts))
-        database.execute(
-            "INSERT INTO words (rowid, body, context) VALUES (?, ?, ?)",
-            (number, row.body, row.context),
-        )
+        stems = (number, row.body, row.context)
+        database.execute("INSERT INTO words (rowid, body, context) VALUES (?, ?, ?)", stems)
         if row.key:
             database.execute(
                 f"""INSERT INTO vectors VALUES (?, {_AWAITED}, 0)

@@ -5,6 +5,7 @@ import secrets
 import shutil
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
@@ -25,25 +26,17 @@ _BATCH = 128  # a second or two of work, which is how long a question may have t
 _TRIES = 3
 
 
+@dataclass
 class Vectors:
     """The passages' vectors. A failed call gives None, and `SearchChild.troubles` says why."""
 
-    def __init__(
-        self,
-        store: Store,
-        search_child: SearchChild,
-        model: EncoderModel,
-        folder: Path,
-        url: str,
-        private: PrivateNotes,
-    ) -> None:
-        self.model = model
-        self._store = store
-        self._search_child = search_child
-        self._folder = folder
-        self._url = url
-        self._private = private
-        self._opened: tuple[Child, VectorStoreConfig] | None = None
+    _store: Store
+    _search_child: SearchChild
+    model: EncoderModel
+    _folder: Path
+    _url: str
+    _private: PrivateNotes
+    _opened: tuple[Child, VectorStoreConfig] | None = None
 
     def settle(self) -> None:
         """Start afresh if the vectors were made by another model, or their files have shrunk."""
@@ -69,32 +62,22 @@ class Vectors:
             self._call(self._forget_unused)
 
     def nearest(self, query: str, most: int, among: Sequence[str] = ()) -> Near | None:
-        return self._call(
-            lambda child, config: child.call(
-                vector_tasks.nearest, ignore_progress, config, query, most, among
-            ),
-            question=True,
-        )
+        return self._ask(vector_tasks.nearest, query, most, among, question=True)
 
     def around(self, keys: Sequence[str], most: int) -> Near | None:
-        return self._call(
-            lambda child, config: child.call(
-                vector_tasks.around, ignore_progress, config, keys, most
-            )
-        )
+        return self._ask(vector_tasks.around, keys, most)
 
     def similarity(self, notes: Sequence[Sequence[str]]) -> list[float] | None:
-        return self._call(
-            lambda child, config: child.call(
-                vector_tasks.similarity, ignore_progress, config, notes
-            )
-        )
+        return self._ask(vector_tasks.similarity, notes)
 
     def similarities(self, texts: Sequence[str]) -> list[list[float]] | None:
+        return self._ask(vector_tasks.similarities, texts)
+
+    def _ask(
+        self, task: Callable[..., Result], *values: object, question: bool = False
+    ) -> Result | None:
         return self._call(
-            lambda child, config: child.call(
-                vector_tasks.similarities, ignore_progress, config, texts
-            )
+            lambda child, config: child.call(task, ignore_progress, config, *values), question
         )
 
     def _embed_some(self, child: Child, config: VectorStoreConfig) -> bool:
@@ -152,9 +135,8 @@ class Vectors:
             child.call(vector_tasks.load, ignore_progress, config)
         except Died as death:  # no fault of the vectors
             raise Failure(death.message) from death
-        child.call(
-            vector_tasks.open_vectors, ignore_progress, config, self._store.counts().embedded
-        )
+        expected = self._store.counts().embedded
+        child.call(vector_tasks.open_vectors, ignore_progress, config, expected)
         self._opened = (child, config)
         return config
 

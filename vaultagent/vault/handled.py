@@ -79,14 +79,12 @@ class Handled:
 
     def confirm(self, kind: str, path: str, words: str, stamp: Stamp) -> None:
         """Record that this file is an earlier note, so that its time is enough to tell next."""
-        deeds = self._all(_key(kind, path, words))
-        if all(deed.modified_ns != stamp.mtime_ns for deed in deeds):
+        key = _key(kind, path, words)
+        if all(deed.modified_ns != stamp.mtime_ns for deed in self._all(key)):
             back = self.returned(kind, path, words, stamp)
             with self._writer.turn():
                 self._count_in_vault(self._last + 1)
-                self._append(
-                    _key(kind, path, words), "", stamp.mtime_ns, back.deed if back else None
-                )
+                self._append(key, "", stamp.mtime_ns, back.deed if back else None)
 
     def returned(self, kind: str, path: str, words: str, stamp: Stamp) -> Return | None:
         """The best match among the notes that were taken under this name, or its original's."""

@@ -1,5 +1,6 @@
 """One note as it was read: its bytes, its text and its properties."""
 
+import hashlib
 import math
 import os
 import re
@@ -32,6 +33,10 @@ class Note:
     path: str
     raw: bytes
 
+    @classmethod
+    def of(cls, path: str, text: str) -> "Note":
+        return cls(path, text.encode(errors="replace"))
+
     @cached_property
     def text(self) -> str:
         return encoding.decode(self.raw)
@@ -39,6 +44,10 @@ class Note:
     @cached_property
     def _parsed(self) -> properties.Parsed:
         return properties.parse(self.text)
+
+    @property
+    def sha256(self) -> str:
+        return hashlib.sha256(self.raw).hexdigest()
 
     @property
     def stem(self) -> str:
@@ -58,7 +67,7 @@ class Note:
         return self._parsed.problem
 
     def with_text(self, text: str) -> "Note":
-        return self if text == self.text else Note(self.path, text.encode(errors="replace"))
+        return self if text == self.text else Note.of(self.path, text)
 
     def get(self, key: str) -> str:
         return properties.text_of(self.properties.get(key))

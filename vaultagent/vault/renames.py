@@ -101,9 +101,8 @@ class Renames:
     def _dead_link(self, folder: str) -> Astray | None:
         place = self._vault.root / folder
         if place.is_symlink() and _inode(place) is None:
-            return Astray(
-                folder, None, Message("renamed.dead_link", folder=folder, to=place.readlink())
-            )
+            message = Message("renamed.dead_link", folder=folder, to=place.readlink())
+            return Astray(folder, None, message)
         return None
 
     def _is_agents(self, folder: str) -> bool:
@@ -118,11 +117,8 @@ class Renames:
         if (now := self._found.get(folder)) and (root / now).is_dir():
             return now
         taken = (AGENT, settings.inbox_folder, settings.library_folder)
-        similarity = {
-            other: self._likeness(setting, folder, inode, other)
-            for other in _folders_in(root)
-            if other not in taken
-        }
+        others = (other for other in _folders_in(root) if other not in taken)
+        similarity = {other: self._likeness(setting, folder, inode, other) for other in others}
         best = max(similarity, key=similarity.__getitem__, default=None)
         if best is None or similarity[best] < 2:
             return None
@@ -164,11 +160,8 @@ def _folders_in(root: Path) -> Iterator[str]:
     """The vault's folders, but for those in Agent/, a hidden folder, a link or another vault."""
     for parent, inner, _ in os.walk(root):
         prefix = Path(parent).relative_to(root)
-        inner[:] = [
-            name
-            for name in sorted(inner)
-            if not names.is_scratch(name) and not Path(parent, name, ".obsidian").exists()
-        ]
+        shown = (name for name in sorted(inner) if not names.is_scratch(name))
+        inner[:] = [name for name in shown if not Path(parent, name, ".obsidian").exists()]
         if not prefix.parts and AGENT in inner:
             inner.remove(AGENT)
         for name in inner:

@@ -90,9 +90,8 @@ class Undo:
         found = []
         for name, own in reversed(grouped.items()):
             paths = tuple(dict.fromkeys(one.path for one in own))
-            found.append(
-                LoggedJob(name, self._kind(own[0]), own[0].time, paths, name in self._steps)
-            )
+            half_undone = name in self._steps
+            found.append(LoggedJob(name, self._kind(own[0]), own[0].time, paths, half_undone))
         return sorted(found, key=lambda job: not job.half_undone)
 
     def reversals(self, job: LoggedJob) -> list[Reversal]:
@@ -126,13 +125,10 @@ class Undo:
     def _announce(self, name: str, one: Reversal) -> None:
         """Log a step ahead of it, by checksums alone so that `forget` has no words to miss."""
         action: Action = "delete" if one.then is None else "create" if one.now is None else "edit"
+        before = _sha256(self._vault.read(one.path)) if one.now else None
+        after = None if one.then is None else digest(one.then)
         self._writer.journal.record(
-            name,
-            action,
-            one.path,
-            kind=_STEP,
-            before_sha256=_sha256(self._vault.read(one.path)) if one.now else None,
-            after_sha256=None if one.then is None else digest(one.then),
+            name, action, one.path, kind=_STEP, before_sha256=before, after_sha256=after
         )
 
     def _is_taken(self, job: LoggedJob, path: str) -> bool:
@@ -149,13 +145,14 @@ class Undo:
         """Log steps that a kill left unlogged, or they would pass for edits of the owner's."""
         for path, step in self._steps.get(job.id, {}).items():
             if (job.id, path) not in self._taken and self._is_taken(job, path):
+                before, after = step.before_sha256, _sha256(self._vault.read(path))
                 self._writer.journal.record(
                     step.job,
                     step.action,
                     path,
                     kind="undo",
-                    before_sha256=step.before_sha256,
-                    after_sha256=_sha256(self._vault.read(path)),
+                    before_sha256=before,
+                    after_sha256=after,
                 )
 
     def _kind(self, entry: UndoRecord) -> str:
@@ -202,9 +199,8 @@ class Undo:
             return ""
         for entry in reversed(own):
             if entry.hunks is None:
-                raise NeedsOwner(
-                    Message("undo.scrubbed", path=path) if entry.scrubbed else _edited(path)
-                )
+                why = Message("undo.scrubbed", path=path) if entry.scrubbed else _edited(path)
+                raise NeedsOwner(why)
             for hunk in reversed(entry.hunks):
                 if not changes.take_back(hunk, lines):
                     others = [one for one in history if one.job != job.id and _replaces(one, hunk)]
@@ -231,7 +227,7 @@ def _declining(job: LoggedJob, one: Reversal) -> Reversal:
 
 
 def _sha256(note: Note | None) -> str | None:
-    return hashlib.sha256(note.raw).hexdigest() if note else None
+    return note.sha256 if note else None
 
 
 def _edited(path: str) -> Message:

@@ -35,6 +35,9 @@ from vaultagent.vault.note import Note
 from vaultagent.vault.privacy import sources_read
 from vaultagent.vault.renames import Renames
 
+Edit = Callable[[Note], str]  # from a note as it is now to its new text
+_Texts = tuple[str, str]  # a note before a change and after it
+
 _TEMPORARY = ".vaultagent-"
 _ABANDONED_SECONDS = 3600
 _EDIT_TRIES = 8
@@ -106,12 +109,14 @@ class Writer:
 
     def put(self, path: str, text: str, job: str) -> None:
         """Create or replace a note that is the agent's alone."""
-        if not self.create(path, text, job):
-            self.edit(path, lambda _: text, job)
+        self.create_or_edit(path, text, lambda _: text, job)
 
-    def edit(
-        self, path: str, change: Callable[[Note], str], job: str, approved: bool = False
-    ) -> bool:
+    def create_or_edit(self, path: str, first: str, change: Edit, job: str) -> None:
+        """Create a note with the text `first`, or apply `change` if the note exists."""
+        if not self.create(path, first, job):
+            self.edit(path, change, job)
+
+    def edit(self, path: str, change: Edit, job: str, approved: bool = False) -> bool:
         """Apply `change` to the note as it is now, and again if someone saves meanwhile.
 
         False if the note is gone or `change` left it as it was. Only a change that the owner has
@@ -124,12 +129,12 @@ class Writer:
         target = self._target(SETTINGS).resolve()
         self._edit(target, SETTINGS, lambda note: properties.splice(note.text, changes), "setup")
 
-    def edit_moved_home(self, folder: str, change: Callable[[Note], str]) -> None:
+    def edit_moved_home(self, folder: str, change: Edit) -> None:
         """Edit Home.md after Agent/ has become `folder`, which stops every other write."""
         path = folder + HOME.removeprefix(AGENT)
         self._edit(self._vault.root / path, path, change, "home")
 
-    def _edit(self, target: Path, path: str, change: Callable[[Note], str], job: str) -> bool:
+    def _edit(self, target: Path, path: str, change: Edit, job: str) -> bool:
         with self.turn():
             first = self._vault.stamp(path)
             for tries in range(_EDIT_TRIES):
@@ -149,19 +154,12 @@ class Writer:
                     if not swap.replace_unless_changed(temporary, target, note.raw, only_held):
                         continue
                 _sync_folder(target.parent)
-                before, size = (
-                    (None, len(note.raw)) if raw.startswith(note.raw) else (note.raw, None)
-                )
-                self._record(
-                    job,
-                    "edit",
-                    path,
-                    (note.text, text),
-                    before=before,
-                    before_size=size,
-                    before_sha256=hashlib.sha256(note.raw).hexdigest(),
-                    after_sha256=sha256,
-                )
+                details: dict[str, Any] = {"before_sha256": note.sha256, "after_sha256": sha256}
+                if raw.startswith(note.raw):
+                    details["before_size"] = len(note.raw)
+                else:
+                    details["before"] = note.raw
+                self._record(job, "edit", path, (note.text, text), **details)
                 return True
         raise TryLater(Message("note.busy", path=path))
 
@@ -195,14 +193,8 @@ class Writer:
             if self._vault.read(note.path) != note:
                 return False
             target.unlink()
-            self._record(
-                job,
-                "delete",
-                note.path,
-                (note.text, ""),
-                before=note.raw,
-                before_sha256=hashlib.sha256(note.raw).hexdigest(),
-            )
+            path, texts = note.path, (note.text, "")
+            self._record(job, "delete", path, texts, before=note.raw, before_sha256=note.sha256)
         return True
 
     def discard(self, path: str, job: str) -> None:
@@ -228,7 +220,7 @@ class Writer:
 
     def wrote(self, note: Note) -> bool:
         """Whether these very bytes are the agent's, as far as the journal goes back."""
-        return self.journal.knows(hashlib.sha256(note.raw).hexdigest())
+        return self.journal.knows(note.sha256)
 
     def sweep(self) -> None:
         """Remove the temporary files that a crash left behind."""
@@ -245,14 +237,9 @@ class Writer:
             swap.put_back_backups(folder)
 
     def _record(
-        self,
-        job: str,
-        action: Action,
-        path: str,
-        texts: tuple[str, str] | None = None,
-        **details: Any,
+        self, job: str, action: Action, path: str, texts: _Texts | None = None, **details: Any
     ) -> None:
-        """Enter a change in the journal. `texts` are the note before and after."""
+        """Enter a change in the journal."""
         if texts and not line_changes.is_bookkeeping(path):
             details["hunks"] = line_changes.between(*texts)
         kind, job = _WORK.get() or ("", job)
@@ -273,15 +260,10 @@ class Writer:
             allowed = not symlinks.passes_loop(root, path)
         else:  # the folder itself may be a link that the owner made, but nothing may lead out of it
             allowed = folder is not None and place.is_relative_to(symlinks.real(root / folder))
-        is_settings = names.name_key(str(place)) == names.name_key(
-            str(symlinks.real(root / SETTINGS))
-        )
-        if (
-            not allowed
-            or ".." in path.split("/")
-            or not (root / path).is_relative_to(root)
-            or (existing and (is_settings or (root / path).is_symlink()))
-        ):
+        settings = symlinks.real(root / SETTINGS)
+        is_settings = names.name_key(str(place)) == names.name_key(str(settings))
+        escapes = ".." in path.split("/") or not (root / path).is_relative_to(root)
+        if not allowed or escapes or (existing and (is_settings or (root / path).is_symlink())):
             raise NeedsOwner(Message("note.off_limits", path=path))
         return root / path
 

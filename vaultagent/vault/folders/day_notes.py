@@ -18,8 +18,7 @@ def append_to_day(writer: Writer, folder: str, day: date, block: str, job: str) 
         return note.text if there else f"{note.text.rstrip()}\n\n{block}\n"
 
     with writer.turn():
-        if not writer.create(path, f"{block}\n", job):
-            writer.edit(path, extended, job)
+        writer.create_or_edit(path, f"{block}\n", extended, job)
     return path
 
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from datetime import date, timedelta
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from vaultagent.core.cache import save_bytes
 from vaultagent.core.clock import Clock
@@ -52,23 +52,12 @@ class UndoLog:
         return self._clock.now().date()
 
     def record(
-        self,
-        job: str,
-        action: Action,
-        path: str,
-        *,
-        kind: str = "",
-        before: bytes | None = None,
-        after_sha256: str | None = None,
-        to: str | None = None,
-        before_size: int | None = None,
-        before_sha256: str | None = None,
-        hunks: list[Hunk] | None = None,
+        self, job: str, action: Action, path: str, before: bytes | None = None, **details: Any
     ) -> None:
+        """`before` is the file that was replaced. `details` are further fields of UndoRecord."""
         now, kept = self._clock.now(), None if before is None else base64.b64encode(before).decode()
         time = now.isoformat(timespec="seconds")
-        change = (before_sha256, hunks, kept, before_size, after_sha256)
-        entry = UndoRecord(time, job, action, path, kind, to, False, *change)
+        entry = UndoRecord(time, job, action, path, before_base64=kept, **details)
         file = self._folder / f"{now.date()}.jsonl"
         if not file.exists():
             self._folder.mkdir(parents=True, exist_ok=True, mode=0o700)

@@ -69,22 +69,14 @@ def _changed_lines(before: str, after: str) -> list[tuple[int, int]]:
     lines = after.split("\n")
     starts = [0, *accumulate(len(line) + 1 for line in lines)]
     steps = SequenceMatcher(None, before.split("\n"), lines).get_opcodes()
-    return [
-        (starts[first], starts[last] - 1)
-        for kind, _, _, first, last in steps
-        if kind in ("insert", "replace")
-    ]
+    new = ((first, last) for kind, _, _, first, last in steps if kind in ("insert", "replace"))
+    return [(starts[first], starts[last] - 1) for first, last in new]
 
 
 def _headed(text: str, top: int) -> str:
     parts = Stretches(text)
-    headings = [
-        token
-        for token in parts.tokens
-        if token.type == "heading_open"
-        and not token.level
-        and parts.at(parts.extent(token)[1] - 1).kind != "math"
-    ]
+    outermost = (one for one in parts.tokens if one.type == "heading_open" and not one.level)
+    headings = [one for one in outermost if parts.at(parts.extent(one)[1] - 1).kind != "math"]
     shift = top - min((int(token.tag[1]) for token in headings), default=top)
     pieces, at = [], 0
     for token in headings:

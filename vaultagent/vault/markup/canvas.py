@@ -48,15 +48,9 @@ class Canvas:
         self._cards.append(_node(name, "file", box, None) | {"file": path})
 
     def edge(self, start: str, start_side: Side, end: str, end_side: Side) -> None:
-        self._edges.append(
-            {
-                "id": digest(start, end),
-                "fromNode": digest(start),
-                "fromSide": start_side,
-                "toNode": digest(end),
-                "toSide": end_side,
-            }
-        )
+        leaves = {"fromNode": digest(start), "fromSide": start_side}
+        arrives = {"toNode": digest(end), "toSide": end_side}
+        self._edges.append({"id": digest(start, end), **leaves, **arrives})
 
     def dumps(self) -> str:
         # Earlier nodes lie underneath, so groups come first.

@@ -10,7 +10,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import cache
 
-from vaultagent.core.wording import LANGUAGES, sentences
+from vaultagent.core.wording import phrasings
 from vaultagent.vault import layout, names
 from vaultagent.vault.markup import markdown
 from vaultagent.vault.privacy import derived
@@ -131,8 +131,7 @@ def _words(text: str) -> set[str]:
 @cache
 def _stock_words() -> set[str]:
     """The words that the engine itself puts around a reply or a memory."""
-    rows = (row for language in LANGUAGES for row in sentences(language).items())
-    stock = (text for key, text in rows if key.startswith(("talk.", "episode.", "did.")))
+    stock = phrasings("talk.", "episode.", "did.")
     return _words(" ".join([*stock, layout.EPISODES, layout.NOTES]))
 
 

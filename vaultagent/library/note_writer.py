@@ -82,13 +82,11 @@ class NoteWriter:
                 draft,
                 outcome,
                 source=old.get("source"),
-                other_ids=(),
-                beside={},
-                private=False,
                 today=self._clock.now().date(),
                 language=headings.language_of(old.body, self._vault.settings.language),
             )
-            fresh = _note(path, properties.splice(text, {REVISION: fuller_text.next_revision(old)}))
+            text = properties.splice(text, {REVISION: fuller_text.next_revision(old)})
+            fresh = Note.of(path, text)
             as_written = self._catalog.as_written
             written = as_written.recall(first_id(old), old)
             as_written.remember(first_id(old), fresh)
@@ -116,9 +114,8 @@ class NoteWriter:
         second = -1
         for frame in document.seen.frames:
             second = max(second + 1, int(frame.time))
-            stills.append(
-                KeyFrame(put(f"/{still_name(second)}", frame.file), frame.width, frame.height)
-            )
+            path = put(f"/{still_name(second)}", frame.file)
+            stills.append(KeyFrame(path, frame.width, frame.height))
         return Attached(original, saved, tuple(stills))
 
     def add(
@@ -156,10 +153,11 @@ class NoteWriter:
                 today=self._clock.now().date(),
                 language=language,
             )
-            text = your_note.with_words(_note(path, text), your_note.words_in(queued), language)
-            self._view_files.renew(_note(path, text), entry.id)
-            self._view_files.add(_note(path, text), entry.id, [e for e in extras if e == "canvas"])
-            self._catalog.as_written.remember(entry.id, _note(path, text))
+            text = your_note.with_words(Note.of(path, text), your_note.words_in(queued), language)
+            note = Note.of(path, text)
+            self._view_files.renew(note, entry.id)
+            self._view_files.add(note, entry.id, [extra for extra in extras if extra == "canvas"])
+            self._catalog.as_written.remember(entry.id, note)
             if not self._writer.create(path, text, entry.id):
                 raise TryLater(Message("note.busy", path=path))
             self._catalog.reload(path)
@@ -181,7 +179,7 @@ class NoteWriter:
                 if mention and not exposed:
                     link = link_or_name(entry.file.rpartition("/")[2])
                     also = say("note.also_clipped", language, link=link)
-                    text = your_note.with_words(_note(path, text), also, language)
+                    text = your_note.with_words(Note.of(path, text), also, language)
                 if entry.id in ids_of(existing) or existing.problem:
                     return text
                 ids = [*properties.texts_of(existing.properties.get("agent_ids")), entry.id]
@@ -203,7 +201,7 @@ class NoteWriter:
                 self._view_files.revise(
                     path, lambda now: compose.upgraded(now, draft, outcome), first_id(old)
                 )
-                upgraded = _note(path, compose.upgraded(old, draft, outcome))
+                upgraded = Note.of(path, compose.upgraded(old, draft, outcome))
                 self._catalog.as_written.remember_summary(first_id(old), upgraded)
             self._catalog.reload(path)
 
@@ -248,7 +246,3 @@ class NoteWriter:
 
 def _is_own_text(entry: QueueEntry) -> bool:
     return not entry.url and entry.file.lower().endswith(NOTE_SUFFIXES)
-
-
-def _note(path: str, text: str) -> Note:
-    return Note(path, text.encode(errors="replace"))

@@ -38,24 +38,15 @@ class SavedNote:
 OnSaved = Callable[[SavedNote], None]
 
 
+@dataclass
 class SourcePipeline:
-    def __init__(
-        self,
-        vault: Vault,
-        queue: Queue,
-        note_writer: NoteWriter,
-        reader: SourceReader,
-        fetcher: Fetcher,
-        summarizer: Summarizer,
-        jobs_folder: Path,
-    ) -> None:
-        self._vault = vault
-        self._queue = queue
-        self._note_writer = note_writer
-        self._reader = reader
-        self._fetcher = fetcher
-        self._summarizer = summarizer
-        self._jobs_folder = jobs_folder
+    _vault: Vault
+    _queue: Queue
+    _note_writer: NoteWriter
+    _reader: SourceReader
+    _fetcher: Fetcher
+    _summarizer: Summarizer
+    _jobs_folder: Path
 
     def process(
         self, due: QueueEntry, report: Report, on_saved: Sequence[OnSaved] = ()
@@ -112,7 +103,8 @@ class SourcePipeline:
         if path := self._find_existing(entry):
             return self._close(entry, path)
         document = self._read(entry, report, work)
-        path, old = self._find_existing_after_reading(entry, document)
+        path = self._find_existing_after_reading(entry, document)
+        old = self._note_writer.to_renew(entry, document, path) if path else None
         if path and not old:
             return self._close(entry, path, mention=_is_clipping(entry))
         language = self._language_for(old)
@@ -132,13 +124,9 @@ class SourcePipeline:
         path = self._note_writer.existing_note(entry)
         return None if path and _is_clipping(entry) and self._is_new(entry) else path
 
-    def _find_existing_after_reading(
-        self, entry: QueueEntry, document: Document
-    ) -> tuple[str | None, Note | None]:
-        """The path of the source's note, and the note too if the document is to renew its text."""
+    def _find_existing_after_reading(self, entry: QueueEntry, document: Document) -> str | None:
         notes = self._note_writer
-        path = notes.existing_note(entry, document) or notes.earlier_text(entry, document)
-        return path, notes.to_renew(entry, document, path) if path else None
+        return notes.existing_note(entry, document) or notes.earlier_text(entry, document)
 
     def _attach(
         self, entry: QueueEntry, title: str, document: Document, report: Report

@@ -64,12 +64,11 @@ class PlainNotes:
     def _extended(self, note: Note, one: PlainNote) -> str:
         body, language = note.body, self._vault.settings.language
         if one.file and one.file.rpartition("/")[2] not in body:
-            link = ("!" if one.file.endswith(PICTURE_SUFFIXES) else "") + markdown.wikilink(
-                one.file
-            )
+            embed = "!" if one.file.endswith(PICTURE_SUFFIXES) else ""
+            link = embed + markdown.wikilink(one.file)
             at = first.start() if (first := re.search(r"^## ", body, re.M)) else len(body)
             body = "\n\n".join([body[:at].strip(), link, body[at:]]).lstrip()
         if one.content not in (content := headings.text_of(body, "content")):
             body = headings.put(body, "content", f"{content}\n\n{one.content}", language)
-        extended = Note(note.path, properties.with_body(note.text, body).encode(errors="replace"))
+        extended = Note.of(note.path, properties.with_body(note.text, body))
         return your_note.with_words(extended, one.words, language, one.replacing)

@@ -133,9 +133,9 @@ def test_a_crash_at_any_write_gives_exactly_one_result(rig, site, monkeypatch, p
 
     with monkeypatch.context() as patch, pytest.raises(Crash):
         patch.setattr(os, "fsync", crash)
-        rig.agent.inbox.sync(patient=True, only=["Inbox/A.md"])
+        rig.agent.inbox.sync(wait_for_quiet=True, only=["Inbox/A.md"])
         rig.agent.pipeline.process(rig.agent.queue.scan()[0], lambda _: None)
-        rig.agent.inbox.sync(patient=False)
+        rig.agent.inbox.sync(wait_for_quiet=False)
     rig.restart()
     rig.once()
     assert section(rig.only_note, "your_note") == "my words"

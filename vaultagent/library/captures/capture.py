@@ -41,9 +41,12 @@ class Capture:
     version: str = ""  # tells two clippings of one link apart
 
 
+Captures = tuple[Capture, ...]
+
+
 @dataclass(frozen=True)
 class InboxFile:
-    captures: tuple[Capture, ...] = ()
+    captures: Captures = ()
     problem: Message | None = None
     message: str = ""  # a note with no link is said to the agent
 
@@ -101,7 +104,7 @@ def _sources_of(note: Note) -> list[str]:
     return []
 
 
-def _in_note(note: Note, markdown: bool) -> tuple[Capture, ...]:
+def _in_note(note: Note, markdown: bool) -> Captures:
     sources = _sources_of(note)
     if (len(sources) == 1 and is_clipping(note)) or is_document(note.body, markdown):
         version = digest(note.body.strip())

@@ -162,10 +162,8 @@ def _line(line: str) -> _Piece:
     elif line.lstrip().startswith("|") and not any(text.endswith("](") for text in around):
         words = " · ".join(filter(None, map(str.strip, " ".join(around).split("|"))))
     elif len(found) == 1 and not all(worded) and not around[0].endswith(("](", "](<", '="')):
-        before, after = around
-        words = (
-            before.rstrip(_SEPARATORS + "(<") if worded[0] else after.lstrip(_SEPARATORS + ".)>")
-        )
+        before, after = around[0].rstrip(_SEPARATORS + "(<"), around[1].lstrip(_SEPARATORS + ".)>")
+        words = before if worded[0] else after
     else:  # taking the link out would break the sentence
         words = "".join(t + f.url for t, f in zip(around, found, strict=False)) + around[-1]
     if not fits_each(words, len(found)):

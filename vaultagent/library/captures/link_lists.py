@@ -70,12 +70,8 @@ def _is_remark(body: str, links: list[Link], gaps: list[int]) -> bool:
         return not _FOOTER.search(body, 0, links[-1].end)
     ending = body[body.rfind("\n", 0, links[0].start) + 1 :]
     is_bare = not any(body.endswith(("](", "](<"), 0, link.start) for link in links)
-    return (
-        is_bare
-        and len(links) <= _CLOSING_LINKS
-        and sum(gaps[1:]) <= _CLOSING_WORDS
-        and not _FOOTER.search(ending)
-    )
+    is_short = len(links) <= _CLOSING_LINKS and sum(gaps[1:]) <= _CLOSING_WORDS
+    return is_bare and is_short and not _FOOTER.search(ending)
 
 
 def _is_annotated(body: str, links: list[Link], gaps: list[int]) -> bool:

@@ -9,7 +9,7 @@ from vaultagent.core.cache import digest
 from vaultagent.core.clock import Clock
 from vaultagent.core.errors import Failure, NeedsOwner, explain
 from vaultagent.core.wording import Message
-from vaultagent.library.captures.capture import Capture, InboxFile, captures_of
+from vaultagent.library.captures.capture import Capture, Captures, InboxFile, captures_of
 from vaultagent.library.intake.queue import Queue
 from vaultagent.library.intake.returned_files import Processed
 from vaultagent.library.intake.submit import Intake
@@ -47,32 +47,20 @@ class InboxScan:
         self.next_look = seconds if self.next_look is None else min(self.next_look, seconds)
 
 
+@dataclass
 class Inbox:
-    def __init__(
-        self,
-        vault: Vault,
-        writer: Writer,
-        queue: Queue,
-        catalog: Catalog,
-        intake: Intake,
-        handled: Handled,
-        clock: Clock,
-        hear: Callable[[str, str, datetime], None],
-        recover: Callable[[str, str], None],
-    ) -> None:
-        """`hear` passes a message to the agent: its text, its id and when it was written.
+    _vault: Vault
+    _writer: Writer
+    _queue: Queue
+    _catalog: Catalog
+    _intake: Intake
+    _handled: Handled
+    _clock: Clock
+    _hear: Callable[[str, str, datetime], None]  # tells the agent a message, its id and its time
+    _recover: Callable[[str, str], None]  # gets a message whose answer a restore lost, and its id
 
-        `recover` takes a message that a restored vault has forgotten answering, and its id.
-        """
-        self._recover = recover
-        self._hear = hear
-        self._vault = vault
-        self._writer = writer
-        self._queue = queue
-        self._catalog = catalog
-        self._intake = intake
-        self._handled = handled
-        self._settle_timer = SettleTimer(clock)
+    def __post_init__(self) -> None:
+        self._settle_timer = SettleTimer(self._clock)
         self._read: dict[str, tuple[Stamp, InboxFile]] = {}
         self._unjudged: set[str] = set()  # read, and not yet compared with what came before
         self._typed: set[str] = set()  # files that were seen to change, so were not copied in
@@ -86,17 +74,17 @@ class Inbox:
         self._read_files(listing, listing.files, result)
         return result
 
-    def sync(self, patient: bool = True, only: Collection[str] | None = None) -> InboxScan:
+    def sync(self, wait_for_quiet: bool = True, only: Collection[str] | None = None) -> InboxScan:
         """Take in what has settled and put away what has gone quiet.
 
-        Without `patient`, nothing is waited for. Files named in `only` are taken at once and left.
+        Files named in `only` are taken at once, and left in the inbox.
         """
         listing = self._listing()
         result = InboxScan(conflicts=listing.conflicts, problems=dict(listing.unavailable))
         result.changed = self._settle_timer.observe(listing.files)
         settled = []
         for path in sorted(listing.files, key=lambda path: path.rpartition(".")):  # X, then X 2
-            wait = SETTLE_SECONDS - self._settle_timer.seconds(path) if patient else 0
+            wait = SETTLE_SECONDS - self._settle_timer.seconds(path) if wait_for_quiet else 0
             if path in only if only is not None else wait <= 0:
                 settled.append(path)
             else:
@@ -107,9 +95,7 @@ class Inbox:
             self._handled.notice_restore()
             processed = Processed(self._vault, self._catalog)
             taken = read_taken(self._vault)
-            if any(
-                not _is_taken(captures, taken.get(path, {})) for path, captures in dropped.items()
-            ):
+            if not all(_is_taken(dropped[path], taken.get(path, {})) for path in dropped):
                 self._catalog.refresh()
             self._queue.scan()
             gone = [path for path in taken if listing.lacks(path)]
@@ -122,11 +108,11 @@ class Inbox:
                     self._take(path, captures, taken)
                     if unused := self._unused_words(path, captures):
                         result.problems[path] = unused
-                    wait = QUIET_SECONDS - self._settle_timer.seconds(path) if patient else 0
-                    used = bool(captures) or self._take_message(path, patient, taken, result)
+                    wait = QUIET_SECONDS - self._settle_timer.seconds(path)
+                    used = captures or self._take_message(path, wait_for_quiet, taken, result)
                     if path in self._remarks:
                         result.problems[path] = self._remarks[path]
-                    if used and wait > 0:
+                    if used and wait_for_quiet and wait > 0:
                         result.look_again_in(wait)
                     elif used and only is None:
                         self._move_to_processed(path, listing.files[path], captures, taken)
@@ -147,7 +133,7 @@ class Inbox:
 
     def _read_files(
         self, listing: Listing, paths: Collection[str], result: InboxScan
-    ) -> dict[str, tuple[Capture, ...]]:
+    ) -> dict[str, Captures]:
         self._read = {path: read for path, read in self._read.items() if path in listing.files}
         self._typed &= listing.files.keys()
         self._unjudged &= listing.files.keys()
@@ -218,22 +204,19 @@ class Inbox:
         back = self._handled.returned(_MESSAGE, path, dropped.message, stamp)
         return not (back and (back.certain or self._handled.is_undone(back.deed)))
 
-    def _follow_rename(
-        self, path: str, captures: tuple[Capture, ...], gone: list[str], taken: Taken
-    ) -> None:
+    def _follow_rename(self, path: str, captures: Captures, gone: list[str], taken: Taken) -> None:
         if path in taken:
             return
         said = self._read[path][1].message
         for old in gone:
-            if taken.get(old, {}).get(_MESSAGE) == _message_mark(said) or any(
-                capture.id in taken.get(old, {}) for capture in captures
-            ):
+            marks = taken.get(old, {})
+            if marks.get(_MESSAGE) == _message_mark(said) or any(c.id in marks for c in captures):
                 taken[path] = taken.pop(old)
                 for capture in captures:
                     self._intake.relocate(capture.id, old, path)
                 return
 
-    def _take(self, path: str, captures: tuple[Capture, ...], taken: Taken) -> None:
+    def _take(self, path: str, captures: Captures, taken: Taken) -> None:
         marks = taken.setdefault(path, {})
         for capture in captures:
             mark, old_mark = _mark(capture), marks.get(capture.id, "")
@@ -256,7 +239,9 @@ class Inbox:
             if entry and not any(source_id in others for others in taken.values()):
                 self._queue.remove(entry)
 
-    def _take_message(self, path: str, patient: bool, taken: Taken, result: InboxScan) -> bool:
+    def _take_message(
+        self, path: str, wait_for_quiet: bool, taken: Taken, result: InboxScan
+    ) -> bool:
         """Whether the file's message has been passed on. What is typed later is a new message."""
         stamp, dropped = self._read[path]
         text, marks = dropped.message, taken[path]
@@ -267,7 +252,7 @@ class Inbox:
             if not self._handled.returned(_MESSAGE, path, text, stamp):  # a kill came in between
                 self._record_heard(path, text, stamp)
             return True
-        if patient and wait > 0:
+        if wait_for_quiet and wait > 0:
             result.look_again_in(wait)
             return False
         length, _, heard = marks.get(_MESSAGE, "0:").partition(":")
@@ -300,7 +285,7 @@ class Inbox:
         for name in (path, *originals[:1]):
             self._handled.take(_MESSAGE, name, text, stamp, _message_key(path, text, stamp))
 
-    def _unused_words(self, file: str, captures: tuple[Capture, ...]) -> Message | None:
+    def _unused_words(self, file: str, captures: Captures) -> Message | None:
         for capture in captures:
             path = self._catalog.find(capture.id) if capture.words else None
             if path and not self._intake.own_note(capture.id):
@@ -323,14 +308,11 @@ class Inbox:
                 else:
                     self._queue.remove(entry)
 
-    def _move_to_processed(
-        self, path: str, stamp: Stamp, captures: tuple[Capture, ...], taken: Taken
-    ) -> None:
+    def _move_to_processed(self, path: str, stamp: Stamp, captures: Captures, taken: Taken) -> None:
         whole = next((capture for capture in captures if capture.file), None)
         entry = self._queue.find(whole.id) if whole else None
-        if (entry and entry.status != "failed") or len(taken[path].keys() - {_MESSAGE}) > len(
-            captures
-        ):
+        awaits_removed_link = len(taken[path].keys() - {_MESSAGE}) > len(captures)
+        if (entry and entry.status != "failed") or awaits_removed_link:
             return
         inner = PurePosixPath(path).relative_to(self._vault.inbox)
         target = free_path(self._vault, f"{self._vault.processed}/{inner}")
@@ -385,5 +367,5 @@ def _marks_of(dropped: InboxFile) -> dict[str, str]:
     return marks | ({_MESSAGE: _message_mark(dropped.message)} if dropped.message else {})
 
 
-def _is_taken(captures: tuple[Capture, ...], marks: dict[str, str]) -> bool:
+def _is_taken(captures: Captures, marks: dict[str, str]) -> bool:
     return all(marks.get(capture.id) == _mark(capture) for capture in captures)

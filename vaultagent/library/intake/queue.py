@@ -161,10 +161,8 @@ class Queue:
 
     def put_back(self, entry: QueueEntry, media: bool = False) -> None:
         """Queue an entry again, uncounted: the agent is stopping, or the link is media."""
-        changes: dict[str, properties.Value] = {
-            "agent_status": "queued",
-            "agent_attempts": entry.attempts - 1,
-        }
+        before = entry.attempts - 1
+        changes: dict[str, properties.Value] = {"agent_status": "queued", "agent_attempts": before}
         self._set(entry, changes | ({"agent_media": True} if media else {}))
 
     def fail(self, entry: QueueEntry, error: BaseException) -> QueueEntry | None:

@@ -1,6 +1,7 @@
 """Where every capture is handed in, whatever it came through."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from vaultagent.core.errors import NeedsOwner
 from vaultagent.library.captures.capture import Capture
@@ -62,14 +63,9 @@ class Intake:
         elif (path := self.own_note(source_id)) and (note := self._vault.read(path)):
             if note.get("source") != f"[[{old}]]":
                 return
-            try:
-                ViewFiles(self._vault, self._writer).revise(
-                    path,
-                    lambda now: properties.splice(now.text, {"source": f"[[{new}]]"}),
-                    source_id,
-                )
-            except NeedsOwner:  # its properties no longer parse, so they are left as they are
-                return
+            view_files, moved = ViewFiles(self._vault, self._writer), {"source": f"[[{new}]]"}
+            with suppress(NeedsOwner):  # its properties no longer parse, so they stay as they are
+                view_files.revise(path, lambda now: properties.splice(now.text, moved), source_id)
 
     def is_private(self, source_id: str) -> bool:
         note = self._vault.read(path) if (path := self._catalog.find(source_id)) else None

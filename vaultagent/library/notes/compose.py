@@ -30,11 +30,11 @@ def compose(
     outcome: SummaryResult,
     *,
     source: str,
-    other_ids: Sequence[str],
-    beside: Mapping[str, str],
-    private: bool,
     today: date,
     language: Language,
+    other_ids: Sequence[str] = (),
+    beside: Mapping[str, str] = {},
+    private: bool = False,
 ) -> str:
     """`beside` has the path of each file that goes with the note, by its label's wording key."""
     lead = []
@@ -44,9 +44,8 @@ def compose(
     if links:
         lead.append(" · ".join(links))
     body = "".join(f"{line}\n\n" for line in lead)
-    body += "".join(
-        headings.section(name, text, language) for name, text in drafted.sections.items()
-    )
+    for name, text in drafted.sections.items():
+        body += headings.section(name, text, language)
     body = _summarised(body, drafted, outcome, source, language).rstrip("\n") + "\n"
     description = document.description.strip().partition("\n")[0] or outcome.summary.text
     fields: properties.Changes = {

@@ -86,16 +86,14 @@ def prose_of(content: str) -> list[str]:
 def _of_recording(document: Document, title: str, url: str, attached: Attached) -> Draft:
     own = chapters.own_chapters(document)
     found = own or chapters.found_chapters(document)
-    stills = chapters.group_by_chapter(
-        found, [(one.time, one) for one in attached.stills], shown=True
-    )
+    frames = [(one.time, one) for one in attached.stills]
+    stills = chapters.group_by_chapter(found, frames, shown=True)
     found = [replace(one, stills=tuple(its)) for one, its in zip(found, stills, strict=True)]
     spoken = transcript.paragraphs_of(document.cues, [chapter.start for chapter in found])
     displayed = screen_text.fresh(document.seen.screens)
     shown = screen_text.paragraphs_of(displayed)
-    slides = chapters.group_by_chapter(
-        found, [(int(one.time), one) for one in displayed], shown=True
-    )
+    screens = [(int(one.time), one) for one in displayed]
+    slides = chapters.group_by_chapter(found, screens, shown=True)
     speech = chapters.group_by_chapter(found, [(one.start, one.text) for one in spoken])
     hints = [
         screen_text.heading(its[0], " ".join(said)) if its else ""
@@ -107,9 +105,8 @@ def _of_recording(document: Document, title: str, url: str, attached: Attached) 
         "transcript": transcript.write(spoken, url),
     }
     _check_size("".join(sections.values()))
-    return Draft(
-        title, _material(title, found, spoken, shown, hints), sections, tuple(found), bool(own)
-    )
+    material = _material(title, found, spoken, shown, hints)
+    return Draft(title, material, sections, tuple(found), bool(own))
 
 
 def _material(

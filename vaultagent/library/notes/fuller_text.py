@@ -7,15 +7,8 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from vaultagent.core.cache import digest
-from vaultagent.library.notes import compose, headings
-from vaultagent.library.notes.as_written import (
-    REVISION,
-    SUMMARY_SECTIONS,
-    Written,
-    blocks_of,
-    summary_lines,
-    words_of,
-)
+from vaultagent.library.notes import as_written, compose, headings
+from vaultagent.library.notes.as_written import REVISION, SUMMARY_SECTIONS, Written, words_of
 from vaultagent.sources.formats.clipping import word_count
 from vaultagent.sources.html.walls import wall_in
 from vaultagent.vault.markup import properties
@@ -52,10 +45,12 @@ def renewed(old: Note, fresh: Note, written: Written | None) -> str:
     awaits_model = compose.awaits_upgrade(fresh) and not any(own.values())
     body = old.body
     for name, lines in own.items():
-        new = [line for line in summary_lines(fresh.body, name) if line not in lines.split("\n")]
+        offered = as_written.summary_lines(fresh.body, name)
+        new = [line for line in offered if line not in lines.split("\n")]
         gap = "\n" if lines.startswith("- ") and name == "key_points" else "\n\n"
         body = headings.put(body, name, "\n".join(new) + gap + lines, language)
-    mine, theirs = (blocks_of(headings.text_of(one.body, "content")) for one in (old, fresh))
+    texts = (headings.text_of(one.body, "content") for one in (old, fresh))
+    mine, theirs = map(as_written.blocks_of, texts)
     body = headings.put(body, "content", "\n\n".join(_merged(mine, theirs, written)), language)
     body = compose.labelled_like(body, fresh, awaits_model).rstrip("\n") + "\n"
     changes = _property_changes(old, fresh, written)
@@ -97,8 +92,8 @@ def _owners_lines(old: Note, name: str, written: Written | None) -> str:
         quotes = all(" ".join(words_of(sentence)) in content for sentence in sentences)
         return quotes and not _OWNERS_MARK.search(line)
 
-    kept = (line for line in summary_lines(old.body, name) if not line or not is_agents(line))
-    return "\n".join(kept).strip("\n")
+    lines = as_written.summary_lines(old.body, name)
+    return "\n".join(line for line in lines if not line or not is_agents(line)).strip("\n")
 
 
 def _merged(mine: Sequence[str], theirs: Sequence[str], written: Written | None) -> list[str]:

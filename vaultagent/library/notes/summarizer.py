@@ -25,20 +25,14 @@ class SummaryResult:
     declined: Message | None = None
 
 
+@dataclass
 class Summarizer:
-    def __init__(
-        self,
-        brain: SummaryWriter | None,
-        clock: Clock,
-        preferred: Callable[[Sequence[str]], list[str]],
-    ) -> None:
-        """`brain` is None unless the owner chose a model. `preferred` gives the vault's tags."""
-        self._preferred = preferred
-        self.trouble: Message | None = None
-        self._brain = brain
-        self._clock = clock
-        self._failed_at = float("-inf")
-        self._rest = 0.0
+    _brain: SummaryWriter | None  # None unless the owner chose a model
+    _clock: Clock
+    _preferred: Callable[[Sequence[str]], list[str]]  # gives the vault's own spelling of tags
+    trouble: Message | None = None
+    _failed_at: float = float("-inf")
+    _rest: float = 0
 
     def model_ready_in(self) -> float | None:
         """Seconds until it is worth asking the model to catch up. None if there is no model."""

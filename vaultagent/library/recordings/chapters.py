@@ -34,9 +34,8 @@ class KeyFrame:
 
     @property
     def time(self) -> int:
-        return transcript.seconds_of(
-            ":".join(re.findall(r"\d+", PurePosixPath(self.path).stem)) or "0"
-        )
+        numbers = re.findall(r"\d+", PurePosixPath(self.path).stem)
+        return transcript.seconds_of(":".join(numbers) or "0")
 
 
 @dataclass(frozen=True)
@@ -131,9 +130,8 @@ def read(section: str) -> list[Chapter]:
         text = section[heading.end() : end]
         points = tuple(re.findall(r"^- (.+)$", text, re.MULTILINE))
         stills = tuple(KeyFrame(path, int(w), int(h)) for path, w, h in _EMBED.findall(text))
-        chapters.append(
-            Chapter(transcript.seconds_of(heading["time"]), heading["title"], points, stills)
-        )
+        start = transcript.seconds_of(heading["time"])
+        chapters.append(Chapter(start, heading["title"], points, stills))
     return sorted(chapters, key=lambda chapter: chapter.start)
 
 

@@ -99,21 +99,14 @@ def _of_text(note: Note, language: Language) -> list[Panel]:
     parts = (Part(tuple(text for block in plain[a:b] for text in block)) for a, b in spans)
     material = Material(note.get("title"), tuple(parts), chaptered=True)
     gists = ExtractiveSummaryWriter().summarize(material, language, lambda _: None).chapters
-    own = [titles.get(start, inert_line(say("canvas.opening", language))) for start in starts]
-    named = [
-        Chapter(start, title if by_heading else "")
-        for start, title in zip(starts, own, strict=True)
-    ]
-    return [
-        Panel(
-            start,
-            sum(sizes[start:end]),
-            one.title,
-            one.points,
-            passage=_passage(note, titles, start, language),
-        )
-        for one, (start, end) in zip(chapters.described(named, gists, language), spans, strict=True)
-    ]
+    opening = inert_line(say("canvas.opening", language))
+    named = [Chapter(start, titles.get(start, opening) if by_heading else "") for start in starts]
+    described = chapters.described(named, gists, language)
+    panels = []
+    for one, (start, end) in zip(described, spans, strict=True):
+        passage = _passage(note, titles, start, language)
+        panels.append(Panel(start, sum(sizes[start:end]), one.title, one.points, passage=passage))
+    return panels
 
 
 def _by_topic(plain: list[list[str]], sizes: list[int]) -> list[int]:

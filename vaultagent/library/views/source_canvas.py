@@ -116,9 +116,8 @@ def _arranged(panel: Panel, pictured: bool) -> _Group:
     for start in range(0, len(others), across):
         top = group.size[1] - _PADDING + _NAME_ROOM
         for column, still in enumerate(others[start : start + across]):
-            group.stills.append(
-                (still, _fitted(still, _PADDING + column * (width + 12), top, width))
-            )
+            box = _fitted(still, _PADDING + column * (width + 12), top, width)
+            group.stills.append((still, box))
     return group
 
 

@@ -27,31 +27,27 @@ def render(note: Note, read_jpeg: ReadJpeg, language: Language) -> str:
     spoken = list(transcript.read(headings.text_of(note.body, "transcript")))
     words = spoken or list(transcript.read(headings.text_of(note.body, "screen")))
     shares = chapters.group_by_chapter(found, [(one.start, one) for one in words], shown=not spoken)
-    sections = [
-        _section(one, its, source, read_jpeg) for one, its in zip(found, shares, strict=True)
-    ]
+    chaptered = zip(found, shares, strict=True)
+    sections = [_section(one, its, source, read_jpeg) for one, its in chaptered]
     if not found:
-        plain = [one.text for one in words] or draft.prose_of(
-            headings.text_of(note.body, "content")
-        )
+        content = headings.text_of(note.body, "content")
+        plain = [one.text for one in words] or draft.prose_of(content)
         text = "".join(f"<p>{escape(paragraph)}</p>" for paragraph in plain)
         sections = [f'<section><div class="words">{text}</div></section>']
     style = (resources.files("vaultagent.library.views") / "story.css").read_text(encoding="utf-8")
-    origin = (
-        _anchor(source, say("story.source", language, site=urls.host_of(source))) if source else ""
-    )
-    return "\n".join(
-        [
-            f'<!doctype html>\n<html lang="{language}">\n<head>\n<meta charset="utf-8">',
-            '<meta name="viewport" content="width=device-width, initial-scale=1">',
-            f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',
-            f"<title>{escape(note.get('title'))}</title>\n<style>\n{style}</style>\n</head>\n<body>",
-            _header(note, found),
-            "<main>",
-            *sections,
-            f"</main>\n<footer>{origin}</footer>\n</body>\n</html>\n",
-        ]
-    )
+    label = say("story.source", language, site=urls.host_of(source))
+    origin = _anchor(source, label) if source else ""
+    lines = [
+        f'<!doctype html>\n<html lang="{language}">\n<head>\n<meta charset="utf-8">',
+        '<meta name="viewport" content="width=device-width, initial-scale=1">',
+        f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',
+        f"<title>{escape(note.get('title'))}</title>\n<style>\n{style}</style>\n</head>\n<body>",
+        _header(note, found),
+        "<main>",
+        *sections,
+        f"</main>\n<footer>{origin}</footer>\n</body>\n</html>\n",
+    ]
+    return "\n".join(lines)
 
 
 def _header(note: Note, found: Sequence[Chapter]) -> str:
@@ -70,9 +66,8 @@ def _header(note: Note, found: Sequence[Chapter]) -> str:
 def _section(chapter: Chapter, said: Sequence[Paragraph], source: str, read_jpeg: ReadJpeg) -> str:
     # Points that were picked from a few lines would only say those lines twice.
     brief = sum(len(one.text) for one in said) < 3 * sum(map(len, chapter.points))
-    points = "".join(
-        f"<li>{_words(point)}</li>" for point in chapter.points if not brief or not said
-    )
+    listed = () if brief and said else chapter.points
+    points = "".join(f"<li>{_words(point)}</li>" for point in listed)
     html = [
         f'<section id="t{chapter.start}"><div class="opening">{_time(chapter.start, source)}',
         f"<h2>{_words(chapter.title)}</h2>{f'<ul>{points}</ul>' if points else ''}</div>",
@@ -87,9 +82,8 @@ def _section(chapter: Chapter, said: Sequence[Paragraph], source: str, read_jpeg
                 f' height="{still.height}" src="data:image/jpeg;base64,'
                 f'{base64.b64encode(jpeg).decode()}"></figure>'
             )
-        text = "".join(
-            f"<p>{_time(one.start, source)} {escape(one.text)}</p>" for one in paragraphs
-        )
+        timed = (f"{_time(one.start, source)} {escape(one.text)}" for one in paragraphs)
+        text = "".join(f"<p>{one}</p>" for one in timed)
         html.append(f'<div class="{shape}">{figure}<div class="words">{text}</div></div>')
     return "\n".join([*html, "</section>"])
 
@@ -101,9 +95,8 @@ def _scenes(
     if not stills:
         yield None, list(said)
         return
-    shares = chapters.group_by_chapter(
-        [Chapter(still.time) for still in stills], [(p.start, p) for p in said]
-    )
+    scenes = [Chapter(still.time) for still in stills]
+    shares = chapters.group_by_chapter(scenes, [(one.start, one) for one in said])
     yield from zip(stills, shares, strict=True)
 
 

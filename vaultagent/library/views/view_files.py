@@ -12,7 +12,7 @@ from vaultagent.library.views import source_canvas, story
 from vaultagent.vault import names
 from vaultagent.vault.files import Vault
 from vaultagent.vault.note import Note
-from vaultagent.vault.writer import Writer
+from vaultagent.vault.writer import Edit, Writer
 
 SUFFIXES: dict[Extra, str] = {"canvas": ".canvas", "story": ".html"}
 
@@ -37,14 +37,12 @@ class ViewFiles:
         """Remake the views that an earlier note of this name left, if nobody changed them."""
         self._remake(note, source_id, lambda file, _: self._writer.wrote(file))
 
-    def revise(
-        self, path: str, change: Callable[[Note], str], source_id: str, job: str = ""
-    ) -> None:
+    def revise(self, path: str, change: Edit, source_id: str, job: str = "") -> None:
         """Change a note, and with it what was made from it."""
         with self._writer.turn():
             if old := self._vault.read(path):
                 self._remake(
-                    Note(path, change(old).encode(errors="replace")),
+                    Note.of(path, change(old)),
                     source_id,
                     lambda file, extra: _same(file.text, self._made(old, source_id, extra)),
                 )

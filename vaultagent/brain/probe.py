@@ -32,10 +32,8 @@ class Trial:
 
 def try_out(model: Model, seconds: float = 120) -> Trial:
     """One small real call that asks for a tool. Raises the Failure of a brain that gives none."""
-    asked = Asked("Greet Ada with the greet tool.")
-    request = Request(
-        "Use the tool.", (asked,), (_GREET,), effort="low", tokens=1_000, seconds=seconds
-    )
+    steps = (Asked("Greet Ada with the greet tool."),)
+    request = Request("Use the tool.", steps, (_GREET,), effort="low", tokens=1000, seconds=seconds)
     reply = loop.with_second_try(model.complete, request)
     return Trial(model.name, any(call.name == _GREET.name for call in reply.calls))
 

@@ -13,7 +13,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import IO, Any, Concatenate, ParamSpec, TypeVar, cast
 
 from vaultagent.core.errors import Failure, NeedsOwner, TryLater, explain
@@ -35,7 +35,7 @@ class Died(TryLater):
         return self.message.values["status"] not in (-9, -signal.SIGTERM)
 
 
-class Child:
+class Child(AbstractContextManager["Child"]):
     """A child process. `patience` is how long a call may go without reporting progress."""
 
     def __init__(self, patience: float) -> None:
@@ -85,9 +85,6 @@ class Child:
         self._process.wait()
         with suppress(BrokenPipeError):
             cast(IO[bytes], self._process.stdin).close()
-
-    def __enter__(self) -> "Child":
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.close()

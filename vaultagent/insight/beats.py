@@ -41,9 +41,6 @@ def read(vault: Vault, since: date = date.min) -> Iterator[tuple[datetime, Beat]
         for hour, minute, figures in _LINE.findall(note.text):
             with suppress(ValueError, TypeError, AttributeError):
                 beat = Beat(**json.loads(figures))
-                if (
-                    beat.action in LEANINGS
-                    and len(beat.mood) == 3
-                    and all(abs(n) <= 10 for n in (*beat.mood, *beat.levels.values()))
-                ):
+                in_range = all(abs(n) <= 10 for n in (*beat.mood, *beat.levels.values()))
+                if beat.action in LEANINGS and len(beat.mood) == 3 and in_range:
                     yield datetime.combine(day, time(int(hour), int(minute))), beat

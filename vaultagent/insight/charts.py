@@ -7,6 +7,7 @@ from statistics import fmean
 from xml.sax.saxutils import escape
 
 Series = Mapping[str, Sequence[tuple[datetime, float]]]
+_Period = tuple[datetime, datetime]
 
 _COLOURS = ("#3b8fd9", "#e08a1e", "#2fa67a", "#d9577b", "#9673d6", "#8a9a2b", "#2bb1c0")
 _WIDTH, _LEFT, _RIGHT, _TOP = 720, 44, 16, 36
@@ -49,23 +50,17 @@ def bars(title: str, values: Mapping[str, float], most: float | None = None) -> 
     return _svg(title, _TOP + 26 * len(values) + 6, parts)
 
 
-def _span(series: Series) -> tuple[datetime, datetime]:
+def _span(series: Series) -> _Period:
     times = [time for points in series.values() for time, _ in points] or [datetime(2000, 1, 1)]
     return min(times), max(*times, min(times) + timedelta(hours=1))
 
 
-def _x(time: datetime, span: tuple[datetime, datetime]) -> float:
+def _x(time: datetime, span: _Period) -> float:
     return _LEFT + (_WIDTH - _LEFT - _RIGHT) * ((time - span[0]) / (span[1] - span[0]))
 
 
 def _plot(
-    series: Series,
-    span: tuple[datetime, datetime],
-    low: float,
-    high: float,
-    top: int,
-    height: int,
-    first: int,
+    series: Series, span: _Period, low: float, high: float, top: int, height: int, first: int
 ) -> Iterator[str]:
     def y(value: float) -> float:
         return top + height * (high - max(low, min(high, value))) / (high - low)
@@ -84,7 +79,7 @@ def _plot(
         yield f'<polyline points="{joined}" {style} {rounded}/>'
 
 
-def _days(span: tuple[datetime, datetime], y: int) -> Iterator[str]:
+def _days(span: _Period, y: int) -> Iterator[str]:
     shape = "%m-%d" if span[1] - span[0] >= timedelta(days=4) else "%m-%d %H:%M"
     for at, anchor in enumerate(("start", "middle", "middle", "middle", "end")):
         time = span[0] + (span[1] - span[0]) * at / 4
@@ -96,16 +91,14 @@ def _colour(at: int) -> str:
 
 
 def _text(x: float, y: float, text: str, anchor: str = "start", fill: str = _GREY) -> str:
-    return (
-        f'<text x="{x:.0f}" y="{y:.0f}" text-anchor="{anchor}" fill="{fill}">{escape(text)}</text>'
-    )
+    place = f'x="{x:.0f}" y="{y:.0f}" text-anchor="{anchor}"'
+    return f'<text {place} fill="{fill}">{escape(text)}</text>'
 
 
 def _svg(title: str, height: int, parts: Sequence[str]) -> str:
     size = f'width="{_WIDTH}" height="{height}" viewBox="0 0 {_WIDTH} {height}"'
     font = 'font-family="system-ui, sans-serif" font-size="12"'
-    head = (
-        f'<text x="8" y="18" font-size="14" font-weight="600" fill="{_GREY}">{escape(title)}</text>'
-    )
+    bold = 'font-size="14" font-weight="600"'
+    head = f'<text x="8" y="18" {bold} fill="{_GREY}">{escape(title)}</text>'
     opening = f'<svg xmlns="http://www.w3.org/2000/svg" role="img" {size} {font}>'
     return "\n".join([opening, f"<title>{escape(title)}</title>", head, *parts, "</svg>\n"])

@@ -137,15 +137,10 @@ def _names(text: str) -> set[str]:
 
 
 def _matter(text: str) -> set[str]:
-    return _telling(
-        " ".join(word for word in normalised(text).split() if not _COMMON.fullmatch(word))
-    )
+    uncommon = (word for word in normalised(text).split() if not _COMMON.fullmatch(word))
+    return _telling(" ".join(uncommon))
 
 
 def _telling(text: str) -> set[str]:
-    words = normalised(text).split()
-    return {
-        word if word.isdigit() else word.rstrip("es")[:6]
-        for word in words
-        if word.isdigit() or word[2:]
-    }
+    words = (word for word in normalised(text).split() if word.isdigit() or word[2:])
+    return {word if word.isdigit() else word.rstrip("es")[:6] for word in words}

@@ -22,7 +22,7 @@ from vaultagent.sources.sites.known import is_media_site, site_of
 from vaultagent.web.fetch import Fetcher, Response
 
 _EXTRACTORS = 2
-_EXTRACTOR_IDLE_SECONDS = 5
+_IDLE_SECONDS = 5  # after which an extractor ends
 _NOTICE_CHARACTERS = 400
 _PAGE_FORWARDS = 3
 
@@ -33,9 +33,7 @@ class SourceReader:
     def __init__(self, fetcher: Fetcher, media: MediaReader) -> None:
         self._fetcher = fetcher
         self._media = media
-        self._extractors = WarmChildren(
-            _EXTRACTORS, limits.EXTRACTION_SECONDS, _EXTRACTOR_IDLE_SECONDS
-        )
+        self._extractors = WarmChildren(_EXTRACTORS, limits.EXTRACTION_SECONDS, _IDLE_SECONDS)
         self._warming = threading.Lock()
 
     def link(self, report: Report, url: str, work: Path) -> Document:

@@ -112,7 +112,6 @@ def _spans(years: list[int], month: int, day: int | None) -> list[DateRange]:
     for year in years:
         with suppress(ValueError):
             last = calendar.monthrange(year, month)[1] if day is None else day
-            spans.append(
-                DateRange(date(year, month, 1 if day is None else day), date(year, month, last))
-            )
+            first = 1 if day is None else day
+            spans.append(DateRange(date(year, month, first), date(year, month, last)))
     return spans

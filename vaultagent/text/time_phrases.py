@@ -144,9 +144,8 @@ class _Words:
 
     def take(self, pattern: str) -> re.Match[str] | None:
         if found := re.search(rf"(?<![\w/-])(?:{pattern})(?![\w/])", self._left):
-            self._left = (
-                self._left[: found.start()] + "\0" * len(found[0]) + self._left[found.end() :]
-            )
+            start, end = found.span()
+            self._left = self._left[:start] + "\0" * (end - start) + self._left[end:]
         return found
 
     def find(self, pattern: str) -> bool:
@@ -197,9 +196,8 @@ def _read_repeat(words: _Words, said: TimePhrase) -> None:
         said.every, said.part_of_day = Every("day"), _hour_of(found[1])
     elif found := words.take(rf"(?<!the )(?<!my )(?<!\ba )(?:{'|'.join(_EACH)})"):
         said.every = Every(_unit(found[0]))
-    said.repeat = (
-        re.sub(r"^(of|de) (?!lunes)", "", words.text[slice(*found.span())]) if found else ""
-    )
+    if found:
+        said.repeat = re.sub(r"^(of|de) (?!lunes)", "", words.text[slice(*found.span())])
 
 
 def _read_date(words: _Words, said: TimePhrase, day_first: bool) -> None:
@@ -218,9 +216,8 @@ def _read_date(words: _Words, said: TimePhrase, day_first: bool) -> None:
             if form is iso and found["clock"]:
                 said.clock, said.offset = time.fromisoformat(found["clock"]), found["offset"] or ""
             return
-    if found := words.take(
-        rf"{_ON}(\d\d?)(?:/|[.-](?=\d\d?[.-]\d))(\d\d?)(?:[/.-](\d{{4}}|\d\d))?"
-    ):
+    numeric = rf"{_ON}(\d\d?)(?:/|[.-](?=\d\d?[.-]\d))(\d\d?)(?:[/.-](\d{{4}}|\d\d))?"
+    if found := words.take(numeric):
         one, other = int(found[1]), int(found[2])
         year = int(found[3]) + 2000 * (len(found[3]) == 2) if found[3] else None
         orders = [(other, one)] if day_first and other <= 12 else [(other, one), (one, other)]

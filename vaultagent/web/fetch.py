@@ -4,7 +4,7 @@ import socket
 import ssl
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from functools import cache
 from http import HTTPStatus
 from typing import Any
@@ -76,14 +76,11 @@ class Fetcher:
         transport = _GuardedTransport(self._allow_hosts, deadline)
         timeout = httpx2.Timeout(limits.SILENCE_SECONDS, connect=_CONNECT_SECONDS)
         try:
-            with httpx2.Client(
+            client = httpx2.Client(
                 transport=transport, headers=_HEADERS, timeout=timeout, trust_env=False
-            ) as client:
-                response = _follow(client, url, self._check)
-                try:
-                    yield Response(response, deadline)
-                finally:
-                    response.close()
+            )
+            with client, closing(_follow(client, url, self._check)) as response:
+                yield Response(response, deadline)
         except (httpx2.HTTPError, httpx2.InvalidURL) as error:
             deadline.check()
             raise _failure(error, transport.host or urls.host_of(url)) from error
@@ -97,9 +94,8 @@ def status_failure(status: int, retry_after: str = "") -> Failure:
     except ValueError:
         name = str(status)
     if status in (408, 425, 429) or status >= 500:
-        return TryLater(
-            Message("fetch.status_later", status=name), backoff.retry_after(retry_after)
-        )
+        wait = backoff.retry_after(retry_after)
+        return TryLater(Message("fetch.status_later", status=name), wait)
     if status in (401, 402, 403, 451):
         return NeedsOwner(Message("fetch.status_refused", status=name))
     return NeedsOwner(Message("fetch.status", status=name))

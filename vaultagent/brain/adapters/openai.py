@@ -125,9 +125,8 @@ class OpenAiModel:
             body["tools"] = [{"type": "function", "function": one} for one in functions]
             if not request.may_call:
                 body["tool_choice"] = "none"
-        if (request.tools and self._tools_forbid_thinking) or (
-            self._thinks_too_long and _is_cramped(request)
-        ):
+        has_no_room = self._thinks_too_long and _is_cramped(request)
+        if has_no_room or (request.tools and self._tools_forbid_thinking):
             body["reasoning_effort"] = "none"
         return {name: value for name, value in body.items() if name not in self._refused}
 
@@ -169,9 +168,8 @@ def _reply(body: Any) -> Reply:
         counts = (used.get("prompt_tokens"), used.get("completion_tokens"), cached)
         usage = Usage(*(int(count or 0) for count in counts))
         text = re.sub(r"(?s)\A\s*<think>.*?</think>", "", message.get("content") or "")
-        blocks = [
-            {"id": f"call_{at}"} | one for at, one in enumerate(message.get("tool_calls") or ())
-        ]
+        sent = message.get("tool_calls") or ()
+        blocks = [{"id": f"call_{at}"} | one for at, one in enumerate(sent)]
         calls = [Call(one["id"], one["function"]["name"], _arguments(one)) for one in blocks]
     except (TypeError, KeyError, IndexError, AttributeError, ValueError):
         raise BrainDown(Message("brain.not_the_api")) from None

@@ -72,9 +72,8 @@ class _Joined:
         call |= {key: value for key, value in piece.items() if value}
         arguments = function.get("arguments") or ""
         call["function"]["name"] = function.get("name") or call["function"]["name"]
-        call["function"]["arguments"] += (
-            arguments if isinstance(arguments, str) else json.dumps(arguments)
-        )
+        text = arguments if isinstance(arguments, str) else json.dumps(arguments)
+        call["function"]["arguments"] += text
 
 
 def post(

@@ -116,15 +116,12 @@ class ProgramModel:
         name, *arguments = self._command
         name = str(Path(name).expanduser()) if name.startswith("~") else name
         file = str(Path(found).absolute()) if (found := shutil.which(name)) else name
-        if file.lower().endswith(_BATCH_SUFFIXES) and (
-            self._takes_argument or not _PLAIN_TO_CMD.fullmatch(model)
-        ):
+        is_plain = not self._takes_argument and _PLAIN_TO_CMD.fullmatch(model)
+        if file.lower().endswith(_BATCH_SUFFIXES) and not is_plain:
             raise BrainDown(Message("brain.batch_file", name=file))
         wanted = (part for part in arguments if model or "{model}" not in part)
-        return [
-            file,
-            *(part.replace("{model}", model).replace("{prompt}", text) for part in wanted),
-        ]
+        filled = (part.replace("{model}", model).replace("{prompt}", text) for part in wanted)
+        return [file, *filled]
 
 
 def _start(line: list[str], folder: Path, environment: Environment) -> "subprocess.Popen[bytes]":

@@ -123,10 +123,8 @@ class ModelSummaryWriter:
         kept = self._answers / f"{digest(self._model.name, system, asked)}.json"
         if earlier := load_json(kept):
             return _Answer.model_validate(earlier)
-        schema = _schema(material.chaptered)
-        request = Request(
-            system, (Asked(asked),), schema=schema, effort="low", seconds=self._seconds()
-        )
+        schema, seconds = _schema(material.chaptered), self._seconds()
+        request = Request(system, (Asked(asked),), schema=schema, effort="low", seconds=seconds)
         answer = ask_for(self._model, request, _Answer)
         with suppress(OSError):  # it is paid for, so a full disk must not lose it
             save_json(kept, answer.model_dump())

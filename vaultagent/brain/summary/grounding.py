@@ -15,9 +15,7 @@ _TIME = re.compile(r"(?<![\w:])\d{1,2}:\d\d(?::\d\d)?(?![\d:])")
 
 def grounded(summary: Summary, material: Material) -> Summary:
     """The model is shown no timestamps, so a time holds only if the source itself mentions it."""
-    texts = [
-        text for part in material.parts for text in (part.title, *part.paragraphs, *part.shown)
-    ]
+    texts = [text for one in material.parts for text in (one.title, *one.paragraphs, *one.shown)]
     source = _plain(" ".join([material.title, *texts]))
 
     def holds(text: str) -> bool:

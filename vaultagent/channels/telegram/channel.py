@@ -6,14 +6,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from telegram import (
-    Bot,
-    InlineKeyboardButton,
-    InlineKeyboardMarkup,
-    LinkPreviewOptions,
-    MessageEntity,
-    ReplyParameters,
-)
+import telegram
 
 from vaultagent.channels.formatting import Formatted, units
 from vaultagent.channels.interface import SAVED, TELEGRAM, ButtonRows, Json, Receive, Rejected
@@ -30,7 +23,7 @@ _POLL_SECONDS = 50
 _FIRST_REST, _LONGEST_REST = 0.25, 60
 _BLIPS = 2  # failed polls in a row that are not worth a word
 _CONFLICT_REST, _CONFLICT_SHOWN = 15, 120
-_NO_PREVIEW = LinkPreviewOptions(is_disabled=True)
+_NO_PREVIEW = telegram.LinkPreviewOptions(is_disabled=True)
 
 log = logging.getLogger(__name__)
 
@@ -91,12 +84,12 @@ class Telegram:
         self, text: Formatted, buttons: ButtonRows = (), reply_to: str = "", silent: bool = False
     ) -> str:
         rows = [
-            [InlineKeyboardButton(one.label, callback_data=one.command) for one in row]
+            [telegram.InlineKeyboardButton(one.label, callback_data=one.command) for one in row]
             for row in buttons
         ]
         reply = None
         if reply_to.isdecimal():
-            reply = ReplyParameters(int(reply_to), allow_sending_without_reply=True)
+            reply = telegram.ReplyParameters(int(reply_to), allow_sending_without_reply=True)
         try:
             sent = self._client.call(
                 lambda bot: bot.send_message(
@@ -104,7 +97,7 @@ class Telegram:
                     text.text,
                     entities=_entities(text) or None,
                     link_preview_options=_NO_PREVIEW,
-                    reply_markup=InlineKeyboardMarkup(rows) if rows else None,
+                    reply_markup=telegram.InlineKeyboardMarkup(rows) if rows else None,
                     reply_parameters=reply,
                     disable_notification=silent or None,
                 )
@@ -136,7 +129,7 @@ class Telegram:
         self._client.in_passing(lambda bot: bot.delete_message(self._owner, int(message)))
 
     def download(self, handle: str, to: Path) -> None:
-        async def fetching(bot: Bot) -> None:
+        async def fetching(bot: telegram.Bot) -> None:
             await (await bot.get_file(handle)).download_to_drive(to, read_timeout=120)
 
         try:
@@ -225,21 +218,15 @@ class Telegram:
         rows = press["message"].get("reply_markup", {}).get("inline_keyboard", [])
         left = [row for row in rows if all(b.get("callback_data") != press["data"] for b in row)]
         if left != rows:
-            keyboard = InlineKeyboardMarkup.de_json({"inline_keyboard": left}) if left else None
-            self._client.in_passing(
-                lambda bot: bot.edit_message_reply_markup(
-                    self._owner, press["message"]["message_id"], reply_markup=keyboard
-                )
-            )
+            markup = {"inline_keyboard": left}
+            keyboard = telegram.InlineKeyboardMarkup.de_json(markup) if left else None
+            edit = {"message_id": press["message"]["message_id"], "reply_markup": keyboard}
+            self._client.in_passing(lambda bot: bot.edit_message_reply_markup(self._owner, **edit))
 
 
-def _entities(text: Formatted) -> list[MessageEntity]:
-    return [
-        MessageEntity(
-            span.style,
-            units(text.text[: span.start]),
-            units(text.text[span.start : span.end]),
-            url=span.url or None,
-        )
-        for span in text.spans
-    ]
+def _entities(text: Formatted) -> list[telegram.MessageEntity]:
+    entities = []
+    for span in text.spans:
+        offset, length = units(text.text[: span.start]), units(text.text[span.start : span.end])
+        entities.append(telegram.MessageEntity(span.style, offset, length, url=span.url or None))
+    return entities

@@ -52,9 +52,8 @@ class BotClient:
         if self._closed:
             raise Cancelled
         try:
-            return asyncio.run_coroutine_threadsafe(
-                self._try(request, polling), self._loop
-            ).result()
+            future = asyncio.run_coroutine_threadsafe(self._try(request, polling), self._loop)
+            return future.result()
         except futures.CancelledError:
             raise Cancelled from None
 

@@ -46,9 +46,8 @@ def read(file: Path, owner: int | None) -> list[Chat]:
     except (ValueError, RecursionError) as error:
         raise NeedsOwner(Message("export.not_json", path=file, reason=error)) from None
     try:
-        listed = [
-            chat for key in ("chats", "left_chats") for chat in whole.get(key, {}).get("list", ())
-        ]
+        lists = (whole.get(key, {}).get("list", ()) for key in ("chats", "left_chats"))
+        listed = [chat for chats in lists for chat in chats]
         owner = whole.get("personal_information", {}).get("user_id") or owner
         return [_chat(chat, owner) for chat in (listed if "chats" in whole else [whole])]
     except (KeyError, TypeError, AttributeError):

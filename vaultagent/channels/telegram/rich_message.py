@@ -44,9 +44,7 @@ def _item(item: Json) -> Formatted:
 
 def _row(cells: Iterable[Json]) -> Formatted:
     """An empty cell keeps its column."""
-    return _joined(
-        (text if (text := _text(cell)).text else Formatted("–") for cell in cells), " | "
-    )
+    return _joined((text if text.text else Formatted("–") for text in map(_text, cells)), " | ")
 
 
 def _text(node: object) -> Formatted:

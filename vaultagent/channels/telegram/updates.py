@@ -79,15 +79,10 @@ def _text(said: Json) -> Formatted:
     def characters(units: int) -> int:
         return len(encoded[: 2 * units].decode("utf-16-le", "replace"))
 
-    spans = [
-        Span(
-            entity["type"],
-            characters(entity["offset"]),
-            characters(entity["offset"] + entity["length"]),
-            entity.get("url", ""),
-        )
-        for entity in said.get("entities") or said.get("caption_entities") or ()
-    ]
+    spans = []
+    for entity in said.get("entities") or said.get("caption_entities") or ():
+        start, end = characters(entity["offset"]), characters(entity["offset"] + entity["length"])
+        spans.append(Span(entity["type"], start, end, entity.get("url", "")))
     if [(span.style, span.end - span.start) for span in spans] == [("url", len(text))]:
         return Formatted(text if "://" in text else f"https://{text}")
     return Formatted(text, tuple(spans))

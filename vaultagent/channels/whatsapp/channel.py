@@ -4,17 +4,10 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from vaultagent.channels.formatting import Formatted
-from vaultagent.channels.interface import (
-    SAVED,
-    WHATSAPP,
-    ButtonRows,
-    Json,
-    NotSent,
-    Receive,
-    Rejected,
-)
+from vaultagent.channels.interface import SAVED, WHATSAPP, ButtonRows, NotSent, Receive, Rejected
 from vaultagent.channels.whatsapp import events
 from vaultagent.channels.whatsapp.gateways import GATEWAYS
 from vaultagent.channels.whatsapp.webhook import Webhook
@@ -44,7 +37,7 @@ class WhatsApp:
     def listen(self, receive: Receive, changed: Callable[[], None]) -> None:
         config = self._config
 
-        def take(event: Json) -> None:
+        def take(event: dict[str, Any]) -> None:
             if arrival := events.arrival_of(event, config.whatsapp_owner):
                 receive(arrival)
                 if not arrival.attachment or arrival.attachment.content is not None:

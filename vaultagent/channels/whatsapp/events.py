@@ -37,15 +37,12 @@ def _of_waha(said: Json, owner: str) -> Arrival | None:
     inner = said.get("_data") or {}
     numbers = [said["from"]]
     if said["from"].endswith("@lid"):  # the engines give the number behind it in their own data
-        numbers += [
-            inner.get("Info", {}).get("SenderAlt"),
-            inner.get("key", {}).get("remoteJidAlt"),
-        ]
+        numbers.append(inner.get("Info", {}).get("SenderAlt"))
+        numbers.append(inner.get("key", {}).get("remoteJidAlt"))
     if said.get("fromMe") or not any(_is(owner, number) for number in numbers):
         return None
-    arrival = _arrival(
-        said["id"], said.get("body") or "", _flag(inner, "isForwarded"), said.get("timestamp")
-    )
+    forwarded = _flag(inner, "isForwarded")
+    arrival = _arrival(said["id"], said.get("body") or "", forwarded, said.get("timestamp"))
     if isinstance(earlier := said.get("replyTo"), dict):
         arrival = replace(arrival, quoted=earlier.get("body") or "")
     if said.get("hasMedia"):
@@ -86,9 +83,8 @@ def _of_wuzapi(event: Json, owner: str) -> Arrival | None:
 
 def _arrival(message: str, text: str, forwarded: object, time: object) -> Arrival:
     key, origin = digest(WHATSAPP, message), "" if forwarded else None
-    return Arrival(
-        WHATSAPP, key, message, _moment(time), Formatted(text.strip()), forwarded_from=origin
-    )
+    said = Formatted(text.strip())
+    return Arrival(WHATSAPP, key, message, _moment(time), said, forwarded_from=origin)
 
 
 def _moment(time: object) -> datetime | None:

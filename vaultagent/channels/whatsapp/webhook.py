@@ -80,13 +80,10 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _knows_secret(self, body: bytes) -> bool:
         secret = self.server.secret
-        pairs = [
-            (
-                self.headers.get(name, "").lower(),
-                hmac.new(secret, body, method).hexdigest().encode(),
-            )
-            for name, method in _SIGNATURES.items()
-        ]
+        pairs = []  # of what was given and what is wanted
+        for header, method in _SIGNATURES.items():
+            signature = hmac.new(secret, body, method).hexdigest().encode()
+            pairs.append((self.headers.get(header, "").lower(), signature))
         pairs.append((self.headers.get("Authorization", "").removeprefix("Bearer "), secret))
         pairs += [(token, secret) for token in parse_qs(urlsplit(self.path).query).get("token", [])]
         return any(hmac.compare_digest(given.encode(), wanted) for given, wanted in pairs)

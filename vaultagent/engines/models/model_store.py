@@ -3,6 +3,7 @@
 import re
 import shutil
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -64,14 +65,10 @@ def prepare(
 
 
 def _fetch_first(report: Report, recipe: Recipe, places: Sequence[str], target: Path) -> None:
-    for repository in places:
-        try:
-            _fetch(report, recipe, repository, target)
-        except Failure:
-            if repository == places[-1]:
-                raise
-        else:
-            return
+    for repository in places[:-1]:
+        with suppress(Failure):
+            return _fetch(report, recipe, repository, target)
+    return _fetch(report, recipe, places[-1], target)
 
 
 def _fetch(report: Report, recipe: Recipe, repository: str, target: Path) -> None:

@@ -41,14 +41,11 @@ class Safetensors:
     def fill(self, layer: Any, *names: str) -> None:
         """CTranslate2 stacks the projections that read the same input. Keys have no bias."""
         matrices = [self[f"{name}.weight"] for name in names]
-        biases = [self.get(f"{name}.bias") for name in names]
-        layer.weight = np.concatenate(matrices)
-        layer.bias = np.concatenate(
-            [
-                np.zeros(len(matrix), np.float32) if bias is None else bias
-                for matrix, bias in zip(matrices, biases, strict=True)
-            ]
-        )
+        biases = []
+        for name, matrix in zip(names, matrices, strict=True):
+            bias = self.get(f"{name}.bias")
+            biases.append(np.zeros(len(matrix), np.float32) if bias is None else bias)
+        layer.weight, layer.bias = np.concatenate(matrices), np.concatenate(biases)
 
     def fill_norm(self, layer: Any, name: str) -> None:
         layer.gamma, layer.beta = self[f"{name}.weight"], self[f"{name}.bias"]

@@ -73,20 +73,13 @@ class SceneFinder:
 
     def see(self, compared: ComparedFrame) -> None:
         shot = self._shot
-        if (
-            shot is None
-            or frame_diff.differ(shot.marks[-1].signature, compared.signature)
-            or _drifted(shot, compared)
-        ):
+        if shot is None or _has_ended(shot, compared):
             self._close(compared.sample.time)
             self._shot = shot = _Shot(compared)
         shot.add(compared)
         due = sum(compared.sample.time >= share * self._seconds for share in _SPARES_AT)
-        if (
-            due > len(self._spares)
-            and compared.signature.busy.mean() > 0.1
-            and not compared.signature.is_blank
-        ):
+        is_lively = compared.signature.busy.mean() > 0.1
+        if due > len(self._spares) and is_lively and not compared.signature.is_blank:
             self._spares.append(compared)
 
     def finish(self) -> list[Scene]:
@@ -123,10 +116,8 @@ class SceneFinder:
     def _keep(self, shot: _Shot, seconds: float) -> None:
         signature, start = shot.middle.signature, shot.first.sample.time
         previous = self._previous
-        seen = next(
-            (s for s in reversed(self._scenes) if not frame_diff.differ(s.signature, signature)),
-            None,
-        )
+        alike = (s for s in reversed(self._scenes) if not frame_diff.differ(s.signature, signature))
+        seen = next(alike, None)
         if seen:
             seen.seconds += seconds
         elif (
@@ -148,10 +139,9 @@ class SceneFinder:
         image = self.picture(compared.sample.frame)
         stream = io.BytesIO()
         image.save(stream, "JPEG", quality=_QUALITY, optimize=True)
-        self._scenes.append(
-            Scene(start, seconds, compared.signature, stream.getvalue(), image.size)
-        )
-        return self._scenes[-1]
+        scene = Scene(start, seconds, compared.signature, stream.getvalue(), image.size)
+        self._scenes.append(scene)
+        return scene
 
 
 def compared_frames(samples: Iterator[SampledFrame]) -> Iterator[ComparedFrame]:
@@ -178,11 +168,9 @@ def _with_busy(compared: ComparedFrame, motion: deque[Cells]) -> ComparedFrame:
     if not motion:
         return compared
     busy = np.mean(motion, axis=0) >= _BUSY_SHARE
-    return (
-        ComparedFrame(compared.sample, replace(compared.signature, busy=frame_diff.grown(busy, 2)))
-        if busy.any()
-        else compared
-    )
+    if not busy.any():
+        return compared
+    return replace(compared, signature=replace(compared.signature, busy=frame_diff.grown(busy, 2)))
 
 
 def _reduced(samples: Iterator[SampledFrame]) -> Iterator[ComparedFrame]:
@@ -197,23 +185,22 @@ def _reduced(samples: Iterator[SampledFrame]) -> Iterator[ComparedFrame]:
         cells = _COMPARED_SIDE / CELL / max(frame.width, frame.height)
         shape = shape or (max(1, round(frame.height * cells)), max(1, round(frame.width * cells)))
         rows, columns = shape
-        small = to_grey.reformat(
-            frame, columns * CELL, rows * CELL, "yuv420p", interpolation="AREA"
-        )
-        grey = np.array(small.to_ndarray()[: rows * CELL], np.uint8)
+        width, height = columns * CELL, rows * CELL
+        small = to_grey.reformat(frame, width, height, "yuv420p", interpolation="AREA")
+        grey = np.array(small.to_ndarray()[:height], np.uint8)
         colours = to_colours.reformat(small, columns, rows, "rgb24", interpolation="AREA")
-        signature = FrameSignature(
-            grey, np.array(colours.to_ndarray(), np.uint8), np.zeros(shape, bool)
-        )
+        still = np.zeros(shape, bool)
+        signature = FrameSignature(grey, np.array(colours.to_ndarray(), np.uint8), still)
         last = ComparedFrame(sample, signature)
         yield last
 
 
-def _drifted(shot: _Shot, compared: ComparedFrame) -> bool:
-    """A slow pan or fade never differs much from its latest frame."""
-    return shot.first is not shot.marks[-1] and frame_diff.differ(
-        shot.marks[0].signature, compared.signature
-    )
+def _has_ended(shot: _Shot, compared: ComparedFrame) -> bool:
+    if frame_diff.differ(shot.marks[-1].signature, compared.signature):
+        return True
+    # A slow pan or fade never differs much from its latest frame.
+    has_moved_on = shot.first is not shot.marks[-1]
+    return has_moved_on and frame_diff.differ(shot.marks[0].signature, compared.signature)
 
 
 def _spread(scenes: list[Scene], count: int, end: float) -> list[Scene]:

@@ -34,12 +34,7 @@ def describe(file: Path) -> Recording:
             markers=tuple(map(_marker, media.chapters())),
             seconds=container.length_of(media),
         )
-        return Recording(
-            about,
-            picture=file if picture else None,
-            sound=file if sound else None,
-            tracks=_tracks(media),
-        )
+        return Recording(about, file if picture else None, file if sound else None, _tracks(media))
 
 
 def _marker(chapter: Any) -> Marker:
@@ -59,9 +54,7 @@ def _tracks(media: InputContainer) -> tuple[Track, ...]:
             subtitles: list[Any] = list(packet.decode())
         except av.InvalidDataError:
             continue
-        lines = [
-            getattr(subtitle, "dialogue", b"").decode(errors="replace") for subtitle in subtitles
-        ]
+        lines = [getattr(one, "dialogue", b"").decode(errors="replace") for one in subtitles]
         start, length = packet.pts * packet.time_base, (packet.duration or 0) * packet.time_base
         cues[packet.stream.index].append(Cue(float(start), float(start + length), "\n".join(lines)))
     tracks = (

@@ -34,7 +34,7 @@ class MediaReader:
     def link(self, report: Report, url: str, options: ReadOptions, work: Path) -> Document:
         refuse_collections(url)
         work.mkdir(parents=True, exist_ok=True)
-        with _behind_proxy(self._allow_hosts) as (child, port):
+        with self._behind_proxy() as (child, port):
             recording = child.call(_download, report, url, port, self._cookies, options, work)
         with Child(limits.MEDIA_STALL_SECONDS) as child:
             return self._read(child, report, recording, options, work)
@@ -42,10 +42,7 @@ class MediaReader:
     def sample(self, url: str) -> Sample:
         """Fetch a link's details, its captions and the start of its sound. Nothing is kept."""
         refuse_collections(url)
-        with (
-            tempfile.TemporaryDirectory() as work,
-            _behind_proxy(self._allow_hosts) as (child, port),
-        ):
+        with tempfile.TemporaryDirectory() as work, self._behind_proxy() as (child, port):
             return child.call(_sample, lambda _: None, url, port, self._cookies, Path(work))
 
     def file(self, report: Report, file: Path, options: ReadOptions, work: Path) -> Document:
@@ -61,6 +58,15 @@ class MediaReader:
         with Child(limits.MEDIA_STALL_SECONDS) as child, tempfile.TemporaryDirectory() as work:
             cues = _transcribed(child, report, file, speech, Path(work))
         return " ".join(cue.text for cue in cues).strip()
+
+    @contextmanager
+    def _behind_proxy(self) -> Iterator[tuple[Child, int]]:
+        """A child for yt-dlp, and the port of the guard proxy that it must use."""
+        with open_proxy(self._allow_hosts) as proxy, Child(limits.MEDIA_STALL_SECONDS) as child:
+            try:
+                yield child, proxy.port
+            except Failure as failure:
+                raise (proxy.failure or failure) from None  # to yt-dlp, a refusal is a proxy error
 
     def _read(
         self, child: Child, report: Report, recording: Recording, options: ReadOptions, work: Path
@@ -83,9 +89,8 @@ class MediaReader:
             document = replace(document, seen=seen)
         if cues:
             return replace(document, cues=cues, seconds=max(document.seconds, cues[-1].end))
-        return replace(
-            document, remark=Message("remark.no_speech" if recording.sound else "remark.no_audio")
-        )
+        remark = Message("remark.no_speech" if recording.sound else "remark.no_audio")
+        return replace(document, remark=remark)
 
 
 def recording_of(caption_file: Path) -> Path | None:
@@ -110,26 +115,13 @@ def caption_files(file: Path) -> list[Path]:
     ]
 
 
-@contextmanager
-def _behind_proxy(allow_hosts: Sequence[str]) -> Iterator[tuple[Child, int]]:
-    """A child for yt-dlp, and the port of the guard proxy that it must use."""
-    with open_proxy(allow_hosts) as proxy, Child(limits.MEDIA_STALL_SECONDS) as child:
-        try:
-            yield child, proxy.port
-        except Failure as failure:
-            raise (proxy.failure or failure) from None  # to yt-dlp, a refusal is a proxy error
-
-
 def _beside(file: Path) -> list[Track]:
-    tracks = [
-        Track(
-            language_code(other.stem[len(file.stem) + 1 :]),
-            captions.parse(other.read_bytes()),
-        )
-        for other in caption_files(file)
+    tracks = []
+    for other in caption_files(file):
         # A forced track has only the lines that are in another language.
-        if other.stat().st_size <= captions.LIMIT_BYTES and ".forced." not in other.name.lower()
-    ]
+        if other.stat().st_size <= captions.LIMIT_BYTES and ".forced." not in other.name.lower():
+            language = language_code(other.stem[len(file.stem) + 1 :])
+            tracks.append(Track(language, captions.parse(other.read_bytes())))
     return [track for track in tracks if track.cues]
 
 
@@ -158,9 +150,8 @@ def _transcribed(
         with Child(limits.MEDIA_STALL_SECONDS) as again:
             if speech.endpoint or not again.call(speech_to_text.has_gpu, report):
                 raise
-            return again.call(
-                speech_to_text.transcribe, report, sound, replace(speech, gpu=False), work
-            ).cues
+            on_cpu = replace(speech, gpu=False)
+            return again.call(speech_to_text.transcribe, report, sound, on_cpu, work).cues
 
 
 def _download(

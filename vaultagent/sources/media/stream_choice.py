@@ -44,9 +44,8 @@ def spoken_tag(info: dict[str, Any]) -> str:
     """The language of the video's own sound, such as `en-US`. Empty if the site leaves it open."""
     sound = next(iter(sounds(info)), {})
     captioned = _captioned(info)
-    if len(set(map(language_code, captioned))) > 1 and not (
-        _is_original(sound) or _preference(sound) > 0
-    ):
+    is_marked = _is_original(sound) or _preference(sound) > 0
+    if len(set(map(language_code, captioned))) > 1 and not is_marked:
         return ""  # yt-dlp has labelled the sound with whichever captions came first
     tags = [sound.get("language") or "", info.get("language") or "", *captioned]
     return next(filter(language_code, tags), "")

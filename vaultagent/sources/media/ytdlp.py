@@ -144,9 +144,8 @@ def _tracks(client: Any, info: dict[str, Any]) -> tuple[str, list[Track]]:
     spoken, candidates = captions.remote_tracks(info)
     tracks: dict[str, Track] = {}
     for candidate in candidates[:_MOST_TRACKS]:
-        if candidate.language not in tracks and (
-            cues := _fetch_track(client, info, candidate.entry)
-        ):
+        is_new = candidate.language not in tracks
+        if is_new and (cues := _fetch_track(client, info, candidate.entry)):
             tracks[candidate.language] = Track(candidate.language, cues)
     return spoken, list(tracks.values())
 
@@ -207,9 +206,8 @@ def _fetch_track(client: Any, info: dict[str, Any], entry: dict[str, Any]) -> tu
     file.unlink(missing_ok=True)
     try:
         client.dl(str(file), {"http_headers": info.get("http_headers"), **entry}, subtitle=True)
-        return (
-            captions.parse(file.read_bytes()) if file.stat().st_size < captions.LIMIT_BYTES else ()
-        )
+        fits = file.stat().st_size < captions.LIMIT_BYTES
+        return captions.parse(file.read_bytes()) if fits else ()
     except (yt_dlp.utils.YoutubeDLError, FileNotFoundError):
         return ()
 
@@ -229,9 +227,8 @@ def _cookie_options(cookies: Cookies) -> dict[str, object]:
 
 def describe(info: dict[str, Any]) -> Document:
     """What the site says. Whether it is video or audio is settled by the file."""
-    day = re.fullmatch(
-        r"(\d{4})(\d\d)(\d\d)", info.get("release_date") or info.get("upload_date") or ""
-    )
+    stated = info.get("release_date") or info.get("upload_date") or ""
+    day = re.fullmatch(r"(\d{4})(\d\d)(\d\d)", stated)
     own_page = info.get("webpage_url") or ""
     return Document(
         "video",

@@ -80,8 +80,7 @@ def _write(agent: Agent, values: dict[str, str | None], replace_broken: bool) ->
             return text if replace_broken else old.text
         return properties.splice(old.text, values)
 
-    if not agent.writer.create(HOST, text, "host"):
-        agent.writer.edit(HOST, changed, "host")
+    agent.writer.create_or_edit(HOST, text, changed, "host")
 
 
 def _name_in(note: Note | None) -> str:

@@ -60,8 +60,7 @@ class BodyFiles(Bookkeeper):
         def redrawn(old: Note) -> str:
             return picture if old.text == _sealed(old.text.partition(_SEAL)[0]) else old.text
 
-        if not writer.create(PORTRAIT, picture, "home"):
-            writer.edit(PORTRAIT, redrawn, "home")
+        writer.create_or_edit(PORTRAIT, picture, redrawn, "home")
         self._drawn_from = (*seen, vault.stamp(PORTRAIT))
 
     def list_diet(self) -> None:

@@ -40,8 +40,8 @@ def stop_recalling(vault: Vault, writer: Writer, marks: Collection[str]) -> None
     if new := sorted(set(marks) - vault.privacy.forgotten_marks()):
         rows = markdown.fence("\n".join(new), "text")
         lead = say("forget.list", vault.settings.language)
-        if not writer.create(FORGOTTEN, f"{lead}\n\n{rows}\n", "forget"):
-            writer.edit(FORGOTTEN, lambda note: f"{note.text}\n{rows}\n", "forget")
+        first = f"{lead}\n\n{rows}\n"
+        writer.create_or_edit(FORGOTTEN, first, lambda note: f"{note.text}\n{rows}\n", "forget")
 
 
 def _with_phrase(sentences: Sequence[str], phrases: Sequence[str]) -> list[str]:

@@ -106,5 +106,4 @@ def _write(kit: Kit, values: properties.Changes, body: str | None = None) -> Non
         return properties.splice(properties.with_body(note.text, body or note.body), values)
 
     first = properties.compose(values, body or f"{kit.say('sleep.cursor')}\n")
-    if not kit.writer.create(CURSOR, first, "sleep"):
-        kit.writer.edit(CURSOR, changed, "sleep")
+    kit.writer.create_or_edit(CURSOR, first, changed, "sleep")

@@ -34,6 +34,7 @@ def problems(rig):
         ("Library", "Reading", True),
     ],
 )
+@pytest.mark.slow
 def test_capture_stops_aloud_until_the_setting_names_the_folder(rig, site, old, new, while_stopped):
     rig.capture(site.serve("/a"))
     rename(rig, old, new, by_copying=while_stopped)
@@ -87,6 +88,7 @@ def test_add_and_init_make_no_twin(rig, site):
 
 
 @pytest.mark.parametrize("folder", ["Agent", "Inbox", "Library"])
+@pytest.mark.slow
 def test_a_deleted_folder_is_made_again(rig, site, folder):
     rig.capture(site.serve("/a"))
     rig.write("Photos/Processed/A.md", "Mine.")
@@ -116,6 +118,7 @@ def test_a_first_init_takes_no_folder_of_the_owners_for_its_own(rig):
     assert not problems(rig) and (rig.root / "Library").is_dir()
 
 
+@pytest.mark.slow
 def test_a_library_whose_drive_is_away_is_waited_for(rig, site, tmp_path):
     (rig.agent.vault.root / "Library").rename(tmp_path / "away")
     (rig.root / "Library").symlink_to(tmp_path / "drive")

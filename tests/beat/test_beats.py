@@ -110,6 +110,7 @@ def test_with_its_model_out_of_reach_it_does_what_needs_none_and_keeps_the_rest(
     assert sorted(done) == ["seed", "study", "watch"] and not api.script
 
 
+@pytest.mark.slow
 def test_a_source_is_studied_once_under_the_standing_instructions(rig, api, site):
     rig.write("Worms.md", "Earthworms and mulch keep my soil alive.")
     rig.write("Private/Diary.md", "Secret soil and mulch.")
@@ -162,6 +163,7 @@ def test_half_of_the_budget_is_kept_for_the_owner(rig, api):
     assert "kept for the owner" in rig.command("beat").stdout and not api.calls
 
 
+@pytest.mark.slow
 def test_an_answer_that_is_no_use_is_not_paid_for_at_every_beat(rig, api):
     rig.write("Agent/Seeds/Bees.md", "")
     api.script = [FIRST]
@@ -191,6 +193,7 @@ def test_offline_a_seed_gathers_links_at_growing_intervals_sleeps_and_wakes(rig,
     assert seed.body.count("[[Worms]]") == seed.body.count("[[Library/Soil primer]]") == 1
 
 
+@pytest.mark.slow
 def test_a_seed_ripens_no_sooner_than_its_third_visit(rig, api):
     rig.write("Agent/Seeds/Bees.md", "Why do they dance?")
     for visit in range(3):
@@ -208,6 +211,7 @@ def test_a_seed_ripens_no_sooner_than_its_third_visit(rig, api):
     )
 
 
+@pytest.mark.slow
 def test_an_intention_takes_a_step_a_beat_and_ends_at_its_cap_without_a_message(rig, api):
     rig.write("Agent/Intentions/Bees.md", "Understand bees.")
     edit(rig, need_agency=0)

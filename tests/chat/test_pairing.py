@@ -37,6 +37,7 @@ def test_pairing_then_a_link_through_the_running_command(rig, unpaired, site):
 
 
 @pytest.mark.parametrize("guessers", [[OWNER] * GUESSES_EACH, range(1, GUESSES_IN_ALL + 1)])
+@pytest.mark.slow
 def test_guesses_are_limited_across_restarts_and_a_code_expires(rig, unpaired, guessers):
     rig.once()
     code = code_in(rig.told)

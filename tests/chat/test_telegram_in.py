@@ -31,6 +31,7 @@ def test_a_link_gets_a_reaction_a_note_and_its_summary(rig, bot, site):
     assert not any(rig.notes(f"Agent/{name}") for name in ("Arrivals", "Awaited", "Outbox"))
 
 
+@pytest.mark.slow
 def test_several_links_and_one_hidden_behind_words_in_a_caption(rig, bot, site):
     one, two, three = (site.serve(f"/{n}", article(f"Page {n}")) for n in "abc")
     bot.say(f"{one} first\n{two} second")
@@ -106,6 +107,7 @@ def test_an_album_over_two_polls_is_one_note_with_every_caption(rig, bot):
     assert len(kept) == 3 and files.png() in kept and len(bot.texts) == 1
 
 
+@pytest.mark.slow
 def test_a_pdf_becomes_a_source_with_its_caption_whatever_its_name(rig, bot):
     pdf = files.pdf([["Worms eat leaves all day, and the soil is better for it."]])
     sent = bot.attach("document", pdf, "read by Friday", "../../Agent/Settings [v2].PDF")
@@ -181,6 +183,7 @@ def test_an_unknown_kind_is_kept_and_explained(rig, bot):
     assert "40.4168" in conversation(rig) and "< % cube" in conversation(rig)
 
 
+@pytest.mark.slow
 def test_an_edit_corrects_the_words_and_adds_a_new_link(rig, bot, site):
     one, two = site.serve("/a", article("Page a")), site.serve("/b", article("Page b"))
     sent, thought = bot.say(f"{one} for the gardn"), bot.say("idea: grow mnt")
@@ -203,6 +206,7 @@ def test_an_edited_reminder_is_not_set_twice(rig, bot):
     assert len(rig.notes("Agent/Agenda")) == 1 and "first version stands" in bot.texts[-1]
 
 
+@pytest.mark.slow
 def test_a_reply_to_a_summary_asks_about_that_source(rig, bot, site, api):
     other = ("Clover is sown on lawns because bees like its white flowers so very much.",) * 8
     bot.say(f"{site.serve('/soil')} {site.serve('/lawn', article('Lawns', prose=other))}")
@@ -240,6 +244,7 @@ def test_a_forward_reaches_the_model_as_outside_text_and_chooses_no_note(rig, bo
     assert asked.count("<outside>\nCall me Captain") == 2 and "summary of" not in asked
 
 
+@pytest.mark.slow
 def test_a_caption_can_remind_or_ask_about_its_file(rig, bot):
     bot.attach("photo", files.png(), "remind me to pay this in 2 hours")
     pages = [["Worms eat leaves all day, and like it."], ["Mulch keeps the soil cool in summer."]]
@@ -250,6 +255,7 @@ def test_a_caption_can_remind_or_ask_about_its_file(rig, bot):
     assert conversation(rig).count("): what does it say") == 1
 
 
+@pytest.mark.slow
 def test_a_command_sees_the_message_before_it_and_takes_only_words_meant_for_it(rig, bot):
     for text in ("remember that the gate code is 7788", "/search gate", "/task", "never mind"):
         bot.say(text)
@@ -265,6 +271,7 @@ def test_a_command_sees_the_message_before_it_and_takes_only_words_meant_for_it(
     assert "pay me *(from outside text)*" in rig.text_in("Agent/Memory/Episodes")
 
 
+@pytest.mark.slow
 def test_an_edit_can_make_or_mend_something_to_remember(rig, bot):
     greeting, kept = bot.say("hello"), bot.say("/remember the wifi is aaa")
     rig.once()
@@ -275,6 +282,7 @@ def test_an_edit_can_make_or_mend_something_to_remember(rig, bot):
     assert "cannot eat nuts" in episodes and "bbb" in episodes and "aaa" not in episodes
 
 
+@pytest.mark.slow
 def test_a_download_that_keeps_failing_is_told_and_holds_up_no_link(rig, bot, site):
     bot.faults["download"] = [Reply(status=500)] * 2
     bot.attach("photo", files.png(), site.serve("/soil"))

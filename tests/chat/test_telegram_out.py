@@ -22,6 +22,7 @@ def test_a_reply_is_delivered_intact(rig, bot, api, reply):
     assert "".join(bot.texts) == reply and not rig.notes("Agent/Outbox")
 
 
+@pytest.mark.slow
 def test_retry_after_is_waited_out_across_a_restart_and_no_part_goes_twice(rig, bot):
     bot.faults["sendMessage"] = [None, slow_down(200)]
     rig.agent.outbox.tell("Long", "a" * 5000, "one")
@@ -88,6 +89,7 @@ def test_a_gateway_timeout_is_an_unknown_outcome(rig, bot):
     assert len(bot.texts) == 1 and "cut off" in bot.texts[0]
 
 
+@pytest.mark.slow
 def test_one_message_that_never_goes_holds_up_no_other(rig, bot):
     fault = Reply("Oops", status=500)
     bot.faults["sendMessage"] = [fault, fault, fault, None, fault]
@@ -131,6 +133,7 @@ def test_nothing_of_a_private_library_reaches_the_chat(rig, bot, site):
     assert rig.only_note and bot.texts == ["Saved.", "Nothing was found."]
 
 
+@pytest.mark.slow
 def test_a_failed_link_is_told_and_its_buttons_retry_and_make_a_canvas(rig, bot, site):
     bot.say(f"{site.base}/late")
     rig.once()
@@ -170,6 +173,7 @@ def test_a_video_gets_its_summary_and_a_picture_of_its_frames(rig, bot, whisper)
     assert list(bot.buttons(bot.last)) == ["Make a story"]
 
 
+@pytest.mark.slow
 def test_a_reminder_can_be_put_off_and_done_leaves_its_repeat(rig, bot):
     rig.setting(quiet_hours="none")
     bot.say("remind me every day at 09:00 to water the mint")
@@ -190,6 +194,7 @@ def test_a_reminder_can_be_put_off_and_done_leaves_its_repeat(rig, bot):
 
 
 @pytest.mark.parametrize("button", ["Approve", "Refuse", "Approve, after it has changed"])
+@pytest.mark.slow
 def test_a_proposal_is_shown_whole_and_only_that_call_is_approved(rig, bot, api, button):
     rig.write("Garden.md", "Beds.\n")
     api.script = [using(("edit_note", {"note": "Garden", "new": "Add mint."}))]
@@ -208,6 +213,7 @@ def test_a_proposal_is_shown_whole_and_only_that_call_is_approved(rig, bot, api,
     assert bool(rig.notes("Agent/Proposals")) == (button != "Refuse")
 
 
+@pytest.mark.slow
 def test_the_commands_work_with_no_model_call(rig, bot, api):
     rig.write("Bees.md", "Bees winter in a tight cluster.")
     rig.setting(language="es")
@@ -226,6 +232,7 @@ def test_the_commands_work_with_no_model_call(rig, bot, api):
     assert menu == ["status", "search", "task", "seed", "remember", "quiet", "help"]
 
 
+@pytest.mark.slow
 def test_a_task_from_the_chat_reports_back(rig, bot, site):
     bot.say(f"/task save this {site.serve('/soil')}")
     rig.once()
@@ -233,6 +240,7 @@ def test_a_task_from_the_chat_reports_back(rig, bot, site):
     assert bot.texts[-1].endswith("Done: Soil primer")
 
 
+@pytest.mark.slow
 def test_quiet_holds_back_only_what_was_not_asked_for(rig, bot):
     bot.say("/quiet 2h")
     bot.say("remind me in 10 minutes to stir")

@@ -40,6 +40,7 @@ def test_names_that_no_sync_service_gives(name):
 
 
 @pytest.mark.parametrize("late", [False, True], ids=["before it rings", "afterwards"])
+@pytest.mark.slow
 def test_a_reminder_rings_once(rig, bot, late):
     rig.say("Remind me to call Ana in 10 minutes")
     (note,) = rig.notes("Agent/Agenda")
@@ -54,6 +55,7 @@ def test_a_reminder_rings_once(rig, bot, late):
     assert len(rung(bot)) == 1
 
 
+@pytest.mark.slow
 def test_a_repeat_goes_on_once_a_day_and_a_copy_stands_in_for_a_deleted_original(rig, bot):
     rig.say("Recuérdame cada día a las 8 que riegue")
     (note,) = rig.notes("Agent/Agenda")
@@ -67,6 +69,7 @@ def test_a_repeat_goes_on_once_a_day_and_a_copy_stands_in_for_a_deleted_original
     assert len(rung(bot)) == 3
 
 
+@pytest.mark.slow
 def test_namesakes_that_say_something_else_all_ring(rig, bot):
     for name, text in {
         "Pill": "---\nwhen: in 1 hour\n---\nTake it.",
@@ -83,6 +86,7 @@ def test_namesakes_that_say_something_else_all_ring(rig, bot):
     assert len(rung(bot)) == 7
 
 
+@pytest.mark.slow
 def test_a_task_runs_once_whenever_its_copies_come(rig, model):
     rig.write(TASK, words := "Write up my soil.\n")
     copies = copy(rig, TASK, endings=ENDINGS[:2])
@@ -106,6 +110,7 @@ def test_the_finished_one_counts_if_sync_left_the_name_to_the_older_version(rig,
     assert not api.calls and rig.note(TASK).text == "Write up my soil.\n"
 
 
+@pytest.mark.slow
 def test_older_copies_of_a_task_stay_quiet_once_its_question_is_answered(rig, model):
     model.script = [shaped(decision="ask", message="Which bed?", title="", find_out=[])]
     rig.write(TASK, "Write up my soil.\n")
@@ -118,6 +123,7 @@ def test_older_copies_of_a_task_stay_quiet_once_its_question_is_answered(rig, mo
 
 
 @pytest.mark.parametrize("own", [False, True], ids=["the agent's", "the owner's"])
+@pytest.mark.slow
 def test_a_message_is_sent_once(rig, bot, own):
     if own:
         rig.write("Agent/Outbox/News.md", "The news.")
@@ -171,6 +177,7 @@ def test_a_seed_and_an_intention_count_once(rig):
     assert [one.path for one in rig.agent.kit.intentions.open()] == [goal]
 
 
+@pytest.mark.slow
 def test_a_copy_stays_quiet_when_its_original_is_then_put_off(rig, bot):
     rig.write(path := "Agent/Agenda/Tea.md", "---\nwhen: in 1 hour\n---\n")
     rig.once()
@@ -185,6 +192,7 @@ def test_a_copy_stays_quiet_when_its_original_is_then_put_off(rig, bot):
     assert len(rung(bot)) == 1
 
 
+@pytest.mark.slow
 def test_a_queued_link_is_read_once(rig, site):
     rig.agent.intake.submit([link_capture(site.serve("/a"))])
     (note,) = rig.queue

@@ -66,6 +66,7 @@ def test_it_starts_answers_and_stops_on_a_full_disk(rig, disk, site, monkeypatch
         assert resident.wait(60) == 0 and "Traceback" not in resident.stderr.read()
 
 
+@pytest.mark.slow
 def test_a_disk_that_is_full_for_a_moment_fails_no_task(rig, disk, model, monkeypatch):
     rig.write(TASK, "Write up my soil.\n")
     create = rig.agent.writer.create

@@ -30,6 +30,7 @@ def step_until_fetched(rig, icloud):
 
 
 @pytest.mark.parametrize("evicted", ["Inbox/Del móvil/Link.md", "Inbox/Del móvil"])
+@pytest.mark.slow
 def test_what_is_in_the_inbox_is_awaited_and_then_used(rig, site, icloud, monkeypatch, evicted):
     rig.write("Inbox/Del móvil/Link.md", site.serve("/a"))
     icloud.evict(rig.root / evicted)
@@ -50,6 +51,7 @@ def test_a_single_run_waits_for_the_inbox(rig, site, icloud, monkeypatch):
 
 
 @pytest.mark.parametrize("cached", [True, False])
+@pytest.mark.slow
 def test_an_evicted_note_is_still_found_and_still_stands_for_its_source(
     rig, site, icloud, monkeypatch, cached
 ):
@@ -80,6 +82,7 @@ def test_a_note_that_was_never_read_is_fetched_and_indexed(rig, icloud, monkeypa
 
 
 @pytest.mark.parametrize("restart", [False, True])
+@pytest.mark.slow
 def test_with_all_its_own_notes_evicted_it_waits_and_loses_nothing(
     rig, icloud, monkeypatch, restart
 ):
@@ -128,6 +131,7 @@ def test_forget_does_not_pass_over_a_memory_that_it_cannot_read(rig, icloud):
         removal.plan_removal(rig.agent.kit, "blue pot")
 
 
+@pytest.mark.slow
 def test_a_reminder_waits_to_learn_whether_its_evicted_source_is_private(rig, icloud, monkeypatch):
     source = rig.write("Huerto.md", "La albahaca quiere agua.")
     rig.say("Remind me in 10 minutes to water the basil")

@@ -1,3 +1,5 @@
+import pytest
+
 from tests.support.rig import section, until
 from tests.support.servers.anthropic_api import SUMMARY, error
 from tests.support.servers.site import Reply
@@ -5,6 +7,7 @@ from tests.support.servers.site import Reply
 TASK = "Agent/Tasks/Soil.md"
 
 
+@pytest.mark.slow
 def test_a_model_outage_is_told_and_all_work_catches_up(rig, site, model, status):
     model.always = error(529, "overloaded_error", "Overloaded", **{"x-should-retry": "false"})
     rig.write("Inbox/A.md", site.serve("/a"))
@@ -20,6 +23,7 @@ def test_a_model_outage_is_told_and_all_work_catches_up(rig, site, model, status
     assert rig.note(TASK).get("agent_status") == "done" and "not available" not in status()
 
 
+@pytest.mark.slow
 def test_a_telegram_outage_is_told_and_nothing_is_lost_either_way(rig, bot, status):
     def stepped(condition):
         return until(lambda: rig.step(after=5) or condition())

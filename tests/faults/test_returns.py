@@ -39,6 +39,7 @@ def test_a_processed_message_that_comes_back_is_put_away_unanswered(rig, bring):
 
 
 @pytest.mark.parametrize("days", [0, 30])
+@pytest.mark.slow
 def test_one_with_a_new_time_waits_on_home_until_it_is_renamed(rig, days):
     rig.capture("Remind me in 80 days to sow", "Note.md")
     rig.capture("Remind me in 90 days to dig", "Note.md")
@@ -53,6 +54,7 @@ def test_one_with_a_new_time_waits_on_home_until_it_is_renamed(rig, days):
     assert counts(rig) == (3, 3) and not rig.notes("Inbox") and "this one waits" not in rig.home
 
 
+@pytest.mark.slow
 def test_the_same_words_are_heard_under_another_name_or_if_typed(rig):
     rig.capture(words := "Remind me in 90 days to dig", "Note.md")
     rig.capture(words, "Once more.md")
@@ -62,6 +64,7 @@ def test_the_same_words_are_heard_under_another_name_or_if_typed(rig):
     assert len(rig.notes("Agent/Agenda")) == 3
 
 
+@pytest.mark.slow
 def test_a_link_that_comes_back_leaves_a_deleted_note_deleted_until_it_is_sent_again(rig, site):
     rig.capture(text := f"{site.serve('/a')} for Sunday")
     (rig.root / rig.only_note.path).unlink()
@@ -136,6 +139,7 @@ def test_a_restored_vault_repeats_nothing(rig, bot, model, whole, copy):
 
 @pytest.mark.parametrize("path", ["Inbox/A.md", TASK])
 @pytest.mark.parametrize("whole", [True, False], ids=["in its place", "over it"])
+@pytest.mark.slow
 def test_a_reminder_that_a_restore_took_away_still_rings_once_and_on_time(rig, bot, path, whole):
     rig.write(path, REMIND)
     backup = backed_up(rig)
@@ -149,6 +153,7 @@ def test_a_reminder_that_a_restore_took_away_still_rings_once_and_on_time(rig, b
     assert sum("Reminder" in text for text in bot.texts) == 1
 
 
+@pytest.mark.slow
 def test_a_task_that_is_reopened_or_written_anew_is_done_and_told_again(rig, bot, model):
     rig.setting(initiative="never")
     rig.write(TASK, words := "Write up my soil.\n")
@@ -167,6 +172,7 @@ def test_a_task_that_is_reopened_or_written_anew_is_done_and_told_again(rig, bot
     assert len(rig.notes("Agent/Notes")) == 4
 
 
+@pytest.mark.slow
 def test_a_reminder_that_is_reopened_or_written_anew_rings_again(rig, bot):
     rig.write(path := "Agent/Agenda/Tea.md", text := "---\nwhen: in 5 minutes\n---\n")
     rig.once()
@@ -182,6 +188,7 @@ def test_a_reminder_that_is_reopened_or_written_anew_rings_again(rig, bot):
     assert sum("Reminder" in one for one in bot.texts) == 4
 
 
+@pytest.mark.slow
 def test_what_was_undone_stays_undone_until_it_is_asked_for_again(rig, model):
     rig.write(TASK, "Write up my soil.\n")
     rig.once()
@@ -210,6 +217,7 @@ def test_the_record_outlasts_a_torn_line_and_drops_what_is_old(rig):
     assert rig.agent.handled.last("new") and not handled.last("old")
 
 
+@pytest.mark.slow
 def test_a_proposal_that_comes_back_ticked_is_not_carried_out_again(rig, api):
     rig.write("Plan.md", "Dig.\n")
     api.script = [using(("edit_note", {"note": "Plan", "new": "Sow."}))]

@@ -54,6 +54,7 @@ def test_a_clock_that_is_wrong_for_a_while_strands_nothing(rig, daily, site, sta
     assert (before, len(rung(rig))) == (days > 0, 2)
 
 
+@pytest.mark.slow
 def test_a_clock_put_back_an_hour_rings_nothing_twice(rig, daily):
     rig.step(after=3 * 3600)
     rig.clock.jump(-3600)

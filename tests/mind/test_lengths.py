@@ -9,6 +9,7 @@ texts = st.text("ab .?。\n", max_size=200)
 
 
 @given(texts, st.integers(1, 40))
+@pytest.mark.slow
 def test_parts_fit_and_lose_nothing(text, most):
     parts = in_parts(text, most)
     assert max(map(len, parts)) <= most

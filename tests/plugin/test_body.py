@@ -85,6 +85,7 @@ def test_it_changes_its_body_on_request_within_bounds(rig, api):
     assert "50 … 130" in str(api.results) and "pebble" in str(api.results)
 
 
+@pytest.mark.slow
 def test_the_diet_counts_each_source_once_and_no_private_one(rig, site):
     rig.setting(private_folders=["Library/Health"])
     feed(rig, "bees", 3)
@@ -119,6 +120,7 @@ def test_sleep_drifts_toward_the_diet_within_bounds_and_says_why_once(rig):
     assert "**ships**" in rig.note(BODY).body
 
 
+@pytest.mark.slow
 def test_a_stage_needs_both_age_and_food_and_one_set_back_stays(rig):
     feed(rig, "bees", 12)
     sleep(rig)

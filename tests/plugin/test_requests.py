@@ -1,6 +1,8 @@
 import json
 import shutil
 
+import pytest
+
 from tests.support.rig import until
 from vaultagent.vault import shipped
 from vaultagent.vault.markup import properties
@@ -48,6 +50,7 @@ def test_a_reply_is_in_the_conversation_and_goes_to_no_phone(rig, bot):
     assert "/remember: " in send(rig, "/help") and not bot.texts and not rig.notes("Agent/Outbox")
 
 
+@pytest.mark.slow
 def test_a_note_that_is_sent_reaches_the_model_unless_it_is_private_or_outside_the_vault(rig, api):
     rig.setting(private_folders=["Health"])
     (rig.root.parent / "beyond.md").write_text("The rumpus.")
@@ -63,6 +66,7 @@ def test_a_canvas_is_made_only_of_a_source(rig):
     assert "only of a source" in send(rig, "/canvas", about="Library/Mine.md")
 
 
+@pytest.mark.slow
 def test_the_model_is_switched_live_among_those_that_the_config_allows(rig, api, monkeypatch):
     monkeypatch.setenv("VAULTAGENT_MODEL", "claude-haiku-4-5")
     monkeypatch.setenv("VAULTAGENT_MODELS", "claude-sonnet-4-6")
@@ -81,6 +85,7 @@ def test_the_model_is_switched_live_among_those_that_the_config_allows(rig, api,
     ]
 
 
+@pytest.mark.slow
 def test_the_live_file_exists_only_while_a_plugin_looks_and_is_not_journalled(rig):
     rig.settle()
     live = rig.root / "Agent/.live.json"

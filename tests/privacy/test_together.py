@@ -75,6 +75,7 @@ def test_a_quotation_leaves_the_thread_recall_and_search(rig, monkeypatch):
 
 
 @pytest.mark.parametrize("how", ["folder", "mark", "moved"])
+@pytest.mark.slow
 def test_all_that_a_model_made_from_a_note_follows_it(rig, api, how):
     rig.write("Notes/Blood.md", "The ferritin result was 8.")
     rig.write("Health/Other.md", "Nothing.")

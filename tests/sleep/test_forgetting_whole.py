@@ -57,6 +57,7 @@ def test_no_file_of_the_agents_holds_the_words_and_the_owners_are_named(lived, t
     assert holders(moved.root, tmp_path / "home") == owners
 
 
+@pytest.mark.slow
 def test_a_sentence_stays_forgotten_when_it_moves_and_the_words_can_be_told_again(lived):
     forget(lived, "is in Zanzibar")
     (lived.root / "Diary.md").rename(lived.root / "Old diary.md")

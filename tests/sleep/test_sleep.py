@@ -68,6 +68,7 @@ def test_a_sleep_draws_lessons_and_facts_drops_what_is_unsound_and_is_not_repeat
     assert not sleep(rig) and snapshot(rig.root) == before and len(api.calls) == calls
 
 
+@pytest.mark.slow
 def test_it_reads_only_new_first_hand_episodes(rig, api, site):
     rig.say("Remember that the first thing is old")
     api.always = dreaming(lessons=[{"text": "An earlier lesson.", "episodes": [1]}])
@@ -189,6 +190,7 @@ def test_it_sleeps_once_a_day_by_itself(rig, hours, steps, slept):
     assert found == slept and re.search("New memories: 1.*Paris", entry)
 
 
+@pytest.mark.slow
 def test_the_baseline_and_setpoints_drift_within_bounds_beside_the_owners_values(rig):
     inner_state, path = rig.agent.kit.inner_state, "Agent/Identity/Personality.md"
     anchor = inner_state.baseline_mood(inner_state.now().traits).pleasure
@@ -274,6 +276,7 @@ def shown(api):
     return [int(at) for at in re.findall(r"Fact(\d+)", api.prompts[-1])]
 
 
+@pytest.mark.slow
 def test_a_full_day_is_read_whole_and_a_bounded_rest_waits_however_long(rig, api):
     api.always = dreaming()
     type_in(rig, 400)
@@ -298,6 +301,7 @@ def test_after_an_unusable_answer_the_episodes_wait_for_two_smaller_tries(rig, a
 
 
 @pytest.mark.parametrize("calls", [0, 100])
+@pytest.mark.slow
 def test_with_no_usable_model_the_rest_runs_once_a_day_and_the_episodes_wait(rig, api, calls):
     rig.setting(daily_model_calls=calls, quiet_hours="none")
     type_in(rig, 1)

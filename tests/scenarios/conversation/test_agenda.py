@@ -47,6 +47,7 @@ def test_a_repeat_follows_the_zone_across_the_change_and_missed_times_make_one(r
     assert rig.notes("Agent/Agenda")[0].get("agent_due") == "2031-03-21T08:00:00"
 
 
+@pytest.mark.slow
 def test_notes_written_by_hand(rig):
     rig.write(
         "Agent/Agenda/Dentist.md", "---\nwhen: dentro de 2 horas # mine\n---\nBring the card."

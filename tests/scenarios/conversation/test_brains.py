@@ -60,6 +60,7 @@ def test_openai_runs_no_call_that_was_cut_short(rig, server):
 
 
 @pytest.mark.parametrize("more", [[], ["{prompt}"]], ids=["by input", "by argument"])
+@pytest.mark.slow
 def test_any_program_serves_with_no_shell(rig, site, tmp_path, more):
     (tmp_path / "program.py").write_text(PROGRAM)
     command = [sys.executable, str(tmp_path / "program.py"), "; $(true)", "--m={model}", *more]
@@ -73,6 +74,7 @@ def test_any_program_serves_with_no_shell(rig, site, tmp_path, more):
     assert "status 1 (please log in)" in rig.say("Crash?")
 
 
+@pytest.mark.slow
 def test_a_program_that_hangs_or_is_missing(rig, monkeypatch):
     monkeypatch.setenv("VAULTAGENT_BRAIN", "cli")
     monkeypatch.setenv("VAULTAGENT_TURN_SECONDS", "1")

@@ -26,6 +26,7 @@ def test_offline_it_remembers_and_quotes_and_says_that_it_has_no_model(rig):
     assert (rig.note("Agent/State.md").get("agent_turns"), rig.notes("Agent/Messages")) == ("4", [])
 
 
+@pytest.mark.slow
 def test_an_inbox_note_is_answered_once_after_the_owner_stops_typing(rig, api):
     rig.write("Inbox/Q.md", "What is loam?")
     rig.settle()
@@ -75,6 +76,7 @@ def test_a_turn_knows_who_it_is_the_time_the_thread_and_first_hand_notes(rig, ap
     assert len(system) < 102_000
 
 
+@pytest.mark.slow
 def test_the_classifier_is_cheap_and_only_asked_when_rules_do_not_settle_it(rig, api, site):
     rig.say("Remind me to dig tomorrow")
     rig.say(f"{site.serve('/a')} for later")
@@ -112,6 +114,7 @@ def test_every_call_is_answered_and_the_steps_are_capped(rig, api):
     assert (len(api.calls), api.calls[-1]["tool_choice"]) == (3, {"type": "none"})
 
 
+@pytest.mark.slow
 def test_a_long_thread_is_trimmed_by_whole_turns(rig, api):
     for _ in range(4):
         api.script = [using(("calculate", {"expression": "1"})), message("Long. " * 200)]

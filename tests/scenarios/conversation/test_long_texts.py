@@ -29,6 +29,7 @@ def remembered(rig):
     return [one for note in rig.notes("Agent/Memory/Episodes") for one in episodes.of(note)]
 
 
+@pytest.mark.slow
 def test_a_long_question_reaches_the_model_whole_and_so_does_the_next_turn(api, rig):
     question = f"{filler(90_000)} Which box is last?"
     rig.say(question)
@@ -168,6 +169,7 @@ def test_a_beat_is_shown_the_owners_words_whole(api, rig):
     assert "It is over" not in rig.home
 
 
+@pytest.mark.slow
 def test_a_beat_gives_a_small_model_less_and_the_log_says_so(api, rig):
     rig.setting(daily_journal_entries=0, quiet_seconds=0)
     rig.write(OWNER, f"{filler(30_000)} {ALLERGY}")
@@ -185,6 +187,7 @@ def test_home_names_a_note_that_is_too_long_for_a_beat(rig, path):
     assert f"{path[:-3]}]]: It is over 20000 characters" in rig.home
 
 
+@pytest.mark.slow
 def test_watched_notes_are_read_whole_over_as_many_beats_as_that_takes(api, rig):
     watching(rig)
     texts = [filler(12_000, "shelf"), filler(12_000, "floor"), filler(25_000, "roof")]

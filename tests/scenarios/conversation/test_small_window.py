@@ -181,6 +181,7 @@ def test_a_turn_searches_fetches_a_tool_and_answers(rig, server):
 
 
 @pytest.mark.parametrize("language, told", [("en", "your message"), ("es", "tu mensaje")])
+@pytest.mark.slow
 def test_what_is_left_out_of_a_message_is_said(rig, server, language, told):
     rig.setting(language=language)
     reply = rig.say(f"What is this about?\n\n{ENGLISH * 100}\n\nIs it right?")
@@ -222,6 +223,7 @@ def test_a_task_is_judged_gathered_and_written(rig, server):
     assert all(f"{one}?" in last for one in "ABCD") and last.endswith("</outside>")
 
 
+@pytest.mark.slow
 def test_sleep_reads_whole_episodes_and_the_rest_wait(rig, server):
     server.tell_window()
     server.answer = shaped_as(journal="A day of soil.")

@@ -30,6 +30,7 @@ def test_a_clipping_from_any_tool_is_one_note(rig, site, head):
     assert PROSE[7] in section(note, "content") and not site.requests
 
 
+@pytest.mark.slow
 def test_a_text_on_which_the_owner_types_is_one_note(rig, site):
     for more in ("", "\nOne more thought."):
         rig.write("Inbox/Untitled.md", f"# On soil\n\n{essay(site)}{more}")

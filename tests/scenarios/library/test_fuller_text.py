@@ -75,6 +75,7 @@ def test_the_fuller_text_replaces_the_stub_and_the_owners_additions_stay(rig, si
     assert (site.requests, rig.queue) == (["/a"], [])
 
 
+@pytest.mark.slow
 def test_a_paragraph_that_the_owner_rewrote_or_deleted_does_not_come_back(rig, url):
     edit_content(rig, PROSE[0], "Good soil is a sponge.")
     edit_content(rig, PROSE[2] + "\n\n", "")
@@ -84,6 +85,7 @@ def test_a_paragraph_that_the_owner_rewrote_or_deleted_does_not_come_back(rig, u
     assert section(rig.only_note, "content").split("\n\n") == kept
 
 
+@pytest.mark.slow
 def test_a_shorter_or_equal_text_is_only_mentioned(rig, url):
     rig.capture(clipping(url), "Full.md")
     edit_content(rig, "\n\n".join(PROSE[2:]), "")
@@ -108,6 +110,7 @@ def test_a_clipping_that_is_overwritten_in_the_inbox_is_read_again(rig, site):
     assert section(rig.only_note, "content") == "\n\n".join(PROSE)
 
 
+@pytest.mark.slow
 def test_a_saved_page_replaces_the_stub_of_the_link_that_it_names(rig, url):
     head = f'<link rel="canonical" href="{url}">'
     rig.capture(article(head=head), "Saved.html")
@@ -124,6 +127,7 @@ def test_a_private_clipping_never_goes_into_a_public_note(rig, url):
     assert section(rig.only_note, "content") in before
 
 
+@pytest.mark.slow
 def test_the_model_summarises_the_fuller_text_unless_the_note_is_private(rig, site, api):
     url = site.serve("/a", article(prose=STUB))
     rig.capture(url)

@@ -88,6 +88,7 @@ def test_a_half_typed_link_leaves_no_failure(rig, site, status):
     assert "Needs you" not in rig.home
 
 
+@pytest.mark.slow
 def test_your_note_catches_up_across_a_rename_and_a_restart(rig, site):
     url = site.serve("/a")
     for text in (url, f"{url} good", f"{url} good on\nworms"):
@@ -159,6 +160,7 @@ def test_a_clipping_rescues_a_link_that_hit_a_wall(rig, site):
     assert section(rig.only_note, "your_note") == "my words"
 
 
+@pytest.mark.slow
 def test_what_is_not_a_capture_stays_and_a_second_pass_writes_nothing(rig, site):
     url = site.serve("/a")
     staying = {

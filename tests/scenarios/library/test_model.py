@@ -19,6 +19,7 @@ def test_the_models_summary_is_used_and_made_inert(rig, site, api):
     assert "private remark" not in api.prompts[0]
 
 
+@pytest.mark.slow
 def test_a_note_written_during_an_outage_is_upgraded_later(rig, site, api):
     api.always = DOWN
     rig.capture(f"{site.serve('/a')} one")
@@ -89,6 +90,7 @@ def test_a_refusal_keeps_the_offline_summary_says_why_and_is_not_repeated(rig, s
     assert ("the model declined" in rig.only_note.body, len(api.calls)) == (True, 1)
 
 
+@pytest.mark.slow
 def test_private_folders_never_reach_the_model(rig, site, api):
     rig.replace("Agent/Settings.md", "private_folders: []", "private_folders: [inbox/Health]")
     rig.write("Inbox/Health/Results.pdf", files.pdf([["My results were all fine this year."]]))

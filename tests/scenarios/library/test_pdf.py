@@ -44,6 +44,7 @@ def test_a_bad_pdf_gets_a_reason_and_is_not_lost(rig, content, reason):
     assert (rig.root / rig.queue[0].get("agent_file")).read_bytes() == content
 
 
+@pytest.mark.slow
 def test_a_copy_that_paused_halfway_leaves_no_failure(rig):
     pdf = files.pdf([PROSE])
     for content in (pdf[:100], pdf):
@@ -52,6 +53,7 @@ def test_a_copy_that_paused_halfway_leaves_no_failure(rig):
     assert PROSE[0] in rig.only_note.body
 
 
+@pytest.mark.slow
 def test_a_renamed_file_is_followed_and_the_same_file_twice_is_one_source(rig):
     file = rig.write("Inbox/A.pdf", files.pdf([PROSE]))
     rig.settle()

@@ -45,6 +45,7 @@ def test_a_rate_limited_link_waits_an_hour_and_then_gives_the_original(rig, vide
     assert pitch_of(kept) == OWN
 
 
+@pytest.mark.slow
 def test_a_sample_reads_the_captions_and_touches_only_the_original_sound(video, site):
     reader = MediaReader(["127.0.0.1"], None, Cookies())
     assert reader.sample(video.link()) == Sample("A talk", 2, "en", 1, True)

@@ -28,7 +28,8 @@ class Document:
     tags: tuple[str, ...] = ()  # only the owner's own, from a clipping
     also_at: tuple[str, ...] = ()  # other links that lead to this same source
     saved_from: str = ""  # the link that a saved page gives as its own, which may be untrue
-    remark: Message | None = None  # what the owner should know, such as "no speech"
+    abstract: str = ""  # a paper's own summary, as plain text
+    remarks: tuple[Message, ...] = ()  # what the note lacks, said at its top, such as "no speech"
 
     original: Path | None = None  # a file to keep with the note, such as the PDF itself
 

@@ -52,7 +52,7 @@ class SourceReader:
             return self._media.link(report, url, options, work)
         except NoMedia:
             if not is_media_site(url) and (article := self._page(report, url, work).article):
-                return replace(article, remark=Message("remark.player_unread"))
+                return replace(article, remarks=(*article.remarks, Message("remark.player_unread")))
             raise
 
     def file(self, report: Report, file: Path, options: ReadOptions, work: Path) -> Document:

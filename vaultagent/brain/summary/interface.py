@@ -23,6 +23,7 @@ class Material:
     title: str
     parts: tuple[Part, ...]
     chaptered: bool = False  # each part wants a title and points of its own
+    abstract: str = ""  # a paper's own summary
 
 
 @dataclass(frozen=True)

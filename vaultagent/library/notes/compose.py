@@ -38,8 +38,8 @@ def compose(
 ) -> str:
     """`beside` has the path of each file that goes with the note, by its label's wording key."""
     lead = []
-    if document.remark:
-        lead.append(f"> [!warning] {inert_line(document.remark.render(language))}")
+    for remark in document.remarks:
+        lead.append(f"> [!warning] {inert_line(remark.render(language))}")
     links = [markdown.wikilink(path, label=say(key, language)) for key, path in beside.items()]
     if links:
         lead.append(" · ".join(links))

@@ -47,7 +47,7 @@ def read_pdf(report: Report, file: Path, origin: Origin) -> Document:
         published="-".join(day.groups()) if day else "",
         pages=tuple(pages),
         original=file,
-        remark=remark,
+        remarks=(remark,) if remark else (),
     )
 
 

@@ -19,9 +19,9 @@ def read_page(report: Report, file: Path, origin: Origin) -> Page:
 
 def page_in(source: str, origin: Origin) -> Page:
     """Ask the site's own extractor first, and the general one if that declines."""
-    from vaultagent.sources.html import article
+    from vaultagent.sources.html import article, parsing
 
-    if (tree := article.parse(source)) is None:
+    if (tree := parsing.parse(source)) is None:
         return Page()
     if origin.extractor and (document := origin.extractor(deepcopy(tree), origin.url)):
         return Page(document)

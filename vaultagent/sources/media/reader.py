@@ -90,7 +90,7 @@ class MediaReader:
         if cues:
             return replace(document, cues=cues, seconds=max(document.seconds, cues[-1].end))
         remark = Message("remark.no_speech" if recording.sound else "remark.no_audio")
-        return replace(document, remark=remark)
+        return replace(document, remarks=(remark,))
 
 
 def recording_of(caption_file: Path) -> Path | None:

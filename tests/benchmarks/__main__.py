@@ -11,7 +11,7 @@ from tests.benchmarks.bench import Bench
 from tests.support import isolation
 
 FOLDERS = {
-    "reading": ("articles", "recordings", "slides", "speech"),
+    "reading": ("articles", "documents", "markup", "recordings", "slides", "speech", "web"),
     "finding": ("index", "memory", "recall", "related"),
     "running": (
         "faults",

@@ -9,7 +9,7 @@ from vaultagent.core.source_kinds import SOURCE_KINDS
 from vaultagent.core.wording import LANGUAGES, sentences
 from vaultagent.sources.document import Document, Page
 from vaultagent.sources.format import Clues, Origin
-from vaultagent.sources.formats import audio_video, clipping, notebook, pdf, web_page
+from vaultagent.sources.formats import audio_video, clipping, notebook, pdf, plain_text, web_page
 from vaultagent.sources.registry import FILE_SUFFIXES, FORMATS, format_of_download, format_of_file
 
 FOLDER = Path(__file__).parent / "samples"
@@ -84,7 +84,7 @@ def test_every_format_that_has_a_reader_has_a_sample():
 def test_a_suffix_has_one_format_and_plain_text_is_tried_last():
     assert len(set(FILE_SUFFIXES)) == len(FILE_SUFFIXES)
     assert all(suffix == suffix.lower() and suffix.startswith(".") for suffix in FILE_SUFFIXES)
-    assert FORMATS[-1] is clipping.PLAIN_TEXT
+    assert FORMATS[-1] is plain_text.FORMAT
 
 
 @pytest.mark.parametrize("language", LANGUAGES)
@@ -109,9 +109,9 @@ def test_each_kind_has_its_wording(language):
         (b'\xef\xbb\xbf{"nbformat": 4', "text/plain", "/", notebook.FORMAT),
         (b'{"metadata": {', "text/plain", "/a.ipynb", notebook.FORMAT),
         (b"<html>", "text/html", "/a.ipynb", web_page.FORMAT),
-        (b'{"cells": [{"cell_type": "root"', "text/plain", "/", clipping.PLAIN_TEXT),
-        (b"Moved", "text/plain", "/a.pdf", clipping.PLAIN_TEXT),
-        (b"Moved", "", "/a.html", clipping.PLAIN_TEXT),
+        (b'{"cells": [{"cell_type": "root"', "text/plain", "/", plain_text.FORMAT),
+        (b"Moved", "text/plain", "/a.pdf", plain_text.FORMAT),
+        (b"Moved", "", "/a.html", plain_text.FORMAT),
     ],
 )
 def test_a_mislabelled_download_goes_by_its_strongest_evidence(head, media_type, path, expected):

@@ -5,7 +5,7 @@ import re
 from vaultagent.core.errors import NeedsOwner
 from vaultagent.core.wording import Message
 from vaultagent.sources.format import Clues, Format
-from vaultagent.sources.formats import audio_video, clipping, notebook, pdf, web_page
+from vaultagent.sources.formats import audio_video, clipping, notebook, pdf, plain_text, web_page
 
 # Among formats with equal evidence the first wins. Plain text fits almost anything, so it is last.
 FORMATS: tuple[Format, ...] = (
@@ -14,7 +14,7 @@ FORMATS: tuple[Format, ...] = (
     audio_video.FORMAT,
     pdf.FORMAT,
     notebook.FORMAT,
-    clipping.PLAIN_TEXT,
+    plain_text.FORMAT,
 )
 FILE_SUFFIXES = tuple(suffix for one in FORMATS for suffix in one.suffixes)
 

@@ -26,6 +26,8 @@ _SITE_TRACKING = {
     ("reddit.com",): {"share_id"},
 }
 _YOUTUBE = ("youtube.com", "youtube-nocookie.com")
+# An anchor with a slash is a heading such as "TCP/IP", and "/media/File:" is a wiki's picture.
+_ROUTE = re.compile(r"(?!/media/\w+:)(?:!/?|/)[^/]|[a-z][\w.-]*/[^/]")
 
 
 def host_of(url: str) -> str:
@@ -44,17 +46,38 @@ def is_web(url: str) -> bool:
     return url.lower().startswith(("http://", "https://")) and bool(host_of(url))
 
 
+def same_site(url: str, other: str) -> bool:
+    return host_of(url).removeprefix("www.") == host_of(other).removeprefix("www.")
+
+
 def clean(url: str) -> str:
-    """The link without tracking and fragment, and otherwise as it was sent."""
+    """The link without tracking and anchor, and otherwise as it was sent."""
     parts = urlsplit(url)
-    local = next((names for sites, names in _SITE_TRACKING.items() if on_site(url, *sites)), ())
-    query = [
-        pair
-        for pair in parts.query.split("&")
-        if (name := pair.partition("=")[0]) and name not in local and not _TRACKING.fullmatch(name)
-    ]
     login, at, host = parts.netloc.rpartition("@")
-    return urlunsplit((parts.scheme, login + at + host.lower(), parts.path, "&".join(query), ""))
+    query = _without_tracking(parts.query, url)
+    return urlunsplit((parts.scheme, login + at + host.lower(), parts.path, query, route_of(url)))
+
+
+def route_of(url: str) -> str:
+    """The fragment, if it chooses what a web app shows, as `#/docs/usage` and `#inbox/ID` do."""
+    fragment = re.split(r"#|:~:", url.partition("#")[2])[0]
+    if not _ROUTE.match(fragment):
+        return ""
+    path, _, query = fragment.partition("?")
+    return f"{path}?{_without_tracking(query, url)}".removesuffix("?")
+
+
+def without_route(url: str) -> str:
+    return url.partition("#")[0]
+
+
+def _without_tracking(query: str, url: str) -> str:
+    local = next((names for sites, names in _SITE_TRACKING.items() if on_site(url, *sites)), ())
+    return "&".join(
+        pair
+        for pair in query.split("&")
+        if (name := pair.partition("=")[0]) and name not in local and not _TRACKING.fullmatch(name)
+    )
 
 
 def link_id(url: str) -> str:
@@ -70,7 +93,8 @@ def source_key(url: str) -> str:
     host = host.removesuffix(":443" if parts.scheme == "https" else ":80")
     path = "/".join(quote(unquote_to_bytes(part), "") for part in parts.path.split("/"))
     pairs = sorted(map(unquote, parts.query.split("&")), key=lambda pair: pair.partition("=")[0])
-    return f"{host}{path.rstrip('/')}?{'&'.join(pairs)}"
+    key = f"{host}{path.rstrip('/')}?{'&'.join(pairs)}"
+    return f"{key}#{unquote(parts.fragment).strip('!/')}" if parts.fragment else key
 
 
 def youtube_id(url: str) -> str | None:

@@ -21,6 +21,17 @@ _TABLE_HEAD = re.compile(r"^\|(?!.*https?:).*\n\|[-:| ]+\n", re.MULTILINE)
 _CODE_SPAN = re.compile(r"(?<!`)(`{1,5})(?!`).{1,5000}?(?<!`)\1(?!`)")
 _IMAGE_OPENING = re.compile(r"""(!\[[^\]]*\]\(<?|<img\b[^>]*=["'])$""")
 _MARKER = re.compile(r"\s*(?:>\s*)*(?:(?:[-*+]|\d+[.)])\s+(?:\[.\]\s+)?)?")
+# A line that is only a host and a path, as a browser's address bar shows a link.
+_NO_SCHEME = re.compile(
+    r"^[ \t>]{0,12}(?:(?:[-*+]|\d+[.)]) (?:\[.\] )?)?"
+    r"(?P<link>(?:[^\W_][\w-]{0,62}\.){1,8}(?P<ending>[a-z]{2,24})(?::\d{2,5})?/\S+)[ \t\r]*$",
+    re.MULTILINE,
+)
+# "Node.js/Express" and "report.docx/pdf" have no host. Endings that are a country's are not here.
+_FILE_ENDINGS = re.compile(
+    r"[jt]sx?|json|txt|csv|xml|html?|css|pdf|docx?|xlsx?|ya?ml|toml|ini|conf|cfg|log|bak|old|tmp"
+    r"|git|exe|jar|tar|gz|png|jpe?g|cpp|rb|php|lock|xcodeproj|framework|bundle|obsidian"
+)
 _HEADING = re.compile(r"#+ .*")
 _SEPARATORS = " \t-–—:,;|"
 _CLOSERS = {")": "(", "]": "[", "}": "{"}
@@ -49,7 +60,7 @@ class _Piece:
 
 def links_in(body: str, indented_code: bool = True) -> dict[str, str]:
     """Each link, cleaned, with its words. Links in code and pictures are not captures."""
-    if not _START.search(body):
+    if not _may_have_links(body):
         return {}
     body = _TABLE_HEAD.sub(lambda head: _unless_linked(head, body), body)
     lines = body.split("\n")
@@ -74,7 +85,7 @@ def links_in(body: str, indented_code: bool = True) -> dict[str, str]:
 
 def find_links(body: str, indented_code: bool = True) -> Iterator[Link]:
     """Every link outside code and pictures, with its place in `body`."""
-    if not _START.search(body):
+    if not _may_have_links(body):
         return
     in_code, offset = _code_lines(body, indented_code), 0
     for number, line in enumerate(body.split("\n")):
@@ -86,6 +97,10 @@ def find_links(body: str, indented_code: bool = True) -> Iterator[Link]:
 def fits_each(words: str, links: int) -> bool:
     """Whether so many links can each have a copy of these words. If not, the first has them."""
     return links <= _FEW_COPIES or len(words) <= max(_ALWAYS_SHARED, _ALL_COPIES // links)
+
+
+def _may_have_links(body: str) -> bool:
+    return bool(_START.search(body) or _NO_SCHEME.search(body))
 
 
 def _unless_linked(head: re.Match[str], body: str) -> str:
@@ -192,6 +207,9 @@ def _cut_at_links(found: Sequence[Link], around: Sequence[str]) -> dict[str, str
 
 def _find(line: str) -> Iterator[Link]:
     visible = _CODE_SPAN.sub(lambda code: " " * len(code.group()), line)
+    if link := _without_scheme(visible):
+        yield link
+        return
     at, in_table = 0, visible.lstrip().startswith("|")
     while start := _START.search(visible, at):
         before = visible[max(0, start.start() - 300) : start.start()]
@@ -204,6 +222,16 @@ def _find(line: str) -> Iterator[Link]:
             continue
         if not _IMAGE_OPENING.search(before) or is_media_site(url):
             yield Link(urls.clean(url), start.start(), at)
+
+
+def _without_scheme(line: str) -> Link | None:
+    bare = _NO_SCHEME.match(line)
+    if not bare or _FILE_ENDINGS.fullmatch(bare["ending"]) or _START.search(line):
+        return None
+    start = bare.start("link")
+    text = _extent(line, start, "", in_table=False)
+    url = f"https://{text}"
+    return Link(urls.clean(url), start, start + len(text)) if urls.is_web(url) else None
 
 
 def _extent(line: str, start: int, before: str, in_table: bool) -> str:

@@ -26,7 +26,7 @@ def test_a_sound_agent_passes_every_check_with_no_call_and_no_write(rig, api, bo
     assert done.returncode == 0 and report["ok"] and not api.calls
     assert {one["check"] for one in report["findings"]} == {
         *("vault", "settings", "host", "lock", "pulse", "watcher", "index", "models", "brain"),
-        *("telegram", "yt_dlp", "disk", "conflicts", "notes"),
+        *("telegram", "yt_dlp", "text_in_pictures", "disk", "conflicts", "notes"),
     }
     before = snapshot(rig.root)
     assert not amiss(rig) and snapshot(rig.root) == before

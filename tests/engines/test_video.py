@@ -113,7 +113,7 @@ def test_a_video_that_is_cut_short_keeps_what_it_has(tmp_path):
     assert 2 <= len(visuals.watch(lambda _: None, file, False, False, tmp_path).frames) < 6
 
 
-def test_without_the_ocr_extra_there_are_frames_and_no_text(tmp_path):
+def test_without_ocr_there_are_frames_and_no_text(tmp_path):
     script = (
         "import sys, pathlib; sys.modules['rapidocr'] = None\n"
         "from vaultagent.engines.video.visuals import watch\n"

@@ -136,7 +136,7 @@ class Settings(BaseModel):
     keep_video: bool = False
     """Keep a downloaded video in the vault."""
     read_screen: bool = True
-    """Read a video's text, if the `ocr` extra is installed."""
+    """Read the text that a video shows."""
     voice_replies: bool = False
     """Answer a voice note [with one](chat.md#voice-replies)."""
     private_folders: Annotated[tuple[str, ...], BeforeValidator(_entries)] = ()

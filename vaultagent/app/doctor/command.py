@@ -35,6 +35,7 @@ _CHECKS: tuple[Check, ...] = (
     dependency_checks.service,
     dependency_checks.telegram,
     dependency_checks.yt_dlp,
+    dependency_checks.text_in_pictures,
     dependency_checks.disk,
     vault_checks.conflicts,
     vault_checks.notes,

@@ -18,12 +18,24 @@ from vaultagent.app.wiring.models import lack_in
 from vaultagent.core.errors import Failure
 from vaultagent.core.settings import Config
 from vaultagent.core.wording import Message
+from vaultagent.engines.child import Child
 from vaultagent.engines.embeddings.encoder_model import EncoderModel
 from vaultagent.engines.models import model_store
 from vaultagent.engines.speech import whisper_model
+from vaultagent.engines.video import ocr
 
 _OLD_DAYS = 60
 _LOW_MB, _FULL_MB = 2_000, 100
+_LOADING_SECONDS = 60
+# The system libraries that builds of OpenCV link to, and their packages in Debian and in Fedora.
+_PACKAGES = {
+    "libGL": ("libgl1", "mesa-libGL"),
+    "libglib-2": ("libglib2.0-0", "glib2"),
+    "libgthread-2": ("libglib2.0-0", "glib2"),
+    "libxcb": ("libxcb1", "libxcb"),
+    "libstdc++": ("libstdc++6", "libstdc++"),
+    "libz": ("zlib1g", "zlib"),
+}
 
 
 def models(agent: Agent, _: ResidentStatus) -> Iterator[Finding]:
@@ -108,6 +120,20 @@ def yt_dlp(agent: Agent, _: ResidentStatus) -> Iterator[Finding]:
         yield amiss("warning", "no_deno", command=upgrade)
     else:
         yield fine("deno", name=" ".join(done.stdout.decode(errors="replace").split()[:2]))
+
+
+def text_in_pictures(agent: Agent, _: ResidentStatus) -> Iterator[Finding]:
+    with Child(_LOADING_SECONDS) as child:
+        obstacle = child.call(ocr.try_loading, lambda _: None)
+    if obstacle is None:
+        yield fine("ocr")
+    elif obstacle.library:
+        stem = obstacle.library.partition(".")[0]
+        debian, fedora = _PACKAGES.get(stem, ("", ""))
+        key = "ocr_library" if debian else "ocr_rare_library"
+        yield amiss("warning", key, library=obstacle.library, debian=debian, fedora=fedora)
+    else:
+        yield amiss("warning", "ocr_broken", reason=obstacle.error)
 
 
 def disk(agent: Agent, _: ResidentStatus) -> Iterator[Finding]:

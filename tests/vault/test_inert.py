@@ -4,11 +4,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
+from mdit_py_plugins.footnote import footnote_plugin
 
 from vaultagent.vault.markup.inert import contained, inert, inert_line, inert_tag, inert_value
-from vaultagent.vault.markup.markdown import prose
+from vaultagent.vault.markup.markdown import parser, prose
 
+# It knows no math, so a formula must be harmless as Markdown too.
 READER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+READER.use(footnote_plugin, inline=False, move_to_end=False)
 READER.validateLink = lambda url: True
 PIECES = [
     *("<%", "<", "%", "+ 1 %>", "&lt;", "&#37;", "&#96;", "\\", "`", "``", "```", "~~~", "$=", "="),
@@ -49,25 +52,35 @@ PIECES = [
         "a",
     ),
     *("%%", "<br>", "\x00", "\ufeff", "&#10;", "---", "[](x)", "<img src=x>", "^id", "\t", "&#1;"),
+    *("$", "$", "$$", "$$\n", "\n$$", "\\href", "\\def", "[^1]", "\n[^1]: ", "^[", "[ ] ", "=="),
+    *("> [!note]", "[!tip]- ", "~~", "<sub>", "</sub>", "<sup>", "</sup>", "<del>", "</del>", ":"),
 ]
+KEPT_TAGS = ("<br>", "<sub>", "</sub>", "<sup>", "</sup>")
 
 
-def assert_inert(text):
+def assert_inert(text, clipped=False):
     assert "<%" not in text
-    for token in READER.parse(text):
+    for token in parser().parse(text):
+        for part in [token, *(token.children or ())]:
+            assert part.tag != "math" or not re.search(r"\\(href|def)(?![a-zA-Z])", part.content)
+    tokens = READER.parse(text)
+    for item, first in zip(tokens, tokens[2:], strict=False):
+        assert item.type != "list_item_open" or not re.match(r"\[.\] ", first.content)
+    for token in tokens:
         assert token.type != "html_block"
         assert token.tag not in ("h1", "h2")
         assert token.info != "dataviewjs"
         for part in [token, *(token.children or ())]:
             assert part.type != "image"
-            assert part.type != "html_inline" or part.content == "<br>"
+            assert part.type != "html_inline" or part.content in KEPT_TAGS
             assert part.type != "link_open" or part.attrs["href"].startswith("http")
             assert part.type == "inline" or "<%" not in part.content
             if part.type in ("fence", "code_block", "code_inline"):
                 assert not part.content.strip().startswith(("=", "$="))
         if token.type == "inline" and "`" not in token.content:
-            unescaped = re.sub(r"\\.|\]\([^)]*\)", "x", token.content)
-            assert not re.search(r"\[\[|%%|(^|\s)#\w|\s\^\w+$", unescaped)
+            unescaped = re.sub(r"\\.|\]\([^)]*\)", "·", token.content)
+            assert not re.search(r"%%|(^|\s)#\w|\s\^\w+$", unescaped)
+            assert clipped or not re.search(r"\[\[|==", unescaped)
 
 
 @settings(max_examples=1000)
@@ -75,6 +88,7 @@ def assert_inert(text):
 @pytest.mark.slow
 def test_nothing_active_survives(text):
     assert_inert(inert(text))
+    assert_inert(inert(text, clipped=True), clipped=True)
     assert_inert(inert_line(text))
 
 

@@ -79,7 +79,7 @@ def to_markdown(said: Formatted, outside: bool) -> str:
 
     def plain(text: str) -> str:
         if outside:
-            return markdown.escape(text)
+            return _escaped(text)
         return text.replace("`", "\\`") if has_url else text  # two stray ones would hide the link
 
     written, at = "", 0
@@ -118,11 +118,16 @@ def _cut(text: str, latest: int) -> int:
     return next((at for at in places if not _CLINGING.match(text, at)), latest)
 
 
+def _escaped(text: str) -> str:
+    """A chat has no math, so each dollar is only a dollar."""
+    return markdown.escape(text).replace("$", "\\$")
+
+
 def _piece(span: Span, words: str) -> str:
     line = " ".join(words.split())
     match span.style:
         case "text_link" if re.match(r"(?i)https?://", span.url):
-            return markdown.link(markdown.escape(line or span.url), span.url)
+            return markdown.link(_escaped(line or span.url), span.url)
         case "url" if "://" not in words:  # a word such as notes.md is marked as one too
             return f"https://{words}" if "/" in words else ""
         case "code" if line:

@@ -9,7 +9,7 @@ from typing import Literal
 from vaultagent.core.errors import NeedsOwner
 from vaultagent.core.wording import Message
 from vaultagent.vault.markup import markdown, properties
-from vaultagent.vault.markup.inert import ZERO_WIDTH
+from vaultagent.vault.markup.tex import ZERO_WIDTH
 from vaultagent.vault.note import Note
 
 # What the lines are: of a note's text, of one of its properties, or an address.

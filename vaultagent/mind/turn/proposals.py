@@ -17,7 +17,8 @@ from vaultagent.vault.folders.copies import gist_of
 from vaultagent.vault.folders.note_folder import NoteFolder
 from vaultagent.vault.layout import PROPOSALS
 from vaultagent.vault.markup import markdown, properties
-from vaultagent.vault.markup.inert import ZERO_WIDTH, inert_line, inert_value, link_or_name
+from vaultagent.vault.markup.inert import inert_line, inert_value, link_or_name
+from vaultagent.vault.markup.tex import ZERO_WIDTH
 from vaultagent.vault.note import Note
 
 _BOX = re.compile(r"^[-*] \[(.)\] (.*)", re.MULTILINE)

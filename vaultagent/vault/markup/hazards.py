@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from vaultagent.vault.markup.inert import CODE_LANGUAGES, ZERO_WIDTH
+from vaultagent.vault.markup.inert import CODE_LANGUAGES
 from vaultagent.vault.markup.stretches import Stretch, Stretches
+from vaultagent.vault.markup.tex import HAZARDOUS_COMMAND, ZERO_WIDTH
 
 _LONGEST_CONSTRUCT = 20_000
 _BROKEN = rf"\g<0>{ZERO_WIDTH}"
@@ -17,12 +18,6 @@ _FENCE = re.compile(
     re.MULTILINE,
 )
 _QUERY_AHEAD = re.compile(r"[^\S\n]*+(?:\n[\s>]*+)?(?=\$?=)")
-# These make links or styles, load more of MathJax, or outlive the note.
-_TEX = re.compile(
-    r"\\(?=(?:href|style|class|cssId|data|bbox|mmlToken|unicode|require|setOptions|[gex]?def|let"
-    r"|global|(?:re)?new(?:command|environment|tagform)|newextarrow|definecolor|Declare[A-Za-z]+)"
-    r"(?![A-Za-z]))"
-)
 _HARMLESS_TAG = re.compile(
     r"</?(?:br ?/?|sub|sup|kbd|mark|u|b|i|s|em|strong)>|<https?://[^\s<>]+>|<[\w.+-]+@[\w.-]+>"
 )
@@ -171,7 +166,7 @@ def _is_harmless_tag(text: str, start: int) -> bool:
 
 def _tex(parts: Stretches) -> Iterator[Hazard]:
     first, last = parts.text.find("$"), parts.text.rfind("$")
-    for found in _TEX.finditer(parts.text):
+    for found in HAZARDOUS_COMMAND.finditer(parts.text):
         if first < found.start() < last and not parts.at(found.start()).sure:
             yield Hazard(found.end(), found.end(), ZERO_WIDTH, _construct(found, "$"))
 

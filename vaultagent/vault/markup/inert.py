@@ -1,16 +1,25 @@
 """Makes a stranger's text safe to open in Obsidian. `authors` says whose text gets what.
 
 Text is parsed and written out again from its tokens, so only what is listed here survives:
-prose, headings, lists, quotes, tables, code and http(s) links. Nothing runs, queries the vault,
-loads from the network, or becomes a wikilink, a tag or a comment.
+prose, headings, lists, quotes, callouts, tables, code, math, footnotes, struck words, sub- and
+superscripts, and http(s) links. Nothing runs, queries the vault, loads from the network, or becomes
+a wikilink, a tag, a task, a highlight or a comment.
 """
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from markdown_it.token import Token
 
-from vaultagent.vault.markup import markdown
+from vaultagent.vault.markup import markdown, tex
+from vaultagent.vault.markup.inert_inline import (
+    CONTROLS,
+    WEB_LINK,
+    InlineWriter,
+    SavedImage,
+    without_dataview,
+)
+from vaultagent.vault.markup.tex import ZERO_WIDTH
 
 # Plugins claim fences by name (dataviewjs, tasks, button...), so unknown names are dropped.
 _LANGUAGES = """
@@ -21,34 +30,32 @@ _LANGUAGES = """
     toml ts tsx typescript vim xml yaml yml zig zsh
 """
 CODE_LANGUAGES = frozenset(_LANGUAGES.split())
-_CONTROLS = re.compile(
-    "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufeff\ufffe\uffff\ud800-\udfff]"
-)
-_BREAK_TAG = re.compile(r"<br ?/?>", re.IGNORECASE)
 _HTML_LINE = re.compile(r"^[ \t>*+\d.)-]*(?=<(?!https?:)[A-Za-z/!?])", re.MULTILINE)
-_WEB_LINK = re.compile(r"https?://[^/]", re.IGNORECASE)
-ZERO_WIDTH = "\u200b"  # not white space to JavaScript, so Dataview does not trim it away
 _PROPERTY_SYNTAX = re.compile(r"\[(?=\[)|!(?=\[)|\](?=\()|<(?=[A-Za-z/!])|`(?=\s*\$?=)")
 
-# Given an image's URL, the path of its copy in the vault, if there is one.
-SavedImage = Callable[[str], str | None]
 
+def inert(
+    text: str, *, top_heading: int = 3, saved: SavedImage | None = None, clipped: bool = False
+) -> str:
+    """Outside Markdown, made safe. Its highest heading gets the level `top_heading`.
 
-def inert(text: str, *, top_heading: int = 3, saved: SavedImage | None = None) -> str:
-    """Outside Markdown, made safe. Its highest heading gets the level `top_heading`."""
-    tokens = markdown.parser().parse(_CONTROLS.sub("", text))
+    A text that the owner has `clipped` also keeps its highlights and wikilinks, which are theirs.
+    """
+    tokens = markdown.parser(owners_marks=clipped).parse(CONTROLS.sub("", text))
     levels = [int(token.tag[1]) for token in tokens if token.type == "heading_open"]
-    rewriter = _Rewriter(top_heading - min(levels, default=top_heading), saved)
-    return _without_templater("\n\n".join(rewriter.blocks(iter(tokens))))
+    inside = InlineWriter(saved, _footnote_labels(tokens))
+    rewriter = _Rewriter(top_heading - min(levels, default=top_heading), inside)
+    blocks = rewriter.blocks(iter(tokens))
+    return _without_templater("\n\n".join([*blocks, *rewriter.nested_footnotes]))
 
 
 def inert_line(text: str) -> str:
     """Outside plain text, made safe as one line of Markdown."""
-    return _without_templater(_without_math(markdown.literal(_CONTROLS.sub("", text))))
+    return _without_templater(markdown.literal(CONTROLS.sub("", text)))
 
 
 def without_controls(text: str) -> str:
-    return _CONTROLS.sub("", text)
+    return CONTROLS.sub("", text)
 
 
 def link_or_name(path: str) -> str:
@@ -58,7 +65,7 @@ def link_or_name(path: str) -> str:
 
 def inert_value(text: str) -> str:
     """Outside plain text for a property or a canvas label, where escapes would show."""
-    line = " ".join(_CONTROLS.sub("", text).split())
+    line = " ".join(CONTROLS.sub("", text).split())
     return _PROPERTY_SYNTAX.sub(rf"\g<0>{ZERO_WIDTH}", _without_templater(line))
 
 
@@ -82,7 +89,7 @@ def contained(text: str) -> str:
 
 def _spills_as_html(text: str) -> bool:
     """Obsidian reads HTML, where an open comment or `<pre>` takes in the headings after it."""
-    tokens = markdown.blocks(f"{text}\n\n## next", html=True)
+    tokens = markdown.commonmark_blocks(f"{text}\n\n## next", html=True)
     return [at for at, token in enumerate(tokens) if _opens_section(token)] != [len(tokens) - 3]
 
 
@@ -93,7 +100,8 @@ def _opens_section(token: Token) -> bool:
 def _closed(text: str) -> str:
     lines = text.split("\n")
     end = len(lines)
-    for token in markdown.blocks(f"{text}\n\n."):  # a fence that is left open takes in the stop
+    # A fence that is left open takes in the stop.
+    for token in markdown.commonmark_blocks(f"{text}\n\n."):
         if token.level or not token.map:
             continue
         first, last = token.map[0], token.map[1] - 1
@@ -109,7 +117,7 @@ def _closed(text: str) -> str:
 def image_urls(text: str) -> list[str]:
     tokens = (child for token in markdown.parser().parse(text) for child in token.children or ())
     found = (str(token.attrs["src"]) for token in tokens if token.type == "image")
-    return [url for url in dict.fromkeys(found) if _WEB_LINK.match(url)]
+    return [url for url in dict.fromkeys(found) if WEB_LINK.match(url)]
 
 
 def _without_templater(text: str) -> str:
@@ -117,18 +125,27 @@ def _without_templater(text: str) -> str:
     return re.sub(r"(<|&lt;)(?=\\?%)", r"\1 ", text)
 
 
-def _without_math(text: str) -> str:
-    return text.replace("$", "\\$") if text.count("$") > 1 else text
-
-
-def _without_dataview(code: str) -> str:
-    return re.sub(r"\A(\s*)(?=\$?=)", rf"\1{ZERO_WIDTH}", code)
+def _footnote_labels(tokens: Sequence[Token]) -> dict[str, str]:
+    """A label of letters, digits and dashes for each footnote, by its own label in lower case."""
+    own = [one.meta["label"] for one in tokens if one.type == "footnote_reference_open"]
+    taken = {label.lower() for label in own}
+    labels: dict[str, str] = {}
+    number = 0
+    for label in own:
+        if re.fullmatch(r"[\w-]{1,100}", label):
+            labels.setdefault(label.lower(), label)
+        while label.lower() not in labels:
+            number += 1
+            if str(number) not in taken:
+                labels[label.lower()] = str(number)
+    return labels
 
 
 class _Rewriter:
-    def __init__(self, heading_shift: int, saved: SavedImage | None) -> None:
+    def __init__(self, heading_shift: int, inside: InlineWriter) -> None:
+        self.nested_footnotes: list[str] = []  # from quotes and lists, to go at the end
         self._heading_shift = heading_shift
-        self._saved = saved
+        self._inside = inside
 
     def blocks(self, tokens: Iterator[Token]) -> list[str]:
         """The blocks up to the token that closes their container."""
@@ -152,11 +169,17 @@ class _Rewriter:
             case "fence" | "code_block":
                 language = next(iter(token.info.lower().split()), "")
                 known = language if language in CODE_LANGUAGES else ""
-                code = _without_dataview(_CONTROLS.sub("", token.content))
+                code = without_dataview(CONTROLS.sub("", token.content))
                 return markdown.fence(code, known) if code.strip() else ""
             case "blockquote_open":
-                inner = "\n\n".join(self.blocks(tokens))
-                return markdown.quoted(inner) if inner else ""
+                return _quote(self.blocks(tokens))
+            case "callout_title_open":
+                title = markdown.guard_line_starts(self._inline(tokens, " "))
+                return f"{token.markup} {title}".rstrip()
+            case "math_block":
+                return tex.as_a_block(token.content)
+            case "footnote_reference_open":
+                return self._footnote(token, tokens)
             case "bullet_list_open":
                 return markdown.listing(self.blocks(tokens))
             case "ordered_list_open":
@@ -169,6 +192,14 @@ class _Rewriter:
             case "hr":
                 return "***"
         return ""
+
+    def _footnote(self, opening: Token, tokens: Iterator[Token]) -> str:
+        # A reader that knows no footnotes takes the indented blocks for code.
+        text = "\n\n".join(map(_no_query, self.blocks(tokens)))
+        footnote = markdown.footnote(self._inside.labels[opening.meta["label"].lower()], text)
+        if opening.level:
+            self.nested_footnotes.append(footnote)
+        return "" if opening.level else footnote
 
     def _table(self, tokens: Iterator[Token]) -> str:
         rows: list[list[str]] = []
@@ -184,65 +215,15 @@ class _Rewriter:
     def _inline(self, tokens: Iterator[Token], line_break: str) -> str:
         children = next(tokens).children or []
         next(tokens)
-        dollars = sum(child.content.count("$") for child in children if child.type == "text")
-        pieces: list[tuple[bool, str]] = []  # (is plain text, content)
-        for plain, content in self._pieces(children, line_break):
-            if plain and pieces and pieces[-1][0]:
-                content = pieces.pop()[1] + content  # syntax can form across a dropped link
-            pieces.append((plain, content))
-        line = ""
-        for plain, content in pieces:
-            if plain:
-                parts = _BREAK_TAG.split(_CONTROLS.sub("", content))
-                content = line_break.join(markdown.escape(re.sub(r"\s", " ", p)) for p in parts)
-                content = content.replace("$", "\\$") if dollars > 1 else content
-            elif content.startswith(("[", "![")) and line.endswith(("!", "^")):
-                line = f"{line[:-1]}\\{line[-1]}"
-            elif content.startswith("`") and line.endswith("`"):
-                line += " "
-            line += content
-        return line.strip()
-
-    def _pieces(self, children: Sequence[Token], line_break: str) -> Iterator[tuple[bool, str]]:
-        url = ""  # of the link being written
-        depth = 0
-        for at, token in enumerate(children):
-            if token.type == "link_open":
-                depth += 1
-                target = str(token.attrs["href"])
-                if depth == 1 and _WEB_LINK.match(target) and _has_words(children, at):
-                    url = target
-                    yield False, "["
-            elif token.type == "link_close":
-                depth -= 1
-                if depth == 0 and url:
-                    yield False, markdown.link("", url)[1:]
-                    url = ""
-            elif token.type == "image":
-                yield (True, token.content) if url else self._image(token)
-            elif token.type == "code_inline":
-                yield False, markdown.code_span(_without_dataview(token.content))
-            elif token.type in ("softbreak", "hardbreak"):
-                yield False, line_break
-            elif token.nesting:
-                yield False, token.markup.replace("_", "*")
-            elif token.content:
-                yield True, token.content
-
-    def _image(self, token: Token) -> tuple[bool, str]:
-        url = str(token.attrs["src"])
-        if not _WEB_LINK.match(url):
-            return True, ""
-        path = self._saved(url) if self._saved else None
-        return False, f"!{markdown.wikilink(path)}" if path else markdown.link("🖼", url)
+        return self._inside.write(children, line_break)
 
 
-def _has_words(children: Sequence[Token], opening: int) -> bool:
-    """Whether the link that opens here has a label other than an image."""
-    for at in range(opening + 1, len(children)):
-        token = children[at]
-        if token.type == "link_close":
-            break
-        if token.type in ("text", "code_inline") and token.content.strip():
-            return True
-    return False
+def _quote(blocks: Sequence[str]) -> str:
+    """A quote, or a callout if its first block is a callout's first line."""
+    if len(blocks) > 1 and blocks[0].startswith("[!") and not re.match(r"\d+\. ", blocks[1]):
+        blocks = [f"{blocks[0]}\n{blocks[1]}", *blocks[2:]]
+    return markdown.quoted("\n\n".join(blocks)) if blocks else ""
+
+
+def _no_query(block: str) -> str:
+    return ZERO_WIDTH + block if block.startswith(("=", "$=")) else block

@@ -4,11 +4,12 @@ import json
 import re
 from collections.abc import Sequence
 from functools import cache
-from itertools import pairwise
 from urllib.parse import quote
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
+
+from vaultagent.vault.markup import plain_words, syntax
 
 _ACTIVE = re.compile(
     r"""
@@ -29,39 +30,38 @@ LITERAL_STAR = re.compile(
     r"(?<=[A-Za-z0-9)])\*(?=[A-Za-z0-9(])|(?<![*\\])\*(?=#?\d[\d*]{0,30}#(?!\*))"
 )
 _TAG_OPENING = re.compile(r"<(?=[A-Za-z/!?]|$)")
-_BLOCK_OPENING = re.compile(r"^(?:\d{1,9}(?=[.)](?:\s|$))|(?=[#>|=:~]|[-+](?:[\s|:-]|$)))", re.M)
+_BLOCK_OPENING = re.compile(
+    r"^(?:\d{1,9}(?=[.)](?:\s|$))|(?!~~[^\s~]|==[^\s=])(?=[#>|=:~]|[-+](?:[\s|:-]|$)))", re.M
+)
+_STARTS_A_BLOCK = re.compile(r"[-*+] |\d+[.)] |[#>|]|```|~~~|\$\$\n|\*\*\*$", re.M)
 
 
 @cache
-def parser(html: bool = False) -> MarkdownIt:
-    """The Markdown parser. Tags arrive as text, and every link is parsed so it can be judged."""
-    parsing = MarkdownIt("commonmark", {"html": html, "maxNesting": 60})
-    parsing.enable(["table", "strikethrough"])
-    parsing.validateLink = lambda url: True  # type: ignore[method-assign]
-    return parsing
+def parser(owners_marks: bool = False) -> MarkdownIt:
+    """The parser of Obsidian's Markdown. With `owners_marks` it reads highlights and wikilinks.
+
+    Most tags arrive as text, and every link is parsed so it can be judged.
+    """
+    parsing = _commonmark(html=False).use(syntax.add_formatting)
+    return parsing.use(syntax.add_owners_marks) if owners_marks else parsing
 
 
-def blocks(text: str, html: bool = False) -> list[Token]:
+def blocks(text: str) -> list[Token]:
     """Only the block structure, which is much quicker to find than the rest."""
-    tokens: list[Token] = []
-    parser(html).block.parse(text, parser(html), {}, tokens)
-    return tokens
+    return _blocks(parser(), text)
+
+
+def commonmark_blocks(text: str, html: bool = False) -> list[Token]:
+    """The block structure to a reader that knows no math, footnotes or callouts."""
+    return _blocks(_kept_commonmark(html), text)
 
 
 def prose(text: str) -> list[str]:
-    """The plain words of each paragraph, list item and table row, with code left out."""
-    paragraphs: list[str] = []
-    tokens = parser().parse(text)
-    for opening, token in pairwise(tokens):
-        if token.type == "tr_open":
-            paragraphs.append("")
-        elif token.type == "inline":
-            words = "".join(map(_words, token.children or ())).replace("🖼", "").strip()
-            if opening.type in ("th_open", "td_open"):
-                paragraphs[-1] += f"| {words} "
-            else:
-                paragraphs.append(words)
-    return [paragraph for paragraph in paragraphs if paragraph]
+    """The plain words of each paragraph, list item and table row, with math as it was typed.
+
+    Code blocks, footnotes, struck words and embedded files are left out.
+    """
+    return plain_words.paragraphs(parser(owners_marks=True).parse(text))
 
 
 def escape(text: str) -> str:
@@ -76,7 +76,8 @@ def guard_line_starts(paragraph: str) -> str:
 
 def literal(text: str) -> str:
     """Plain text as one paragraph."""
-    return guard_line_starts(escape(" ".join(text.split())))
+    line = escape(" ".join(text.split()))
+    return guard_line_starts(line.replace("$", "\\$") if line.count("$") > 1 else line)
 
 
 def link(label: str, url: str) -> str:
@@ -121,6 +122,22 @@ def quoted(text: str) -> str:
     return "\n".join(f"> {line}" if line else ">" for line in text.split("\n"))
 
 
+def math(tex: str, display: bool = False) -> str:
+    """A formula. One for `display` is a block of its own."""
+    return f"$$\n{tex.strip()}\n$$" if display else f"${' '.join(tex.split())}$"
+
+
+def footnote(label: str, text: str) -> str:
+    """The definition of the footnote `[^label]`. `text` is Markdown, of any number of blocks."""
+    first, *rest = ("\n" + text if _STARTS_A_BLOCK.match(text) else text).split("\n")
+    return "\n".join([f"[^{label}]: {first}".rstrip(), *(line and f"    {line}" for line in rest)])
+
+
+def callout(kind: str, title: str, body: str, fold: str = "") -> str:
+    """`title` and `body` are Markdown. `fold` is "-" for a closed callout, "+" for an open one."""
+    return quoted(f"[!{kind}]{fold} {title}".rstrip() + (f"\n{body}" if body else ""))
+
+
 def listing(items: Sequence[str], start: int | None = None) -> str:
     """A bulleted list, or a numbered one from `start`."""
     lines = []
@@ -150,10 +167,20 @@ def table(rows: Sequence[Sequence[str]]) -> str:
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
-def _words(token: Token) -> str:
-    if token.type.endswith("break"):
-        return " "
-    return token.content if token.type in ("text", "code_inline") else ""
+def _commonmark(html: bool) -> MarkdownIt:
+    parsing = MarkdownIt("commonmark", {"html": html, "maxNesting": 60})
+    parsing.enable(["table", "strikethrough"])
+    parsing.validateLink = lambda url: True  # type: ignore[method-assign]
+    return parsing
+
+
+_kept_commonmark = cache(_commonmark)
+
+
+def _blocks(parsing: MarkdownIt, text: str) -> list[Token]:
+    tokens: list[Token] = []
+    parsing.block.parse(text, parsing, {}, tokens)
+    return tokens
 
 
 def _longest_ticks(code: str) -> int:

@@ -41,7 +41,7 @@ class Stretch:
 class Stretches:
     def __init__(self, text: str) -> None:
         self.text = text
-        self.tokens = markdown.blocks(text)
+        self.tokens = markdown.commonmark_blocks(text)
         self._lines = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
         code = list(self._code())
         self.without_code = _masked(text, code)

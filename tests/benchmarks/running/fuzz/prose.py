@@ -9,22 +9,23 @@ from tests.vault import test_inert
 from tests.vault.test_inert import READER, assert_inert
 from vaultagent.channels import formatting
 from vaultagent.channels.formatting import Formatted, Span
+from vaultagent.vault.markup import markdown, sections
 from vaultagent.vault.markup.inert import contained, inert, inert_line, inert_value
 
 PAGES = [
     "# Top\n\nSee **[a](https://e.org/a 't')**, `= x` and ![i](https://e.org/i.png) #tag ^id",
     "> - one\n>   ```dataviewjs\n>   $= dv.x()\n>   ```\n> 2. <%+ 1 %> [[Note]] %%x%%\n\nEnd\n===",
     "| a | `b\\|` |\n|---|---|\n| <img src=x><br>[x] | ~~c~~ $1$ |\n\n[x]: obsidian://open",
+    "A $a<b$[^1] m<sup>2</sup>^[or $$c$$] ==d== [[E]]\n$$\nx\n+ y\n$$\n\n[^1]: One\n\n    > two",
+    "> [!note]- $t$\n> $$\n> a\n> $$\n> > [!tip]\n> > - ~~b~~ [c[^n]](https://e.org)\n\n[^n]: d",
 ]
 PIECES = [
     *test_inert.PIECES,
     "**",
-    "~~",
     "&#13;",
     "&#35;",
     "&",
     "::",
-    "$",
     "\r",
     "<!--",
     "x://y",
@@ -44,10 +45,19 @@ def _stays_in_its_section(text):
     return tops == tokens[-3:-2] != []
 
 
+def _leaves_no_math_open(text):
+    note = f"## Content\n\n{text}\n\n## Next\n\n$$\nx\n$$"
+    following = [token.type for token in markdown.blocks(note)[-2:]]
+    found = sections.find(note, ["Content"])
+    return following == ["heading_close", "math_block"] and found.text == text.strip()
+
+
 def nothing_active_survives(text):
-    for safe in (inert(text), inert_line(text)):
-        assert_inert(safe)
+    clip = inert(text, clipped=True)
+    for safe in (inert(text), inert_line(text), clip):
+        assert_inert(safe, clipped=safe is clip)
         assert _stays_in_its_section(safe)
+        assert _leaves_no_math_open(safe)
     assert not re.search(r"<%|\[\[|!\[|\]\(|<[A-Za-z]|`\s*\$?=|\n", inert_value(text))
 
 
@@ -76,6 +86,12 @@ def a_message_is_safe_in_a_note(text, marks):
     assert _stays_in_its_section(formatting.to_markdown(said, outside=False))
 
 
+def _every_treatment(text):
+    for treat in (inert, inert_line, inert_value, contained, markdown.prose):
+        treat(text)
+    inert(text, clipped=True)
+
+
 TARGETS = [
     Target(
         "inert",
@@ -83,7 +99,7 @@ TARGETS = [
             (nothing_active_survives, st.tuples(_TEXT)),
             (the_owners_words_do_not_spill, st.tuples(_TEXT)),
         ],
-        lambda text: (inert(text), inert_line(text), inert_value(text), contained(text)),
+        _every_treatment,
         PAGES,
         PIECES,
     ),

@@ -14,6 +14,7 @@ class Part:
     paragraphs: tuple[str, ...]
     title: str = ""
     shown: tuple[str, ...] = ()  # text on screen
+    asides: frozenset[int] = frozenset()  # the paragraphs that are headings, captions and so on
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """A source laid out for its note, before it is summarised."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
@@ -11,7 +10,7 @@ from vaultagent.core import limits
 from vaultagent.core.errors import NeedsOwner
 from vaultagent.core.source_kinds import source_kind
 from vaultagent.core.wording import Language, Message, say
-from vaultagent.library.notes import headings
+from vaultagent.library.notes import headings, main_text
 from vaultagent.library.recordings import chapters, screen_text, transcript
 from vaultagent.library.recordings.chapters import Chapter, KeyFrame
 from vaultagent.library.recordings.transcript import Paragraph
@@ -55,20 +54,17 @@ def of_document(
     _check_size(document.content + "".join(document.pages))
     if document.layout == "pages":
         text = _pages(document.pages, attached.original, language)
-        plain = [paragraph for page in document.pages for paragraph in page.split("\n\n") if page]
     else:
         text = inert(document.content, saved=attached.pictures.get)
-        plain = prose_of(text)
     _check_size(text)
-    return Draft(title, Material(title, (Part(tuple(plain)),)), {"content": text})
+    return Draft(title, main_text.material_of(title, text, document.abstract), {"content": text})
 
 
 def of_note(note: Note) -> Draft:
     """The draft of a source, from the note that was written for it earlier."""
     title = note.get("title")
     if source_kind(note.get("agent_kind")).layout != "timed":
-        plain = prose_of(headings.text_of(note.body, "content"))
-        return Draft(title, Material(title, (Part(tuple(plain)),)))
+        return Draft(title, main_text.material_of(title, headings.text_of(note.body, "content")))
     found = chapters.read(headings.text_of(note.body, "chapters")) or [Chapter(0)]
     spoken = list(transcript.read(headings.text_of(note.body, "transcript")))
     shown = list(transcript.read(headings.text_of(note.body, "screen")))
@@ -76,11 +72,6 @@ def of_note(note: Note) -> Draft:
     if note.get("agent_chapters") != "source":
         found = [replace(chapter, title="") for chapter in found]
     return Draft(title, material, chapters=tuple(found))
-
-
-def prose_of(content: str) -> list[str]:
-    """A content section's plain paragraphs, without the agent's links to pages and pictures."""
-    return markdown.prose(re.sub(r"(?<!\\)(### |!)\[\[[^\[\]\n]*\]\]", "", content))
 
 
 def _of_recording(document: Document, title: str, url: str, attached: Attached) -> Draft:

@@ -45,7 +45,8 @@ class Summarizer:
     ) -> SummaryResult:
         report(Progress("summarising"))
         plain = ExtractiveSummaryWriter().summarize(material, language, report)
-        if self._brain is None or private or not plain.text:
+        has_words = plain.text or any(part.paragraphs for part in material.parts)
+        if self._brain is None or private or not has_words:
             return SummaryResult(plain)
         if self._clock.ticks() - self._failed_at < min(self._rest, _REST_FOR_NEW_SOURCES):
             return SummaryResult(plain, model_down=True)

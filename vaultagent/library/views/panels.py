@@ -1,15 +1,17 @@
 """A Library note as the panels of a canvas: chapters for a recording, sections for a text."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from vaultagent.brain.summary.extractive import ExtractiveSummaryWriter
-from vaultagent.brain.summary.interface import Material, Part
+from vaultagent.brain.summary.interface import Material
 from vaultagent.core.source_kinds import source_kind
 from vaultagent.core.wording import Language, say
 from vaultagent.engines.speech.types import Cue
-from vaultagent.library.notes import draft, headings
+from vaultagent.library.notes import headings, main_text
+from vaultagent.library.notes.text_blocks import Block
 from vaultagent.library.recordings import chapters, segmentation, transcript
 from vaultagent.library.recordings.chapters import Chapter, KeyFrame
 from vaultagent.vault.markup import markdown
@@ -80,45 +82,59 @@ def _moment(note: Note, seconds: int) -> str:
 
 
 def _of_text(note: Note, language: Language) -> list[Panel]:
-    content = headings.text_of(note.body, "content")
-    lines = content.split("\n")
-    tops = [token for token in markdown.blocks(content) if token.level == 0 and token.map]
-    blocks = ["\n".join(lines[slice(*token.map or ())]) for token in tops]
-    if not blocks:
-        return []
-    titles = {at: blocks[at][4:].strip() for at, token in enumerate(tops) if token.tag == "h3"}
-    plain = [
-        [] if token.type == "heading_open" else draft.prose_of(blocks[at])
-        for at, token in enumerate(tops)
+    blocks = main_text.main_blocks(headings.text_of(note.body, "content"))
+    titles = _section_titles(blocks)
+    sizes = [1 + len(block.text) for block in blocks]
+    starts = sorted({0, *titles}) if titles else _by_topic(blocks, sizes)
+    spans = [
+        (start, end)
+        for start, end in pairwise([*starts, len(blocks)])
+        if _has_a_panel(blocks[start:end], start in titles)
     ]
-    sizes = [1 + sum(map(len, paragraphs)) for paragraphs in plain]
-    paged = source_kind(note.get("agent_kind")).layout == "pages"  # its headings are page numbers
-    by_heading = not paged and 2 <= len(titles) <= _MOST_SECTIONS
-    starts = sorted({0, *titles}) if by_heading else _by_topic(plain, sizes)
-    spans = list(zip(starts, [*starts[1:], len(blocks)], strict=True))
-    parts = (Part(tuple(text for block in plain[a:b] for text in block)) for a, b in spans)
+    parts = (main_text.part_of(blocks[start:end]) for start, end in spans)
     material = Material(note.get("title"), tuple(parts), chaptered=True)
     gists = ExtractiveSummaryWriter().summarize(material, language, lambda _: None).chapters
-    opening = inert_line(say("canvas.opening", language))
-    named = [Chapter(start, titles.get(start, opening) if by_heading else "") for start in starts]
+    opening = say("canvas.opening", language) if titles else ""
+    named = [Chapter(start, inert_line(titles.get(start, opening))) for start, _ in spans]
     described = chapters.described(named, gists, language)
     panels = []
     for one, (start, end) in zip(described, spans, strict=True):
-        passage = _passage(note, titles, start, language)
+        passage = _passage(note, blocks, start, language)
         panels.append(Panel(start, sum(sizes[start:end]), one.title, one.points, passage=passage))
     return panels
 
 
-def _by_topic(plain: list[list[str]], sizes: list[int]) -> list[int]:
+def _section_titles(blocks: Sequence[Block]) -> dict[int, str]:
+    """The headings of a text's main sections by their place, if a canvas has room for them."""
+    found = {at: block for at, block in enumerate(blocks) if block.role == "heading"}
+    for level in sorted({block.level for block in found.values()}):
+        titles = {at: block.text for at, block in found.items() if block.level <= level}
+        if len(titles) >= 2:
+            return titles if len(titles) <= _MOST_SECTIONS else {}
+    return {}
+
+
+def _has_a_panel(blocks: Sequence[Block], titled: bool) -> bool:
+    """A byline above the first heading is no section, and nor is a heading with nothing below."""
+    if titled:
+        return any(block.text for block in blocks[1:])
+    return any(block.role in ("prose", "row") or block.listed for block in blocks)
+
+
+def _by_topic(blocks: Sequence[Block], sizes: Sequence[int]) -> list[int]:
+    if not blocks:
+        return []
     times = [total / _CHARACTERS_PER_SECOND for total in accumulate(sizes, initial=0)]
-    cues = [Cue(times[at], times[at + 1], " ".join(block)) for at, block in enumerate(plain)]
+    cues = [Cue(times[at], times[at + 1], block.text) for at, block in enumerate(blocks)]
     return [times.index(start) for start in segmentation.chapter_starts(cues, times[-1])]
 
 
-def _passage(note: Note, titles: dict[int, str], start: int, language: Language) -> str:
-    above = next((titles[at] for at in sorted(titles, reverse=True) if at <= start), "")
-    if above.startswith("[["):  # a link to that page of the PDF
-        return above
-    words = " ".join(markdown.prose(above)) or say("heading.content", language)
+def _passage(note: Note, blocks: Sequence[Block], start: int, language: Language) -> str:
+    """A link to that page of a PDF, or else to the heading above."""
+    above = blocks[start::-1]
+    if page := next((block.source for block in above if block.role == "page"), ""):
+        return page
+    heading = next((block.source for block in above if block.role == "heading"), "")
+    words = " ".join(markdown.prose(f"# {heading}")) or say("heading.content", language)
     anchor = " ".join(re.sub(r"[#|^:%\[\]\\<]", " ", words).split())
     return markdown.wikilink(note.path, anchor, say("canvas.section", language))

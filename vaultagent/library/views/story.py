@@ -4,18 +4,22 @@ import base64
 from collections.abc import Callable, Iterator, Sequence
 from html import escape
 from importlib import resources
+from itertools import groupby
 
 from vaultagent.core.wording import Language, say
-from vaultagent.library.notes import draft, headings
+from vaultagent.library.notes import headings, main_text
+from vaultagent.library.notes.text_blocks import Block
 from vaultagent.library.recordings import chapters, transcript
 from vaultagent.library.recordings.chapters import Chapter, KeyFrame
 from vaultagent.library.recordings.transcript import Paragraph
 from vaultagent.sources.sites.known import at_moment
 from vaultagent.vault.markup import markdown
+from vaultagent.vault.markup.syntax import MATH
 from vaultagent.vault.note import Note
 from vaultagent.web import urls
 
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
+_SECTION_LEVEL = 3  # of a source's main headings in its note
 
 # The JPEG at a path in the vault, if it is still there.
 ReadJpeg = Callable[[str], bytes | None]
@@ -30,9 +34,8 @@ def render(note: Note, read_jpeg: ReadJpeg, language: Language) -> str:
     chaptered = zip(found, shares, strict=True)
     sections = [_section(one, its, source, read_jpeg) for one, its in chaptered]
     if not found:
-        content = headings.text_of(note.body, "content")
-        plain = [one.text for one in words] or draft.prose_of(content)
-        text = "".join(f"<p>{escape(paragraph)}</p>" for paragraph in plain)
+        blocks = main_text.main_blocks(headings.text_of(note.body, "content"))
+        text = "".join(f"<p>{escape(one.text)}</p>" for one in words) or _text(blocks, language)
         sections = [f'<section><div class="words">{text}</div></section>']
     style = (resources.files("vaultagent.library.views") / "story.css").read_text(encoding="utf-8")
     label = say("story.source", language, site=urls.host_of(source))
@@ -42,7 +45,7 @@ def render(note: Note, read_jpeg: ReadJpeg, language: Language) -> str:
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',
         f"<title>{escape(note.get('title'))}</title>\n<style>\n{style}</style>\n</head>\n<body>",
-        _header(note, found),
+        _header(note, found, language),
         "<main>",
         *sections,
         f"</main>\n<footer>{origin}</footer>\n</body>\n</html>\n",
@@ -50,7 +53,41 @@ def render(note: Note, read_jpeg: ReadJpeg, language: Language) -> str:
     return "\n".join(lines)
 
 
-def _header(note: Note, found: Sequence[Chapter]) -> str:
+def _text(blocks: Sequence[Block], language: Language) -> str:
+    """An article or a paper."""
+    html = []
+    for around, run in groupby((block for block in blocks if block.text), _container):
+        inner = "".join(_element(block, _without_tex(block.text, language)) for block in run)
+        html.append(f"<{around}>{inner}</{around}>" if around else inner)
+    return "\n".join(html)
+
+
+def _without_tex(text: str, language: Language) -> str:
+    """A formula that has no plain form is only named."""
+    name = say("story.formula", language)
+    return MATH.sub(lambda formula: name if "\\" in formula[0] else formula[0], text)
+
+
+def _container(block: Block) -> str:
+    if block.role == "row":
+        return "table"
+    return "ul" if block.listed else "blockquote" if block.quoted else ""
+
+
+def _element(block: Block, text: str) -> str:
+    if block.role == "row":
+        cells = "".join(f"<td>{escape(cell.strip())}</td>" for cell in text.split("|")[1:])
+        return f"<tr>{cells}</tr>"
+    if block.role == "heading":
+        tag = "h2" if block.level <= _SECTION_LEVEL else "h3"
+    else:
+        tag = "li" if block.listed else "p"
+    quiet = ' class="facts"' if block.role in ("caption", "byline") else ""
+    return f"<{tag}{quiet}>{escape(text)}</{tag}>"
+
+
+def _header(note: Note, found: Sequence[Chapter], language: Language) -> str:
+    summary = _without_tex(_words(headings.text_of(note.body, "summary")), language)
     facts = " · ".join(filter(None, map(note.get, ("author", "agent_length", "published"))))
     links = "".join(
         f'<a href="#t{one.start}">{_time(one.start, "")}<span>{_words(one.title)}</span></a>'
@@ -58,7 +95,7 @@ def _header(note: Note, found: Sequence[Chapter]) -> str:
     )
     return (
         f'<header><p class="facts">{escape(facts)}</p><h1>{escape(note.get("title"))}</h1>'
-        f'<p class="summary">{_words(headings.text_of(note.body, "summary"))}</p>'
+        f'<p class="summary">{summary}</p>'
         f"<nav>{links if len(found) > 1 else ''}</nav></header>"
     )
 

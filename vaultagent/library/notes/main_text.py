@@ -1,0 +1,135 @@
+"""What a source itself says, without its references and notices: for summaries and views."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import accumulate, takewhile
+
+from vaultagent.brain.summary.interface import Material, Part
+from vaultagent.library.notes import side_matter
+from vaultagent.library.notes.text_blocks import Block, blocks_of
+from vaultagent.text import boilerplate, formulas
+from vaultagent.text.sentences import sentences
+from vaultagent.vault.markup.syntax import MATH
+
+_BEFORE_AN_ABSTRACT = 1500  # characters of prose
+_LONGEST_ABSTRACT = 3500
+_EDGE_BLOCKS = 3  # how near its start or its end a text presents its author
+_KEYWORDS = re.compile(r" (?:Key ?words|Index Terms|Palabras claves?) ?[:—.]", re.IGNORECASE)
+_ABSTRACT_GOES_ON = re.compile(
+    r"(?:background|objectives?|aims?|methods?|results|findings|conclusions?|antecedentes"
+    r"|objetivos?|métodos?|metodología|resultados|conclusi(?:ón|ones))\b[\w ]{0,20}(?:[.:]|$)",
+    re.IGNORECASE,
+)
+
+
+def material_of(title: str, content: str, abstract: str = "") -> Material:
+    """`content` is a note's Markdown. With no `abstract`, one is looked for at its start."""
+    blocks = main_blocks(content)
+    abstract = MATH.sub(_in_characters, abstract) or _abstract_in(blocks)
+    return Material(title, (part_of(blocks),), abstract=" ".join(abstract.split()))
+
+
+def main_blocks(content: str) -> list[Block]:
+    blocks = blocks_of(content)
+    is_pdf = any(block.role == "page" for block in blocks)  # its quotes are notes and affiliations
+    kept = [one for one in _outside_side_matter(blocks) if not (is_pdf and one.quoted)]
+    kept = [one for one in kept if one.role != "picture" and not _is_side_matter(one)]
+    prose = [one for one in kept if one.role == "prose"]
+    edges = prose[-_EDGE_BLOCKS:] if len(prose) > _EDGE_BLOCKS else []
+    authors = [one for one in edges if boilerplate.is_biography(one.text)]
+    return [one for one in kept if one not in authors]
+
+
+def part_of(blocks: Sequence[Block]) -> Part:
+    worded = [block for block in blocks if block.text]
+    prose = [block for block in worded if block.role == "prose"]
+    # Quotations are other people's words, unless the text is mostly made of them, as a thread is.
+    quotes_aside = 3 * sum(block.quoted for block in prose) < len(prose)
+    asides = frozenset(
+        at
+        for at, block in enumerate(worded)
+        if block.role != "prose" or (block.quoted and quotes_aside)
+    )
+    return Part(tuple(block.text for block in worded), asides=asides)
+
+
+def _outside_side_matter(blocks: Sequence[Block]) -> Iterator[Block]:
+    """A section such as "References" runs to the next heading of its rank."""
+    read = list(accumulate(len(block.text) for block in blocks))
+    later = _later_headings(blocks)
+    skipping = 0  # the level of the heading whose section is being left out
+    brief = False  # whether it is a box of links, after which the text goes on unannounced
+    for block, so_far, headings_left in zip(blocks, read, later, strict=True):
+        closing = 2 * so_far > read[-1] and not headings_left
+        ends_brief = brief and block.role == "prose" and not block.listed
+        if 0 < block.level <= skipping or block.role == "byline" or ends_brief:
+            skipping = 0
+        if block.level and not skipping and side_matter.names_side_matter(block.text, closing):
+            skipping = block.level
+            brief = side_matter.names_a_box(block.text) and 3 * so_far < 2 * read[-1]
+        if not skipping or block.role == "page":
+            yield block
+
+
+def _later_headings(blocks: Sequence[Block]) -> list[bool]:
+    """For each block, whether a section of the text itself starts after it."""
+    last = 0
+    for at, block in enumerate(blocks):
+        if block.role == "heading" and not side_matter.names_side_matter(block.text, True):
+            last = at
+    return [at < last for at in range(len(blocks))]
+
+
+def _is_side_matter(block: Block) -> bool:
+    if block.role in ("heading", "row", "page"):
+        return False
+    if boilerplate.is_reference(block.text) or side_matter.opens_side_matter(block.text):
+        return True
+    if len(block.text) > 600:
+        return False
+    said = list(sentences(block.text))
+    return 2 * sum(map(boilerplate.is_notice, said)) > len(said)
+
+
+def _abstract_in(blocks: Sequence[Block]) -> str:
+    before = 0
+    for at, block in enumerate(blocks):
+        bold = bool(re.match(r"\*\*\w+\*\*", block.source))
+        rest = side_matter.after_abstract_label(block.text, bold)
+        if rest is not None and not (block.listed or (rest and block.role == "heading")):
+            following = [one for one in blocks[at + 1 : at + 40] if one.text]
+            opening = [replace(block, text=rest, role="prose")] if rest else []
+            if abstract := _abstract_from([*opening, *following], block):
+                return _KEYWORDS.split(abstract)[0]
+        before += len(block.text) if block.role == "prose" else 0
+        if before > _BEFORE_AN_ABSTRACT:
+            break
+    return ""
+
+
+def _abstract_from(blocks: Sequence[Block], label: Block) -> str:
+    """The whole section under a heading. Where no heading ends it, its first paragraph and those
+    that carry on from it with "Methods", "Results" and so on."""
+
+    def is_inside(block: Block) -> bool:
+        return block.role != "heading" or block.level > label.level > 0
+
+    section = list(takewhile(is_inside, blocks))
+    texts = [block.text for block in section if block.role in ("prose", "caption")]
+    ends = label.role == "heading" and len(section) < len(blocks)
+    if ends and sum(map(len, texts)) <= _LONGEST_ABSTRACT:
+        return " ".join(texts)
+    texts, announced = [], True
+    for block in section:
+        goes_on = bool(_ABSTRACT_GOES_ON.match(block.text))
+        if not (announced or goes_on):
+            break
+        announced = goes_on and block.role != "prose"
+        if not announced and len(block.text.split()) > 5:
+            texts.append(block.text)
+    return " ".join(texts) if sum(map(len, texts)) <= _LONGEST_ABSTRACT else ""
+
+
+def _in_characters(formula: re.Match[str]) -> str:
+    return formulas.in_characters(formula["display"] or formula["inline"]) or formula[0]

@@ -1,0 +1,139 @@
+"""Words that stand around a text and are no part of what it says, in English and Spanish.
+
+Each pattern asks for the way a notice is worded, so an article about cookies, copyright or
+subscriptions keeps its own sentences.
+"""
+
+import re
+
+
+def _any_of(*patterns: str) -> re.Pattern[str]:
+    return re.compile("|".join(patterns), re.IGNORECASE)
+
+
+_GAP = r"[^.!?]{0,70}"
+_NOTICE = _any_of(
+    r"\b(?:please|to|and|or) subscribe(?! to (?!our|my|the (?:channel|news)))\b",
+    r"\b(?:our|my|this) (?:\w+ ){0,2}(?:newsletter|mailing list|patreon)|\b(?:to|in) your inbox",
+    r"\b(?:already a|become a|as a paid) (?:subscriber|member|patron|supporter)|\bunsubscribe at",
+    r"\b(?:we|this (?:web)?site|our (?:web)?site)(?: \w+){0,3} uses? (?:\w+ ){0,2}cookies",
+    r"\b(?:our use of|accept all|manage) cookies|\bcookie (?:policy|settings|preferences)",
+    r"\bour (?:privacy (?:policy|notice)|terms|journalism|affiliate|editorial|sponsors?)\b",
+    rf"\byou (?:agree|consent) to{_GAP}(?:terms|policy|cookies|receiv)|\byour ad ?blocker",
+    rf"\b(?:we|i) (?:may |might |will |can )?(?:earn|receive|get|make){_GAP}commission",
+    rf"\b(?:contains?|includes?|uses?|are){_GAP}affiliate links|\bamazon associate"
+    r"|no extra cost to",
+    r"\ball rights reserved|©|\bmay not be (?:published|reproduced)|\bis licensed under",
+    r"\b(?:click|tap) here|\b(?:follow|contact|email|support) (?:us|me|him|her) (?:on|at)\b",
+    r"\bthanks? (?:you )?for (?:watching|reading|listening)|\bin the comments\b|\bcheck back\b",
+    r"\bthis (?:article|story|post|piece|report|page|content|video|episode|entry) (?:was|has been"
+    r"|is|first|originally) (?:\w+ )?(?:publi|upda|corr|appea|spons|repub|posted|edited|brought)",
+    r"\bcontributed (?:reporting|to this)|\b(?:views|opinions) expressed|\bcan be reached at",
+    r"\binformational purposes only|\benable javascript|\byour browser does|\bemail address will",
+    r"\bif you (?:enjoyed|liked) this|\bforward-looking statements"
+    r"|\bfor more (?:information|help)\b",
+    r"\b(?:we|i|the authors?) (?:\w+ ){0,3}(?:thank"
+    r"|(?:are|am) (?:\w+ )?(?:grateful|indebted) to)\b",
+    r"\bthis (?:work|research|study) (?:was|is|has been) (?:\w+ )?(?:supported|funded)",
+    r"\bsuscr[ií]b[ea](?:te|se|nse)\b|\bsuscribir(?:te|os)|\b(?:eres|hazte) (?:suscriptor|socio)",
+    r"\b(?:nuestr[oa]|mi) (?:bolet[ií]n|newsletter|canal)|\ben tu (?:correo|bandeja|buzón)",
+    r"\b(?:usamos|utilizamos|(?:sitio|web|página) (?:usa|utiliza)) (?:las )?cookies",
+    r"\bpolítica de cookies|\bnuestra política de|\bcookies propias|\baceptas? (?:su|el) uso",
+    rf"\b(?:contiene|incluye|son){_GAP}enlaces? (?:de afilia|afiliado)|\bafiliado de amazon",
+    rf"\b(?:recib|gan|obten|llev)\w*mos{_GAP}comisión|\bpodemos \w+ una (?:\w+ )?comisión",
+    r"\bderechos reservados|\breservados todos|\bprohibida (?:su|la) reproducción",
+    r"\b(?:haz|haga) clic|\b(?:pincha|pulsa) aquí|\bs[ií]gue(?:nos|me)\b|\bpuedes seguir(?:nos| a)",
+    r"\bgracias por (?:ver|leer|escuchar)|\ben los comentarios|\bpara más información",
+    r"\best[ea] (?:artículo|nota|noticia|entrada|contenido) (?:se|fue|ha sido|apareció) "
+    r"(?:public|actuali|origin|patrocin)|\bsi te (?:ha gustado|gustó)|\bopiniones expresadas",
+    r"\bagrade(?:cemos|zco)\b|\b(?:autor[ae]s agradecen|queremos agradecer)",
+    r"\beste (?:trabajo|estudio) (?:fue|ha sido) (?:\w+ )?financiado",
+)
+_ADDRESS = re.compile(r"https?://|\bwww\.|\w@\w+\.\w")
+_CALL = re.compile(
+    r"\W*(?:subscribe|sign (?:up|in)|log in|register (?:now|for|to)|join (?:our|us)"
+    r"|share (?:this|on)"
+    r"|read (?:more|on|next|also|our)|(?:learn|find out) more|see also|continue reading|listen to"
+    r"|follow (?:us|me|@|\w+ on)|download (?:our|the app)|support (?:our|us)|donate|stay tuned"
+    r"|copyright (?:\(c\)|\d{4})|(?:additional )?(?:reporting|editing|writing) by|thanks to [^,]+$"
+    r"|(?:related|disclosure|disclaimer|editor.s note|correction|advertisement|sponsored|sources?"
+    r"|keywords|key words|index terms|tags|fuentes?|palabras clave|etiquetas|relacionado) ?[:—]"
+    r"|reg[ií]strate|inicia sesión|apúntate|únete|comparte est|(?:lee|leer|lea) (?:más|también)"
+    r"|(?:te|le) puede interesar|sigue leyendo|con información de|véase)",
+    re.IGNORECASE,
+)
+_CAPTION = re.compile(
+    r"\W*(?:(?:fig(?:ure|ura)?|table|tabla|cuadro|gráfico|chart|listing|algorithm)\.? ?[\dIVX]+\w?"
+    r"(?:\.\d+)?(?: ?[:|—–-]|\.(?!\d)| (?-i:[A-Z]))"
+    r"|(?:photo(?:graph)?|image|picture|illustration|video|credit|foto(?:grafía)?|imagen|crédito"
+    r"|ilustración)s?(?: credits?| source)?(?: ?:| by | courtesy| caption| copyright| cortesía))"
+    r"|.{0,400}(?:getty images|shutterstock|\((?:ap |file )?(?:photo|video|image|foto|credit)\b"
+    r"|\b(?:photo(?:graph)?|foto|credit): |/ ?(?-i:AFP|AP|EFE|EPA|Reuters|REUTERS)\W*$)",
+    re.IGNORECASE,
+)
+_NAME = r"[A-ZÁÉÍÓÚÑ][\w.'’-]*(?: (?:de |del |van |von )?[A-ZÁÉÍÓÚÑ][\w.'’-]*){1,3}"
+_BYLINE = re.compile(
+    rf"(?:By|Por) {_NAME}(?:$|\.| ?[|·•—–]|,? (?:and|y|on|for|in|para|en) "
+    rf"|, (?:[A-Z\d]|[\w ]{{1,30}}\.?$))"
+    r"|(?i:(?:written|posted|published|updated|last (?:updated|modified|edited)|reviewed|submitted"
+    r"|filed|received|accepted|escrito|publicado|actualizado|última actualización|recibido)"
+    r"(?::| (?:by|on|at|under|por|el|\d|\w+ \d)\b)(?:\S*\s){0,14}\S*$)"
+    r"|.{1,60} [·•|] .{0,40}\b(?:ago|hace|\d{4}|\d:\d\d)\b.{0,40}$"
+    r"|.{1,80} (?:wrote|said|says|escribió|dijo):$"
+)
+_BIOGRAPHY = re.compile(
+    rf"{_NAME} (?:(?:is an?|is the|es)(?: [\w-]+){{0,4}} (?:writer|reporter|editor|journalist"
+    r"|correspondent|columnist|contributor|blogger|periodista|redactora?|editora?|escritora?"
+    r"|columnista|colaboradora?)|covers|writes (?:about|for|on)|escribe sobre)\b"
+)
+_REFERENCE = re.compile(
+    r"(?:\[\d{1,3}\]|[↑^†‡¹²³⁴⁵⁶⁷⁸⁹]|\*(?=\s?\w))"
+    r"|(?:\d{1,3}\.? )?[^\W\d_][\w'’-]+,? (?:[A-Z]\.[ -]?){1,3}(?:[,;&]| ?\(\d{4}| (?:and|y|&|et) )"
+    r"|(?:\d{1,3}\.? )?[^\W\d_][\w'’-]+, [A-Z][\w. ]{0,20}\(\d{4}\w?\)[.:]"
+    r"|.{0,400}(?:↩|\bdoi: ?10\.|\bISBN[ :]+\d|\barXiv preprint|\b(?:Retrieved|Consultado el) \w+ )"
+    r"|.{0,400}(?:\d ?\(\d+\)[:,] ?\d+[–-]\d+|\bpp\. ?\d+[–-]+\d+(?:\.|, \d{4}\.| \(\d{4}\))?$)"
+)
+_DATELINE = re.compile(
+    r"(?:[A-ZÁÉÍÓÚÑ]{3}[A-ZÁÉÍÓÚÑ .'/-]{0,25}(?:, [\w. ]{2,20}){0,3}(?: ?\([\w ./]{2,25}\))?"
+    r"|[A-Z][\w .,]{2,45}(?:\((?:[A-Z]{2,4}|Reuters|Europa Press)\)|/PRNewswire/)"
+    r"|\([A-Z]\w{1,12}\))"
+    r"(?: ?\.? ?(?:[—–]|--)|\.-| -) ?(?=[A-ZÁÉÍÓÚÑ\"“«¿])"
+    r"|[A-Z][\w ]{2,25}\.[-—–] (?=[A-ZÁÉÍÓÚÑ])|\((?:CNN|Reuters|AP|AFP|EFE)\) ?"
+)
+_LONGEST_LINE = 500  # a paragraph that is longer is not one caption, byline or reference
+
+
+def is_notice(sentence: str) -> bool:
+    """Such as a plea to subscribe, a word about cookies or copyright, or thanks."""
+    call = _CALL.match(sentence)
+    return bool((call and ":" in sentence[: call.end() + 1]) or _NOTICE.search(sentence))
+
+
+def may_be_notice(sentence: str) -> bool:
+    """Also a sentence such as "Sign in to see more", which in a manual might be a real step."""
+    return bool(_CALL.match(sentence) or _ADDRESS.search(sentence) or _NOTICE.search(sentence))
+
+
+def is_caption(paragraph: str) -> bool:
+    return bool(_CAPTION.match(paragraph))
+
+
+def is_byline(paragraph: str) -> bool:
+    """Who wrote a text or a post, and when."""
+    return len(paragraph) < _LONGEST_LINE and bool(_BYLINE.match(paragraph))
+
+
+def is_biography(paragraph: str) -> bool:
+    """A paragraph that presents a writer. Only its place in a text tells that it is the author."""
+    return bool(_BIOGRAPHY.match(paragraph))
+
+
+def is_reference(paragraph: str) -> bool:
+    """An entry of a bibliography, or a footnote that is not marked as one."""
+    return len(paragraph) < _LONGEST_LINE and bool(_REFERENCE.match(paragraph))
+
+
+def without_dateline(paragraph: str) -> str:
+    """Without the "LONDON (Reuters) -" or "Madrid, 3 may (EFE).-" that opens a report."""
+    dateline = _DATELINE.match(paragraph)
+    return paragraph[dateline.end() :] if dateline else paragraph

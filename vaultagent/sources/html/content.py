@@ -1,4 +1,4 @@
-"""The main content of a page. For child processes only."""
+"""The main content of a page, or the posts of its thread. For child processes only."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -7,12 +7,13 @@ import trafilatura
 from lxml import etree
 
 from vaultagent.core.wording import Message
-from vaultagent.sources.html import selection
-from vaultagent.sources.html.blocks import Block, Line, blocks_of
+from vaultagent.sources.html.blocks import Block, Code, Line, blocks_of
+from vaultagent.sources.html.selection import classifier, region, thread_layout, threads, unloaded
+from vaultagent.sources.html.selection.outline import Outline, words_in
 from vaultagent.sources.html.to_markdown import to_markdown
 from vaultagent.vault.markup import markdown
 
-_SHORT_ARTICLE = 600  # characters
+_LONGEST_NOTICE = 200  # characters
 
 
 @dataclass(frozen=True)
@@ -20,29 +21,48 @@ class Content:
     markdown: str
     text: str  # the same as plain lines, by which a wall is recognised
     remarks: tuple[Message, ...] = ()  # what the page says that it has left out
+    opened_by: str | None = None  # None unless the page is a thread; empty if no name is given
 
 
 def content_of(tree: Any, base_url: str, title: str) -> Content:
-    lines = _article_lines(tree)
-    root = blocks_of(tree, base_url)
-    if selection.select(root, lines) > 0.8:
-        _drop_title(root, title)
-        return Content(to_markdown(root), "\n".join(lines))
-    # The text came from somewhere else, such as the page's JSON.
-    return Content("\n\n".join(map(markdown.literal, lines)), "\n".join(lines))
+    page, extracted = outline_of(tree, base_url)
+    if sum(map(len, extracted)) < _LONGEST_NOTICE:
+        lines = _trafilatura_lines(tree, favor_precision=False)
+        if _is_elsewhere(lines, page):
+            return Content("\n\n".join(map(markdown.literal, lines)), "\n".join(lines))
+    root = page.blocks[0]
+    if not page.lines:
+        return Content("", "")
+    chances = classifier.chances(page, extracted)
+    likely = {line for line, chance in zip(page.lines, chances, strict=True) if chance > 0.5}
+    if thread := threads.find(root, likely):
+        root = thread_layout.lay_out(thread, root, base_url)
+        return Content(to_markdown(root), _text(root), unloaded.remarks_on(tree), thread.author)
+    region.mark(page, chances)
+    _drop_title(root, title)
+    return Content(to_markdown(root), _text(root))
 
 
-def _article_lines(tree: Any) -> list[str]:
-    """Strict extraction is the cleanest, but it can discard a page that is no classic article."""
-    strict = _lines(tree, favor_precision=True)
-    size = sum(map(len, strict))
-    if size >= _SHORT_ARTICLE:
-        return strict
-    lenient = _lines(tree, favor_precision=False)
-    return lenient if sum(map(len, lenient)) > 2 * size else strict
+def outline_of(tree: Any, base_url: str) -> tuple[Outline, list[str]]:
+    """The page's lines, and the lines that trafilatura takes for its article."""
+    _show_noscript(tree)
+    return Outline(blocks_of(tree, base_url)), _trafilatura_lines(tree)
 
 
-def _lines(tree: Any, favor_precision: bool) -> list[str]:
+def _show_noscript(tree: Any) -> None:
+    """Forums such as Discourse give their text only to readers that run no scripts."""
+    sizes = {one: _size(one) for one in tree.iter("noscript") if len(one)}
+    for element, size in sizes.items():
+        if size > _LONGEST_NOTICE and size * 2 > _size(tree):
+            element.tag = "div"
+
+
+def _size(element: Any) -> int:
+    texts = element.xpath(".//text()[not(parent::script or parent::style)]", smart_strings=False)
+    return sum(len(text.strip()) for text in texts)
+
+
+def _trafilatura_lines(tree: Any, favor_precision: bool = True) -> list[str]:
     result: Any = trafilatura.bare_extraction(
         tree, favor_precision=favor_precision, include_comments=False
     )
@@ -59,12 +79,23 @@ def _lines(tree: Any, favor_precision: bool) -> list[str]:
     return [line for part in "".join(pieces).split("\0") if (line := " ".join(part.split()))]
 
 
+def _is_elsewhere(lines: list[str], page: Outline) -> bool:
+    """Whether the article is not among the page's lines, but somewhere such as its JSON."""
+    words = set(words_in(" ".join(lines)))
+    return len(words.difference(*page.words)) * 2 > len(words)
+
+
+def _text(root: Block) -> str:
+    kept = (leaf for leaf in root.leaves() if leaf.kept and isinstance(leaf, Line | Code))
+    return "\n".join(" ".join(leaf.text.split()) for leaf in kept)
+
+
 def _drop_title(root: Block, title: str) -> None:
     """Leave the title out of the content, since the note's name and `title` hold it already."""
     kept = [leaf for leaf in root.leaves() if leaf.kept and isinstance(leaf, Line)]
-    wanted = selection.letters(title)
+    wanted = "".join(words_in(title))
     for line in kept[:3] if len(kept) > 1 else ():
-        key = selection.letters(line.text)
+        key = "".join(words_in(line.text))
         # A title often has the site's name after it.
         heads_it = line.parent.tag in ("h1", "h2") and wanted.startswith(key)
         if key == wanted or (heads_it and len(key) * 2 > len(wanted)):

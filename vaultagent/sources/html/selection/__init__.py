@@ -1,0 +1,1 @@
+"""What of a page is kept: its main content, or the posts of its thread."""

@@ -20,11 +20,10 @@ def said(transcript):
 
 
 @pytest.mark.parametrize("loudness", [1, 0.004])
-def test_speech_is_heard_with_its_language_and_time(tmp_path, tiny_whisper, loudness):
+def test_speech_is_heard_with_its_time(tmp_path, tiny_whisper, loudness):
     sound = np.concatenate([np.zeros(8 * files.RATE), files.speech() * loudness])
     heard = hear(files.media(tmp_path / "a.wav", sound), tiny_whisper)
     assert "five minutes a week" in said(heard).replace("5", "five")
-    assert heard.language == "en"
     assert 7.5 < heard.cues[0].start < 9.5
 
 
@@ -100,6 +99,6 @@ def test_a_wrong_model_names_the_setting(tmp_path):
 
 def test_the_rest_of_a_stretch_keeps_its_place_in_the_recording():
     stretch = SpeechSpan(np.zeros(10 * audio.RATE, np.float32), ((1, 5), (20, 26)))
-    rest = stretch.after(6)
+    rest = stretch.part(6, 10)
     assert (rest.seconds, rest.pieces) == (4, ((22, 26),))
-    assert stretch.after(3).pieces == ((4, 5), (20, 26))
+    assert stretch.part(3, 10).pieces == ((4, 5), (20, 26))

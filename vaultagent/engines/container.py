@@ -57,7 +57,14 @@ def picture_stream(container: InputContainer) -> av.VideoStream | None:
     return max(decodable, key=lambda stream: stream.codec_context.height, default=None)
 
 
-def sound_stream(container: InputContainer) -> av.AudioStream | None:
+def sound_streams(container: InputContainer) -> list[av.AudioStream]:
+    """The default track comes first, and any that is marked as a dub last."""
     streams = [stream for stream in container.streams.audio if stream.codec_context]
-    default = av.stream.Disposition.default
-    return max(streams, key=lambda stream: bool(stream.disposition & default), default=None)
+    dub, default = av.stream.Disposition.dub, av.stream.Disposition.default
+    return sorted(
+        streams, key=lambda one: (bool(one.disposition & dub), not one.disposition & default)
+    )
+
+
+def sound_stream(container: InputContainer) -> av.AudioStream | None:
+    return next(iter(sound_streams(container)), None)

@@ -41,15 +41,26 @@ def joined_ljspeech(bench):
     return sound, " ".join(row[-1] for row in rows if row[0].startswith("LJ"))
 
 
+def joined(clips):
+    sounds = [files.sound_of(clip) for clip in clips]
+    return np.concatenate([0.8 * one / np.abs(one).max() for one in sounds])
+
+
 def sets(bench):
     for language in ("en", "es"):
         clips = sorted(bench.data.glob(f"speech/fleurs/fleurs-{language}-*.ogg"))
         texts = {clip: clip.with_suffix(".txt").read_text() for clip in clips}
         yield f"FLEURS {language}, {len(clips)} clips", texts
-        sounds = [files.sound_of(clip) for clip in clips]
-        sound = np.concatenate([0.8 * one / np.abs(one).max() for one in sounds])
-        file = files.media(bench.scratch / f"{language}.wav", sound)
+        file = files.media(bench.scratch / f"{language}.wav", joined(clips))
         yield f"FLEURS {language}, joined", {file: " ".join(texts.values())}
+    english, spanish = (
+        sorted(bench.data.glob(f"speech/fleurs/fleurs-{language}-*.ogg"))[6:]
+        for language in ("en", "es")
+    )
+    clips = [clip for pair in zip(english, spanish, strict=True) for clip in pair]
+    file = files.media(bench.scratch / "both.wav", joined(clips))
+    text = " ".join(clip.with_suffix(".txt").read_text() for clip in clips)
+    yield f"FLEURS, {len(clips)} clips joined, en and es in turn", {file: text}
     sound, text = joined_ljspeech(bench)
     yield "LJ Speech, joined", {files.media(bench.scratch / "lj.wav", sound): text}
 

@@ -13,6 +13,8 @@ from vaultagent.engines.container import check_length
 RATE = 16_000
 WINDOW_SECONDS = 240
 _SEARCH_SECONDS = 20  # how far back from a window's end to look for a pause
+_FRAME_BYTES = 4  # two channels of 16 bits
+_MIXED_AT_ONCE = 1 << 17  # samples
 _PAUSE_SAMPLES = RATE * 3 // 10
 
 Samples = NDArray[np.float32]
@@ -32,18 +34,33 @@ def windows(container: InputContainer, stream: av.AudioStream, seconds: int) -> 
     """Each window ends at the quietest moment near its end, so that no word is cut in two."""
     pending = bytearray()
     offset = 0
-    size = seconds * RATE
+    size = _FRAME_BYTES * seconds * RATE
+    delay = _delay(container, stream)
     for piece in _decoded(container, stream):
         pending += piece
-        while len(pending) >= 2 * size:
-            samples = _samples(pending[: 2 * size])
-            cut = _quietest(samples)
-            yield Window(offset / RATE, samples[:cut])
-            del pending[: 2 * cut]
+        while len(pending) >= size:
+            samples = _mono(pending[:size])
+            searched = len(samples) - min(_SEARCH_SECONDS * RATE, len(samples) // 2)
+            cut = searched + quietest(samples[searched:])
+            yield Window(delay + offset / RATE, samples[:cut])
+            del pending[: _FRAME_BYTES * cut]
             offset += cut
             check_length(offset / RATE)  # a header can understate it
     if pending:
-        yield Window(offset / RATE, _samples(pending))
+        yield Window(delay + offset / RATE, _mono(pending))
+
+
+def quietest(samples: Samples) -> int:
+    """The middle of the quietest moment."""
+    steps = len(samples) // _PAUSE_SAMPLES
+    loudness = np.square(samples[: steps * _PAUSE_SAMPLES]).reshape(steps, -1).mean(axis=1)
+    return int(loudness.argmin()) * _PAUSE_SAMPLES + _PAUSE_SAMPLES // 2
+
+
+def _delay(container: InputContainer, stream: av.AudioStream) -> float:
+    """A track can begin later than the recording does."""
+    start = float((stream.start_time or 0) * (stream.time_base or 0))
+    return max(0, start - (container.start_time or 0) / av.time_base)
 
 
 def _decoded(container: InputContainer, stream: av.AudioStream) -> Iterator[bytes]:
@@ -58,20 +75,25 @@ def _decoded(container: InputContainer, stream: av.AudioStream) -> Iterator[byte
             # Joined recordings can change rate or channels midway, which a resampler refuses.
             current = (frame.format.name, frame.layout.name, frame.sample_rate)
             if resampler is None or current != shape:
-                resampler, shape = av.AudioResampler("s16", "mono", RATE), current
+                resampler, shape = av.AudioResampler("s16", "stereo", RATE), current
             yield from (part.to_ndarray().tobytes() for part in resampler.resample(frame))
     if resampler:
         yield from (part.to_ndarray().tobytes() for part in resampler.resample(None))
 
 
-def _samples(pcm: bytearray) -> Samples:
-    samples = np.frombuffer(pcm, np.int16).astype(np.float32)
-    samples /= 32768
+def _mono(pcm: bytearray) -> Samples:
+    """Both channels, mixed so that nothing cancels out.
+
+    A plain sum loses whatever the two carry in opposite phase, as a miswired microphone gives it.
+    Their difference is therefore added too, turned by a quarter of a cycle, which Whisper does not
+    hear.
+    """
+    pairs = np.frombuffer(pcm, np.int16).reshape(-1, 2)
+    samples = np.empty(len(pairs), np.float32)
+    for at in range(0, len(pairs), _MIXED_AT_ONCE):
+        left, right = pairs[at : at + _MIXED_AT_ONCE].T / 65536
+        turned = (
+            np.fft.irfft(1j * np.fft.rfft(left - right), len(left)) if (left != right).any() else 0
+        )
+        samples[at : at + _MIXED_AT_ONCE] = left + right + turned
     return samples
-
-
-def _quietest(samples: Samples) -> int:
-    steps = min(_SEARCH_SECONDS * RATE, len(samples) // 2) // _PAUSE_SAMPLES
-    start = len(samples) - steps * _PAUSE_SAMPLES
-    loudness = np.square(samples[start:]).reshape(steps, _PAUSE_SAMPLES).mean(axis=1)
-    return start + int(loudness.argmin()) * _PAUSE_SAMPLES + _PAUSE_SAMPLES // 2

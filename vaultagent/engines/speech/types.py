@@ -14,7 +14,7 @@ class Cue:
 @dataclass(frozen=True)
 class Transcript:
     cues: tuple[Cue, ...] = ()
-    language: str = ""
+    unheard_tracks: int = 0  # dubs, and any past the limit
 
 
 @dataclass(frozen=True)

@@ -31,10 +31,15 @@ class SpeechSpan:
         first = self._moment(start, slack)
         return Cue(first, max(first, self._moment(end, -slack)), text.strip())
 
-    def after(self, time: float) -> "SpeechSpan":
-        moment = self._moment(time, 0)
-        pieces = tuple((max(start, moment), end) for start, end in self.pieces if end > moment)
-        return SpeechSpan(self.samples[round(time * RATE) :], pieces)
+    def part(self, first: float, last: float) -> "SpeechSpan":
+        """What lies between two times in this span."""
+        pieces, time = [], 0.0
+        for start, end in self.pieces:
+            kept = (max(start, start + first - time), min(end, start + last - time))
+            if kept[1] - kept[0] > 1 / RATE:
+                pieces.append(kept)
+            time += end - start
+        return SpeechSpan(self.samples[round(first * RATE) : round(last * RATE)], tuple(pieces))
 
     def _moment(self, time: float, lean: float) -> float:
         for start, end in self.pieces:

@@ -6,8 +6,8 @@ whose result looks wrong is done again by faster-whisper's slower, more careful 
 
 import math
 from collections.abc import Iterator, Sequence
-from functools import cached_property
-from typing import Any
+from functools import cached_property, partial
+from typing import Any, NamedTuple
 
 import ctranslate2
 import numpy as np
@@ -15,12 +15,14 @@ from faster_whisper import WhisperModel
 from faster_whisper.audio import pad_or_trim
 from faster_whisper.tokenizer import Tokenizer
 from faster_whisper.transcribe import get_compression_ratio, get_suppressed_tokens
+from numpy.typing import NDArray
 
 from vaultagent.core.errors import NeedsOwner
 from vaultagent.core.progress import Progress, Report
 from vaultagent.engines.child import cores
 from vaultagent.engines.models.model_store import unusable
-from vaultagent.engines.speech import whisper_model
+from vaultagent.engines.speech import language_changes, whisper_model
+from vaultagent.engines.speech.language_changes import Odds, Stretch
 from vaultagent.engines.speech.types import Cue, SpeechConfig
 from vaultagent.engines.speech.voice_activity import SpeechSpan
 
@@ -30,10 +32,19 @@ _BEAM = 5
 _MOST_TOKENS = 448
 _SECONDS_PER_STAMP = 0.02
 _UNHEARD_SECONDS = 2.5
-_SURE, _CERTAIN = 0.7, 0.9
+_SURE = 0.7
 _FRAMES_PER_SECOND = 100
-_SAMPLE_FRAMES = 12 * _FRAMES_PER_SECOND
+_SAMPLE_SECONDS = 12
 _FULL_CONTEXT, _SHORTEST_CONTEXT, _CONTEXT_MARGIN = 30, 15, 3  # seconds
+
+
+Encoding = NDArray[np.float32]  # one row for each fiftieth of a second
+
+
+class _Encoded(NamedTuple):
+    span: SpeechSpan
+    encoding: Encoding
+    language: str
 
 
 class LocalWhisper:
@@ -45,41 +56,78 @@ class LocalWhisper:
     def transcribe(self, spans: list[SpeechSpan]) -> Iterator[Cue]:
         for first in range(0, len(spans), _BATCH):
             batch = spans[first : first + _BATCH]
-            encoded = self._encode(batch)
-            self.language = self.language or self._language(encoded, batch)
-            model = self._model
-            tokenizer = Tokenizer(
-                model.hf_tokenizer, model.model.is_multilingual, "transcribe", self.language
-            )
-            results = model.model.generate(
-                encoded,
-                [tokenizer.sot_sequence] * len(batch),
-                beam_size=1 if encoded.shape[-1] >= _SMALL_WIDTH else _BEAM,
-                max_length=_MOST_TOKENS,
-                return_scores=True,
-                suppress_tokens=get_suppressed_tokens(tokenizer, [-1]),
-            )
-            for span, result in zip(batch, results, strict=True):
-                cues, until = _cues(span, result.sequences_ids[0], result.scores[0], tokenizer)
-                yield from (cue for cue in cues or self._carefully(span) if cue.text)
-                if cues and span.seconds - until > _UNHEARD_SECONDS:
-                    yield from self.transcribe([span.after(until)])
+            context = self._context(max(one.seconds for one in batch))
+            parts = list(self._by_language(batch, context))
+            for at in range(0, len(parts), _BATCH):
+                yield from self._decode(parts[at : at + _BATCH])
 
     def identify(self, span: SpeechSpan) -> str:
-        """Twelve seconds are enough, and cost less than half of the usual thirty."""
-        features = pad_or_trim(self._model.feature_extractor(span.samples), _SAMPLE_FRAMES)
-        language, confidence = self._languages(self._model.encode(features), [span])
-        return language if confidence >= _SURE and self._model.model.is_multilingual else ""
+        """The span's language, if clear. Twelve seconds do, at under half the cost of thirty."""
+        odds = self._odds(self._encode(span, _SAMPLE_SECONDS))
+        language = max(odds, key=odds.__getitem__)
+        return language if odds[language] >= _SURE and self._model.model.is_multilingual else ""
 
-    def _encode(self, batch: Sequence[SpeechSpan]) -> Any:
-        frames = _FRAMES_PER_SECOND * self._context(max(one.seconds for one in batch))
-        extract = self._model.feature_extractor
-        features = [pad_or_trim(extract(one.samples), frames) for one in batch]
-        if self._model.model.device == "cuda":
-            return self._model.encode(np.stack(features))
-        # On a processor, encoding together is no faster and takes far more memory.
-        encoded = np.concatenate([np.array(self._model.encode(one)) for one in features])
-        return ctranslate2.StorageView.from_array(encoded)
+    def _by_language(self, batch: Sequence[SpeechSpan], context: int) -> Iterator[_Encoded]:
+        """Each span with its language. One in which the language changes is cut there."""
+        encodings = [self._encode(span, context) for span in batch]
+        if not self.language:
+            longest = max(range(len(batch)), key=lambda at: batch[at].seconds)
+            self.language = language_changes.following("", self._odds(encodings[longest]))
+        for span, encoding in zip(batch, encodings, strict=True):
+            odds_of = partial(self._odds_in, span, encoding)
+            runs = language_changes.runs_of(span, self.language, odds_of)
+            if not runs:
+                yield _Encoded(span, encoding, self.language)
+            for run in runs:
+                part = span.part(*run)
+                own = encoding if len(runs) == 1 else self._encode(part, context)
+                self.language = language_changes.following(self.language, self._odds(own))
+                yield _Encoded(part, own, self.language)
+
+    def _odds_in(
+        self, span: SpeechSpan, encoding: Encoding, phrase: Stretch, expected: str
+    ) -> Odds:
+        """The language of one phrase. Asked about a whole span, Whisper names only one.
+
+        The phrase's slice of the span's encoding costs little, but leans toward the speech around
+        it. So a phrase that is in any doubt is encoded alone.
+        """
+        rows = encoding[slice(*(int(time / _SECONDS_PER_STAMP) for time in phrase))]
+        # An odd length, because CTranslate2 takes 80 or 128 rows for sound not yet encoded.
+        odds = self._odds(rows[: (len(rows) - 1) | 1])
+        if odds.get(expected, 0) >= _SURE:
+            return odds
+        return self._odds(self._encode(span.part(*phrase), language_changes.LONGEST_SECONDS))
+
+    def _decode(self, batch: Sequence[_Encoded]) -> Iterator[Cue]:
+        model = self._model
+        tokenizers = [
+            Tokenizer(model.hf_tokenizer, model.model.is_multilingual, "transcribe", one.language)
+            for one in batch
+        ]
+        results = model.model.generate(
+            ctranslate2.StorageView.from_array(np.stack([one.encoding for one in batch])),
+            [tokenizer.sot_sequence for tokenizer in tokenizers],
+            beam_size=1 if self._width >= _SMALL_WIDTH else _BEAM,
+            max_length=_MOST_TOKENS,
+            return_scores=True,
+            suppress_tokens=get_suppressed_tokens(tokenizers[0], [-1]),
+        )
+        for (span, _, language), tokenizer, result in zip(batch, tokenizers, results, strict=True):
+            cues, until = _cues(span, result.sequences_ids[0], result.scores[0], tokenizer)
+            yield from (cue for cue in cues or self._carefully(span, language) if cue.text)
+            if cues and span.seconds - until > _UNHEARD_SECONDS:
+                rest = span.part(until, span.seconds)
+                encoding = self._encode(rest, self._context(rest.seconds))
+                yield from self._decode([_Encoded(rest, encoding, language)])
+
+    def _encode(self, span: SpeechSpan, seconds: int) -> Encoding:
+        """On a processor, several spans together would be no faster, and take far more memory."""
+        features = self._model.feature_extractor(span.samples)
+        encoded = self._model.encode(pad_or_trim(features, _FRAMES_PER_SECOND * seconds))
+        encoded = encoded.to(ctranslate2.DataType.float32).to_device(ctranslate2.Device.cpu)
+        encoding: Encoding = np.array(encoded)[0]
+        return encoding
 
     def _context(self, seconds: float) -> int:
         """Most of a short clip's time would go to encoding the silence that pads it.
@@ -90,30 +138,15 @@ class LocalWhisper:
             return _FULL_CONTEXT
         return max(_SHORTEST_CONTEXT, math.ceil(seconds) + _CONTEXT_MARGIN)
 
-    def _language(self, encoded: Any, batch: Sequence[SpeechSpan]) -> str:
-        """Each span that is asked costs time, so the longest decides if it is sure."""
-        if len(batch) > 1 and self._model.model.device == "cpu":
-            at = max(range(len(batch)), key=lambda number: batch[number].seconds)
-            longest = np.array(encoded)[at : at + 1]
-            view = ctranslate2.StorageView.from_array(longest)
-            language, confidence = self._languages(view, batch[at : at + 1])
-            if confidence >= _CERTAIN:
-                return language
-        return self._languages(encoded, batch)[0]
-
-    def _languages(self, encoded: Any, batch: Sequence[SpeechSpan]) -> tuple[str, float]:
-        """The likeliest language of a batch, and its probability."""
+    def _odds(self, encoding: Encoding) -> Odds:
         if not self._model.model.is_multilingual:
-            return "en", 1
-        votes: dict[str, float] = {}
-        for span, guesses in zip(batch, self._model.model.detect_language(encoded), strict=True):
-            for token, probability in guesses:
-                votes[token] = votes.get(token, 0) + probability * span.seconds
-        best = max(votes, key=votes.__getitem__)
-        return best.strip("<|>"), votes[best] / sum(votes.values())
+            return {"en": 1}
+        view = ctranslate2.StorageView.from_array(encoding[None])
+        (guesses,) = self._model.model.detect_language(view)
+        return {token.strip("<|>"): probability for token, probability in guesses}
 
-    def _carefully(self, span: SpeechSpan) -> list[Cue]:
-        segments, _ = self._model.transcribe(span.samples, language=self.language)
+    def _carefully(self, span: SpeechSpan, language: str) -> list[Cue]:
+        segments, _ = self._model.transcribe(span.samples, language=language)
         return [span.cue(float(one.start), float(one.end), one.text) for one in segments]
 
     @cached_property

@@ -14,7 +14,7 @@ from vaultagent.core.wording import Message
 from vaultagent.engines.child import Child, yield_to_others
 from vaultagent.engines.languages import language_code
 from vaultagent.engines.speech import speech_to_text
-from vaultagent.engines.speech.types import Cue, SpeechConfig
+from vaultagent.engines.speech.types import Cue, SpeechConfig, Transcript
 from vaultagent.engines.video import visuals
 from vaultagent.sources.document import Document
 from vaultagent.sources.formats.audio_video import MEDIA_SUFFIXES
@@ -56,7 +56,7 @@ class MediaReader:
         """The words of a spoken message. Someone waits, so this yields to no other work."""
         speech = replace(self._speech, endpoint=None) if private else self._speech
         with Child(limits.MEDIA_STALL_SECONDS) as child, tempfile.TemporaryDirectory() as work:
-            cues = _transcribed(child, report, file, speech, Path(work))
+            cues = _transcribed(child, report, file, speech, Path(work)).cues
         return " ".join(cue.text for cue in cues).strip()
 
     @contextmanager
@@ -74,9 +74,13 @@ class MediaReader:
         child.call(yield_to_others, report)
         speech = replace(self._speech, endpoint=None) if options.private else self._speech
         cues = _captions(child, report, recording, speech)
-        if not cues and recording.sound:
-            cues = _transcribed(child, report, recording.sound, speech, work)
         document = recording.about
+        if not cues and recording.sound:
+            heard = _transcribed(child, report, recording.sound, speech, work)
+            cues = heard.cues
+            if heard.unheard_tracks:
+                remark = Message("remark.unheard_tracks", count=heard.unheard_tracks)
+                document = replace(document, remarks=(remark,))
         if recording.picture:
             # Whisper's memory goes back before the pictures are looked at.
             child.close()
@@ -90,7 +94,7 @@ class MediaReader:
         if cues:
             return replace(document, cues=cues, seconds=max(document.seconds, cues[-1].end))
         remark = Message("remark.no_speech" if recording.sound else "remark.no_audio")
-        return replace(document, remarks=(remark,))
+        return replace(document, remarks=(remark, *document.remarks))
 
 
 def recording_of(caption_file: Path) -> Path | None:
@@ -141,9 +145,9 @@ def _captions(
 
 def _transcribed(
     child: Child, report: Report, sound: Path, speech: SpeechConfig, work: Path
-) -> tuple[Cue, ...]:
+) -> Transcript:
     try:
-        return child.call(speech_to_text.transcribe, report, sound, speech, work).cues
+        return child.call(speech_to_text.transcribe, report, sound, speech, work)
     except Failure:
         # A GPU whose CUDA libraries are missing fails late, and can take the process with it.
         child.close()
@@ -151,7 +155,7 @@ def _transcribed(
             if speech.endpoint or not again.call(speech_to_text.has_gpu, report):
                 raise
             on_cpu = replace(speech, gpu=False)
-            return again.call(speech_to_text.transcribe, report, sound, on_cpu, work).cues
+            return again.call(speech_to_text.transcribe, report, sound, on_cpu, work)
 
 
 def _download(

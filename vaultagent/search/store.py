@@ -17,7 +17,7 @@ from vaultagent.vault.disk.database import is_damage, storable
 from vaultagent.vault.names import name_key
 
 # Raise this when the tables, the passages or the stems change: the index is then made again.
-FORMAT = 3
+FORMAT = 4
 
 LISTED = "(SELECT value FROM json_each(?))"  # the values of a JSON list, for IN
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from vaultagent.core.cache import digest, load_json, save_json
 from vaultagent.core.source_kinds import source_kind
-from vaultagent.library.notes import headings
+from vaultagent.library.notes import footnote_labels, headings
 from vaultagent.sources.formats.clipping import word_count
 from vaultagent.vault.markup import markdown
 from vaultagent.vault.note import Note
@@ -68,7 +68,7 @@ def summary_lines(body: str, name: str) -> list[str]:
 
 def blocks_of(text: str) -> list[str]:
     """Paragraphs, headings, lists and the like. Every line of the text is in one of them."""
-    lines = text.split("\n")
+    lines = footnote_labels.as_first_written(text).split("\n")
     starts = {0, *(one.map[0] for one in markdown.blocks(text) if one.map and not one.level)}
     cuts = sorted(starts)
     spans = zip(cuts, [*cuts[1:], len(lines)], strict=True)

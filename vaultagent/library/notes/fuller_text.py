@@ -4,20 +4,23 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from vaultagent.core.cache import digest
-from vaultagent.library.notes import as_written, compose, headings
+from vaultagent.library.notes import as_written, compose, footnote_labels, headings
 from vaultagent.library.notes.as_written import REVISION, SUMMARY_SECTIONS, Written, words_of
 from vaultagent.sources.formats.clipping import word_count
 from vaultagent.sources.html.walls import wall_in
 from vaultagent.vault.markup import properties
+from vaultagent.vault.markup.links import without_code
 from vaultagent.vault.note import Note
 
 _FEWEST_NEW_WORDS = 15  # two readings of one page differ by a byline or a caption
 _LEAST_GROWTH = 1.1
 _OPENING_WORDS = 6
 _HIGHLIGHT = re.compile(r"(?<!\\)==(.+?)==")
+_MOST_HIGHLIGHTS = 50  # that are carried into one block
+_WIKILINK = re.compile(r"(?<![\\!])\[\[[^\[\]\n]+\]\]")
 _OWNERS_MARK = re.compile(r"(?<!\\)(==|%%|\[\[|#\w)|\s\^[\w-]+$")
 
 
@@ -51,7 +54,9 @@ def renewed(old: Note, fresh: Note, written: Written | None) -> str:
         body = headings.put(body, name, "\n".join(new) + gap + lines, language)
     texts = (headings.text_of(one.body, "content") for one in (old, fresh))
     mine, theirs = map(as_written.blocks_of, texts)
-    body = headings.put(body, "content", "\n\n".join(_merged(mine, theirs, written)), language)
+    # A text of the owner's own is a later version, in which they may have taken marks out.
+    blocks = _merged(mine, theirs, written, keep_marks=not old.original)
+    body = footnote_labels.kept_apart(headings.put(body, "content", "\n\n".join(blocks), language))
     body = compose.labelled_like(body, fresh, awaits_model).rstrip("\n") + "\n"
     changes = _property_changes(old, fresh, written)
     changes["agent_upgrade"] = compose.seal(body) if awaits_model else None
@@ -96,10 +101,13 @@ def _owners_lines(old: Note, name: str, written: Written | None) -> str:
     return "\n".join(line for line in lines if not line or not is_agents(line)).strip("\n")
 
 
-def _merged(mine: Sequence[str], theirs: Sequence[str], written: Written | None) -> list[str]:
+def _merged(
+    mine: Sequence[str], theirs: Sequence[str], written: Written | None, keep_marks: bool
+) -> list[str]:
     """The new blocks, with each of the owner's in place of, or after, the one that it belongs to.
 
-    A block that the owner has edited or deleted does not come back.
+    A block that the owner has edited or deleted does not come back. With `keep_marks`, one that
+    came with the owner's highlights or wikilinks from an earlier clipping is theirs too.
     """
     places = _Places(theirs)
     present = set(map(digest, mine))
@@ -112,7 +120,9 @@ def _merged(mine: Sequence[str], theirs: Sequence[str], written: Written | None)
         twin = ""
         if (found := places.of(block, after=at)) is not None:
             at, twin = found, theirs[found]
-        if digest(block) in base or (not written and _looks_unedited(block, twin)):
+        if digest(block) in base and not (keep_marks and _marks_in(block) - _marks_in(twin)):
+            continue
+        if not written and _looks_unedited(block, twin, places.follows(block, at, bool(twin))):
             continue
         if joined := _joined(block, twin):
             result[at] = joined
@@ -130,6 +140,13 @@ class _Places:
         for at, block in enumerate(blocks):
             for key in self._keys(block):
                 self._places[key].append(at)
+        bare = list(map(_bare, blocks))
+        self._text, self._starts = "".join(bare), [0, *accumulate(map(len, bare))]
+
+    def follows(self, block: str, at: int, is_found: bool) -> bool:
+        """Whether the new text goes on as `block` does, from block `at` or else from the next."""
+        start = self._starts[at if is_found else at + 1]
+        return self._text.startswith(_bare(block.rstrip(" .…")) or block, start)
 
     def of(self, block: str, after: int) -> int | None:
         for key in self._keys(block):
@@ -144,23 +161,44 @@ class _Places:
         return [("all", *words), ("first", *words[:_OPENING_WORDS])]
 
 
-def _looks_unedited(block: str, twin: str) -> bool:
+def _bare(block: str) -> str:
+    """A block without what differs between a formula or a footnote and its escaped text."""
+    return re.sub(r"[\s\\*_\u200b]", "", block.replace("&lt;", "<"))
+
+
+def _marks_in(block: str) -> set[str]:
+    """The highlighted words and the wikilinks of a block. A saved picture is the agent's."""
+    prose = without_code(block)
+    return {*_HIGHLIGHT.findall(prose), *_WIKILINK.findall(prose)}
+
+
+def _looks_unedited(block: str, twin: str, is_in_new_text: bool) -> bool:
     """A guess for lack of fingerprints: the block is unmarked, and cut short or a paywall's."""
     if _OWNERS_MARK.search(block):
         return False
-    return _is_cut_from(block, twin) or (not twin and wall_in("", block) is not None)
+    return is_in_new_text or (not twin and wall_in("", block) is not None)
 
 
 def _joined(block: str, twin: str) -> str | None:
     """One block that says all that the owner's and its twin in the new text say, if any does."""
     said = iter(words_of(block))
     if twin and all(word in said for word in words_of(twin)):
-        return block
+        return _with_highlights_of(twin, block)
     marked = _HIGHLIGHT.findall(block)
-    if not marked or not _is_cut_from(_HIGHLIGHT.sub(r"\1", block), twin):
+    whole = _HIGHLIGHT.sub(r"\1", twin)
+    if not marked or not _is_cut_from(_HIGHLIGHT.sub(r"\1", block), whole):
         return None
     stem = block.rstrip(" .…")
-    return stem + twin[len(_HIGHLIGHT.sub(r"\1", stem)) :]
+    return _with_highlights_of(twin, stem + whole[len(_HIGHLIGHT.sub(r"\1", stem)) :])
+
+
+def _with_highlights_of(twin: str, block: str) -> str:
+    """`block` with the highlights that its twin in a later clipping has, where it has none."""
+    for words in _HIGHLIGHT.findall(without_code(twin))[:_MOST_HIGHLIGHTS]:
+        at = _HIGHLIGHT.sub(lambda old: "\0" * len(old[0]), without_code(block)).find(words)
+        if at >= 0 and f"=={words}==" not in block and "\0" not in words:
+            block = f"{block[:at]}=={words}=={block[at + len(words) :]}"
+    return block
 
 
 def _is_cut_from(block: str, twin: str) -> bool:

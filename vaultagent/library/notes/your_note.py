@@ -2,7 +2,7 @@
 
 from vaultagent.core.cache import digest
 from vaultagent.core.wording import Language
-from vaultagent.library.notes import headings
+from vaultagent.library.notes import footnote_labels, headings
 from vaultagent.vault.markup import properties
 from vaultagent.vault.note import Note
 
@@ -25,7 +25,8 @@ def with_words(note: Note, words: str, language: Language, replacing: str = "") 
     new = _merged(old, words, replacing)
     if new == old:
         return note.text
-    return properties.with_body(note.text, headings.put(note.body, "your_note", new, language))
+    body = headings.put(note.body, "your_note", new, language)
+    return properties.with_body(note.text, footnote_labels.kept_apart(body))
 
 
 def _merged(section: str, words: str, replacing: str) -> str:

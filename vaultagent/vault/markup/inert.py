@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 
 from markdown_it.token import Token
 
-from vaultagent.vault.markup import markdown, tex
+from vaultagent.vault.markup import markdown, syntax, tex
 from vaultagent.vault.markup.inert_inline import (
     CONTROLS,
     WEB_LINK,
@@ -19,6 +19,7 @@ from vaultagent.vault.markup.inert_inline import (
     SavedImage,
     without_dataview,
 )
+from vaultagent.vault.markup.links import without_code
 from vaultagent.vault.markup.tex import ZERO_WIDTH
 
 # Plugins claim fences by name (dataviewjs, tasks, button...), so unknown names are dropped.
@@ -31,6 +32,10 @@ _LANGUAGES = """
 """
 CODE_LANGUAGES = frozenset(_LANGUAGES.split())
 _HTML_LINE = re.compile(r"^[ \t>*+\d.)-]*(?=<(?!https?:)[A-Za-z/!?])", re.MULTILINE)
+SOURCE_LABEL = "-source"  # ends a footnote's label where the owner has used the same one
+_ACTIVE_IN_A_VALUE = re.compile(
+    r"!(?=\[)|\](?=\((?!https?://))|<(?=[A-Za-z/!])|`(?=\s*\$?=)|[`~]{2}(?=[`~]\s*\w)"
+)
 _PROPERTY_SYNTAX = re.compile(r"\[(?=\[)|!(?=\[)|\](?=\()|<(?=[A-Za-z/!])|`(?=\s*\$?=)")
 
 
@@ -54,6 +59,19 @@ def inert_line(text: str) -> str:
     return _without_templater(markdown.literal(CONTROLS.sub("", text)))
 
 
+def inert_prose(text: str) -> str:
+    """As `inert_line`, for words that may quote a formula, which stays one."""
+    line = " ".join(CONTROLS.sub("", text).split())
+    formulas = [one for one in syntax.MATH.finditer(line) if syntax.is_meant(one)]
+    pieces, at = [], 0
+    for one in formulas:
+        if not line[one.end() : one.end() + 1].isalnum():  # as in $HOME/$USER
+            pieces += [markdown.escape_dollars_too(line[at : one.start()]), one[0]]
+            at = one.end()
+    rest = markdown.escape_dollars_too(line[at:])
+    return inert(markdown.guard_line_starts("".join(pieces) + rest)) if pieces else inert_line(text)
+
+
 def without_controls(text: str) -> str:
     return CONTROLS.sub("", text)
 
@@ -69,6 +87,11 @@ def inert_value(text: str) -> str:
     return _PROPERTY_SYNTAX.sub(rf"\g<0>{ZERO_WIDTH}", _without_templater(line))
 
 
+def own_value(text: str) -> str:
+    """The text of one of the owner's properties, less what a plugin would run or load from it."""
+    return _ACTIVE_IN_A_VALUE.sub(rf"\g<0>{ZERO_WIDTH}", _without_templater(text))
+
+
 def inert_tag(text: str) -> str | None:
     tag = re.sub(r"[^\w/-]+", "-", text.lower()).strip("-/_")[:40]
     return tag if re.search(r"[^\W\d]", tag) else None
@@ -80,11 +103,20 @@ def contained(text: str) -> str:
     if text.count("%%") % 2:
         text = "\\%\\%".join(text.rsplit("%%", 1))
     # A copy is a new file to Templater, which would run a second time what the owner typed once.
-    text = _without_templater(text)
+    text = _without_open_math(_without_templater(text))
     result = _closed(text)
     if _HTML_LINE.search(result) and _spills_as_html(result):
         return _closed(_HTML_LINE.sub(r"\g<0>\\", text))
     return result
+
+
+def _without_open_math(text: str) -> str:
+    """A line that starts with `$$` takes in all that follows, up to the source's first formula."""
+    marks = list(re.finditer(r"(?<!\\)\$\$", without_code(text))) if "$$" in text else []
+    at = marks[-1].start() if len(marks) % 2 else None
+    if at is None or text[:at].rpartition("\n")[2].strip(" "):
+        return text
+    return f"{text[:at]}\\$\\${text[at + 2 :]}"
 
 
 def _spills_as_html(text: str) -> bool:
@@ -132,7 +164,7 @@ def _footnote_labels(tokens: Sequence[Token]) -> dict[str, str]:
     labels: dict[str, str] = {}
     number = 0
     for label in own:
-        if re.fullmatch(r"[\w-]{1,100}", label):
+        if re.fullmatch(r"[\w-]{1,100}", label) and not label.lower().endswith(SOURCE_LABEL):
             labels.setdefault(label.lower(), label)
         while label.lower() not in labels:
             number += 1

@@ -69,6 +69,11 @@ def escape(text: str) -> str:
     return _TAG_OPENING.sub("&lt;", _ACTIVE.sub(r"\\\g<0>", text))
 
 
+def escape_dollars_too(text: str) -> str:
+    """As `escape`, for a piece of a line whose other pieces may hold dollars."""
+    return escape(text).replace("$", "\\$")
+
+
 def guard_line_starts(paragraph: str) -> str:
     """Keep a paragraph's lines from being read as headings, lists, quotes or tables."""
     return _BLOCK_OPENING.sub(r"\g<0>\\", paragraph)

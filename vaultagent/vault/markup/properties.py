@@ -102,6 +102,45 @@ def splice(text: str, changes: Changes) -> str:
     return result
 
 
+def typed_entries(text: str) -> dict[str, str]:
+    """The lines of each property as they were typed, or anew if they mean less by themselves."""
+    parsed = parse(text)
+    block, spans = parsed.block or "", parsed.layout.spans if parsed.layout else {}
+    entries = {}
+    for key, value in parsed.properties.items():
+        typed = block[spans[key].start : spans[key].end] + "\n" if key in spans else ""
+        alone = parse(f"---\n{typed}---\n")
+        is_whole = not alone.problem and alone.properties == {key: value}
+        entries[key] = typed if is_whole else entry(key, value)
+    return entries
+
+
+def entry(key: str, value: object) -> str:
+    """The lines of a property of any type."""
+    if isinstance(value, list) and not any(isinstance(item, list | dict) for item in value):
+        return f"{_scalar(key)}{_after_key(value)}\n"
+    return f"{_scalar(key)}: {_scalar(value)}\n"
+
+
+def with_entries(text: str, entries: Mapping[str, str | None]) -> str:
+    """`text` with these lines for those properties. None removes one. The rest stays as it is."""
+    before = parse(text)
+    expected = {key: value for key, value in before.properties.items() if key not in entries}
+    expected |= parse(f"---\n{''.join(filter(None, entries.values()))}---\n").properties
+    spans = before.layout.spans if before.layout else {}
+    block, pieces, at = before.block or "", [], 0
+    for key in filter(entries.__contains__, spans):
+        pieces += [block[at : spans[key].start], entries[key] or ""]
+        at = spans[key].end + block.startswith("\n", spans[key].end)
+    new = (lines for key, lines in entries.items() if lines and key not in spans)
+    start = text.find("\n") + 1
+    result = "".join([text[:start], *pieces, block[at:], *new, text[start + len(block) :]])
+    after = parse(result)
+    if after.problem or after.properties != expected or after.body != before.body:
+        raise NeedsOwner(Message("note.cannot_splice", names=", ".join(entries)))
+    return result
+
+
 def text_of(value: object) -> str:
     """A property as one piece of text, whatever type the owner's editor gave it."""
     if isinstance(value, list):
@@ -165,7 +204,7 @@ def _after_key(value: Value, indent: str = "") -> str:
     return ":" + "".join(f"\n{indent}  - {_scalar(item)}" for item in value)
 
 
-def _scalar(value: str | float) -> str:
+def _scalar(value: object) -> str:
     if not isinstance(value, str):
         return _json(value)
     reads_back = yaml12.plain_value(value) == value and value.lower() not in _AMBIGUOUS

@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 _MARK = re.compile(
-    r"^(?:## ++(?P<heading>.*[^ \t\n])[ \t]*+"
+    r"^(?:\$\$(?:[^$\n]|\$(?!\$)|\n(?![ \t]*(?:\n|```|~~~)))*+\$\$$"  # math, up to an empty line
+    r"|## ++(?P<heading>.*[^ \t\n])[ \t]*+"
     r"| {0,3}(?P<item>(?:[-*+]|\d{1,9}[.)]) +)?(?P<fence>`{3,}|~{3,})(?P<rest>.*))$",
     re.MULTILINE,
 )
@@ -48,6 +49,8 @@ def put(body: str, headings: Collection[str], new: str, before: Collection[str] 
 def _headings(body: str) -> Iterator[re.Match[str]]:
     fence, listed = "", False
     for mark in _MARK.finditer(body):
+        if not mark["heading"] and not mark["fence"]:
+            continue
         if listed and not mark[0].startswith(" "):  # a list item's code ends with the item
             fence = ""
         if not fence and mark["heading"]:

@@ -55,6 +55,11 @@ def add_owners_marks(parser: MarkdownIt) -> None:
     parser.inline.ruler.push("wikilink", _wikilink)
 
 
+def is_meant(math: re.Match[str]) -> bool:
+    """Whether a match of `MATH` is a formula, and not what stands between two prices."""
+    return not _TWO_PRICES.fullmatch(math.string, *math.span())
+
+
 def _line(state: StateBlock, number: int) -> str:
     return state.src[state.bMarks[number] + state.tShift[number] : state.eMarks[number]].rstrip()
 
@@ -120,7 +125,7 @@ def _math(state: StateInline, silent: bool) -> bool:
     found = MATH.match(state.src, state.pos, state.posMax)
     if not found or not found[0].strip("$ \t\n"):
         return _skip(state, silent, "$$")
-    if found["inline"] and _TWO_PRICES.fullmatch(state.src, *found.span()):
+    if not is_meant(found):
         return False
     if not silent:
         token = state.push("math_inline", "math", 0)

@@ -8,6 +8,7 @@ Stage = Literal[
     "queued",
     "fetching",
     "reading",
+    "scanning",
     "downloading",
     "model",
     "listening",

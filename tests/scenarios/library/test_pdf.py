@@ -3,7 +3,6 @@ import pytest
 from tests.support import files
 from tests.support.rig import section
 from tests.support.servers.site import PROSE
-from vaultagent.sources.formats.pdf import reflow
 
 
 @pytest.mark.parametrize("by", ["link", "file"])
@@ -21,11 +20,11 @@ def test_text_comes_by_page_with_references_into_a_kept_copy(rig, site, by):
         "pdf",
         pdf,
     )
-    assert f"### [[Library/Attachments/{copy.name}#page=3|Page 3]]\n\n{PROSE[4]}" in note.body
+    assert f"\n[[Library/Attachments/{copy.name}#page=3|Page 3]]\n\n{PROSE[4]}" in note.body
     assert section(note, "summary")
 
 
-def test_a_scan_is_kept_and_says_so(rig):
+def test_a_pdf_with_nothing_on_it_is_kept_and_says_so(rig):
     rig.capture(files.pdf([[]]), "Receipt.pdf")
     note = rig.only_note
     assert (note.path, "probably a scan" in note.body) == ("Library/Receipt.md", True)
@@ -61,17 +60,3 @@ def test_a_renamed_file_is_followed_and_the_same_file_twice_is_one_source(rig):
     rig.settle()
     rig.capture(files.pdf([PROSE]), "C.pdf")
     assert rig.only_note.get("source") == "[[Inbox/Processed/B.pdf]]"
-
-
-def test_printed_lines_become_paragraphs():
-    page = (
-        "Heading\r\nThe first line of the page runs on to the mar\x02gin and\r\n"
-        "the second line also runs on to the very margin, but\r\nthis stops.\r\n"
-        "A new paragraph begins here and fills up its own line"
-    )
-    assert [text[:14] for text in reflow(page).split("\n\n")] == [
-        "Heading",
-        "The first line",
-        "A new paragrap",
-    ]
-    assert "margin and the second" in reflow(page)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from pathlib import PurePosixPath
 from urllib.parse import unquote, urlsplit
 
@@ -16,7 +17,7 @@ from vaultagent.library.recordings.chapters import Chapter, KeyFrame
 from vaultagent.library.recordings.transcript import Paragraph
 from vaultagent.sources.document import Document
 from vaultagent.vault.markup import markdown
-from vaultagent.vault.markup.inert import inert, inert_line, inert_value
+from vaultagent.vault.markup.inert import inert, inert_value
 from vaultagent.vault.note import Note
 from vaultagent.web import urls
 
@@ -117,12 +118,16 @@ def _material(
 
 
 def _pages(pages: Sequence[str], original: str, language: Language) -> str:
+    """A page with no text of its own is linked if it may hold the end of the page before."""
     blocks = []
-    for number, page in enumerate(pages, 1):
-        if page:
+    for number, (before, page) in enumerate(pairwise(["", *pages]), 1):
+        if before or page:
             label = say("note.page", language, number=number)
-            blocks.append(f"### {markdown.wikilink(original, f'page={number}', label)}")
-            blocks += map(inert_line, page.split("\n\n"))
+            blocks.append(markdown.wikilink(original, f"page={number}", label))
+        if page:
+            opened = (token for token in markdown.blocks(page) if token.type == "heading_open")
+            highest = min((int(token.tag[1]) for token in opened), default=1)
+            blocks.append(inert(page, top_heading=highest + 2))
     return "\n\n".join(blocks)
 
 

@@ -1,0 +1,250 @@
+"""The title, authors, date and abstract. Each is taken only where the evidence is good."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise, takewhile
+
+from vaultagent.sources.pdf import outline
+from vaultagent.sources.pdf.blocks import Block
+from vaultagent.sources.pdf.lines import BodyText, Line, ends_sentence, pieces_of, same_size
+from vaultagent.sources.pdf.spelling import Vocabulary, letters_of
+from vaultagent.text.dates import day_in
+
+# What authoring tools leave in the title field.
+_NO_TITLE = re.compile(
+    r"(?:untitled|sin título|microsoft \w+ - |slide \d|diapositiva \d).*|.*\.[a-z]\w{2,3}|\W*"
+    r"|(?:powerpoint )?(?:documento?|presentation|presentación(?: de powerpoint)?|title) ?\d*"
+    r"|\S*[_\d/:]\S*|[a-z-]+",
+    re.IGNORECASE,
+)
+_BANNER = re.compile(r"(?:\w+ )?(?:journal|revista|proceedings|arxiv)\b", re.IGNORECASE)
+_MARKS = re.compile(r"[⁰¹²³⁴-⁹ᵃᵇᶜᵈᵉᶠ*∗†‡§¶⋆✉\d]+|\^(?:\([^()]*\)|\w)")
+_BETWEEN_NAMES = re.compile(r"[,;·•&|]|\b(?:and|AND|y|e)\b(?!\.)")
+_PARTICLE = re.compile(r"van|von|de[lnr]?|la|las|los|d[aiou]s?|le|bin|al|ter|ten")
+_NOT_A_PERSON = re.compile(
+    r"\b(?:univ|institu|depart|facult|school|escuela|college|labs?\b|laborat|research|cent(?:er|re|ro)"
+    r"|inc\b|corp|ltd|gmbh|group|grupo|team|equipo|society|academ|hospital|foundation|fundaci"
+    r"|microsoft|google|office|user\b|usuario|admin|anonym|anónim|unknown|author|member\b|ieee"
+    r"|report|informe|paper|article|artículo|draft|version|the\b|of\b|for\b|usa\b|united)",
+    re.IGNORECASE,
+)
+_BYLINE = re.compile(r"(?:by|por|(?:authors?|autor(?:a|es|as)?):) ", re.IGNORECASE)
+_RUN_IN_ABSTRACT = re.compile(r"(Abstract|ABSTRACT|Resumen|RESUMEN)(?: ?[.:—–-]+ ?| (?=[A-Z¿]))")
+_KEYWORDS = re.compile(
+    r"(?:key ?words?|index terms|palabras claves?|ccs concepts|jel|acm reference)\b", re.IGNORECASE
+)
+_DATE_LINE = re.compile(
+    r"(?:(?:published(?: online| on)?|publicado(?: el)?|dated?|fecha):? |\(dated: )?"
+    r"(?:\w+ \d\d?(?:st|nd|rd|th)?,? \d{4}|\d\d?(?:st|nd|rd|th)? (?:de )?\w+,? (?:de )?\d{4}"
+    r"|\d{4}-\d\d-\d\d)[.)]?",
+    re.IGNORECASE,
+)
+_ARXIV_DAY = re.compile(r"arXiv:\S+ ?\[[^\]]*\] ?(\d\d? \w{3} \d{4})")
+_OPENING_BLOCKS = 60
+_TITLE_CHARACTERS = 300
+_ABSTRACT_CHARACTERS = 3000
+
+
+def title_block(blocks: Sequence[Block], stated: str, body: BodyText) -> Block | None:
+    """The block that prints the title which the file states, or else the largest at the start."""
+    opening = [block for block in blocks[:_OPENING_BLOCKS] if _is_on_first_page(block, blocks)]
+    short = [
+        block
+        for block in opening
+        if block.kind in ("paragraph", "heading", "item")
+        and len(block.text) <= _TITLE_CHARACTERS
+        and sum(map(str.isalpha, block.text)) > 2
+        and not block.lines[0].is_field
+    ]
+    if stated_title(stated):
+        printed = [one for one in short if letters_of(one.text) == letters_of(stated)]
+        if found := [one for one in printed if body.is_larger(one.face) or one.kind == "heading"]:
+            return max(found, key=lambda one: one.face.size)
+    named = [block for block in short if not _BANNER.match(block.text)]
+    largest = max(named, key=lambda block: round(block.face.size), default=None)
+    if not largest or not (body.is_larger(largest.face) or largest.kind == "heading"):
+        return None
+    if sum(_is_prose(block) for block in opening[: opening.index(largest)]) > 1:
+        return None
+    if is_like_a_section(largest, blocks):
+        is_first = largest is blocks[0] and not stated_title(stated)
+        return largest if is_first and not outline.is_section_name(largest.text) else None
+    return None if outline.is_usual_name(largest.text) else largest
+
+
+def is_like_a_section(title: Block, blocks: Sequence[Block]) -> bool:
+    return any(
+        block.kind == "heading" and block.face == title.face and block.text != title.text
+        for block in blocks
+    )
+
+
+def stated_title(stated: str) -> str:
+    """The file's own title field, unless a program filled it in."""
+    is_one_word = stated.istitle() and stated.isalpha() and not _NO_TITLE.fullmatch(f"{stated} 1")
+    return stated if is_one_word or not _NO_TITLE.fullmatch(stated) else ""
+
+
+def title_text(block: Block, stated: str, vocabulary: Vocabulary) -> str:
+    printed = vocabulary.joined(block.lines).rstrip("*∗†‡⋆ ")
+    # The field may go on with the subtitle, and has no capitals for show.
+    is_stated = stated_title(stated) and letters_of(stated).startswith(letters_of(printed))
+    return stated if is_stated else printed
+
+
+def under_title(blocks: Sequence[Block], title: Block) -> list[Block]:
+    """The short blocks between the title and the text: names, addresses and a date."""
+    start = blocks.index(title) + 1
+    following = [one for one in blocks[start:][:_OPENING_BLOCKS] if _is_on_first_page(one, blocks)]
+    for count, block in enumerate(following):
+        after = following[count + 1 : count + 2]
+        starts_section = block.kind == "heading" and (
+            outline.is_section_name(block.text)
+            or (any(map(_is_content, after)) and not _is_byline(block))
+        )
+        if starts_section or _is_content(block):
+            return following[:count]
+    return following
+
+
+def authors(under: Sequence[Block], stated: str, is_paper: bool) -> tuple[str, ...]:
+    """Printed names count in a paper, after "by", or where the file's author field agrees."""
+    pieces = pieces_of(line for block in under for line in block.lines)[:200]
+    printed: list[str] = []
+    first: Line | None = None
+    for piece in pieces:
+        byline = _BYLINE.match(piece.text)
+        names = _names(piece.text[byline.end() :] if byline else piece.text)
+        is_confirmed = any(letters_of(name) in letters_of(stated) for name in names)
+        if not names or not (first or is_paper or byline or is_confirmed):
+            continue
+        if first and not is_confirmed and _is_address(piece, first, pieces):
+            continue
+        first = first or piece
+        printed += names
+    from_field = _names(stated)
+    if not printed or (
+        from_field and set(map(letters_of, from_field)) >= {*map(letters_of, printed)}
+    ):
+        return tuple(from_field)
+    return tuple(dict.fromkeys(printed))
+
+
+def day(under: Sequence[Block], stamp: str) -> str:
+    """A date printed under the title, or arXiv's. When the file was made says nothing of it."""
+    lines = [line.text for block in under for line in block.lines]
+    printed = [text for text in lines if _DATE_LINE.fullmatch(text)] + _ARXIV_DAY.findall(stamp)
+    found = day_in(printed[0]) if printed else None
+    return found.isoformat() if found else ""
+
+
+def with_abstract_heading(blocks: Sequence[Block]) -> list[Block]:
+    """Make a heading of an "Abstract" that is only the first word of its paragraph."""
+    for at, block in enumerate(blocks[:_OPENING_BLOCKS]):
+        first = block.lines[0]
+        label = _RUN_IN_ABSTRACT.match(first.text)
+        if label and block.kind == "paragraph" and _is_prose(block) and block.text != label[0]:
+            if label[0] == f"{label[1]} " and first.one_face and not first.face.scanned:
+                continue  # a sentence that starts with the word
+            parts = block.split_first_line(label.end(1), label.end())
+            return [*blocks[:at], *parts, *blocks[at + 1 :]]
+    return list(blocks)
+
+
+def abstract_start(blocks: Sequence[Block], under: Sequence[Block]) -> Block | None:
+    """The paragraph after its heading. Many journals print none, and then it is the paragraph
+    that stands between the authors and the introduction, in type of its own."""
+    opening = [one for one in blocks[: 2 * _OPENING_BLOCKS] if one.kind not in ("aside", "caption")]
+    for heading, block in pairwise(opening):
+        if _is_abstract_heading(heading):
+            return block
+    if not any(_names(piece.text) for block in under for piece in pieces_of(block.lines)):
+        return None
+    following = blocks[blocks.index(under[-1]) + 1 :][:10]
+    for heading, block in pairwise(following):
+        if heading.kind == "heading":
+            first = following[0]
+            is_apart = _is_prose(first) and (first.face != block.face or _is_inset(first, block))
+            return first if is_apart and "introduc" in heading.text.lower() else None
+    return None
+
+
+def abstract(blocks: Sequence[Block], start: Block, vocabulary: Vocabulary) -> str:
+    paragraphs: list[str] = []
+    for block in blocks[blocks.index(start) :][:_OPENING_BLOCKS]:
+        if block.kind in ("aside", "caption"):
+            continue
+        if block.kind != "paragraph" or not same_size(block.face, start.face):
+            break
+        lines = list(takewhile(lambda line: not _KEYWORDS.match(line.text), block.lines))
+        text = vocabulary.joined(lines)
+        is_more = (
+            ends_sentence(text) and len(text) + sum(map(len, paragraphs)) < _ABSTRACT_CHARACTERS
+        )
+        if paragraphs and not is_more:
+            break
+        paragraphs.append(text)
+        if len(lines) < len(block.lines):
+            break
+    return " ".join(paragraphs).strip()
+
+
+def _is_inset(block: Block, other: Block) -> bool:
+    return min(line.left for line in block.lines) > other.lines[-1].left + block.face.size
+
+
+def _is_abstract_heading(block: Block) -> bool:
+    return block.kind == "heading" and bool(outline.ABSTRACT.fullmatch(block.text.rstrip(".:")))
+
+
+def _is_on_first_page(block: Block, blocks: Sequence[Block]) -> bool:
+    return block.column.page == blocks[0].column.page
+
+
+def _is_prose(block: Block) -> bool:
+    if block.kind not in ("paragraph", "item"):
+        return False
+    words = block.text.split()
+    plain = sum(word.isalpha() and word.islower() for word in words)
+    return 2 * plain > len(words) and (len(words) > 20 or ends_sentence(block.text))
+
+
+def _is_content(block: Block) -> bool:
+    if block.kind == "table":  # which may be only names and addresses, side by side
+        return (
+            not any(_names(piece.text) for piece in block.lines[0].pieces) or len(block.cells) > 6
+        )
+    return _is_prose(block) or block.kind == "item" or block.lines[0].is_field
+
+
+def _is_byline(block: Block) -> bool:
+    return bool(_BYLINE.match(block.text) or _DATE_LINE.fullmatch(block.text))
+
+
+def _names(text: str) -> list[str]:
+    """The people that a line lists, or none if any part of it is something else."""
+    if re.search(r"\d{3}|@", text):
+        return []
+    parts = (" ".join(part.split()) for part in _BETWEEN_NAMES.split(_MARKS.sub(",", text)))
+    names = [part for part in parts if part]
+    return names if all(map(_is_name, names)) else []
+
+
+def _is_name(text: str) -> bool:
+    words = [word for word in text.split() if not _PARTICLE.fullmatch(word)]
+    is_spelled = all(word[0].isupper() and re.fullmatch(r"[\w.'’-]+", word) for word in words)
+    return 2 <= len(words) <= 5 and is_spelled and not _NOT_A_PERSON.search(text)
+
+
+def _is_address(piece: Line, first_name: Line, pieces: Sequence[Line]) -> bool:
+    """Whether what could be a name is set in other type, or right under a name, as a place is."""
+    if piece.face != first_name.face:
+        return True
+    above = [
+        other
+        for other in pieces
+        if other.overlaps(piece) and 0 < piece.baseline - other.baseline < 1.7 * piece.size
+    ]
+    if not above or re.search(r"(?:,|\band|\by)$", _MARKS.sub("", above[-1].text)):
+        return False
+    return not (_MARKS.search(piece.text[1:]) and _names(above[-1].text))

@@ -1,0 +1,59 @@
+"""The steps from the pieces of text on each page to a Document."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from vaultagent.core.progress import Progress, Report
+from vaultagent.sources.document import Document
+from vaultagent.sources.pdf import flow, front_matter, outline, to_markdown
+from vaultagent.sources.pdf.blocks import Block, blocks_of
+from vaultagent.sources.pdf.columns import columns_of
+from vaultagent.sources.pdf.lines import Sheet, body_text
+from vaultagent.sources.pdf.margins import without_margins
+from vaultagent.sources.pdf.spelling import Vocabulary
+
+
+@dataclass(frozen=True)
+class Stated:
+    """What a file says of itself, apart from its pages."""
+
+    title: str
+    author: str
+    bookmarks: Collection[tuple[int, str]]  # the page and the `letters_of` each
+
+
+def document_of(report: Report, sheets: Sequence[Sheet], stated: Stated) -> Document:
+    body, vocabulary = body_text(sheets), Vocabulary(sheets)
+    blocks: list[Block] = []
+    for page, sheet in enumerate(without_margins(sheets, body)):
+        report(Progress("reading"))
+        for rows in columns_of(sheet.pieces):
+            blocks += blocks_of(rows, page, body)
+    blocks = outline.mark_headings(blocks, body, stated.bookmarks)
+    blocks = front_matter.with_abstract_heading(blocks)
+
+    title, under = front_matter.stated_title(stated.title), []
+    if printed := front_matter.title_block(blocks, stated.title, body):
+        title = front_matter.title_text(printed, stated.title, vocabulary)
+        under = front_matter.under_title(blocks, printed)
+        if not front_matter.is_like_a_section(printed, blocks):
+            blocks.remove(printed)
+    start = front_matter.abstract_start(blocks, under)
+    authors = front_matter.authors(under, stated.author, is_paper=start is not None)
+    published = front_matter.day(under, sheets[0].stamp if sheets else "")
+    for block in under:
+        if start or block.kind == "heading":
+            block.kind = "aside"
+
+    outline.set_levels(blocks)
+    blocks = flow.rejoined(blocks, body)
+    return Document(
+        "pdf",
+        title=title,
+        authors=authors,
+        published=published,
+        abstract=front_matter.abstract(blocks, start, vocabulary)
+        if start and start in blocks
+        else "",
+        pages=to_markdown.pages_of(blocks, len(sheets), vocabulary),
+    )

@@ -1,0 +1,96 @@
+"""Take running heads, footers and page numbers off the pages."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from vaultagent.sources.pdf.lines import BodyText, Line, Sheet, ends_sentence, rows_of
+
+_MARGIN = 0.17  # of the page's height
+_MOST_ROWS = 3
+_PAGE_NUMBER = re.compile(
+    r"[-–—|\[( ]*(?:(?:page|p[áa]g(?:ina|\.)?|p\.) ?)?(?:\d{1,4}|[ivx]{1,6})"
+    r"(?: ?(?:/|of|de) ?\d{1,4})?[-–—|\]) ]*",
+    re.IGNORECASE,
+)
+_NUMBER = re.compile(r"\d{1,5}")
+
+
+def without_margins(sheets: Sequence[Sheet], body: BodyText) -> list[Sheet]:
+    """A row at the edge goes if it repeats, holds the page's number, or is where such rows are."""
+    edges = [_edge_rows(sheet, body) for sheet in sheets]
+    repeats = Counter(
+        key for page, rows in enumerate(edges) for key in {k for r in rows for k in _keys(r, page)}
+    )
+    least = 2 if len(sheets) < 8 else 3
+    running = [
+        [row for row in rows if _is_running(row, page, repeats, least, body)]
+        for page, rows in enumerate(edges)
+    ]
+    places = Counter(_place(row) for rows in running for row in rows)
+    cleared = []
+    for page, sheet in enumerate(sheets):
+        usual = [row for row in edges[page] if places[_place(row)] >= max(2, len(sheets) / 3)]
+        gone = [*running[page], *usual]
+        if not page:  # where a letterhead is the title
+            gone = [row for row in gone if not body.is_larger(row.face)]
+        pieces = {piece for row in gone for piece in row.pieces}
+        cleared.append(replace(sheet, pieces=[one for one in sheet.pieces if one not in pieces]))
+    return cleared
+
+
+def _edge_rows(sheet: Sheet, body: BodyText) -> list[Line]:
+    """The rows in the top and bottom margins that white space parts from the rest."""
+    rows = rows_of(sheet.pieces)
+    found: list[Line] = []
+    for inwards, edge in ((rows, 0), (rows[::-1], sheet.height)):
+        apart = 0
+        for count, row in enumerate(inwards[:_MOST_ROWS], 1):
+            if abs(row.baseline - edge) > _MARGIN * sheet.height or row.is_field:
+                break
+            if count == len(inwards):
+                apart = count if _PAGE_NUMBER.fullmatch(row.text) else apart
+            elif abs(inwards[count].baseline - row.baseline) > 1.3 * body.pitch * row.size:
+                apart = count
+        for count, row in enumerate(inwards[:apart]):
+            # Further in, cells are a table's heading, which is repeated on each of its pages.
+            if not count or len(row.pieces) < 3:
+                found.append(row)
+    last = rows[-1] if rows else None  # a small layout leaves its number far above the edge
+    if last and last.baseline > 0.75 * sheet.height and _PAGE_NUMBER.fullmatch(last.text):
+        found.append(last)
+    return found
+
+
+def _keys(row: Line, page: int) -> Iterator[tuple[object, ...]]:
+    """What a row shares with its like: all its text, or all but a number that counts the pages."""
+    yield _place(row), row.text
+    for piece in row.pieces:
+        for number in _NUMBER.finditer(piece.text[:200]):
+            around = piece.text[: number.start()], piece.text[number.end() :]
+            yield _place(row), around, int(number[0]) - page
+
+
+def _place(row: Line) -> tuple[int, int]:
+    return round(row.baseline / 6), round(row.size)
+
+
+def _is_running(
+    row: Line, page: int, repeats: Counter[tuple[object, ...]], least: int, body: BodyText
+) -> bool:
+    same_text, *counted = (repeats[key] >= least for key in _keys(row, page))
+    if body.is_larger(row.face):
+        return same_text and row.size < 1.5 * body.face.size
+    if same_text or any(counted) or _PAGE_NUMBER.fullmatch(row.text):
+        return True
+    if len(row.pieces) not in (2, 3) or ends_sentence(row.text) or row.face.bold:
+        return False
+    first, last = row.pieces[0], row.pieces[-1]
+    beside = ((first, row.pieces[1].left - first.right), (last, last.left - row.pieces[-2].right))
+    return any(
+        _PAGE_NUMBER.fullmatch(piece.text)
+        and gap > 2 * row.size
+        and (body.is_smaller(row.face) or not piece.text.isdecimal() or int(piece.text) == page + 1)
+        for piece, gap in beside
+    )

@@ -25,6 +25,8 @@ NUMBERED = re.compile(
     r" (?=[¿¡\"“]?[^\W\d])(?:(?![a-z])|(?<=\.\d )|(?<=\.\d\. ))"
 )
 _FOOTNOTE = re.compile(r"[⁰¹²³⁴-⁹*∗†‡§⋆]|\d{1,2} ?[^\W\d]")
+_FIGURE = re.compile("fig|gráfic", re.IGNORECASE)
+_LABEL_LETTERS = 60
 _PUBLISHER = re.compile(
     r"permission to make digital|©|copyright\b|preprint\b|\d+\w\w conference|this work is licensed",
     re.IGNORECASE,
@@ -86,6 +88,20 @@ def blocks_of(rows: Sequence[Line], page: int, body: BodyText) -> list[Block]:
     return blocks
 
 
+def without_axes(blocks: Sequence[Block]) -> list[Block]:
+    """The numbers along a chart's axes, over its caption, say nothing without the chart."""
+    kept, figure_page = [], None
+    for block in reversed(blocks):
+        letters = sum(map(str.isalpha, block.text))
+        if block.kind == "caption":
+            figure_page = block.column.page if _FIGURE.match(block.text) else None
+        elif letters > _LABEL_LETTERS or block.kind == "code":
+            figure_page = None
+        if letters or figure_page != block.column.page:
+            kept.append(block)
+    return kept[::-1]
+
+
 def _tables_and_rows(rows: Sequence[Line], column: Column, body: BodyText) -> Iterator[Block]:
     """A block for each table, and one for each other row."""
     at = tried_to = 0
@@ -133,7 +149,9 @@ def _continues(block: Block, following: Block, body: BodyText) -> bool:
     is_large = body.is_larger(upper.face)
     has_room = _has_room(upper, lower, block.column)
     is_wrapped = runs_on or (is_open and not has_room and not _is_set_apart(lower, body))
-    if following.space_above > (1.5 if is_wrapped or is_large else 1.22):
+    own_pitch = upper.baseline - block.lines[-2].baseline if len(block.lines) > 1 else 0
+    keeps_pitch = lower.baseline - upper.baseline < 1.05 * own_pitch
+    if not keeps_pitch and following.space_above > (1.5 if is_wrapped or is_large else 1.22):
         return False
     if not same_size(upper.face, lower.face) and (is_large or not runs_on):
         return False
@@ -144,7 +162,7 @@ def _continues(block: Block, following: Block, body: BodyText) -> bool:
         return block.kind != "item" and is_open and not (has_room or is_mark or is_large)
     if following.kind != "paragraph":
         return is_open and (not has_room or is_large)
-    if _is_set_apart(upper, body) and _is_set_apart(lower, body) and upper.face == lower.face:
+    if _is_set_apart(upper, body) and _is_set_apart(lower, body) and _is_alike(upper, lower):
         is_unfinished = is_open or (is_large and upper.text[-1] in ":?")
         return not NUMBERED.match(lower.text) and (is_unfinished or not has_room)
     if _is_set_apart(upper, body) and len(block.lines) < 4 and not runs_on:
@@ -177,6 +195,10 @@ def _has_room(upper: Line, lower: Line, column: Column) -> bool:
     return margin - upper.right > word + 1.5 * upper.size
 
 
+def _is_alike(upper: Line, lower: Line) -> bool:
+    return same_size(upper.face, lower.face) and upper.face.name == lower.face.name
+
+
 def _is_set_apart(line: Line, body: BodyText) -> bool:
     return body.is_larger(line.face) or (line.one_face and line.face.bold and not body.face.bold)
 
@@ -186,6 +208,8 @@ def _mark_footnotes(blocks: Sequence[Block], body: BodyText) -> None:
     small = 0
     while small < len(blocks) and body.is_smaller(blocks[-1 - small].face):
         small += 1
+    if blocks[-1].face.scanned and len(blocks) > 2 and not NUMBERED.match(blocks[-1].text):
+        small = max(small, 1)  # a scan does not show that its footnotes are smaller
     is_note = False
     for block in blocks[len(blocks) - small :]:
         starts = _FOOTNOTE.match(block.text) or _PUBLISHER.match(block.text)

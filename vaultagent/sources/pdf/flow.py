@@ -16,12 +16,12 @@ def rejoined(blocks: Sequence[Block], body: BodyText) -> list[Block]:
     whole: Block | None = None  # the paragraph that may be unfinished
     last_part: Block | None = None
     for block in blocks:
-        if kept and _continues_table(kept[-1], block):
+        is_whole_page = paragraphs[block.column.page] == 1
+        if kept and not is_whole_page and _continues_table(kept[-1], block):
             is_repeated = _texts(block.cells[0]) == _texts(kept[-1].cells[0])
             kept[-1].cells += block.cells[1:] if is_repeated else block.cells
             continue
         if whole and last_part and _carries_on(last_part, block, last_part is kept[-1]):
-            is_whole_page = paragraphs[block.column.page] == 1
             rest = _cut_after_sentence(block) if is_whole_page else None
             whole.lines += block.lines
             last_part = block
@@ -36,7 +36,6 @@ def rejoined(blocks: Sequence[Block], body: BodyText) -> list[Block]:
 
 
 def _continues_table(first: Block, second: Block) -> bool:
-    """Only onto the next page, so that a long table still has links to its pages."""
     if not first.kind == second.kind == "table" or second.column.page != first.column.page + 1:
         return False
     return len(first.cells[0]) == len(second.cells[0])

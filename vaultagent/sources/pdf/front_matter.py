@@ -73,7 +73,7 @@ def title_block(blocks: Sequence[Block], stated: str, body: BodyText) -> Block |
 
 
 def is_like_a_section(title: Block, blocks: Sequence[Block]) -> bool:
-    return any(
+    return not title.face.scanned and any(
         block.kind == "heading" and block.face == title.face and block.text != title.text
         for block in blocks
     )

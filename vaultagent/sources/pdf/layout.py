@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from vaultagent.core.progress import Progress, Report
 from vaultagent.sources.document import Document
 from vaultagent.sources.pdf import flow, front_matter, outline, to_markdown
-from vaultagent.sources.pdf.blocks import Block, blocks_of
+from vaultagent.sources.pdf.blocks import Block, blocks_of, without_axes
 from vaultagent.sources.pdf.columns import columns_of
 from vaultagent.sources.pdf.lines import Sheet, body_text
 from vaultagent.sources.pdf.margins import without_margins
@@ -29,7 +29,7 @@ def document_of(report: Report, sheets: Sequence[Sheet], stated: Stated) -> Docu
         report(Progress("reading"))
         for rows in columns_of(sheet.pieces):
             blocks += blocks_of(rows, page, body)
-    blocks = outline.mark_headings(blocks, body, stated.bookmarks)
+    blocks = outline.mark_headings(without_axes(blocks), body, stated.bookmarks)
     blocks = front_matter.with_abstract_heading(blocks)
 
     title, under = front_matter.stated_title(stated.title), []

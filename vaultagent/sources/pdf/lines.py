@@ -137,4 +137,4 @@ def ends_sentence(text: str) -> bool:
 
 
 def same_size(one: Face, other: Face) -> bool:
-    return abs(one.size - other.size) < 0.06 * one.size
+    return abs(one.size - other.size) < (0.25 if one.scanned else 0.06) * one.size

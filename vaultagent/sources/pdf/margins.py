@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from vaultagent.sources.pdf.lines import BodyText, Line, Sheet, ends_sentence, rows_of
 
-_MARGIN = 0.17  # of the page's height
+_MARGIN, _RIM = 0.17, 0.045  # of the page's height
 _MOST_ROWS = 3
 _PAGE_NUMBER = re.compile(
     r"[-–—|\[( ]*(?:(?:page|p[áa]g(?:ina|\.)?|p\.) ?)?(?:\d{1,4}|[ivx]{1,6})"
@@ -25,7 +25,12 @@ def without_margins(sheets: Sequence[Sheet], body: BodyText) -> list[Sheet]:
     )
     least = 2 if len(sheets) < 8 else 3
     running = [
-        [row for row in rows if _is_running(row, page, repeats, least, body)]
+        [
+            row
+            for row in rows
+            if _is_running(row, page, repeats, least, body)
+            or _is_at_the_rim(row, sheets[page], body)
+        ]
         for page, rows in enumerate(edges)
     ]
     places = Counter(_place(row) for rows in running for row in rows)
@@ -74,6 +79,12 @@ def _keys(row: Line, page: int) -> Iterator[tuple[object, ...]]:
 
 def _place(row: Line) -> tuple[int, int]:
     return round(row.baseline / 6), round(row.size)
+
+
+def _is_at_the_rim(row: Line, sheet: Sheet, body: BodyText) -> bool:
+    """As the date and the address are that a browser adds, even to a single page."""
+    distance = min(row.baseline, sheet.height - row.baseline)
+    return distance < _RIM * sheet.height and body.is_smaller(row.face)
 
 
 def _is_running(

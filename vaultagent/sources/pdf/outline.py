@@ -64,7 +64,7 @@ def set_levels(blocks: Sequence[Block]) -> None:
     for heading in headings:
         face, text = heading.face, heading.text
         depth = _depth(text) or depths.get(face, 0)
-        weight = (round(face.size), text.isupper(), face.bold)
+        weight = (0 if face.scanned else round(face.size), text.isupper(), face.bold)
         while above and not _is_under((depth, weight), above[-1]):
             above.pop()
         if _USUAL_NAME.fullmatch(text) and not depth and not face.bold:
@@ -93,16 +93,17 @@ def _depth(text: str) -> int:
 
 
 def _without_run_in_heading(block: Block, bookmarks: Collection[tuple[int, str]]) -> list[Block]:
-    """A heading that is the start of its paragraph is known only if the file's outline has it."""
+    """A heading that starts its paragraph is known by its number, or by the file's outline."""
     text = block.lines[0].text
     numbered = NUMBERED.match(text)
     start = numbered.end() if numbered else 0
     end = text.find(". ", start)
     spellings = {(block.column.page, letters_of(name)) for name in (text[start:end], text[:end])}
-    if end < 0 or block.kind != "paragraph" or not any(one in bookmarks for one in spellings):
+    is_numbered = _depth(text) > 1 and text[0].isdecimal() and not block.lines[0].one_face
+    is_known = is_numbered or any(one in bookmarks for one in spellings)
+    if end < 0 or block.kind != "paragraph" or not is_known:
         return [block]
-    heading, rest = block.split_first_line(end, end + 2)
-    return [heading, rest]
+    return list(block.split_first_line(end, end + 2))
 
 
 def _is_short(block: Block) -> bool:

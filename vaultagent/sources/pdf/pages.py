@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -74,9 +75,10 @@ def _read_scans(
     reader, within = scans.ScanReader(), scanned[: limits.PDF_SCANNED_PAGES]
     recognised = 0
     for done, number in enumerate(within):
-        report(Progress("scanning", done / len(within)))
+        tell = partial(report, Progress("scanning", done / len(within)))
+        tell()
         with closing(pdf[number]) as page:
-            seen = reader.read(page)
+            seen = reader.read(page, tell)
         if _letters(seen) > 1.2 * _letters(sheets[number]):
             sheets[number] = seen
             recognised += 1

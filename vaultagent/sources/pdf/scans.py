@@ -2,7 +2,7 @@
 
 import math
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from statistics import fmean, median
 from typing import Any
 
@@ -40,15 +40,17 @@ class ScanReader:
     def __init__(self) -> None:
         self._reader = PictureReader(_FINDING_SIDE)
 
-    def read(self, page: Any) -> Sheet:
+    def read(self, page: Any, still_working: Callable[[], None]) -> Sheet:
         """A page that reads badly may lie on its side or upside down, and is tried again turned."""
         scale = _READING_SIDE / max(page.get_size())
         picture = page.render(scale).to_pil()
         found = self._reader.read(picture)
         if _lies_on_its_side(found):
+            still_working()
             picture = picture.rotate(-90, expand=True)
             found = self._reader.read(picture)
         if _confidence(found) < _SURE:
+            still_working()
             other_way = self._reader.read(picture.rotate(180))
             found = max(found, other_way, key=lambda lines: sum(map(_sure_letters, lines)))
         return Sheet(picture.height / scale, _pieces(found, scale))
@@ -75,7 +77,7 @@ def _height(line: PrintedLine) -> float:
 
 
 def _pieces(found: Sequence[PrintedLine], scale: float) -> list[Line]:
-    """The lines, straightened. Their heights are rough, so those near the usual one are given it."""
+    """The lines, straightened. Heights are rough, so any near the usual one is taken as it."""
     found = [line for line in found if line.text.strip() and _height(line) < 3 * _width(line)]
     if not found:
         return []

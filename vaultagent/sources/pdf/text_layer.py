@@ -37,7 +37,12 @@ _SPELLED = {
 # TeX's bitmap fonts, which have no names, and its large operators give codes of their own.
 _TEX_CODES = {
     **dict(enumerate(("ff", "fi", "fl", "ffi", "ffl"), 0x1B)),
-    0x0F: "•", 0x88: "•", 0x10: "“", 0x11: "”", 0x15: "–", 0x16: "—",
+    0x0F: "•",
+    0x88: "•",
+    0x10: "“",
+    0x11: "”",
+    0x15: "–",
+    0x16: "—",
 }
 _TEX_OPERATORS = dict(zip("PXQYRZ", "∑∑∏∏∫∫", strict=True))
 

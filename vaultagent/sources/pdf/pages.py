@@ -19,6 +19,7 @@ from vaultagent.sources.pdf import forms, layout, scans, text_layer
 from vaultagent.sources.pdf.lines import Sheet
 from vaultagent.sources.pdf.spelling import letters_of
 
+_SCANNED_PAGES = 100  # read by OCR, at a few seconds each
 _FORMULA_PIECES = 3  # from which a note says that its formulas are flat
 
 
@@ -72,7 +73,7 @@ def _read_scans(
     counts = {"count": len(scanned), "pages": len(sheets)}
     if obstacle := ocr.obstacle():
         return [Message("remark.scan_unread", missing=obstacle.library or "RapidOCR", **counts)]
-    reader, within = scans.ScanReader(), scanned[: limits.PDF_SCANNED_PAGES]
+    reader, within = scans.ScanReader(), scanned[: _SCANNED_PAGES]
     recognised = 0
     for done, number in enumerate(within):
         tell = partial(report, Progress("scanning", done / len(within)))

@@ -7,47 +7,48 @@ subscriptions keeps its own sentences.
 import re
 
 
-def _any_of(*patterns: str) -> re.Pattern[str]:
-    return re.compile("|".join(patterns), re.IGNORECASE)
+def _at_a_word(*patterns: str) -> re.Pattern[str]:
+    """For text in lower case, which is searched several times as fast as with case ignored."""
+    return re.compile(rf"©|\b(?=\w)(?:{'|'.join(patterns)})")
 
 
 _GAP = r"[^.!?]{0,70}"
-_NOTICE = _any_of(
-    r"\b(?:please|to|and|or) subscribe(?! to (?!our|my|the (?:channel|news)))\b",
-    r"\b(?:our|my|this) (?:\w+ ){0,2}(?:newsletter|mailing list|patreon)|\b(?:to|in) your inbox",
-    r"\b(?:already a|become a|as a paid) (?:subscriber|member|patron|supporter)|\bunsubscribe at",
-    r"\b(?:we|this (?:web)?site|our (?:web)?site)(?: \w+){0,3} uses? (?:\w+ ){0,2}cookies",
-    r"\b(?:our use of|accept all|manage) cookies|\bcookie (?:policy|settings|preferences)",
-    r"\bour (?:privacy (?:policy|notice)|terms|journalism|affiliate|editorial|sponsors?)\b",
-    rf"\byou (?:agree|consent) to{_GAP}(?:terms|policy|cookies|receiv)|\byour ad ?blocker",
-    rf"\b(?:we|i) (?:may |might |will |can )?(?:earn|receive|get|make){_GAP}commission",
-    rf"\b(?:contains?|includes?|uses?|are){_GAP}affiliate links|\bamazon associate"
+_NOTICE = _at_a_word(
+    r"(?:please|to|and|or) subscribe(?! to (?!our|my|the (?:channel|news)))\b",
+    r"(?:our|my|this) (?:\w+ ){0,2}(?:newsletter|mailing list|patreon)|(?:to|in) your inbox",
+    r"(?:already a|become a|as a paid) (?:subscriber|member|patron|supporter)|unsubscribe at",
+    r"(?:we|this (?:web)?site|our (?:web)?site)(?: \w+){0,3} uses? (?:\w+ ){0,2}cookies",
+    r"(?:our use of|accept all|manage) cookies|cookie (?:policy|settings|preferences)",
+    r"our (?:privacy (?:policy|notice)|terms|journalism|affiliate|editorial|sponsors?)\b",
+    rf"you (?:agree|consent) to{_GAP}(?:terms|policy|cookies|receiv)|your ad ?blocker",
+    rf"(?:we|i) (?:may |might |will |can )?(?:earn|receive|get|make){_GAP}commission",
+    rf"(?:contains?|includes?|uses?|are){_GAP}affiliate links|amazon associate"
     r"|no extra cost to",
-    r"\ball rights reserved|©|\bmay not be (?:published|reproduced)|\bis licensed under",
-    r"\b(?:click|tap) here|\b(?:follow|contact|email|support) (?:us|me|him|her) (?:on|at)\b",
-    r"\bthanks? (?:you )?for (?:watching|reading|listening)|\bin the comments\b|\bcheck back\b",
-    r"\bthis (?:article|story|post|piece|report|page|content|video|episode|entry) (?:was|has been"
+    r"all rights reserved|may not be (?:published|reproduced)|is licensed under",
+    r"(?:click|tap) here|(?:follow|contact|email|support) (?:us|me|him|her) (?:on|at)\b",
+    r"thanks? (?:you )?for (?:watching|reading|listening)|in the comments\b|check back\b",
+    r"this (?:article|story|post|piece|report|page|content|video|episode|entry) (?:was|has been"
     r"|is|first|originally) (?:\w+ )?(?:publi|upda|corr|appea|spons|repub|posted|edited|brought)",
-    r"\bcontributed (?:reporting|to this)|\b(?:views|opinions) expressed|\bcan be reached at",
-    r"\binformational purposes only|\benable javascript|\byour browser does|\bemail address will",
-    r"\bif you (?:enjoyed|liked) this|\bforward-looking statements"
-    r"|\bfor more (?:information|help)\b",
-    r"\b(?:we|i|the authors?) (?:\w+ ){0,3}(?:thank"
+    r"contributed (?:reporting|to this)|(?:views|opinions) expressed|can be reached at",
+    r"informational purposes only|enable javascript|your browser does|email address will",
+    r"if you (?:enjoyed|liked) this|forward-looking statements"
+    r"|for more (?:information|help)\b",
+    r"(?:we|i|the authors?) (?:\w+ ){0,3}(?:thank"
     r"|(?:are|am) (?:\w+ )?(?:grateful|indebted) to)\b",
-    r"\bthis (?:work|research|study) (?:was|is|has been) (?:\w+ )?(?:supported|funded)",
-    r"\bsuscr[ií]b[ea](?:te|se|nse)\b|\bsuscribir(?:te|os)|\b(?:eres|hazte) (?:suscriptor|socio)",
-    r"\b(?:nuestr[oa]|mi) (?:bolet[ií]n|newsletter|canal)|\ben tu (?:correo|bandeja|buzón)",
-    r"\b(?:usamos|utilizamos|(?:sitio|web|página) (?:usa|utiliza)) (?:las )?cookies",
-    r"\bpolítica de cookies|\bnuestra política de|\bcookies propias|\baceptas? (?:su|el) uso",
-    rf"\b(?:contiene|incluye|son){_GAP}enlaces? (?:de afilia|afiliado)|\bafiliado de amazon",
-    rf"\b(?:recib|gan|obten|llev)\w*mos{_GAP}comisión|\bpodemos \w+ una (?:\w+ )?comisión",
-    r"\bderechos reservados|\breservados todos|\bprohibida (?:su|la) reproducción",
-    r"\b(?:haz|haga) clic|\b(?:pincha|pulsa) aquí|\bs[ií]gue(?:nos|me)\b|\bpuedes seguir(?:nos| a)",
-    r"\bgracias por (?:ver|leer|escuchar)|\ben los comentarios|\bpara más información",
-    r"\best[ea] (?:artículo|nota|noticia|entrada|contenido) (?:se|fue|ha sido|apareció) "
-    r"(?:public|actuali|origin|patrocin)|\bsi te (?:ha gustado|gustó)|\bopiniones expresadas",
-    r"\bagrade(?:cemos|zco)\b|\b(?:autor[ae]s agradecen|queremos agradecer)",
-    r"\beste (?:trabajo|estudio) (?:fue|ha sido) (?:\w+ )?financiado",
+    r"this (?:work|research|study) (?:was|is|has been) (?:\w+ )?(?:supported|funded)",
+    r"suscr[ií]b[ea](?:te|se|nse)\b|suscribir(?:te|os)|(?:eres|hazte) (?:suscriptor|socio)",
+    r"(?:nuestr[oa]|mi) (?:bolet[ií]n|newsletter|canal)|en tu (?:correo|bandeja|buzón)",
+    r"(?:usamos|utilizamos|(?:sitio|web|página) (?:usa|utiliza)) (?:las )?cookies",
+    r"política de cookies|nuestra política de|cookies propias|aceptas? (?:su|el) uso",
+    rf"(?:contiene|incluye|son){_GAP}enlaces? (?:de afilia|afiliado)|afiliado de amazon",
+    rf"(?:recib|gan|obten|llev)\w*mos{_GAP}comisión|podemos \w+ una (?:\w+ )?comisión",
+    r"derechos reservados|reservados todos|prohibida (?:su|la) reproducción",
+    r"(?:haz|haga) clic|(?:pincha|pulsa) aquí|s[ií]gue(?:nos|me)\b|puedes seguir(?:nos| a)",
+    r"gracias por (?:ver|leer|escuchar)|en los comentarios|para más información",
+    r"est[ea] (?:artículo|nota|noticia|entrada|contenido) (?:se|fue|ha sido|apareció) "
+    r"(?:public|actuali|origin|patrocin)|si te (?:ha gustado|gustó)|opiniones expresadas",
+    r"agrade(?:cemos|zco)\b|(?:autor[ae]s agradecen|queremos agradecer)",
+    r"este (?:trabajo|estudio) (?:fue|ha sido) (?:\w+ )?financiado",
 )
 _ADDRESS = re.compile(r"https?://|\bwww\.|\w@\w+\.\w")
 _CALL = re.compile(
@@ -106,12 +107,14 @@ _LONGEST_LINE = 500  # a paragraph that is longer is not one caption, byline or 
 def is_notice(sentence: str) -> bool:
     """Such as a plea to subscribe, a word about cookies or copyright, or thanks."""
     call = _CALL.match(sentence)
-    return bool((call and ":" in sentence[: call.end() + 1]) or _NOTICE.search(sentence))
+    return bool((call and ":" in sentence[: call.end() + 1]) or _NOTICE.search(sentence.lower()))
 
 
 def may_be_notice(sentence: str) -> bool:
     """Also a sentence such as "Sign in to see more", which in a manual might be a real step."""
-    return bool(_CALL.match(sentence) or _ADDRESS.search(sentence) or _NOTICE.search(sentence))
+    return bool(
+        _CALL.match(sentence) or _ADDRESS.search(sentence) or _NOTICE.search(sentence.lower())
+    )
 
 
 def is_caption(paragraph: str) -> bool:

@@ -54,7 +54,7 @@ def for_a_model(content):
         "We thank the wardens of the ponds for their help.",
         "### References\n\nPond ice is thin in the corners.\n\n#### Books\n\nIce grows at night.",
         "### 7. Agradecimientos\n\nLos guardas nos abrieron los estanques.",
-        "**About the author**\n\nAna skates on every pond in the county.",
+        "**About the author**\n\n**Ana Ruiz**\n\nAna skates on every pond in the county.",
         "Acknowledgements. The wardens opened the ponds. Luis carried the drill.",
         "$$\nh = \\begin{cases} a\n- b \\end{cases}\n$$",
         "The thickness is $\\begin{pmatrix} a \\end{pmatrix}$ on every pond.",
@@ -118,6 +118,20 @@ def test_sources_and_notes_are_side_matter_only_at_the_end():
     section = "### Sources\n\nSprings feed the pond from below."
     assert "Sources" in for_a_model(f"{BODY}\n\n{section}\n\n### Outflow\n\nA ditch drains it.")
     assert "Sources" not in for_a_model(f"{BODY}\n\n{section}")
+
+
+def test_a_model_still_gets_text_that_resembles_side_matter():
+    texts = [
+        "References",
+        "A reference is another name for an object.",
+        "Haz clic en Guardar.",
+        "Sign in with your work account.",
+        "Sweden will become a member next year.",
+        "Ponds",
+        *BODY.split("\n\n") * 2,
+    ]
+    content = "\n\n".join(text if "." in text else f"### {text}" for text in texts)
+    assert for_a_model(content) == texts
 
 
 def test_a_writer_is_the_author_only_at_the_end():

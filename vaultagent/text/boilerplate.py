@@ -14,43 +14,50 @@ def _at_a_word(*patterns: str) -> re.Pattern[str]:
 
 _GAP = r"[^.!?]{0,70}"
 _NOTICE = _at_a_word(
-    r"(?:please|to|and|or) subscribe(?! to (?!our|my|the (?:channel|news)))\b",
-    r"(?:our|my|this) (?:\w+ ){0,2}(?:newsletter|mailing list|patreon)|(?:to|in) your inbox",
-    r"(?:already a|become a|as a paid) (?:subscriber|member|patron|supporter)|unsubscribe at",
+    # Subscriptions
+    r"please subscribe|subscribe (?:now|today|to (?:our|my|get|continue|read))|unsubscribe at any",
+    r"(?:our|my|this) (?:\w+ ){0,2}(?:newsletter|patreon)|(?:delivered|straight) to your inbox",
+    r"(?:already a|become a paid) (?:subscriber|member)|your ad ?blocker|our journalism",
+    r"suscr[ií]b[ea](?:te|se)\b|(?:eres|hazte) (?:suscriptor|socio)",
+    r"(?:nuestr[oa]|mi) (?:bolet[ií]n|newsletter)",
+    # Cookies and terms
     r"(?:we|this (?:web)?site|our (?:web)?site)(?: \w+){0,3} uses? (?:\w+ ){0,2}cookies",
-    r"(?:our use of|accept all|manage) cookies|cookie (?:policy|settings|preferences)",
-    r"our (?:privacy (?:policy|notice)|terms|journalism|affiliate|editorial|sponsors?)\b",
-    rf"you (?:agree|consent) to{_GAP}(?:terms|policy|cookies|receiv)|your ad ?blocker",
-    rf"(?:we|i) (?:may |might |will |can )?(?:earn|receive|get|make){_GAP}commission",
-    rf"(?:contains?|includes?|uses?|are){_GAP}affiliate links|amazon associate"
-    r"|no extra cost to",
-    r"all rights reserved|may not be (?:published|reproduced)|is licensed under",
-    r"(?:click|tap) here|(?:follow|contact|email|support) (?:us|me|him|her) (?:on|at)\b",
-    r"thanks? (?:you )?for (?:watching|reading|listening)|in the comments\b|check back\b",
+    rf"our (?:use of cookies|cookie policy|privacy policy)|you (?:agree|consent) to our{_GAP}terms",
+    r"(?:usamos|utilizamos|(?:sitio|web|página) (?:usa|utiliza)) (?:las )?cookies",
+    r"nuestra política de (?:cookies|privacidad)",
+    # Commissions
+    r"(?:we|i) (?:\w+ )?(?:earn|receive|get|make) (?:an? )?(?:small |affiliate )?commission",
+    rf"(?:contains?|includes?|are){_GAP}affiliate links|as an amazon associate",
+    rf"(?:contiene|incluye|son){_GAP}enlaces? (?:de afilia|afiliado)|afiliado de amazon",
+    r"(?:(?:recib|gan|obten|llev)\w*mos|podemos \w+) una (?:pequeña )?comisión",
+    # Copyright and credits
+    r"all rights reserved|material may not be|contributed (?:reporting|to this (?:report|story))",
     r"this (?:article|story|post|piece|report|page|content|video|episode|entry) (?:was|has been"
     r"|is|first|originally) (?:\w+ )?(?:publi|upda|corr|appea|spons|repub|posted|edited|brought)",
-    r"contributed (?:reporting|to this)|(?:views|opinions) expressed|can be reached at",
-    r"informational purposes only|enable javascript|your browser does|email address will",
-    r"if you (?:enjoyed|liked) this|forward-looking statements"
-    r"|for more (?:information|help)\b",
-    r"(?:we|i|the authors?) (?:\w+ ){0,3}(?:thank"
-    r"|(?:are|am) (?:\w+ )?(?:grateful|indebted) to)\b",
-    r"this (?:work|research|study) (?:was|is|has been) (?:\w+ )?(?:supported|funded)",
-    r"suscr[ií]b[ea](?:te|se|nse)\b|suscribir(?:te|os)|(?:eres|hazte) (?:suscriptor|socio)",
-    r"(?:nuestr[oa]|mi) (?:bolet[ií]n|newsletter|canal)|en tu (?:correo|bandeja|buzón)",
-    r"(?:usamos|utilizamos|(?:sitio|web|página) (?:usa|utiliza)) (?:las )?cookies",
-    r"política de cookies|nuestra política de|cookies propias|aceptas? (?:su|el) uso",
-    rf"(?:contiene|incluye|son){_GAP}enlaces? (?:de afilia|afiliado)|afiliado de amazon",
-    rf"(?:recib|gan|obten|llev)\w*mos{_GAP}comisión|podemos \w+ una (?:\w+ )?comisión",
     r"derechos reservados|reservados todos|prohibida (?:su|la) reproducción",
-    r"(?:haz|haga) clic|(?:pincha|pulsa) aquí|s[ií]gue(?:nos|me)\b|puedes seguir(?:nos| a)",
-    r"gracias por (?:ver|leer|escuchar)|en los comentarios|para más información",
     r"est[ea] (?:artículo|nota|noticia|entrada|contenido) (?:se|fue|ha sido|apareció) "
-    r"(?:public|actuali|origin|patrocin)|si te (?:ha gustado|gustó)|opiniones expresadas",
-    r"agrade(?:cemos|zco)\b|(?:autor[ae]s agradecen|queremos agradecer)",
-    r"este (?:trabajo|estudio) (?:fue|ha sido) (?:\w+ )?financiado",
+    r"(?:public|actuali|origin|patrocin)",
+    # Thanks and goodbyes
+    r"(?:we|the authors?) (?:also )?(?:(?:would like|wish) to )?thank\b",
+    r"this (?:work|research|study) (?:was|is|has been) (?:\w+ )?(?:supported|funded)",
+    r"thanks? (?:you )?for (?:watching|reading|listening)|if you (?:enjoyed|liked) this",
+    r"agradecemos a|autor[ae]s agradecen|este (?:trabajo|estudio) (?:fue|ha sido) financiado",
+    r"follow (?:us|me) on|s[ií]guenos|gracias por (?:ver|leer)|si te (?:ha gustado|gustó) est",
 )
-_ADDRESS = re.compile(r"https?://|\bwww\.|\w@\w+\.\w")
+_HINT = _at_a_word(
+    r"https?://|www\.|\w+@\w+\.\w",
+    r"(?:to|and|or) subscribe\b(?! to)|(?:to|in) your inbox|our (?:\w+ )?mailing list",
+    r"become a (?:subscriber|patron)|(?:accept all|manage) cookies|cookie (?:settings|pref)",
+    r"our (?:terms|affiliate|editorial|sponsors?)\b|you (?:agree|consent) to|no extra cost to you",
+    r"(?:click|tap) here|(?:follow|contact|email|support) (?:us|me|him|her) (?:on|at)\b",
+    r"in the comments\b|check back\b|for more (?:information|help)\b|can be reached at",
+    r"is licensed under|(?:views|opinions) expressed|informational purposes only",
+    r"your email address will|sign(?:ing)? up for our",
+    r"enable javascript|your browser does|forward-looking statements|we are (?:\w+ )?grateful",
+    r"suscribir(?:te|os)|nuestro canal|en tu (?:correo|bandeja|buzón)|cookies propias",
+    r"(?:clic|pincha|pulsa) aquí|s[ií]gueme\b|puedes seguir(?:nos| a)|en los comentarios",
+    r"para más información|opiniones expresadas|agrade(?:cemos|zco)\b|queremos agradecer",
+)
 _CALL = re.compile(
     r"\W*(?:subscribe|sign (?:up|in)|log in|register (?:now|for|to)|join (?:our|us)"
     r"|share (?:this|on)"
@@ -112,9 +119,8 @@ def is_notice(sentence: str) -> bool:
 
 def may_be_notice(sentence: str) -> bool:
     """Also a sentence such as "Sign in to see more", which in a manual might be a real step."""
-    return bool(
-        _CALL.match(sentence) or _ADDRESS.search(sentence) or _NOTICE.search(sentence.lower())
-    )
+    lower = sentence.lower()
+    return bool(_CALL.match(lower) or _HINT.search(lower) or _NOTICE.search(lower))
 
 
 def is_caption(paragraph: str) -> bool:

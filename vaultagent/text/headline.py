@@ -30,7 +30,8 @@ _PAUSE = re.compile(r", (?:and|but|so|y|pero) |; | because | porque ")
 _UNFIT = re.compile(
     r"\b(?:i|we|you|me|us|my|our|he|she|they|them|it|this|that|these|those|there|here|if|when|while"
     r"|although|what|thanks?|hello|welcome|yo|nos|te|esto|eso|aquí|si|cuando|aunque|mientras|que"
-    r"|gracias|hola|bienvenid\w+|vamos|voy)\b|[^\w\s'’-]",
+    r"|gracias|hola|bienvenid\w+|vamos|voy)\b|[^\w\s'’-]"
+    r"|\b(?:table|figure|tabla|figura)$",
     re.IGNORECASE,
 )
 

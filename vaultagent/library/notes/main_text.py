@@ -15,6 +15,8 @@ from vaultagent.vault.markup.syntax import MATH
 _BEFORE_AN_ABSTRACT = 1500  # characters of prose
 _LONGEST_ABSTRACT = 3500
 _EDGE_BLOCKS = 3  # how near its start or its end a text presents its author
+_LOWEST_HEADING = 6
+_YEAR = re.compile(r"\b(?:1[89]|20)\d\d")
 _KEYWORDS = re.compile(r" (?:Key ?words|Index Terms|Palabras claves?) ?[:—.]", re.IGNORECASE)
 _ABSTRACT_GOES_ON = re.compile(
     r"(?:background|objectives?|aims?|methods?|results|findings|conclusions?|antecedentes"
@@ -55,30 +57,43 @@ def part_of(blocks: Sequence[Block]) -> Part:
 
 
 def _outside_side_matter(blocks: Sequence[Block]) -> Iterator[Block]:
-    """A section such as "References" runs to the next heading of its rank."""
+    """A section such as "References" runs to the next heading of its rank, or the next post."""
     read = list(accumulate(len(block.text) for block in blocks))
-    later = _later_headings(blocks)
+    own = (at for at, block in enumerate(blocks) if _heads_own_section(block))
+    last_section = max(own, default=0)
     skipping = 0  # the level of the heading whose section is being left out
-    brief = False  # whether it is a box of links, after which the text goes on unannounced
-    for block, so_far, headings_left in zip(blocks, read, later, strict=True):
-        closing = 2 * so_far > read[-1] and not headings_left
-        ends_brief = brief and block.role == "prose" and not block.listed
-        if 0 < block.level <= skipping or block.role == "byline" or ends_brief:
+    is_box = False  # of links, after which the text goes on unannounced
+    for at, block in enumerate(blocks):
+        starts_a_post = block.role == "byline" and block.source.startswith("**")
+        if 0 < block.level <= skipping or starts_a_post or (is_box and _is_paragraph(block)):
             skipping = 0
-        if block.level and not skipping and side_matter.names_side_matter(block.text, closing):
-            skipping = block.level
-            brief = side_matter.names_a_box(block.text) and 3 * so_far < 2 * read[-1]
+        late = 2 * read[at] > read[-1]
+        if block.level and not skipping:
+            skipping = _skipped_level(block, blocks[at + 1 : at + 2], late, at >= last_section)
+            is_box = side_matter.names_a_box(block.text) and 4 * read[at] < 3 * read[-1]
         if not skipping or block.role == "page":
             yield block
 
 
-def _later_headings(blocks: Sequence[Block]) -> list[bool]:
-    """For each block, whether a section of the text itself starts after it."""
-    last = 0
-    for at, block in enumerate(blocks):
-        if block.role == "heading" and not side_matter.names_side_matter(block.text, True):
-            last = at
-    return [at < last for at in range(len(blocks))]
+def _skipped_level(heading: Block, following: Sequence[Block], late: bool, last: bool) -> int:
+    """The level of heading that ends a section of side matter, or 0 if this is none."""
+    if not side_matter.names_side_matter(heading.text, near_the_end=late and last):
+        return 0
+    # A manual may have a section about references, whose paragraphs are not dated entries.
+    explains = any(_is_paragraph(one) and not _YEAR.search(one.text) for one in following)
+    if side_matter.names_references(heading.text) and explains and not (late or last):
+        return 0
+    if side_matter.names_the_author(heading.text):  # whose name may follow in bold
+        return min(heading.level, _LOWEST_HEADING)
+    return heading.level
+
+
+def _heads_own_section(block: Block) -> bool:
+    return bool(block.level) and not side_matter.names_side_matter(block.text, near_the_end=True)
+
+
+def _is_paragraph(block: Block) -> bool:
+    return block.role == "prose" and not block.listed
 
 
 def _is_side_matter(block: Block) -> bool:

@@ -134,13 +134,14 @@ def _draw_groups(canvas: Canvas, groups: Sequence[_Group], source_id: str) -> No
     has_bar = _draw_bar(canvas, [group.panel for group in groups], colours, span, source_id)
     top = _BAR_HEIGHT + 90 if has_bar else 0
     previous = overview_name(source_id)
+    places = _places([group.panel for group in groups])
     for start in range(0, len(groups), columns):
         height = max(group.size[1] for group in groups[start : start + columns])
         for at in range(start, min(start + columns, len(groups))):
             group, name = groups[at], f"{source_id} {groups[at].panel.place}"
             x = left + (at - start) * (width + _COLUMN_GAP)
             box = Box(x, top, width, height if group.size[1] > 0.7 * height else group.size[1])
-            canvas.group(name, box, _label(at, group.panel), colours[at])
+            canvas.group(name, box, _label(places[at], group.panel), colours[at])
             canvas.text(f"{name} text", group.card.moved(box.x, box.y), group.text)
             for number, (still, place) in enumerate(group.stills):
                 canvas.file(f"{name} {number}", place.moved(box.x, box.y), still.path)
@@ -185,10 +186,17 @@ def _draw_bar(
     return True
 
 
-def _label(at: int, panel: Panel) -> str:
+def _label(place: str, panel: Panel) -> str:
     title = " ".join(markdown.prose(panel.title))
     title = title if len(title) <= 30 else title[:29].rstrip() + "…"
-    return inert_value(f"{panel.time or at + 1} · {title}")
+    return inert_value(f"{place} · {title}" if place else title)
+
+
+def _places(panels: Sequence[Panel]) -> list[str]:
+    """Each panel's time or number. Sections that the source has numbered get no second number."""
+    numbered = sum(bool(re.match(r"(?:\d[\d.]*|[IVX]+\\?\.)\\?\.? ", one.title)) for one in panels)
+    counted = 2 * numbered < len(panels)
+    return [one.time or (str(at) if counted else "") for at, one in enumerate(panels, 1)]
 
 
 def _colour(progress: float) -> str:

@@ -1,0 +1,69 @@
+"""A paper's summary, canvas and story hold what it says, and nothing that stands around it."""
+
+from lxml import html
+
+from tests.support.canvas import checked_canvas
+from tests.support.rig import section
+
+ABSTRACT = "We measured the ice on forty ponds. It was thinnest in the corners."
+PAPER = rf"""---
+title: Pond ice
+source: https://journal.example/ice
+canvas: true
+story: true
+tags: [clippings]
+---
+## Abstract
+
+{ABSTRACT}
+
+## 1 Growth
+
+The thickness of the ice grows as $\sqrt{{t}}$ in a steady frost.[^1]
+
+$$
+\begin{{pmatrix}} h \\ t \end{{pmatrix}}
+$$
+
+> [!warning] Never go alone
+> A skater needs ~~five~~ ten centimetres of clear ice.
+
+## 2 Corners
+
+Reeds carry heat up from the mud into the corners.
+
+| Place | Ice |
+| --- | --- |
+| Corner | 6 |
+
+## Acknowledgements
+
+Marta Sanz lent the drill.
+
+## References
+
+1. Stefan, J. On the growth of ice.
+
+[^1]: Thaws were not counted.
+"""
+
+
+def test_a_papers_views_have_its_sections_and_no_side_matter_or_debris(rig):
+    rig.capture(PAPER)
+    note = rig.only_note
+    assert section(note, "Summary") == ABSTRACT == note.get("description")
+    nodes = checked_canvas(rig.root / "Library/Pond ice.canvas")["nodes"]
+    assert [one["label"] for one in nodes if "label" in one] == [
+        "Abstract",
+        "1 Growth",
+        "2 Corners",
+    ]
+    cards = "\n".join(one.get("text", "") for one in nodes)
+    story = html.fromstring((rig.root / "Library/Pond ice.html").read_text(encoding="utf-8"))
+    assert story.xpath("//h2/text()") == ["Abstract", "1 Growth", "2 Corners"]
+    assert story.xpath("//td/text()") == ["Place", "Ice", "Corner", "6"]
+    for view in (cards, story.find("body").text_content()):
+        assert "grows as √t in a steady frost." in view
+        assert "A skater needs ten centimetres" in view
+        for debris in ("Marta", "Stefan", "Thaws", "[^", "[!", "pmatrix", "$"):
+            assert debris not in view

@@ -43,6 +43,7 @@ def titles(*texts):
         ("en", "where t is the time in days."),
         ("en", "The thickness grows as , for small ponds."),
         ("en", "The extensions selected by the server."),
+        ("en", "I agree, the ice is thin."),
         ("en", "With a drill and a long tape."),
         ("en", "Thin Corners in Small Frozen Ponds."),
         ("en", "Why do ponds freeze from the edges?"),

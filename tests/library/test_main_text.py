@@ -52,7 +52,7 @@ def for_a_model(content):
         "Suscríbete para leer más sobre el hielo.",
         "Todos los derechos reservados por el editor.",
         "We thank the wardens of the ponds for their help.",
-        "### References\n\nPond ice is thin in the corners.\n\n#### Books\n\nIce grows at night.",
+        "### References\n\nPond ice was thin in 2004.\n\n#### Books\n\nIce grows at night.",
         "### 7. Agradecimientos\n\nLos guardas nos abrieron los estanques.",
         "**About the author**\n\n**Ana Ruiz**\n\nAna skates on every pond in the county.",
         "Acknowledgements. The wardens opened the ponds. Luis carried the drill.",
@@ -134,6 +134,13 @@ def test_a_model_still_gets_text_that_resembles_side_matter():
     assert for_a_model(content) == texts
 
 
+def test_list_items_are_quoted_only_where_paragraphs_are_few():
+    item = "Pond ice needs frost, calm water and ponds without snow."
+    assert summarise(f"- {item}").text == item
+    summary = summarise(f"- {item}\n\n{BODY}\n\n{BODY}")
+    assert item not in " ".join([summary.text, *summary.points])
+
+
 def test_a_writer_is_the_author_only_at_the_end():
     writer = "Ana Ruiz is a freelance writer who lives in Leeds."
     assert writer not in for_a_model(f"{BODY}\n\n{writer}")
@@ -179,6 +186,7 @@ def test_a_given_abstract_is_the_summary_and_a_closing_resumen_is_not():
         (r"So $\frac{a+b}{2} \geq \sqrt{ab}$ holds", "So (a+b)/2 ≥ √(ab) holds"),
         (r"Let $\alpha_1 * x_{i} * y$ be", "Let α₁ * xᵢ * y be"),
         ("H<sub>2</sub>O covers 5 m<sup>2</sup>.<sup>3</sup>", "H₂O covers 5 m²."),
+        ("Ice floats ([1](https://a.example/1), [2](https://a.example/2)).", "Ice floats."),
         ("==Thin== ice \\[3, 4\\] cracks.\\[5\\] See `a[0]`", "Thin ice cracks. See a[0]"),
     ],
 )

@@ -22,6 +22,7 @@ _CONTINUES = {
         |meanwhile|instead(?!\ of)|otherwise|besides|nevertheless|nonetheless|additionally|plus
         |consequently|similarly|likewise|conversely|alternatively|accordingly|equally|indeed|again
         |finally|lastly|next,|second(?:ly)?,|third(?:ly)?,|later|afterwards?|soon|anyway|rather,
+        |i\ (?:dis)?agree|same|exactly|agreed|thanks|thank\ you|apologies|sorry|hi|hey|hello
         |yes|no,|well,|here|there,|which|specifically|even\ so|even\ then|since\ then|of\ course
         |for\ (?:example|instance)|in\ (?:fact|addition,|contrast,|other\ words|turn|particular)
         |as\ (?:a\ result,|such|mentioned|noted|shown|above)|on\ the\ (?:other\ hand|contrary)
@@ -33,6 +34,7 @@ _CONTINUES = {
         |sus?|les?
         |est(?:[ea]|[oa]s)(?!\ (?:artículo|trabajo|estudio|guía|informe|libro|documento|vídeo|año
             |semana|mes|lunes|martes|miércoles|jueves|viernes|sábado|domingo|investigación)\b)
+        |gracias(?!\ a)|hola|(?:estoy\ )?de\ acuerdo,
         |dich[oa]s?|tal(?:es)?|amb[oa]s|otr[oa]s?|pero|y|e|o|ni|sino|pues|así|entonces|además
         |también
         |tampoco|asimismo|igualmente|luego|después(?!\ de)|finalmente|incluso|ahí|allí|aquí|sí|no,
@@ -47,12 +49,13 @@ _CONTINUES = {
 _POINTS_BACK = {
     "en": r"""
         (?:[\w']+,?\ ){1,2}(?:he|she|him|them|they|these|those|this(?!\ (?:paper|article|study|work
-            |guide|post|tutorial|talk|video|year|week|month))|that(?=,))\b
+            |guide|post|tutorial|quickstart|talk|video|year|week|month))|that(?=,))\b
         |(?:in|on|at|for|after|before|by|with|from|during|despite|if|when|all)\ (?:that|such|his|her
             |their|it)\b
         |[^,]{1,60},\ (?:however|though|too|meanwhile|in\ turn|for\ (?:example|instance))[,.]
         |(?:in|on|at|after|before|by|during|according\ to)\ [^,]{1,40},\ (?:he|she|they|it)\b
         |(?:\S+\ ){1,4}also\b
+        |(?:from|with|in|for|by|as|unlike|like|despite)\ [^,]{1,120},\ (?:this|these|they)\b
         |(?:in|on|at|after|before|during|given|if|when|while|although|as)\ [^,]{0,40}\b(?:he|she)\b
         |the\ (?:\w+\ )?(?:company|firm|giant|couple)\ (?:\w+ed|is|has|was|had|will|said|says)\b
     """,
@@ -67,7 +70,8 @@ _POINTS_BACK = {
 _POINTS_ELSEWHERE = re.compile(
     r"""
       \b(?:he|she|they)\ (?:said|says|added|adds|told|wrote|writes|explained|explains|noted)\b
-    | \b(?:said|says)\ (?:he|she)\b | \b(?:as\ follows|the\ (?:latter|above)|aforementioned)\b
+    | \b(?:said|says)\ (?:he|she)\b | \b(?:as\ follows|this\ one|the\ (?:latter|above)
+        |aforementioned)\b
     | \bthe\ following\b(?!\ (?:day|week|month|year|morning|season|spring|summer|autumn|winter))
     | \b(?:above|below|here|though)(?:[.,):]|\ (?:shows?|is|are)\b)
     | \b(?:shown|listed|tables?|examples?|lists?|links?|code|steps|forms?|see)\ (?:above|below)\b
@@ -86,7 +90,7 @@ _DEBRIS = re.compile(
     r"[\\{}|→►•·�]|[_^]\(|\w\^\w|\$\$|\d:\d\d:\d\d|\(\s*[,;]?\s*\)(?<!\w\(\))|\s[,.;](?:\s|$)"
     r"|\b[a-z]{3,20}[.!?][\"”’]?[A-Z][a-z]|(?:/[\w.-]+){3}|(?: [^\W\daeouyAI]\b){3}"
     r"|\[(?:…|\.\.\.)\]"
-    r"|^\d{4}-\d\d-\d\d |\d out of 5\b| \[\d+[],]"
+    r"|^\d{4}-\d\d-\d\d |\d out of 5\b|\d (?:tsp|tbsp)\.$| \[\d+[],]"
 )
 _DANGLES = re.compile(r"\b(?:the|an|and|or|el|la|los|las|de|del|y|en|e\.g|i\.e|et al|vs)\.$")
 # How a phrase starts that has no subject, unless a main clause follows a comma.

@@ -51,7 +51,7 @@ Marta Sanz lent the drill.
 def test_a_papers_views_have_its_sections_and_no_side_matter_or_debris(rig):
     rig.capture(PAPER)
     note = rig.only_note
-    assert section(note, "Summary") == ABSTRACT == note.get("description")
+    assert section(note, "summary") == ABSTRACT == note.get("description")
     nodes = checked_canvas(rig.root / "Library/Pond ice.canvas")["nodes"]
     assert [one["label"] for one in nodes if "label" in one] == [
         "Abstract",

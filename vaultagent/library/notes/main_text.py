@@ -15,6 +15,7 @@ from vaultagent.vault.markup.syntax import MATH
 _BEFORE_AN_ABSTRACT = 1500  # characters of prose
 _LONGEST_ABSTRACT = 3500
 _EDGE_BLOCKS = 3  # how near its start or its end a text presents its author
+_ENOUGH_PARAGRAPHS = 6
 _LOWEST_HEADING = 6
 _YEAR = re.compile(r"\b(?:1[89]|20)\d\d")
 _KEYWORDS = re.compile(r" (?:Key ?words|Index Terms|Palabras claves?) ?[:—.]", re.IGNORECASE)
@@ -48,10 +49,14 @@ def part_of(blocks: Sequence[Block]) -> Part:
     prose = [block for block in worded if block.role == "prose"]
     # Quotations are other people's words, unless the text is mostly made of them, as a thread is.
     quotes_aside = 3 * sum(block.quoted for block in prose) < len(prose)
+    # An item leans on the line that leads into its list, so paragraphs are better where they serve.
+    items_aside = sum(not block.listed for block in prose) >= _ENOUGH_PARAGRAPHS
     asides = frozenset(
         at
         for at, block in enumerate(worded)
-        if block.role != "prose" or (block.quoted and quotes_aside)
+        if block.role != "prose"
+        or (block.quoted and quotes_aside)
+        or (block.listed and items_aside)
     )
     return Part(tuple(block.text for block in worded), asides=asides)
 

@@ -23,6 +23,7 @@ _CITATION_MARK = re.compile(
     r"(?:(?<=[.,;:”\")])| (?<=[^\W\d]{3} ))(?:\[\d{1,3}(?:[,–-] ?\d{1,3})*\])+"
     r"|(?<=[.,;:”\"])[⁰¹²³⁴⁵⁶⁷⁸⁹]+"
 )
+_LINKED_CITATION = re.compile(r" \((?:\[\d{1,3}\]\([^()\s]*\)(?:, )?)+\)")
 # Without its struck ending, "The sale is on ~~Friday~~." would say something else.
 _STRUCK_ENDING = re.compile(
     r"\b(is|are|was|were|be|on|at|in|to|for|by|of|costs?|es|son|será|el|la|a|en|de|cuesta) "
@@ -65,7 +66,8 @@ def blocks_of(content: str) -> list[Block]:
 def plain(line: str) -> str:
     """A line of Markdown as the words that a reader would say."""
     if _MARKUP.search(line):
-        line = _STRUCK_ENDING.sub(r"\1…", _PICTURE.sub("", line))
+        line = _LINKED_CITATION.sub("", _PICTURE.sub("", line))
+        line = _STRUCK_ENDING.sub(r"\1…", line)
         (inline,) = markdown.parser(owners_marks=True).parseInline(line)
         for token in inline.children or ():
             if token.type == "math_inline" and (written := formulas.in_characters(token.content)):

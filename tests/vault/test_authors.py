@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.vault.test_inert import PIECES, READER
+from tests.vault.test_inert import KEPT_TAGS, PIECES, READER
 from vaultagent.channels.formatting import from_markdown
 from vaultagent.mind.turn.citations import cited
 from vaultagent.search.passages import without_markup
@@ -39,7 +39,7 @@ def assert_nothing_runs(text):
         assert token.type != "html_block" and "dataviewjs" not in token.info
         for part in [token, *(token.children or ())]:
             assert part.type != "image"
-            assert part.type != "html_inline" or part.content == "<br>"
+            assert part.type != "html_inline" or part.content in KEPT_TAGS
             assert part.type != "link_open" or not part.attrs["href"].startswith("obsidian")
             assert part.type == "inline" or "<%" not in part.content
             if part.type in ("fence", "code_block", "code_inline"):
@@ -50,6 +50,11 @@ def assert_nothing_runs(text):
 def test_formatting_keeps_every_byte(text):
     assert cited(text, resolve, "en").markdown == text
     assert of_edit("Mine.\n", f"Mine.\n\n{text}\n") == f"Mine.\n\n{text}\n"
+
+
+@pytest.mark.parametrize("text", ["[^1]: <sub>\n`<img src=x>`", "[^1]: 1. \t= x", "[^1]:\n\t\t= x"])
+def test_a_footnote_hides_nothing_that_runs_or_loads(text):
+    assert_nothing_runs(of_model(text))
 
 
 @settings(max_examples=1000)

@@ -1,7 +1,7 @@
 """Between Markdown and a chat's text, whose styles are kept beside it and so need no escaping."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -9,21 +9,19 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
-from vaultagent.vault.markup import markdown
+from vaultagent.vault.markup import markdown, plain_words, syntax
 from vaultagent.vault.markup.inert import contained, inert
-from vaultagent.vault.markup.stretches import MATH
 
 MOST_UNITS = 4_000  # Telegram takes 4,096
 MOST_SPANS = 100
 VAULT_ONLY = "↗"  # a wikilink with this label is left out of a chat
 
 _WIKILINK = re.compile(r"!?\[\[([^\[\]|#\n]+)(?:#[^\[\]|\n]*)?(?:\|([^\[\]\n]*))?\]\]")
-# A chat cannot draw math, so it gets the formula as typed.
-_LITERAL = re.compile(f"{markdown.LITERAL_STAR.pattern}|{MATH.pattern}")
 _VISIBLE = re.compile(r"\S")
 _STYLES = {
     "strong": "bold",
     "heading": "bold",
+    "callout_title": "bold",
     "em": "italic",
     "s": "strikethrough",
     "link": "text_link",
@@ -67,8 +65,9 @@ def units(text: str) -> int:
 
 
 def from_markdown(text: str) -> Formatted:
-    writer = _Writer()
-    writer.write(_parser().parse(text))
+    tokens = _parser().parse(text)
+    writer = _Writer({one.meta["label"] for one in tokens if one.type == "footnote_reference_open"})
+    writer.write(tokens)
     spans = sorted(writer.spans, key=lambda span: (span.start, -span.end))
     return Formatted(writer.text, tuple(spans)).between(0, len(writer.text))
 
@@ -79,7 +78,7 @@ def to_markdown(said: Formatted, outside: bool) -> str:
 
     def plain(text: str) -> str:
         if outside:
-            return _escaped(text)
+            return markdown.escape_dollars_too(text)
         return text.replace("`", "\\`") if has_url else text  # two stray ones would hide the link
 
     written, at = "", 0
@@ -118,16 +117,11 @@ def _cut(text: str, latest: int) -> int:
     return next((at for at in places if not _CLINGING.match(text, at)), latest)
 
 
-def _escaped(text: str) -> str:
-    """A chat has no math, so each dollar is only a dollar."""
-    return markdown.escape(text).replace("$", "\\$")
-
-
 def _piece(span: Span, words: str) -> str:
     line = " ".join(words.split())
     match span.style:
         case "text_link" if re.match(r"(?i)https?://", span.url):
-            return markdown.link(_escaped(line or span.url), span.url)
+            return markdown.link(markdown.escape_dollars_too(line or span.url), span.url)
         case "url" if "://" not in words:  # a word such as notes.md is marked as one too
             return f"https://{words}" if "/" in words else ""
         case "code" if line:
@@ -150,7 +144,8 @@ def _parser() -> MarkdownIt:
         return True
 
     def literal(state: StateInline, silent: bool) -> bool:
-        if not (found := _LITERAL.match(state.src, state.pos)) or found.end() > state.posMax:
+        found = markdown.LITERAL_STAR.match(state.src, state.pos)
+        if not found or found.end() > state.posMax:
             return False
         if not silent:
             state.pending += found[0]
@@ -160,11 +155,12 @@ def _parser() -> MarkdownIt:
     parser = MarkdownIt("commonmark", {"html": False, "maxNesting": 60})
     parser.enable(["table", "strikethrough"]).inline.ruler.before("link", "wikilink", wikilink)
     parser.inline.ruler.before("emphasis", "literal", literal)
-    return parser
+    return parser.use(syntax.add_formatting)
 
 
 class _Writer:
-    def __init__(self) -> None:
+    def __init__(self, footnotes: Collection[str]) -> None:
+        self._footnotes = footnotes
         self.text = ""
         self.spans: list[Span] = []
         self._open: list[Span] = []
@@ -172,7 +168,11 @@ class _Writer:
         self._gap = ""
 
     def write(self, tokens: Sequence[Token]) -> None:
-        for token in tokens:
+        rest = iter(tokens)
+        for token in rest:
+            if token.type in ("sub_open", "sup_open"):
+                self._add(plain_words.script(token, rest))
+                continue
             name = token.type.removesuffix("_open").removesuffix("_close")
             if name in _STYLES:
                 self._style(_STYLES[name], token)
@@ -184,6 +184,20 @@ class _Writer:
                 self.write(token.children or ())
             case "text" | "image", _:
                 self._add(token.content)
+            case "math_inline", _:  # a chat cannot draw math, so it gets the formula as typed
+                self._add(token.markup + token.content + token.markup)
+            case "math_block", _:
+                self._add(f"$${token.content}$$")
+                self._gap = "\n" if self._lists else "\n\n"
+            case "footnote_mark", _:
+                label = token.meta["label"]  # one with no note may be a pattern, such as [^a-z]
+                self._add(f"[{label}]" if label in self._footnotes else token.content)
+            case "footnote_reference", 1:
+                self._add(f"[{token.meta['label']}] ")
+            case "callout_title", 1:
+                self._add(token.meta["default"])
+            case "footnote_inline", _:
+                self._add(" (" if token.nesting > 0 else ")")
             case "wikilink", _:
                 self._add(token.content, "italic")
             case "code_inline", _:
@@ -206,7 +220,7 @@ class _Writer:
                 self._add("  " * (len(self._lists) - 1) + marker)
             case "th" | "td", -1:
                 self._gap = " | "
-            case "list_item" | "tr", -1:
+            case "list_item" | "tr" | "callout_title", -1:
                 self._gap = "\n"
             case "paragraph" | "heading" | "table", -1:
                 self._gap = "\n" if self._lists else "\n\n"

@@ -28,6 +28,7 @@ _FENCED = re.compile(
     r"^[> \t]{0,40}+(`{3,}+|~{3,}+)[^`\n]*+$(?P<code>.*?)(?:^[> \t]*\1[`~]*[ \t]*$|\Z)",
     re.MULTILINE | re.DOTALL,
 )
+_STRUCK = re.compile(r"(?<![\\~])~~(?=[^\s~])(?:[^~\n]|~(?!~)|\n(?![ \t>]*\n))++(?<=\S)~~")
 _ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])")
 # While marks are taken out, punctuation that is part of the words stands as lone surrogates.
 _SHELTER = {ord(sign): 0xD800 + ord(sign) for sign in string.punctuation}
@@ -47,14 +48,24 @@ _NOT_WORDS = [
         (r"\*\*(?<![A-Za-z0-9]\*\*)(?=\S)((?:[^*]|\*(?!\*))++\*?)(?<=\S)\*\*", r"\1"),
         (r"\*(?<![A-Za-z0-9*]\*)(?=\S)([^*]++)(?<=\S)\*(?![A-Za-z0-9])", r"\1"),
         (r"==(?<![A-Za-z0-9=]==)(?=\S)((?:[^=]|=(?!=))++)(?<=\S)==", r"\1"),
-        (r"~~(?=\S)([^~]++)(?<=\S)~~", r"\1"),
+        (rf"{_STRUCK.pattern}|<(?:del|s)>[^<]*+</(?:del|s)>", ""),
+        (r"^\[\^[^\s\[\]]{1,200}\]:|\[\^[^\s\[\]]{1,200}\]|</?su[bp]>", ""),
+        (r"\^\[([^\[\]]*+)\]", r" (\1)"),
         (r"[🖼\u200b\ufeff\x00]|%%", ""),
     )
 ]
 _ENTITY = re.compile(r"&#?\w{1,30};")
 _LONG_RUN = re.compile(r"([!-~]{80})[!-~]+")
 
-Shape = Literal["prose", "item", "code", "heading"]
+Shape = Literal["prose", "item", "code", "heading", "title"]  # the last is a callout's first line
+_SHAPES: dict[str, Shape] = {
+    "paragraph_open": "prose",
+    "math_block": "prose",
+    "callout_title_open": "title",
+    "tr_open": "item",
+    "fence": "code",
+    "code_block": "code",
+}
 
 
 @dataclass(frozen=True)
@@ -80,7 +91,10 @@ class _Block:
 
 
 def without_markup(text: str) -> str:
-    """The words that a reader would see. A sign that is no mark stays, as in `12*34`."""
+    """The words that a reader would see, but for struck ones.
+
+    A sign that is no mark stays, as in `12*34`.
+    """
     text = _FENCED.sub(lambda fence: fence["code"].translate(_SHELTER), text)
     text = "\n".join(map(_with_code_sheltered, text.split("\n")))
     text = MATH.sub(lambda math: math[0].translate(_SHELTER), text)
@@ -123,7 +137,7 @@ def pieces(whole: Passage) -> Iterator[Passage]:
     line = whole.line_start
     for text in _even_parts(whole.text):
         start = line + text[: len(text) - len(text.lstrip())].count("\n")
-        if re.search(r"[^\W_]", text):
+        if re.search(r"[^\W_]", _STRUCK.sub("", text) if not whole.code else text):
             end = start + text.strip().count("\n")
             yield replace(whole, text=text.strip(), line_start=start, line_end=end)
         line += text.count("\n")
@@ -133,10 +147,13 @@ def _even_parts(text: str) -> Iterator[str]:
     if len(text.encode(errors="replace")) <= LONGEST:
         yield text
         return
+    unstruck = _STRUCK.sub(lambda words: "\0" * len(words[0]), text)
     left = sum(_weight(atom[0]) for atom in _ATOM.finditer(text))
     start = size = 0
     for atom in _ATOM.finditer(text):
         size += _weight(atom[0])
+        if unstruck[atom.end() - 1 : atom.end() + 1] == "\0\0":  # each half would read as current
+            continue
         even = left / -(-left // LONGEST)
         at_pause = size >= 0.7 * even and left > LONGEST and _PAUSE.search(atom[0])
         if (at_pause or size >= LONGEST) and left - size > LONGEST // 10:
@@ -169,9 +186,9 @@ def _blocks(body: str) -> Iterator[_Block]:
             trail = [one for one in trail if one[0] < token.tag]
             trail.append((token.tag, without_markup(following.content[:1000])[:200]))
             bare = _Block(start, end, "heading", tuple(title for _, title in trail), container)
-        elif token.type in ("paragraph_open", "tr_open", "fence", "code_block"):
-            item = listed or token.type == "tr_open"
-            shape: Shape = "code" if not token.nesting else "item" if item else "prose"
+        elif token.type in _SHAPES:
+            shape = _SHAPES[token.type]
+            shape = "item" if listed and shape == "prose" else shape
             bare = None
             yield _Block(start, end, shape, headings, container)
     if bare:
@@ -195,7 +212,9 @@ def _speakers(blocks: Sequence[_Block], lines: Sequence[str]) -> set[str]:
 def _units(
     blocks: Sequence[_Block], lines: Sequence[str], speakers: set[str]
 ) -> list[tuple[_Block, str]]:
-    """Each turn of a chat stands alone. Short items of one list or table go together."""
+    """Each turn of a chat stands alone. Short items of one list or table go together, and so do
+    a callout's title and its first paragraph.
+    """
     units: list[tuple[_Block, str]] = []
     for block in blocks:
         span = range(block.start, block.end) if speakers and block.shape != "code" else ()
@@ -205,7 +224,9 @@ def _units(
                 units.append((replace(block, start=start, end=end, shape="prose"), name))
             continue
         last = units[-1][0] if units else None
-        if (
+        if last and (last.shape, block.shape, last.end) == ("title", "prose", block.start):
+            units[-1] = (replace(last, end=block.end, shape="prose"), "")
+        elif (
             last
             and last.shape == block.shape == "item"
             and not _BLOCK_ID.search("\n".join(lines[last.start : block.start]))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from vaultagent.vault.markup import markdown
 from vaultagent.vault.markup.inert import CODE_LANGUAGES
 from vaultagent.vault.markup.stretches import Stretch, Stretches
 from vaultagent.vault.markup.tex import HAZARDOUS_COMMAND, ZERO_WIDTH
@@ -122,7 +123,8 @@ def _queries(parts: Stretches) -> Iterator[Hazard]:
     text = parts.text
     openers = [*_FENCE.finditer(text), *re.finditer("`+", text)]
     starts = [one.end() for one in openers if _may_open(one, parts.at(one.start()))]
-    for token in parts.tokens:
+    in_footnotes = markdown.blocks(text) if "[^" in text else []
+    for token in [*parts.tokens, *in_footnotes]:
         if token.type == "code_block" and token.content.lstrip().startswith(("=", "$=")):
             starts.append(text.index(token.content.split()[0], parts.extent(token)[0]))
     for start in starts:
@@ -159,6 +161,7 @@ def _is_harmless_tag(text: str, start: int) -> bool:
     if not (tag := _HARMLESS_TAG.match(text, start)):
         return False
     before = text[max(0, start - 200) : start].rpartition("\n")[2]
+    before = re.sub(r"\[\^[^\s\]]+\]:", "", before)  # a footnote's text starts a line too
     after = text[tag.end() : tag.end() + 200].partition("\n")[0]
     is_link = "@" in tag[0] or ":" in tag[0]
     return bool(is_link or after.strip() or re.search(r"[^\s>*+\d.)-]", before))

@@ -31,6 +31,7 @@ _LANGUAGES = """
     toml ts tsx typescript vim xml yaml yml zig zsh
 """
 CODE_LANGUAGES = frozenset(_LANGUAGES.split())
+_ESCAPE_OR_MATH = re.compile(rf"\\.|{syntax.MATH.pattern}")
 _HTML_LINE = re.compile(r"^[ \t>*+\d.)-]*(?=<(?!https?:)[A-Za-z/!?])", re.MULTILINE)
 SOURCE_LABEL = "-source"  # ends a footnote's label where the owner has used the same one
 _ACTIVE_IN_A_VALUE = re.compile(
@@ -62,10 +63,11 @@ def inert_line(text: str) -> str:
 def inert_prose(text: str) -> str:
     """As `inert_line`, for words that may quote a formula, which stays one."""
     line = " ".join(CONTROLS.sub("", text).split())
-    formulas = [one for one in syntax.MATH.finditer(line) if syntax.is_meant(one)]
+    formulas = (one for one in _ESCAPE_OR_MATH.finditer(line) if one[0].startswith("$"))
     pieces, at = [], 0
     for one in formulas:
-        if not line[one.end() : one.end() + 1].isalnum():  # as in $HOME/$USER
+        runs_on = line[one.end() : one.end() + 1].isalnum()  # as in $HOME/$USER
+        if syntax.is_meant(one) and not runs_on:
             pieces += [markdown.escape_dollars_too(line[at : one.start()]), one[0]]
             at = one.end()
     rest = markdown.escape_dollars_too(line[at:])

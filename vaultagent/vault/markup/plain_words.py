@@ -36,6 +36,12 @@ def paragraphs(tokens: Sequence[Token]) -> list[str]:
     return [paragraph for paragraph in found if paragraph]
 
 
+def script(opening: Token, tokens: Iterator[Token]) -> str:
+    """The sub- or superscript that opens here as plain text, such as ². Consumes its tokens."""
+    words = "".join(map(_own_words, _inside(opening, tokens)))
+    return _flattened(opening.tag, words.replace(_GAP, ""))
+
+
 def _words(tokens: Iterator[Token]) -> str:
     pieces = []
     for token in tokens:
@@ -43,7 +49,7 @@ def _words(tokens: Iterator[Token]) -> str:
             _inside(token, tokens)
             pieces.append(_GAP)
         elif token.type in ("sub_open", "sup_open"):
-            pieces.append(_script(token.tag, _inside(token, tokens)))
+            pieces.append(_script(token, tokens))
         else:
             pieces.append(_own_words(token))
     return "".join(pieces)
@@ -77,14 +83,18 @@ def _inside(opening: Token, tokens: Iterator[Token]) -> list[Token]:
     return inside
 
 
-def _script(tag: str, inside: Sequence[Token]) -> str:
-    """A sub- or superscript as plain text. A raised link or [1] only cites a source."""
+def _script(opening: Token, tokens: Iterator[Token]) -> str:
+    """As `script`, but a raised link or [1] only cites a source, and is left out."""
+    inside = _inside(opening, tokens)
     words = "".join(map(_own_words, inside))
-    linked = any(token.type == "link_open" for token in inside)
-    if len(words.split()) > 2:  # small print
+    linked = any(token.type == "link_open" for token in inside) and len(words.split()) <= 2
+    cites = opening.tag == "sup" and (linked or _CITATION.fullmatch(words))
+    return _GAP if cites else _flattened(opening.tag, words)
+
+
+def _flattened(tag: str, words: str) -> str:
+    if len(words.split()) > 2 or _CITATION.fullmatch(words):  # small print, or a mark
         return words
-    if tag == "sup" and (linked or _CITATION.fullmatch(words)):
-        return _GAP
     if all(character in _SCRIPTS[tag] for character in words):
         return "".join(_SCRIPTS[tag][character] for character in words)
     if tag == "sub" or _ENDING.fullmatch(words):

@@ -74,6 +74,7 @@ def _callout_title(state: StateBlock, start: int, end: int, silent: bool) -> boo
     opening.markup = f"[!{found['kind']}]{found['fold']}"
     title = state.push("inline", "", 0)
     title.content, title.children = line[found.end() :].strip(), []
+    opening.meta = {"default": "" if title.content else found["kind"].capitalize()}  # the title
     opening.map = title.map = [start, start + 1]
     state.push("callout_title_close", "p", -1)
     state.line = start + 1

@@ -10,7 +10,7 @@ from tests.vault.test_inert import READER, assert_inert
 from vaultagent.channels import formatting
 from vaultagent.channels.formatting import Formatted, Span
 from vaultagent.vault.markup import markdown, sections
-from vaultagent.vault.markup.inert import contained, inert, inert_line, inert_value
+from vaultagent.vault.markup.inert import contained, inert, inert_line, inert_prose, inert_value
 
 PAGES = [
     "# Top\n\nSee **[a](https://e.org/a 't')**, `= x` and ![i](https://e.org/i.png) #tag ^id",
@@ -58,6 +58,7 @@ def nothing_active_survives(text):
         assert_inert(safe, clipped=safe is clip)
         assert _stays_in_its_section(safe)
         assert _leaves_no_math_open(safe)
+    assert_inert(inert_prose(text))
     assert not re.search(r"<%|\[\[|!\[|\]\(|<[A-Za-z]|`\s*\$?=|\n", inert_value(text))
 
 
@@ -87,7 +88,7 @@ def a_message_is_safe_in_a_note(text, marks):
 
 
 def _every_treatment(text):
-    for treat in (inert, inert_line, inert_value, contained, markdown.prose):
+    for treat in (inert, inert_line, inert_prose, inert_value, contained, markdown.prose):
         treat(text)
     inert(text, clipped=True)
 

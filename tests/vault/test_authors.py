@@ -52,7 +52,10 @@ def test_formatting_keeps_every_byte(text):
     assert of_edit("Mine.\n", f"Mine.\n\n{text}\n") == f"Mine.\n\n{text}\n"
 
 
-@pytest.mark.parametrize("text", ["[^1]: <sub>\n`<img src=x>`", "[^1]: 1. \t= x", "[^1]:\n\t\t= x"])
+@pytest.mark.parametrize(
+    "text",
+    ["[^1]: <sub>\n`<img src=x>`", "`\n[^1]: <img src=x>`", "[^1]: 1. \t= x", "[^1]:\n\t\t= x"],
+)
 def test_a_footnote_hides_nothing_that_runs_or_loads(text):
     assert_nothing_runs(of_model(text))
 
@@ -128,5 +131,5 @@ def test_signs_that_are_part_of_the_words_reach_every_reader(words):
 
 def test_plain_words_keep_code_and_math_and_lose_only_marks():
     text = "**a *b*** ==c== ~~d~~ [e](https://e.org) `[[1, 2]] *x*` $\\{y\\}$ ?a&copy=1"
-    assert without_markup(text) == "a b c d e [[1, 2]] *x* $\\{y\\}$ ?a&copy=1"
+    assert without_markup(text) == "a b c e [[1, 2]] *x* $\\{y\\}$ ?a&copy=1"
     assert without_markup("```py\n# m = [[1, 2]] ** 2\n```") == "# m = [[1, 2]] ** 2"

@@ -73,7 +73,7 @@ def _read_scans(
     counts = {"count": len(scanned), "pages": len(sheets)}
     if obstacle := ocr.obstacle():
         return [Message("remark.scan_unread", missing=obstacle.library or "RapidOCR", **counts)]
-    reader, within = scans.ScanReader(), scanned[: _SCANNED_PAGES]
+    reader, within = scans.ScanReader(), scanned[:_SCANNED_PAGES]
     recognised = 0
     for done, number in enumerate(within):
         tell = partial(report, Progress("scanning", done / len(within)))

@@ -21,6 +21,7 @@ MATH = re.compile(
 _ENTANGLED = re.compile(
     r"`|\[\[[^\[\]\0]*+\0|\]\((?![^\s()\0]*+\))|://[^\s\0:]*+\0|\]\[[^\[\]\0]*+\0|<[^\s<>\0]++\0"
 )
+_FOOTNOTE_BELOW = re.compile(r"\n[ \t>]*+\[\^[^\s\[\]]++\]:")  # it ends the paragraph, and any code
 _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])|&lt;")
 
 
@@ -85,6 +86,7 @@ class Stretches:
         spans = [Stretch("code", start + one.start, start + one.end) for one in found]
         marks = ("$", "\n", "|") if in_table else ("$", "\n")
         sure = not _ENTANGLED.search(rest) and not self._shares(rest, spans, marks)
+        sure = sure and not _FOOTNOTE_BELOW.search(block)
         return [replace(one, sure=sure) for one in spans]
 
     def _shares(self, rest: str, code: list[Stretch], marks: tuple[str, ...]) -> bool:

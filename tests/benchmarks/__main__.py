@@ -11,7 +11,16 @@ from tests.benchmarks.bench import Bench
 from tests.support import isolation
 
 FOLDERS = {
-    "reading": ("articles", "documents", "markup", "recordings", "slides", "speech", "web"),
+    "reading": (
+        "articles",
+        "documents",
+        "facts",
+        "markup",
+        "recordings",
+        "slides",
+        "speech",
+        "web",
+    ),
     "finding": ("index", "memory", "recall", "related"),
     "running": (
         "faults",

@@ -2,27 +2,25 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
-from urllib.parse import urljoin
+from urllib.parse import urljoin, urlsplit
+
+from vaultagent.sources.html.elements import code, dom, embeds, pictures, type_styles
 
 _UNSEEN = """
-    head script style template noscript svg nav button select textarea input iframe object embed
-    canvas video audio dialog map datalist rp rt
-"""
-_BLOCKS = """
-    address article aside blockquote body caption center dd details div dl dt fieldset figcaption
-    figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li main menu ol p section summary
-    table td th tr ul
+    head script style template noscript svg nav button select textarea input canvas dialog map
+    datalist rp rt
 """
 _UNSEEN_TAGS = frozenset(_UNSEEN.split())
-_BLOCK_TAGS = frozenset(_BLOCKS.split())
-_EMPHASIS = {"b": "**", "strong": "**", "i": "*", "em": "*", "del": "~~", "s": "~~", "strike": "~~"}
-_LANGUAGE = re.compile(r"(?:language|lang|highlight-source|highlight|brush:)[- ]([\w+#]+)")
-_LINE_NUMBERS = re.compile(r"\b(line-?numbers?-rows|linenos?|gutter|lnt?|line-number)(?![\w-])")
-_DECORATION = re.compile(r"avatar|icon|logo|emoji|spacer|pixel|badge|sprite|placeholder", re.I)
-_SMALLEST_IMAGE = 50
-_SUPERSCRIPT = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
+_EMPHASIS = {"b": "**", "strong": "**", "i": "*", "em": "*"}
+_PICTURE_FILE = re.compile(r"\.(jpe?g|png|gif|webp|avif|svg)", re.IGNORECASE)
+
+
+@dataclass(eq=False)
+class Footnote:
+    label: str
+    body: "Block"
 
 
 @dataclass(frozen=True)
@@ -30,6 +28,11 @@ class Style:
     emphasis: str = ""
     link: str = ""
     code: bool = False
+    anchor: bool = False  # inside a link, even one whose address cannot be used
+    struck: bool = False
+    script: str = ""  # "sub" or "sup"
+    formula: str = ""  # "inline" or "display", for text that is TeX
+    note: Footnote | None = None  # for the mark of a footnote, which has no text
 
 
 @dataclass(eq=False)
@@ -42,6 +45,7 @@ class Leaf:
 class Line(Leaf):
     spans: list[tuple[str, Style]] = field(default_factory=list)
     continues: bool = False  # it follows a single <br>
+    embed: bool = False  # it is the link to a player or a frame that stood here
 
     @property
     def text(self) -> str:
@@ -49,7 +53,14 @@ class Line(Leaf):
 
     @property
     def linked(self) -> int:
-        return sum(len(text.strip()) for text, style in self.spans if style.link)
+        return sum(len(text.strip()) for text, style in self.spans if style.anchor)
+
+    @property
+    def is_formula(self) -> bool:
+        """Whether the line is a formula with no words beside it."""
+        return all(
+            style.formula or not text.strip(" \n\t.,;") for text, style in self.spans
+        ) and any(style.formula for _, style in self.spans)
 
 
 @dataclass(eq=False)
@@ -63,6 +74,11 @@ class Image(Leaf):
     url: str = ""
     link: str = ""
 
+    @property
+    def leads_away(self) -> bool:
+        """Whether it links to another page, as a teaser does, and not to a larger copy."""
+        return bool(self.link) and not _PICTURE_FILE.search(self.link)
+
 
 @dataclass(eq=False)
 class Block:
@@ -73,6 +89,9 @@ class Block:
     @property
     def tag(self) -> str:
         return str(self.element.tag)
+
+    def has(self, attribute: str) -> bool:
+        return self.element.get(attribute) is not None
 
     def leaves(self) -> Iterator[Leaf]:
         pending: list[Block | Leaf] = [self]
@@ -107,13 +126,21 @@ class Block:
 
 def blocks_of(tree: Any, base_url: str) -> Block:
     root = Block(tree)
-    _Builder(base_url).children(tree, root, Style())
+    bodies = [body for store in tree.iter("template") for body in store if body.get(dom.NOTE)]
+    notes = {body.get(dom.NOTE): Footnote(body.get(dom.NOTE), Block(body)) for body in bodies}
+    notes = {label: note for label, note in notes.items() if re.fullmatch(r"[\d-]+", label)}
+    for note in notes.values():
+        _Builder(base_url, notes).children(note.body.element, note.body, Style())
+        for leaf in note.body.leaves():
+            leaf.kept = True
+    _Builder(base_url, notes).children(tree, root, Style())
     return root
 
 
 class _Builder:
-    def __init__(self, base_url: str) -> None:
+    def __init__(self, base_url: str, notes: dict[str, Footnote]) -> None:
         self._base_url = base_url
+        self._notes = notes
         self._line: Line | None = None
         self._breaks = 2
 
@@ -126,23 +153,30 @@ class _Builder:
 
     def _element(self, element: Any, block: Block, style: Style) -> None:
         tag = element.tag
-        if tag in _BLOCK_TAGS:
+        if type_styles.is_struck(element):
+            style = replace(style, struck=True)
+        if tag in dom.BLOCK_TAGS:
             inner = Block(element, block)
             self._add(block, inner)
             self.children(element, inner, style)
             self._line, self._breaks = None, 2
         elif tag == "pre":
-            self._add(block, Code(block, text=_code_text(element), language=_language(element)))
+            self._add(
+                block, Code(block, text=code.text_of(element), language=code.language_of(element))
+            )
         elif tag == "br":
             self._line, self._breaks = None, self._breaks + 1
             self.children(element, block, style)
         elif tag in ("img", "amp-img"):
             self._image(element, block, style)
-        elif tag == "math":
-            formula = element.get("alttext") or element.findtext(".//annotation")
-            self._text(formula or element.text_content(), block, Style(code=True))
-        elif tag == "sup" and not len(element) and self._follows_digit():
-            self._text((element.text or "").translate(_SUPERSCRIPT), block, style)  # 10² is not 102
+        elif tag in embeds.TAGS:
+            self._embed(element, block)
+        elif kind := element.get(dom.FORMULA):
+            self._formula(element.text, block, Style(struck=style.struck, formula=kind))
+        elif note := self._notes.get(element.get(dom.MARK)):
+            self._open_line(block).spans.append(("", Style(note=note)))
+        elif script := type_styles.script_of(element):
+            self._script(element, script, block, style)
         elif tag != "a" or element.text_content().strip() not in ("¶", "#", "§"):
             self.children(element, block, self._style(element, style))
 
@@ -150,37 +184,50 @@ class _Builder:
         if element.tag == "a":
             href = element.get("href", "").strip()
             link = "" if href.startswith("#") else self._absolute(href)
-            return Style(style.emphasis, link, style.code)
+            return replace(style, link=link, anchor=element.get("href") is not None)
         if element.tag in ("code", "kbd", "samp", "tt"):
-            return Style(style.emphasis, style.link, code=True)
+            return replace(style, code=True)
         if element.tag in _EMPHASIS and not style.emphasis:
-            return Style(_EMPHASIS[element.tag], style.link, style.code)
+            return replace(style, emphasis=_EMPHASIS[element.tag])
         return style
 
     def _text(self, text: str | None, block: Block, style: Style) -> None:
-        if not text or (self._line is None and text.isspace()):
-            return
+        if text and not (self._line is None and text.isspace()):
+            self._open_line(block).spans.append((text, style))
+
+    def _open_line(self, block: Block) -> Line:
         if self._line is None:
             self._line = Line(block, continues=self._breaks == 1)
             self._breaks = 0
             block.children.append(self._line)
-        self._line.spans.append((text, style))
+        return self._line
 
-    def _follows_digit(self) -> bool:
-        return self._line is not None and self._line.spans[-1][0][-1].isdigit()
+    def _formula(self, tex: str | None, block: Block, style: Style) -> None:
+        if tex and style.formula == "display":
+            self._add(block, Line(block, spans=[(tex, style)]))
+        else:
+            self._text(tex, block, style)
+
+    def _script(self, element: Any, script: str, block: Block, style: Style) -> None:
+        if (text := type_styles.as_characters(element, script)) is not None:
+            self._text(text, block, style)
+            return
+        # Brackets set a remark apart already, and a whole line that is raised is small print.
+        words = dom.text_of(element)
+        is_plain = words.startswith("[") or (self._line is None and " " in words)
+        self.children(element, block, style if is_plain else replace(style, script=script))
 
     def _image(self, element: Any, block: Block, style: Style) -> None:
-        sizes = (re.fullmatch(r"(\d{1,5})(px)?", element.get(s, "")) for s in ("width", "height"))
-        if any(size and int(size[1]) < _SMALLEST_IMAGE for size in sizes):
-            return
-        # Lazy loading leaves a placeholder in `src`.
-        names = ("data-src", "data-lazy-src", "data-original", "src")
-        sources = [element.get(name, "").strip() for name in names]
-        sources += (element.get("srcset") or element.get("data-srcset") or "").split()[:1]
-        url = next(filter(None, (self._absolute(source.rstrip(",")) for source in sources)), "")
-        if url and not _DECORATION.search(f"{element.get('class', '')} {url.rpartition('/')[2]}"):
+        if url := next(filter(None, map(self._absolute, pictures.addresses(element))), ""):
             # The line goes on, so an image in mid-sentence comes after that sentence.
             block.children.append(Image(block, url=url, link=style.link))
+
+    def _embed(self, element: Any, block: Block) -> None:
+        if url := self._absolute(embeds.address_of(element)):
+            label = element.get("title", "").strip() or urlsplit(url).netloc.removeprefix("www.")
+            self._add(block, Line(block, spans=[(label, Style(link=url, anchor=True))], embed=True))
+        if element.tag == "embed":  # it has no end tag, so what follows is parsed as inside it
+            self.children(element, block, Style())
 
     def _add(self, block: Block, child: Block | Leaf) -> None:
         block.children.append(child)
@@ -197,27 +244,7 @@ class _Builder:
 
 
 def _is_seen(element: Any) -> bool:
+    if element.tag == "button":  # the question of an accordion is the button that opens it
+        text = dom.text_of(element)
+        return text.endswith("?") or (dom.is_inside(element, *dom.HEADINGS) and " " in text)
     return isinstance(element.tag, str) and element.tag not in _UNSEEN_TAGS
-
-
-def _code_text(element: Any) -> str:
-    if _LINE_NUMBERS.search(element.get("class", "")):
-        return ""
-    text = element.text or ""
-    for child in element:
-        if _is_seen(child):
-            text += _code_text(child)
-            if child.tag == "br" or (child.tag in ("div", "p", "li") and not text.endswith("\n")):
-                text += "" if child.tag != "br" and (child.tail or "").startswith("\n") else "\n"
-        text += child.tail or ""
-    return text.replace("\r\n", "\n").replace("\u00a0", " ")
-
-
-def _language(pre: Any) -> str:
-    nearby = [*pre.iter("code"), pre, *list(pre.iterancestors())[:2]]
-    for element in nearby:
-        found = _LANGUAGE.search(element.get("class", ""))
-        name = found[1] if found else element.get("data-lang") or element.get("data-language")
-        if name:
-            return re.sub(r"\W", "", name.replace("++", "pp").replace("#", "sharp"))
-    return ""

@@ -8,6 +8,7 @@ from lxml import etree
 
 from vaultagent.core.wording import Message
 from vaultagent.sources.html.blocks import Block, Code, Line, blocks_of
+from vaultagent.sources.html.keeping import keep_elements
 from vaultagent.sources.html.selection import classifier, region, thread_layout, threads, unloaded
 from vaultagent.sources.html.selection.outline import Outline, words_in
 from vaultagent.sources.html.to_markdown import to_markdown
@@ -39,6 +40,7 @@ def content_of(tree: Any, base_url: str, title: str) -> Content:
         root = thread_layout.lay_out(thread, root, base_url)
         return Content(to_markdown(root), _text(root), unloaded.remarks_on(tree), thread.author)
     region.mark(page, chances)
+    keep_elements(root)
     _drop_title(root, title)
     return Content(to_markdown(root), _text(root))
 

@@ -1,17 +1,34 @@
 """The kept blocks of a page, as Markdown."""
 
 import re
-from collections.abc import Sequence
-from itertools import groupby
 
-from vaultagent.sources.html.blocks import Block, Code, Image, Leaf, Line, Style
+from vaultagent.sources.html.blocks import Block, Code, Footnote, Image, Leaf, Line
+from vaultagent.sources.html.elements import dom
+from vaultagent.sources.html.inline_markdown import inline
 from vaultagent.vault.markup import markdown
 
 _WIDEST_SPAN = 50
 
 
 def to_markdown(root: Block) -> str:
-    return "\n\n".join(_inside(root))
+    """The kept leaves, and after them the footnotes whose marks are among those."""
+    text = "\n\n".join(_inside(root))
+    cited = _cited(root, text)
+    written: dict[Footnote, str] = {}
+    for note in cited:  # the list grows, since one note may cite another
+        if note not in written:
+            written[note] = "\n\n".join(_inside(note.body))
+            cited += _cited(note.body, written[note])
+    return "\n\n".join(
+        [text, *(markdown.footnote(one.label, body) for one, body in written.items())]
+    )
+
+
+def _cited(block: Block, text: str) -> list[Footnote]:
+    labels = set(re.findall(r"\[\^([\d-]+)\]", text))
+    lines = (leaf for leaf in block.leaves() if isinstance(leaf, Line)) if labels else ()
+    notes = (style.note for line in lines for _, style in line.spans)
+    return [note for note in notes if note and note.label in labels]
 
 
 def _inside(block: Block) -> list[str]:
@@ -19,7 +36,7 @@ def _inside(block: Block) -> list[str]:
     previous: Block | Leaf | None = None
     for child in block.children:
         if isinstance(child, Block):
-            parts += _block(child)
+            parts += [] if child.has(dom.TITLE) else _block(child)
         elif child.kept and (text := _leaf(child)):
             if isinstance(child, Line) and child.continues and isinstance(previous, Line):
                 text = f"{parts.pop()}\n{text}"
@@ -31,21 +48,38 @@ def _inside(block: Block) -> list[str]:
 
 
 def _block(block: Block) -> list[str]:
+    if block.has(dom.CALLOUT):
+        return _callout(block)
     if block.tag == "table" and block.is_data_table:
         return _table(block)
     if block.tag in ("ul", "ol"):
         return _list(block)
     if re.fullmatch("h[1-6]", block.tag):
-        lines = [leaf for leaf in block.leaves() if leaf.kept and isinstance(leaf, Line)]
-        title = " ".join(_inline(line.spans, emphasis=False) for line in lines)
+        title = _title(block)
         return [f"{'#' * int(block.tag[1])} {title}"] if title else []
     parts = _inside(block)
     return [markdown.quoted("\n\n".join(parts))] if parts and block.tag == "blockquote" else parts
 
 
+def _title(block: Block) -> str:
+    lines = [leaf for leaf in block.leaves() if leaf.kept and isinstance(leaf, Line)]
+    return " ".join(inline(line.spans, emphasis=False) for line in lines)
+
+
+def _callout(block: Block) -> list[str]:
+    titles = (one for one in block.children if isinstance(one, Block) and one.has(dom.TITLE))
+    title = " ".join(map(_title, titles)).removesuffix(":")
+    body = "\n\n".join(_inside(block))
+    kind = re.sub(r"\W", "", block.element.get(dom.CALLOUT))
+    fold = block.element.get(dom.FOLD, "")[:1]
+    return [markdown.callout(kind, title, body, fold)] if title or body else []
+
+
 def _leaf(leaf: Leaf) -> str:
+    if isinstance(leaf, Line) and leaf.spans[0][1].formula == "display":
+        return markdown.math(leaf.text, display=True)
     if isinstance(leaf, Line):
-        return markdown.guard_line_starts(_inline(leaf.spans))
+        return markdown.guard_line_starts(inline(leaf.spans))
     if isinstance(leaf, Code):
         return markdown.fence(leaf.text, leaf.language) if leaf.text.strip() else ""
     return "!" + markdown.link("", leaf.url) if isinstance(leaf, Image) else ""
@@ -103,44 +137,7 @@ def _in_cell(leaf: Leaf) -> str:
         return _leaf(leaf)
     item = next((block for block in leaf.parent.lineage() if block.tag in ("li", "tr")), None)
     opens_item = item is not None and item.tag == "li" and next(item.leaves()) is leaf
-    return ("• " if opens_item else "") + _inline(leaf.spans)
-
-
-def _inline(spans: Sequence[tuple[str, Style]], emphasis: bool = True) -> str:
-    runs = [
-        (marks, _linked(list(group)))
-        for marks, group in groupby(spans, lambda span: span[1].emphasis if emphasis else "")
-    ]
-    line = ""
-    for at, (marks, text) in enumerate(runs):
-        before, core, after = _trimmed(text)
-        following = after + (runs[at + 1][1] if at + 1 < len(runs) else "")
-        # Markdown cannot mark part of a word reliably.
-        apart = not re.search(r"[\w*~\\]$", (line + before)[-1:]) and not following[:1].isalnum()
-        line += f"{before}{marks}{core}{marks}{after}" if apart and core else text
-    return " ".join(line.split())
-
-
-def _linked(spans: Sequence[tuple[str, Style]]) -> str:
-    line = ""
-    for url, group in groupby(spans, lambda span: span[1].link):
-        text = ""
-        for code, run in groupby(group, lambda span: span[1].code):
-            before, core, after = _trimmed("".join(piece for piece, _ in run))
-            if core and code:
-                core = markdown.code_span(" ".join(core.split()))
-            text += before + (core if code else markdown.escape(core)) + after
-        before, core, after = _trimmed(text)
-        if url and core:
-            line = re.sub(r"!$", r"\\!", line)
-            text = before + markdown.link(core, url) + after
-        line += text
-    return line
-
-
-def _trimmed(text: str) -> tuple[str, str, str]:
-    core = text.strip()
-    return " " if text[:1].isspace() else "", core, " " if core and text[-1].isspace() else ""
+    return ("• " if opens_item else "") + inline(leaf.spans)
 
 
 def _number(attribute: str | None, most: int) -> int:

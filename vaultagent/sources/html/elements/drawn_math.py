@@ -1,0 +1,52 @@
+"""The MathML behind a formula that MathJax 3 has drawn, as SVG or as glyphs of its own fonts."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from vaultagent.sources.html.elements import dom
+
+_TOKENS = ("mi", "mo", "mn", "mtext")
+_LAYOUTS = re.compile(r"m(row|frac|sqrt|root|sub|sup|subsup|under|over|underover|table|tr|td)")
+_CODE_POINT = re.compile(r"(?:^|mjx-c)(1?[0-9A-F]{2,4})\b")
+
+
+def mathml_of(container: Any) -> Any:
+    math = dom.made("math")
+    math.extend(_nodes(container))
+    return math
+
+
+def _nodes(drawn: Any) -> Iterator[Any]:
+    """What is inside, without the boxes that only place it."""
+    for child in drawn:
+        name = child.get("data-mml-node") or child.tag.removeprefix("mjx-")
+        if name in _TOKENS:
+            if (text := _glyphs(child)) != "√":
+                yield dom.made(name, text=text)
+        elif name.lower() in ("texatom", "mstyle"):
+            yield _layout("mrow", child)
+        elif name == "munder" and drawn.getparent().tag == "mjx-munderover":  # its lower half
+            yield from _nodes(child)
+        elif _LAYOUTS.fullmatch(name):
+            yield _layout(name, child)
+        else:
+            yield from _nodes(child)
+
+
+def _layout(name: str, drawn: Any) -> Any:
+    """Parts are drawn from the top down, which is not always MathML's order."""
+    parts = list(_nodes(drawn))
+    first = drawn[0].tag if len(drawn) else ""
+    if first in ("mjx-over", "mjx-root"):
+        parts = parts[1:] + parts[:1]
+    elif name == "msubsup" or (name == "munderover" and drawn.get("limits") == "false"):
+        parts = parts[:1] + parts[:0:-1]
+    layout = dom.made(name)
+    layout.extend(parts)
+    return layout
+
+
+def _glyphs(token: Any) -> str:
+    codes = (_CODE_POINT.search(one.get("data-c") or one.get("class", "")) for one in token.iter())
+    return "".join(chr(int(code[1], 16)) for code in codes if code) or dom.text_of(token)

@@ -54,7 +54,13 @@ def test_formatting_keeps_every_byte(text):
 
 @pytest.mark.parametrize(
     "text",
-    ["[^1]: <sub>\n`<img src=x>`", "`\n[^1]: <img src=x>`", "[^1]: 1. \t= x", "[^1]:\n\t\t= x"],
+    [
+        "[^1]: <sub>\n`<img src=x>`",
+        "`\n[^1]: <img src=x>`",
+        "[^1]: > ```dataviewjs",
+        "[^1]: 1. \t= x",
+        "[^1]:\n\t\t= x",
+    ],
 )
 def test_a_footnote_hides_nothing_that_runs_or_loads(text):
     assert_nothing_runs(of_model(text))

@@ -14,9 +14,11 @@ YAML_VALUES = 100_000  # counted with aliases expanded
 
 URL_CHARACTERS = 8_000
 REDIRECTS = 10
+PAGE_FORWARDS = 3  # by pages that only lead on to another
 SILENCE_SECONDS = 30
 PAGE_BYTES = 20 * MB
 PAGE_SECONDS = 60
+ARTICLE_PAGES = 20  # of an article or a thread that is split over several
 EXTRACTION_SECONDS = 60
 TEXT_BYTES = 8 * MB  # of one source's text, so that its note stays under NOTE_BYTES
 
@@ -26,6 +28,7 @@ IMAGES_SECONDS = 120
 
 PDF_BYTES = 200 * MB
 PDF_PAGES = 3_000
+PDF_SCANNED_PAGES = 100  # read by OCR, at a few seconds each
 PDF_SECONDS = 600
 
 MEDIA_BYTES = 8_000 * MB

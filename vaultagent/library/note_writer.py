@@ -11,10 +11,11 @@ from vaultagent.core.clock import Clock
 from vaultagent.core.errors import Cancelled, TryLater
 from vaultagent.core.source_kinds import source_kind
 from vaultagent.core.wording import Message, say
+from vaultagent.library import remarks
 from vaultagent.library.captures.capture import EXTRAS, NOTE_SUFFIXES
 from vaultagent.library.intake.queue import QueueEntry, entry_of
 from vaultagent.library.notes import compose, fuller_text, headings, your_note
-from vaultagent.library.notes.as_written import REVISION
+from vaultagent.library.notes.as_written import REVISION, words_of
 from vaultagent.library.notes.catalog import Catalog, first_id, ids_of
 from vaultagent.library.notes.draft import Attached, Draft
 from vaultagent.library.notes.summarizer import SummaryResult
@@ -29,6 +30,7 @@ from vaultagent.vault.markup import properties
 from vaultagent.vault.markup.inert import link_or_name
 from vaultagent.vault.note import Note
 from vaultagent.vault.writer import Writer
+from vaultagent.web import urls
 from vaultagent.web.urls import link_id
 
 _CATALOG_AGE = 5
@@ -49,6 +51,8 @@ class NoteWriter:
 
     def earlier_text(self, entry: QueueEntry, document: Document) -> str | None:
         """The note of a saved page's link, or of a text on which the owner has typed since."""
+        if urls.route_of(entry.url):
+            return self._same_text_without_route(entry, document)
         if document.saved_from:
             path = self._catalog.find(link_id(document.saved_from))
         else:
@@ -90,9 +94,11 @@ class NoteWriter:
             as_written = self._catalog.as_written
             written = as_written.recall(first_id(old), old)
             as_written.remember(first_id(old), fresh)
-            self._view_files.revise(
-                path, lambda now: fuller_text.renewed(now, fresh, written), first_id(old), entry.id
-            )
+
+            def change(now: Note) -> str:
+                return remarks.like(Note.of(path, fuller_text.renewed(now, fresh, written)), fresh)
+
+            self._view_files.revise(path, change, first_id(old), entry.id)
             return self.merge(entry, path)
 
     def attach(
@@ -132,32 +138,34 @@ class NoteWriter:
             queued, entry = self._still_reading(entry)
             if path := self.existing_note(entry, document):
                 return self.merge(entry, path)
-            stem = self._free_stem(draft.title, entry)
+            address = entry.url or self._unclaimed(document.saved_from)
+            source_id = link_id(address) if address else entry.id
+            stem = self._free_stem(draft.title, source_id)
             path = f"{stem}.md"
             unasked = ("canvas",) if source_kind(document.kind).has_frames else ()
             extras = [extra for extra in EXTRAS if extra in entry.extras or extra in unasked]
             beside = {f"note.{extra}": view_files.path_of(path, extra) for extra in extras}
             if original:
                 beside[f"original.{document.kind}"] = original
-            ids = {entry.id, *map(link_id, document.also_at)} - ({entry.id} if entry.url else set())
-            if document.saved_from and not self._catalog.find(link_id(document.saved_from)):
-                ids.add(link_id(document.saved_from))
+            ids = {entry.id, *map(link_id, document.also_at)} - ({source_id} if address else set())
             text = compose.compose(
                 document,
                 draft,
                 outcome,
-                source=entry.url or f"[[{entry.file}]]",
+                source=address or f"[[{entry.file}]]",
                 other_ids=sorted(ids, key=lambda one: (one != entry.id, one)),
                 beside=beside,
                 private=entry.private or self._vault.privacy.is_private(entry.file),
                 today=self._clock.now().date(),
                 language=language,
             )
+            if address and not entry.url:
+                text = properties.splice(text, {"agent_file": f"[[{entry.file}]]"})
             text = your_note.with_words(Note.of(path, text), your_note.words_in(queued), language)
             note = Note.of(path, text)
-            self._view_files.renew(note, entry.id)
-            self._view_files.add(note, entry.id, [extra for extra in extras if extra == "canvas"])
-            self._catalog.as_written.remember(entry.id, note)
+            self._view_files.renew(note, source_id)
+            self._view_files.add(note, source_id, [extra for extra in extras if extra == "canvas"])
+            self._catalog.as_written.remember(source_id, note)
             if not self._writer.create(path, text, entry.id):
                 raise TryLater(Message("note.busy", path=path))
             self._catalog.reload(path)
@@ -208,6 +216,17 @@ class NoteWriter:
     def notice(self, path: str) -> None:
         self._catalog.reload(path)
 
+    def _same_text_without_route(self, entry: QueueEntry, document: Document) -> str | None:
+        """A note may have this very text under the link without its route, as older ones do."""
+        path = self._catalog.find(link_id(urls.without_route(entry.url)))
+        old = self._vault.read(path) if path else None
+        texts = (document.content, headings.text_of(old.body, "content")) if old else ()
+        return path if texts and words_of(texts[0]) == words_of(texts[1]) else None
+
+    def _unclaimed(self, address: str) -> str:
+        """The address that a saved page gives as its own, unless another text has it."""
+        return address if address and not self._catalog.find(link_id(address)) else ""
+
     def _would_expose(self, entry: QueueEntry, existing: Note) -> bool:
         private = entry.private or (bool(entry.file) and self._vault.privacy.is_private(entry.file))
         return private and not self._vault.privacy.is_withheld(existing)
@@ -227,11 +246,11 @@ class NoteWriter:
             raise Cancelled
         return queued, now
 
-    def _free_stem(self, title: str, entry: QueueEntry) -> str:
+    def _free_stem(self, title: str, source_id: str) -> str:
         """A free path for the note. A canvas that this job left behind does not take the name."""
         library = self._vault.library
         used = self._vault.names_in(library)
-        own_card = digest(source_canvas.overview_name(entry.id))
+        own_card = digest(source_canvas.overview_name(source_id))
 
         def is_free(stem: str) -> bool:
             if self._catalog.has_name(stem) or names.name_key(f"{stem}.md") in used:

@@ -35,7 +35,7 @@ class Document:
 
     content: str = ""  # the text layout: Markdown
 
-    pages: tuple[str, ...] = ()  # the pages layout: plain text, each page linked into `original`
+    pages: tuple[str, ...] = ()  # the pages layout: Markdown, each page linked into `original`
 
     cues: tuple[Cue, ...] = ()  # the timed layout, with the fields below
     markers: tuple[Marker, ...] = ()
@@ -52,13 +52,26 @@ class IsMedia(Exception):
 
 
 @dataclass(frozen=True)
+class NextPage:
+    url: str
+    number: int
+    is_certain: bool  # its address says that it is a page of the same source
+
+    @property
+    def starts_a_series(self) -> bool:
+        """A "next" from "/comic/4" to "/comic/5" is a page's only after a first page."""
+        return self.is_certain or self.number == 2
+
+
+@dataclass(frozen=True)
 class Page:
     """What a fetched address held, which may be less than a Document."""
 
     article: Document | None = None
     lack: Message | None = None  # why there is no article
     mainly_media: bool = False
-    forwards_to: str = ""  # by <meta http-equiv="refresh">
+    forwards_to: str = ""  # by a refresh, a script or a "you are leaving" notice
+    next_page: NextPage | None = None
 
     def document(self) -> Document:
         if self.article is None:

@@ -7,24 +7,26 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from vaultagent.core import limits
-from vaultagent.core.errors import Failure, NeedsOwner
+from vaultagent.core.errors import Failure, NeedsOwner, TryLater
 from vaultagent.core.progress import Progress, Report
 from vaultagent.core.wording import Message
 from vaultagent.engines.child import Child, WarmChildren
 from vaultagent.sources.document import Document, IsMedia, Page
 from vaultagent.sources.format import Clues, Format, Origin
 from vaultagent.sources.formats.web_page import warm_up
-from vaultagent.sources.html import walls
+from vaultagent.sources.html import notices, walls
+from vaultagent.sources.later_pages import with_later_pages
 from vaultagent.sources.media.reader import MediaReader
 from vaultagent.sources.media.recording import NoMedia, ReadOptions
 from vaultagent.sources.registry import format_of_download, format_of_file
 from vaultagent.sources.sites.known import is_media_site, site_of
+from vaultagent.sources.sites.wrappers import unwrapped
+from vaultagent.web import urls
 from vaultagent.web.fetch import Fetcher, Response
 
 _EXTRACTORS = 2
 _IDLE_SECONDS = 5  # after which an extractor ends
 _NOTICE_CHARACTERS = 400
-_PAGE_FORWARDS = 3
 
 
 class SourceReader:
@@ -38,20 +40,30 @@ class SourceReader:
 
     def link(self, report: Report, url: str, work: Path) -> Document:
         """Raises IsMedia for what `media_link` must read."""
+        url = unwrapped(url)
         if (from_api := site_of(url).from_api) and (document := from_api(self._fetcher, url)):
             return document
         if is_media_site(url):
             raise IsMedia
-        page = self._page(report, url, work)
+        page, reached = self._page(report, url, work)
         if page.mainly_media:
             raise IsMedia
-        return page.document()
+        return with_later_pages(
+            page.document(), reached, page.next_page, lambda one: self._fetch(report, one, work)
+        )
 
     def media_link(self, report: Report, url: str, options: ReadOptions, work: Path) -> Document:
+        url = unwrapped(url)
         try:
             return self._media.link(report, url, options, work)
         except NoMedia:
-            if not is_media_site(url) and (article := self._page(report, url, work).article):
+            if is_media_site(url):
+                raise
+            page, reached = self._page(report, url, work)
+            if page.mainly_media and urls.link_id(reached) != urls.link_id(url):
+                with suppress(NoMedia):  # yt-dlp does not follow a page that forwards by a script
+                    return self._media.link(report, reached, options, work)
+            if article := page.article:
                 return replace(article, remarks=(*article.remarks, Message("remark.player_unread")))
             raise
 
@@ -63,7 +75,13 @@ class SourceReader:
             return self._media.file(report, file, options, work)
         if size > found.most_bytes:
             raise NeedsOwner(Message("fetch.too_large", limit=found.most_bytes // limits.MB))
-        return self._read(report, found, file, Origin()).document()
+        page = self._read(report, found, file, Origin())
+        document = page.document()
+        if page.next_page and page.next_page.starts_a_series:
+            return replace(
+                document, remarks=(*document.remarks, Message("remark.pages_not_fetched"))
+            )
+        return document
 
     def expect_pages(self) -> None:
         """Start an extractor now, so that it loads while the inbox settles."""
@@ -80,22 +98,28 @@ class SourceReader:
         finally:
             self._warming.release()
 
-    def _page(self, report: Report, link: str, work: Path) -> Page:
+    def _page(self, report: Report, link: str, work: Path) -> tuple[Page, str]:
+        """What a link leads to in the end, and the address of that."""
         rewrite = site_of(link).rewrite
-        url = (rewrite and rewrite(link)) or link
-        for _ in range(_PAGE_FORWARDS + 1):
-            page, url = self._fetch(report, url, work)
+        asked = (rewrite and rewrite(link)) or link
+        for _ in range(limits.PAGE_FORWARDS + 1):
+            page, url = self._fetch(report, asked, work)
             if not page.forwards_to:
                 break
-            url = page.forwards_to
-        if page.article is None:
-            return page
-        if lack := walls.dead_end(link, url, page.article.content):
-            return Page(lack=Message(f"page.{lack}"))
+            asked = unwrapped(page.forwards_to)
+        else:
+            raise NeedsOwner(Message("fetch.redirects", limit=limits.PAGE_FORWARDS))
+        if (article := page.article) is None:
+            return page, url
+        if lack := walls.dead_end(link, url, article.content):
+            return Page(lack=Message(f"page.{lack}")), url
+        if article.layout == "text" and notices.is_notice(asked, url, article):
+            raise TryLater(Message("page.notice", title=article.title[:100] or urls.host_of(url)))
         # Sites send many links to the front page or to a notice, which makes them no one source.
-        if urlsplit(url).path.strip("/") and len(page.article.content) > _NOTICE_CHARACTERS:
-            return replace(page, article=replace(page.article, also_at=(url,)))
-        return page
+        is_own_page = urlsplit(url).path.strip("/") and len(article.content) > _NOTICE_CHARACTERS
+        if is_own_page and urls.route_of(link) in ("", urls.route_of(url)):
+            return replace(page, article=replace(article, also_at=(url,))), url
+        return page, url
 
     def _fetch(self, report: Report, url: str, work: Path) -> tuple[Page, str]:
         report(Progress("fetching"))

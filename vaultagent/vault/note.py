@@ -92,7 +92,8 @@ class Note:
     @property
     def original(self) -> str:
         """The name of the dropped file that a source's note was made from, if there was one."""
-        link = LINK.search(self.get("source")) if self.get("agent_kind") else None
+        named = self.get("agent_file") or self.get("source")
+        link = LINK.search(named) if self.get("agent_kind") else None
         return link[1] if link else ""
 
     def ticked(self, key: str) -> bool:

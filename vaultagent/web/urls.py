@@ -4,7 +4,7 @@ The few sites named here decide stored ids, which search needs too. All else is 
 """
 
 import re
-from urllib.parse import parse_qs, quote, unquote, unquote_to_bytes, urlsplit, urlunsplit
+from urllib.parse import parse_qs, quote, unquote, unquote_to_bytes, urljoin, urlsplit, urlunsplit
 
 from vaultagent.core.cache import digest
 
@@ -44,6 +44,13 @@ def on_site(url: str, *sites: str) -> bool:
 
 def is_web(url: str) -> bool:
     return url.lower().startswith(("http://", "https://")) and bool(host_of(url))
+
+
+def joined(base: str, reference: str) -> str:
+    try:
+        return urljoin(base, reference)
+    except ValueError:
+        return base
 
 
 def same_site(url: str, other: str) -> bool:

@@ -7,7 +7,7 @@ from vaultagent.core.errors import NeedsOwner
 from vaultagent.library.captures.capture import Capture
 from vaultagent.library.intake.queue import Queue
 from vaultagent.library.notes import your_note
-from vaultagent.library.notes.catalog import Catalog
+from vaultagent.library.notes.catalog import Catalog, first_id
 from vaultagent.library.views.view_files import ViewFiles
 from vaultagent.vault import names
 from vaultagent.vault.files import Vault
@@ -61,11 +61,14 @@ class Intake:
         if (entry := self._queue.find(source_id)) and entry.file == old:
             self._queue.relocate(entry, new)
         elif (path := self.own_note(source_id)) and (note := self._vault.read(path)):
-            if note.get("source") != f"[[{old}]]":
+            key = "agent_file" if note.get("agent_file") else "source"
+            if note.get(key) != f"[[{old}]]":
                 return
-            view_files, moved = ViewFiles(self._vault, self._writer), {"source": f"[[{new}]]"}
+            view_files, moved = ViewFiles(self._vault, self._writer), {key: f"[[{new}]]"}
             with suppress(NeedsOwner):  # its properties no longer parse, so they stay as they are
-                view_files.revise(path, lambda now: properties.splice(now.text, moved), source_id)
+                view_files.revise(
+                    path, lambda now: properties.splice(now.text, moved), first_id(note), source_id
+                )
 
     def is_private(self, source_id: str) -> bool:
         note = self._vault.read(path) if (path := self._catalog.find(source_id)) else None

@@ -29,7 +29,7 @@ def page_in(source: str, origin: Origin) -> Page:
 
 
 def warm_up(report: Report) -> None:
-    """Load the extractor and its date parser ahead of the first page."""
+    """Load the extractor ahead of the first page."""
     page_in("<html><title>a</title><body><p>b</p><time>May 2020</time>", Origin())
 
 

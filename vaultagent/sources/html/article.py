@@ -2,59 +2,87 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
+from itertools import chain
 from typing import Any
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import urlsplit
 
-import trafilatura
-
+from vaultagent.core import limits
 from vaultagent.core.wording import Message
 from vaultagent.sources.document import Document, Page
-from vaultagent.sources.html.content import content_of
+from vaultagent.sources.html import forwards, pagination, paywall
+from vaultagent.sources.html.content import Content, content_of
+from vaultagent.sources.html.facts.authors import authors_of
+from vaultagent.sources.html.facts.byline import byline_of
+from vaultagent.sources.html.facts.declared import Declared
+from vaultagent.sources.html.facts.published import published_of
+from vaultagent.sources.html.facts.title import Title, title_of
+from vaultagent.sources.html.shell import is_shell
 from vaultagent.sources.html.walls import wall_in
 from vaultagent.web import urls
 
 _FEWEST_WORDS = 3
+_SHORT_PAGE_WORDS = 120
 _WORDS_BESIDE_A_PLAYER = 120
 _WORDS_BESIDE_A_DECLARED_VIDEO = 300
+_FRONT_PAGES = (("", ""), ("/", ""))  # as a path and a query
 _SAVED_FROM = re.compile(r"(?:saved from url=\(\d+\)|SingleFile\s+url: )(\S+)")
 
 
 def extract(tree: Any, source: str, url: str, is_player: Callable[[str], bool]) -> Page:
     """`tree` is `source` as `parse` gave it. `is_player` knows the address of an embedded video."""
-    base_url = _joined(url, next(iter(tree.xpath("//base/@href")), ""))
-    facts = trafilatura.extract_metadata(tree, url or None, extensive=False)
-    title = facts.title or ""
-    content = content_of(tree, base_url, title)
+    base = next(iter(tree.xpath("//base/@href")), "")
+    base_url = urls.joined(url, base)
+    saved_from = "" if url else _own_link(source, tree)
+    declared = Declared(tree, url or saved_from)
+    title = title_of(tree, declared)
+    content = content_of(tree, base_url, title.text)
     text = content.text
     words = max(len(text.split()), len(text) // 8)  # some scripts use no spaces
     media = _is_mainly_media(tree, words, is_player)
-    if words < _WORDS_BESIDE_A_PLAYER and (target := _refresh_target(tree)):
-        return Page(forwards_to=_joined(base_url, target))
-    if wall := wall_in(title, text if words >= _FEWEST_WORDS else _all_text(tree)):
+    is_short = words < _SHORT_PAGE_WORDS
+    if is_short and url and (target := forwards.target_of(tree, url, _all_text(tree))):
+        return Page(forwards_to=urls.joined(base_url, target))
+    if wall := wall_in(title.text, text if words >= _FEWEST_WORDS else _all_text(tree)):
         return Page(lack=Message(f"page.{wall}"), mainly_media=media)
-    if words < _FEWEST_WORDS:
+    if words < _FEWEST_WORDS or (is_short and not declared.work and is_shell(tree)):
         scripted = tree.find(".//script") is not None
         return Page(lack=Message("page.javascript") if scripted else None, mainly_media=media)
 
-    article = Document(
+    article = replace(_document(declared, title, content), saved_from=saved_from)
+    if paywall.is_stub(tree, declared, text):
+        article = replace(article, remarks=(Message("remark.paywall"), *article.remarks))
+    onward = pagination.next_page(tree, declared, urls.joined(declared.url, base))
+    if onward and content.opened_by is None and pagination.is_listing(tree, declared, text):
+        onward = None
+    return Page(article, mainly_media=media, next_page=onward)
+
+
+def _document(declared: Declared, title: Title, content: Content) -> Document:
+    # Under a thread's heading stand the names and dates of its replies.
+    byline = byline_of(title.heading) if content.opened_by is None else []
+    return Document(
         "article",
-        title=title,
-        authors=tuple(filter(None, (name.strip() for name in (facts.author or "").split(";")))),
-        published=facts.date or "",
-        description=facts.description or "",
-        saved_from="" if url else _own_link(source, tree),
+        title=title.text,
+        authors=(content.opened_by,) if content.opened_by else authors_of(declared, byline),
+        published=published_of(declared, byline),
+        description=declared.first("og:description", "description", "twitter:description"),
+        abstract=declared.first("citation_abstract"),
         content=content.markdown,
         remarks=content.remarks,
     )
-    return Page(article, mainly_media=media)
 
 
 def _own_link(source: str, tree: Any) -> str:
-    """A saved page's address, as the browser noted or the page declares. Never a front page."""
-    noted = _SAVED_FROM.findall(source, 0, 2000)
-    declared = tree.xpath("//link[@rel='canonical']/@href | //meta[@property='og:url']/@content")
-    links = (str(link).strip() for link in (*noted, *declared))
-    return next((one for one in links if urls.is_web(one) and urlsplit(one).path.strip("/")), "")
+    """A saved page's address, as the browser noted it or the page declares it."""
+    noted = filter(urls.is_web, _SAVED_FROM.findall(source, 0, 2000))
+    canonical = tree.xpath("//link[translate(@rel, 'CANOIL', 'canoil')='canonical']/@href")
+    shared = tree.xpath("//meta[@property='og:url' or @name='og:url']/@content")
+    links = (re.sub("^//", "https://", link.strip()) for link in (*canonical, *shared))
+    # Some sites declare their front page on every page.
+    inner = (one for one in links if urls.is_web(one) and urlsplit(one)[2:4] not in _FRONT_PAGES)
+    link = next(chain(noted, inner), "")
+    return urls.clean(link) if len(link) <= limits.URL_CHARACTERS and " " not in link else ""
 
 
 def _all_text(tree: Any) -> str:
@@ -73,18 +101,3 @@ def _is_mainly_media(tree: Any, words: int, is_player: Callable[[str], bool]) ->
     )
     embedded = any(map(is_player, tree.xpath("//iframe/@src | //iframe/@data-src")))
     return bool(player or embedded) and words < _WORDS_BESIDE_A_PLAYER
-
-
-def _refresh_target(tree: Any) -> str:
-    for meta in tree.xpath("//meta[@http-equiv and not(ancestor::noscript)]"):
-        match = re.match(r"(?i)\s*\d\s*[;,]\s*url\s*=\s*['\"]?([^'\"]+)", meta.get("content", ""))
-        if match and meta.get("http-equiv").lower() == "refresh":
-            return match[1].strip()
-    return ""
-
-
-def _joined(base: str, reference: str) -> str:
-    try:
-        return urljoin(base, reference)
-    except ValueError:
-        return base

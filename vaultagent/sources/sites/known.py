@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 from vaultagent.core.errors import NeedsOwner
 from vaultagent.sources.sites import tiktok, youtube
 from vaultagent.sources.sites.site import Site
+from vaultagent.sources.sites.wrappers import unwrapped
 from vaultagent.web import urls
 
 _ONLY_MEDIA = ("dai.ly", "fb.watch", "soundcloud.com", "bilibili.com", "rumble.com", "odysee.com")
@@ -44,6 +45,7 @@ def site_of(url: str) -> Site:
 
 
 def is_media_site(url: str) -> bool:
+    url = unwrapped(url)
     host = urls.host_of(url).removeprefix("www.").removeprefix("m.")
     address = host + urlsplit(url).path
     return any(

@@ -1,0 +1,108 @@
+"""A page's title, without the name of its site."""
+
+import re
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from vaultagent.sources.html.facts.declared import Declared, key_of, texts_in
+
+_SEPARATOR = re.compile(r"(\s+(?:[-–—·•»«/>~]|::|--)\s+|\s*\|\s*)")
+_MOST_HEADINGS = 30
+_ENOUGH_AGREEMENT = 0.44
+_LONGEST = 300  # characters
+_NO_TITLE = re.compile(r"home(page)?|inicio|portada|untitled(document)?|sintítulo|index|")
+_HEADING_TEXT = (
+    ".//text()[not(ancestor::script or ancestor::style or ancestor::svg or ancestor::button)]"
+    " | .//br"
+)
+
+
+@dataclass(frozen=True)
+class Title:
+    text: str
+    heading: Any = None  # the element that shows it
+
+
+def title_of(tree: Any, declared: Declared) -> Title:
+    """The heading that the page's own metadata bears out, or else what the metadata says."""
+    in_tab = texts_in(tree.xpath("string((//title[not(ancestor::svg)])[1])"))
+    stated = [
+        *declared.all("citation_title", "og:title"),
+        *texts_in(declared.work.get("headline")),
+        *declared.all("twitter:title", "dc.title"),
+        *in_tab,
+    ]
+    names = [name for one in stated if (name := _without_site(one, declared))]
+    main, minor = (_headings(tree, tag, declared, names) for tag in ("h1", "h2"))
+    scored = [(_agreement(one.text, names) - _doubt(one.heading), one) for one in (*main, *minor)]
+    score, best = max(scored, key=lambda pair: pair[0], default=(0, None))
+    if best and score >= _ENOUGH_AGREEMENT:
+        return best
+    inside = [one for one in main if one.heading.xpath("ancestor::article")]
+    only = main[0] if len(main) == 1 else None
+    # A site that has one short title for all its pages may not say that this is its name.
+    may_be_site = len(set(names)) == 1 and len(names[0].split()) <= 3
+    if only and (inside or (may_be_site and not _doubt(only.heading))):
+        return only
+    if names:
+        return Title(max(names[0].split("|")[:2], key=len).strip(), only and only.heading)
+    return next(iter(inside or main or minor[:1]), Title("".join(in_tab)))
+
+
+def _headings(tree: Any, tag: str, declared: Declared, names: list[str]) -> list[Title]:
+    stated = {key_of(part) for name in names for part in _SEPARATOR.split(name)}
+    found = []
+    for heading in islice(tree.iter(tag), _MOST_HEADINGS):
+        pieces = [one if isinstance(one, str) else " " for one in heading.xpath(_HEADING_TEXT)]
+        longest = max(pieces, key=lambda piece: len(piece.strip()), default="")
+        whole = "".join(pieces)
+        # A heading may hold a badge or a button's label as well.
+        text = longest if key_of(longest) in stated and key_of(whole) not in stated else whole
+        text = re.sub("[\u200b\xad]", "", " ".join(text.split())).rstrip("¶🔗 ").removesuffix(" #")
+        is_logo = heading.xpath("(.//a | ancestor::a)[@href='/' or @rel='home'] | ancestor::nav")
+        is_logo = is_logo or re.search(r"site-?(title|name)|logo", heading.get("class", ""))
+        if key_of(text) and len(text) <= _LONGEST and not is_logo and not declared.is_site(text):
+            found.append(Title(text, heading))
+    return found
+
+
+def _doubt(heading: Any) -> float:
+    """What counts against a heading: it is in the site's banner, or of the second rank."""
+    in_banner = heading.xpath("ancestor::header[not(ancestor::article or ancestor::main)]")
+    return (1.15 if in_banner else 0) + (0.5 if heading.tag == "h2" else 0)
+
+
+def _without_site(title: str, declared: Declared) -> str:
+    pieces = _SEPARATOR.split(title)  # with the separators at the odd places
+    while len(pieces) > 1 and _names_site(pieces[-1], declared):
+        pieces = pieces[:-2]
+    while len(pieces) > 1 and declared.is_site(pieces[0]):
+        pieces = pieces[2:]
+    name = "".join(pieces)
+    return "" if declared.is_site(name) or _NO_TITLE.fullmatch(key_of(name)) else name
+
+
+def _names_site(ending: str, declared: Declared) -> bool:
+    """As "Village Notes" and "Village Notes Blog" do on villagenotes.org, and on vn.org."""
+    words = ending.split()
+    initials = "".join(word[0] for word in words if word[0].isupper())
+    forms = [initials, *(" ".join(words[:count]) for count in range(1, 6))]
+    return len(words) < 7 and any(map(declared.is_site, forms))
+
+
+def _agreement(heading: str, names: list[str]) -> float:
+    """1 or more if a stated title, or a part of one, is the heading. Else their shared words."""
+    key, words = key_of(heading), set(re.findall(r"\w+", heading.casefold()))
+    scores = [0.0]
+    for name in names:
+        parts = [key_of(part) for part in _SEPARATOR.split(name)[::2]]
+        others = set(re.findall(r"\w+", name.casefold()))
+        if key in (key_of(name), parts[0]):
+            scores.append(1.6)
+        elif key in parts:
+            scores.append(1.2 if key == max(parts, key=len) else 1)
+        else:
+            shared = len(words & others)
+            scores.append(0.9 * shared / min(len(words) + 1, len(others) + 1))
+    return max(scores)

@@ -14,7 +14,7 @@ from vaultagent.core.wording import Message, say
 from vaultagent.library import remarks
 from vaultagent.library.captures.capture import EXTRAS, NOTE_SUFFIXES
 from vaultagent.library.intake.queue import QueueEntry, entry_of
-from vaultagent.library.notes import compose, fuller_text, headings, your_note
+from vaultagent.library.notes import compose, fuller_text, headings, own_properties, your_note
 from vaultagent.library.notes.as_written import REVISION, words_of
 from vaultagent.library.notes.catalog import Catalog, first_id, ids_of
 from vaultagent.library.notes.draft import Attached, Draft
@@ -166,6 +166,7 @@ class NoteWriter:
             self._view_files.renew(note, source_id)
             self._view_files.add(note, source_id, [extra for extra in extras if extra == "canvas"])
             self._catalog.as_written.remember(source_id, note)
+            text = own_properties.added(text, entry.properties, first=True)
             if not self._writer.create(path, text, entry.id):
                 raise TryLater(Message("note.busy", path=path))
             self._catalog.reload(path)
@@ -184,6 +185,7 @@ class NoteWriter:
                 exposed = self._would_expose(entry, existing)
                 words = "" if exposed else your_note.words_in(queued)
                 text = your_note.with_words(existing, words, language)
+                text = own_properties.added(text, "" if exposed else entry.properties)
                 if mention and not exposed:
                     link = link_or_name(entry.file.rpartition("/")[2])
                     also = say("note.also_clipped", language, link=link)

@@ -34,6 +34,7 @@ class Document:
     original: Path | None = None  # a file to keep with the note, such as the PDF itself
 
     content: str = ""  # the text layout: Markdown
+    clipped: bool = False  # the owner dropped `content`, so its highlights and wikilinks are theirs
 
     pages: tuple[str, ...] = ()  # the pages layout: Markdown, each page linked into `original`
 

@@ -11,6 +11,7 @@ from vaultagent.core.errors import NeedsOwner
 from vaultagent.core.wording import Message
 from vaultagent.library.captures.find_links import fits_each, links_in
 from vaultagent.library.captures.link_lists import is_document
+from vaultagent.library.notes import own_properties
 from vaultagent.sources.formats.clipping import is_clipping
 from vaultagent.sources.media import captions
 from vaultagent.sources.registry import FILE_SUFFIXES
@@ -38,6 +39,7 @@ class Capture:
     words: str = ""
     extras: tuple[Extra, ...] = ()
     private: bool = False
+    properties: str = ""  # the owner's own on the dropped note, as YAML
     version: str = ""  # tells two clippings of one link apart
 
 
@@ -91,8 +93,22 @@ def captures_of(file: Path, path: str) -> InboxFile:
     message = "" if held else note.body.strip()
     if len(message) > limits.MESSAGE_CHARACTERS:
         return InboxFile(problem=Message("talk.too_long", limit=limits.MESSAGE_CHARACTERS))
-    asked = (replace(one, extras=extras_in(note), private=private) for one in captures)
+    own = _own_properties(note, captures) if captures else ""
+    if len(own) > own_properties.MOST_CHARACTERS:
+        own, problem = "", Message("note.properties_too_long", limit=own_properties.MOST_CHARACTERS)
+    extras = extras_in(note)
+    asked = (replace(one, extras=extras, private=private, properties=own) for one in captures)
     return InboxFile(tuple(asked), problem, message)
+
+
+def _own_properties(note: Note, captures: Captures) -> str:
+    """An author or a date is left out where the text is read for it, or it may be any link's."""
+    is_one_link = len(captures) == 1 and not captures[0].file
+    named = ((key.lower(), note.get(key)) for key in note.properties)
+    without = [name for name, text in named if name in _SOURCE_PROPERTIES and links_in(text)]
+    if not is_one_link:
+        without += own_properties.ABOUT_THE_SOURCE
+    return own_properties.of_dropped(note, without)
 
 
 def _sources_of(note: Note) -> list[str]:

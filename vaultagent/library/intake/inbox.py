@@ -14,7 +14,7 @@ from vaultagent.library.intake.queue import Queue
 from vaultagent.library.intake.returned_files import Processed
 from vaultagent.library.intake.submit import Intake
 from vaultagent.library.intake.taken import Taken, read_taken, write_taken
-from vaultagent.library.notes import your_note
+from vaultagent.library.notes import own_properties, your_note
 from vaultagent.library.notes.catalog import Catalog, ids_of
 from vaultagent.sources.formats import web_page
 from vaultagent.sources.media import captions
@@ -30,6 +30,7 @@ from vaultagent.vault.watcher import SETTLE_SECONDS, SettleTimer
 from vaultagent.vault.writer import Writer
 
 QUIET_SECONDS = 600
+_OWN = "+own_"  # in a mark, before the marks of the owner's properties
 _MESSAGE = "message"  # in place of a source's id
 
 
@@ -219,17 +220,20 @@ class Inbox:
     def _take(self, path: str, captures: Captures, taken: Taken) -> None:
         marks = taken.setdefault(path, {})
         for capture in captures:
-            mark, old_mark = _mark(capture), marks.get(capture.id, "")
+            mark, _, own = _mark(capture).partition(_OWN)
+            old_mark, _, old_own = marks.get(capture.id, "").partition(_OWN)
             old_words, *old_extras = old_mark.split("+")
             private = capture.private or self._vault.privacy.is_private(path)
             if old_mark and old_mark != mark and not capture.file:
                 said = [one.get(capture.id, "").partition("+")[0] for one in taken.values()]
                 replacing = old_words if said.count(old_words) == 1 else ""
                 self._intake.put_words(capture.id, capture.words, replacing, private)
+            if old_mark and old_own != own:
+                self._intake.put_properties(capture, old_own.split("_"), private)
             asks_more = capture.file or set(capture.extras) - set(old_extras)
             if not old_mark or (old_mark != mark and asks_more):
                 self._intake.submit_locked(capture, private)
-            marks[capture.id] = mark
+            marks[capture.id] = _mark(capture)
         # A link that has left the note was half typed, if it then fails. Until then it may run.
         for source_id in marks.keys() - {capture.id for capture in captures} - {_MESSAGE}:
             entry = self._queue.find(source_id)
@@ -350,7 +354,8 @@ def _page_folders(path: str) -> list[str]:
 def _mark(capture: Capture) -> str:
     """A clipping's mark differs from a bare link's, so a link that becomes one is sent again."""
     words = f"0:file{capture.version}" if capture.file else your_note.mark_of(capture.words)
-    return "+".join([words, *capture.extras])
+    own = "_".join(own_properties.marks_of(capture.properties))
+    return "+".join([words, *capture.extras]) + (_OWN + own if own else "")
 
 
 def _message_key(path: str, text: str, stamp: Stamp) -> str:

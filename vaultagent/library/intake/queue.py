@@ -1,5 +1,6 @@
 """Agent/Queue: one note for each source that is pending or has failed."""
 
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -12,7 +13,7 @@ from vaultagent.core.clock import Clock
 from vaultagent.core.errors import Failure, explain
 from vaultagent.core.wording import Message, say
 from vaultagent.library.captures.capture import NOTE_SUFFIXES, Capture, Extra, extras_in
-from vaultagent.library.notes import your_note
+from vaultagent.library.notes import own_properties, your_note
 from vaultagent.sources.formats.clipping import word_count
 from vaultagent.sources.registry import format_of_file
 from vaultagent.sources.sites.known import is_media_site
@@ -57,6 +58,7 @@ class QueueEntry:
     media: bool
     private: bool
     extras: tuple[Extra, ...]
+    properties: str = ""  # the owner's own, for the Library note
 
     @property
     def label(self) -> str:
@@ -119,6 +121,7 @@ class Queue:
             "agent_id": None if capture.url else capture.id,
             "agent_file": capture.file or None,
             "agent_private": private or None,
+            "agent_properties": capture.properties or None,
             **{str(extra): True for extra in capture.extras},
         }
         empty = Note("", properties.compose(fields, f"{say('queue.help', language)}\n").encode())
@@ -134,6 +137,10 @@ class Queue:
         if private:
             changes["agent_private"] = True
         self._set(entry, changes | dict.fromkeys(capture.extras, True))
+
+    def put_properties(self, entry: QueueEntry, own: str, replacing: Collection[str]) -> None:
+        joined = own_properties.joined(entry.properties, own, replacing)
+        self._set(entry, {"agent_properties": joined or None})
 
     def retry(self, entry: QueueEntry) -> None:
         self._set(entry, _AFRESH)
@@ -237,6 +244,7 @@ def entry_of(note: Note) -> QueueEntry | Message:
         media=media,
         private=note.is_marked_private,
         extras=extras_in(note),
+        properties=str(note.properties.get("agent_properties") or ""),
     )
 
 

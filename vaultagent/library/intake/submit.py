@@ -1,12 +1,12 @@
 """Where every capture is handed in, whatever it came through."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 
 from vaultagent.core.errors import NeedsOwner
 from vaultagent.library.captures.capture import Capture
 from vaultagent.library.intake.queue import Queue
-from vaultagent.library.notes import your_note
+from vaultagent.library.notes import own_properties, your_note
 from vaultagent.library.notes.catalog import Catalog, first_id
 from vaultagent.library.views.view_files import ViewFiles
 from vaultagent.vault import names
@@ -42,6 +42,7 @@ class Intake:
             self._queue.add(capture, private)
             return
         self.put_words(capture.id, capture.words, private=private)
+        self.put_properties(capture, private=private)
 
     def put_words(
         self, source_id: str, words: str, replacing: str = "", private: bool = False
@@ -54,6 +55,21 @@ class Intake:
             language = self._vault.settings.language
             self._writer.edit(
                 path, lambda note: your_note.with_words(note, words, language, replacing), source_id
+            )
+
+    def put_properties(
+        self, capture: Capture, replacing: Collection[str] = (), private: bool = False
+    ) -> None:
+        """The owner's properties go where their words do."""
+        entry, own = self._queue.find(capture.id), capture.properties
+        stays_private = private and (entry.private if entry else self.is_private(capture.id))
+        if not (own or replacing) or (private and not stays_private):
+            return
+        if entry:
+            self._queue.put_properties(entry, own, replacing)
+        elif path := self.own_note(capture.id):
+            self._writer.edit(
+                path, lambda note: own_properties.added(note.text, own, replacing), capture.id
             )
 
     def relocate(self, source_id: str, old: str, new: str) -> None:

@@ -9,14 +9,14 @@ from vaultagent.brain.summary import extractive
 from vaultagent.brain.summary.interface import Summary
 from vaultagent.core.cache import digest
 from vaultagent.core.wording import LANGUAGES, Language, Message, say
-from vaultagent.library.notes import headings
+from vaultagent.library.notes import footnote_labels, headings
 from vaultagent.library.notes.draft import Draft
 from vaultagent.library.notes.summarizer import SummaryResult
 from vaultagent.library.recordings import chapters, transcript
 from vaultagent.sources.document import Document
 from vaultagent.text.cut import at_a_word
 from vaultagent.vault.markup import markdown, properties
-from vaultagent.vault.markup.inert import inert_line, inert_value
+from vaultagent.vault.markup.inert import inert_line, inert_prose, inert_value
 from vaultagent.vault.note import Note
 
 AWAITS_RELATED = "agent_related"
@@ -47,7 +47,9 @@ def compose(
     for name, text in drafted.sections.items():
         body += headings.section(name, text, language)
     body = _summarised(body, drafted, outcome, source, language).rstrip("\n") + "\n"
-    description = document.description.strip().partition("\n")[0] or outcome.summary.text
+    stated = document.description.strip().partition("\n")[0]
+    abstract = "" if document.clipped and stated else drafted.material.abstract
+    description = abstract or stated or outcome.summary.text
     fields: properties.Changes = {
         "title": drafted.title,
         "source": source,
@@ -90,7 +92,7 @@ def awaits_upgrade(note: Note) -> bool:
 
 def seal(body: str) -> str:
     """Tells whether the agent's own text has been edited. Two sections change without that."""
-    body = headings.put(body, "related", "", "en")
+    body = headings.put(footnote_labels.as_first_written(body), "related", "", "en")
     return digest(headings.put(body, "your_note", "", "en").strip())
 
 
@@ -99,8 +101,8 @@ def _summarised(
 ) -> str:
     summary = outcome.summary
     body = _with_label(body, "")
-    body = headings.put(body, "summary", inert_line(summary.text), language)
-    points = markdown.listing(list(filter(None, map(inert_line, summary.points))))
+    body = headings.put(body, "summary", inert_prose(summary.text), language)
+    points = markdown.listing(list(filter(None, map(inert_prose, summary.points))))
     body = headings.put(body, "key_points", points, language)
     if len(drafted.chapters) > 1 or any(chapter.stills for chapter in drafted.chapters):
         described = chapters.described(drafted.chapters, summary.chapters, language)

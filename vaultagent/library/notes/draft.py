@@ -56,7 +56,7 @@ def of_document(
     if document.layout == "pages":
         text = _pages(document.pages, attached.original, language)
     else:
-        text = inert(document.content, saved=attached.pictures.get)
+        text = inert(document.content, saved=attached.pictures.get, clipped=document.clipped)
     _check_size(text)
     return Draft(title, main_text.material_of(title, text, document.abstract), {"content": text})
 

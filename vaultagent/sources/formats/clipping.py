@@ -1,4 +1,4 @@
-"""Markdown and plain text: a Web Clipper note in the inbox, or a text file from the web."""
+"""Markdown: a Web Clipper note in the inbox, or a file from the web, which is a stranger's."""
 
 import re
 from pathlib import Path
@@ -7,7 +7,6 @@ from vaultagent.core.progress import Report
 from vaultagent.sources.document import Document, Page
 from vaultagent.sources.format import Format, Origin
 from vaultagent.text.encoding import decode_source
-from vaultagent.vault.markup import markdown
 from vaultagent.vault.markup.properties import texts_of
 from vaultagent.vault.note import Note
 
@@ -48,13 +47,8 @@ def read_clipping(note: Note) -> Document:
         description=note.get("description"),
         tags=tuple(re.findall(r"[^\s,#]+", note.get("tags"))),
         content=content,
+        clipped=True,
     )
-
-
-def _read_plain(report: Report, file: Path, origin: Origin) -> Document | Page:
-    text = decode_source(file.read_bytes(), origin.content_type)
-    content = "\n\n".join(map(markdown.literal, re.split(r"\n\s*\n", text)))
-    return Document("article", content=content) if text.strip() else Page()
 
 
 def _read_markdown(report: Report, file: Path, origin: Origin) -> Document | Page:
@@ -71,15 +65,10 @@ def _title_and_text(note: Note) -> tuple[str, str]:
     return (heading[1], note.body[heading.end() :]) if heading else ("", note.body)
 
 
-# These have no suffixes: a dropped text file is a note, whose links and words are looked at first.
+# It has no suffixes: a dropped text file is a note, whose links and words are looked at first.
 MARKDOWN = Format(
     _read_markdown,
     media_types="text/markdown",
     guess=lambda clues: clues.media_type == "text/plain" and clues.path.endswith(".md"),
-    runs_in="resident",
-)
-PLAIN_TEXT = Format(
-    _read_plain,
-    guess=lambda clues: clues.media_type in ("text/plain", "") and b"\0" not in clues.head,
     runs_in="resident",
 )

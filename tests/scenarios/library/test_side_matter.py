@@ -59,6 +59,7 @@ def test_a_papers_views_have_its_sections_and_no_side_matter_or_debris(rig):
         "2 Corners",
     ]
     cards = "\n".join(one.get("text", "") for one in nodes)
+    assert "Never go alone" not in cards  # it would pass for the agent's remark on the note
     story = html.fromstring((rig.root / "Library/Pond ice.html").read_text(encoding="utf-8"))
     assert story.xpath("//h2/text()") == ["Abstract", "1 Growth", "2 Corners"]
     assert story.xpath("//td/text()") == ["Place", "Ice", "Corner", "6"]

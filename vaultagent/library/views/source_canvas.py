@@ -76,10 +76,11 @@ def _draw_side(canvas: Canvas, note: Note, source_id: str, language: Language) -
         markdown.wikilink(note.path, label=say("canvas.note", language)),
     ]
     title = inert_line(note.get("title"))
+    lead = f"\n{note.body}".partition("\n## ")[0]  # a warning further down is the source's own
     blocks = [
         f"{'#' if len(title) < 70 else '###'} {title}",
         " · ".join(filter(None, facts)),
-        *(f"> {text}" for text in re.findall(r"^> \[!warning\] (.+)$", note.body, re.M)[:1]),
+        *(f"> {text}" for text in re.findall(r"^> \[!warning\] (.+)$", lead, re.M)),
         headings.text_of(note.body, "summary"),
         " · ".join(filter(None, links)),
     ]

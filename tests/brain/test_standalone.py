@@ -97,6 +97,11 @@ def test_a_chapter_is_named_by_a_clause_or_a_noun_phrase():
     ]
 
 
+def test_a_clause_is_found_in_speech_that_has_no_commas():
+    said = "Finished compost is dark and smells like a forest floor."
+    assert titles(said, ENGLISH[2])[0] == "Finished compost is dark"
+
+
 def test_captions_with_no_punctuation_give_a_noun_phrase():
     said = "so um today we look at the roots of the tree and yeah the roots go really deep you know"
     assert titles(said, "okay yeah so") == ["The roots of the tree", ""]

@@ -25,7 +25,11 @@ _FILLER = re.compile(
     r"|luego|primero|hoy),? )*(?:you (?:can|should|must|need to|have to) (?!be |not |see ))?",
     re.IGNORECASE,
 )
-_PAUSE = re.compile(r", (?:and|but|so|y|pero) |; | because | porque ")
+_PAUSE = re.compile(r", (?:and|but|so|y|pero) |; | because | porque | and (?=they |it |you |we )")
+# "Compost is dark and smells of earth" is whole before its "and".
+_WHOLE_BEFORE_AND = re.compile(
+    r"(?!.*\b(?:both|between|entre|tanto)\b)(.+? (?:is|are|has|es|son|tiene) .+?) (?:and|y) "
+)
 # A clause with one of these is about the speakers, or is waiting for another clause.
 _UNFIT = re.compile(
     r"\b(?:i|we|you|me|us|my|our|he|she|they|them|it|this|that|these|those|there|here|if|when|while"
@@ -67,6 +71,10 @@ def _clauses(said: Sequence[str], language: Language) -> Iterator[str]:
         if standalone.is_statement(sentence, language):
             opening = _FILLER.sub("", sentence.rstrip(".!"), count=1).lstrip("¡")
             clause = _PAUSE.split(opening)[0]
+            if len(clause.split()) > _CLAUSE_WORDS[-1] and (
+                whole := _WHOLE_BEFORE_AND.match(clause)
+            ):
+                clause = whole[1]
             fits = len(clause.split()) in _CLAUSE_WORDS and not _UNFIT.search(clause)
             if fits and not standalone.leans(clause, language):
                 yield clause

@@ -26,7 +26,8 @@ _SMALL_WORDS = {
         "c": "and or but which who that because when where if so",
         "a": """new old big small large good bad great best first last next main whole same other
             little long short high low full early late real right wrong only own most second third
-            few many several different important certain various entire simple single""",
+            few many several different important certain various entire simple single
+            recent common local general major modern similar""",
         "x": """lot bit couple number kind sort type way thing things time end fact case rest part
             example made took gave became began grew held led left won lost met ran saw built
             found known""",
@@ -38,12 +39,13 @@ _SMALL_WORDS = {
         "P": "en con por para sobre entre desde hasta sin hacia durante a contra",
         "V": "es son era eran fue fueron está están ha han tiene tienen puede pueden se",
         "c": "y e o pero que porque cuando donde si como",
-        "a": """gran grandes buen buena buenos buenas mal mala nuevo nueva nuevos nuevas primer
+        "a": """gran grandes buen buena buenos buenas mala nuevo nueva nuevos nuevas primer
             primera primeros primeras segundo segunda tercer tercera último última últimos últimas
             mejor mejores mayor mayores menor antiguo antigua antiguos antiguas pequeño pequeña
             pequeños pequeñas principal principales propio propia mismo misma único única viejo
             vieja largo larga alto alta famoso famosa importante actual""",
-        "x": "vez veces través cabo pesar lado mayoría serie tipo caso fin final resto partir",
+        "x": "vez veces través cabo pesar lado mayoría serie tipo caso fin final resto partir "
+        "cuatro cinco seis siete ocho nueve diez",
     },
 }
 _KINDS = {
@@ -71,7 +73,7 @@ _PATTERNS = {
     ),
     "es": re.compile(
         r"""
-          Da?[nj]j?(?:OD?|L)a?(?:N{1,3}(?![NO])|[nj]j?(?![OLN]))
+          Da?[nj]j?(?:OD?|L)a?(?:N{1,3}(?![NO])|[nj]j?(?![OLNnj]))
         | Da?[nj]j?(?![OLN]) | (?<=P)Da?nn(?=[.V]|$) | D?N{2,4}(?![NOL])
         """,
         re.VERBOSE,

@@ -22,7 +22,8 @@ _CONTINUES = {
         |meanwhile|instead(?!\ of)|otherwise|besides|nevertheless|nonetheless|additionally|plus
         |consequently|similarly|likewise|conversely|alternatively|accordingly|equally|indeed|again
         |finally|lastly|next,|second(?:ly)?,|third(?:ly)?,|later|afterwards?|soon|anyway|rather,
-        |i\ (?:dis)?agree|same|exactly|agreed|thanks|thank\ you|apologies|sorry|hi|hey|hello
+        |i\ (?:agree|disagree|mean)|same|exactly|agreed|thanks|thank\ you|apologies|sorry
+        |hi|hey|hello
         |yes|no,|well,|here|there,|which|specifically|even\ so|even\ then|since\ then|of\ course
         |for\ (?:example|instance)|in\ (?:fact|addition,|contrast,|other\ words|turn|particular)
         |as\ (?:a\ result,|such|mentioned|noted|shown|above)|on\ the\ (?:other\ hand|contrary)
@@ -55,7 +56,7 @@ _POINTS_BACK = {
         |[^,]{1,60},\ (?:however|though|too|meanwhile|in\ turn|for\ (?:example|instance))[,.]
         |(?:in|on|at|after|before|by|during|according\ to)\ [^,]{1,40},\ (?:he|she|they|it)\b
         |(?:\S+\ ){1,4}also\b
-        |(?:from|with|in|for|by|as|unlike|like|despite)\ [^,]{1,120},\ (?:this|these|they)\b
+        |(?:from|with|in|for|by|as|unlike|like|despite|\w+ing)\ [^,]{1,120},\ (?:this|these|they)\b
         |(?:in|on|at|after|before|during|given|if|when|while|although|as)\ [^,]{0,40}\b(?:he|she)\b
         |the\ (?:\w+\ )?(?:company|firm|giant|couple)\ (?:\w+ed|is|has|was|had|will|said|says)\b
     """,

@@ -6,6 +6,7 @@ the title. Once one is picked its terms lose weight, so the next one says someth
 """
 
 import math
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -23,6 +24,7 @@ _CANDIDATES = 3000
 _SUMMARY_CHARACTERS = 420
 _CHAPTER_CHARACTERS = 320
 _MOST_POINTS = 5
+_LABELLED = re.compile(r"[^:]{2,60}: ")  # such as "Step 1: …", which is seldom a whole sentence
 
 
 @dataclass(frozen=True)
@@ -110,6 +112,8 @@ def _candidates(paragraphs: Sequence[str], language: Language) -> list[_Sentence
 
 def _lift(text: str, place: int, opens_paragraph: bool) -> float:
     lift = (1 + 1 / (1 + place / 2)) * (1.1 if opens_paragraph else 1)
+    if _LABELLED.match(text):
+        lift *= 0.3
     return lift * (0.7 if text[0] in '"“«' else 1)
 
 

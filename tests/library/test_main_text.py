@@ -165,6 +165,7 @@ def test_a_writer_is_the_author_only_at_the_end():
             "### Abstract\n\n#### Methods\n\nWe drilled.\n\n#### Results\n\nIt was thin.\n\n### A",
             "We drilled. It was thin.",
         ),
+        (r"Abstract: Ice grows as \$\\sqrt{t}\$ on ponds.", "Ice grows as √t on ponds."),
         ("Abstract. We show that $h^2 \\propto t$ on ponds.", "We show that h² ∝ t on ponds."),
     ],
 )

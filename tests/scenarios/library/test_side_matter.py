@@ -1,9 +1,11 @@
 """A paper's summary, canvas and story hold what it says, and nothing that stands around it."""
 
+import pytest
 from lxml import html
 
 from tests.support.canvas import checked_canvas
 from tests.support.rig import section
+from tests.support.servers.anthropic_api import SUMMARY
 
 ABSTRACT = "We measured the ice on forty ponds. It was thinnest in the corners."
 PAPER = rf"""---
@@ -48,6 +50,7 @@ Marta Sanz lent the drill.
 """
 
 
+@pytest.mark.slow
 def test_a_papers_views_have_its_sections_and_no_side_matter_or_debris(rig):
     rig.capture(PAPER)
     note = rig.only_note
@@ -68,3 +71,13 @@ def test_a_papers_views_have_its_sections_and_no_side_matter_or_debris(rig):
         assert "A skater needs ten centimetres" in view
         for debris in ("Marta", "Stefan", "Thaws", "[^", "[!", "pmatrix", "$"):
             assert debris not in view
+
+
+@pytest.mark.slow
+def test_a_model_reads_the_text_even_if_no_sentence_could_be_quoted(rig, api):
+    head = "---\ntitle: Ice\nsource: https://journal.example/ice\ntags: [clippings]\n---\n"
+    text = "However, it was ~~thick~~ thin in every corner of the forty ponds that we drilled."
+    rig.capture(f"{head}{text}\n\n## References\n\n1. Stefan on the growth of ice.\n")
+    assert section(rig.only_note, "summary") == SUMMARY
+    assert "However, it was thin" in api.prompts[0]
+    assert "Stefan" not in api.prompts[0]

@@ -29,7 +29,7 @@ _ABSTRACT_GOES_ON = re.compile(
 def material_of(title: str, content: str, abstract: str = "") -> Material:
     """`content` is a note's Markdown. With no `abstract`, one is looked for at its start."""
     blocks = main_blocks(content)
-    abstract = MATH.sub(_in_characters, abstract) or _abstract_in(blocks)
+    abstract = MATH.sub(_in_characters, abstract or _abstract_in(blocks))
     return Material(title, (part_of(blocks),), abstract=" ".join(abstract.split()))
 
 

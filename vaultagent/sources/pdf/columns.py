@@ -7,6 +7,7 @@ from itertools import groupby, pairwise
 from statistics import median
 
 from vaultagent.sources.pdf.lines import Line, ends_sentence, pieces_of, rows_of
+from vaultagent.sources.pdf.spelling import letters_of
 
 _MOST_CUTS = 4  # one inside another
 _MOST_GUTTERS = 6  # that are tried for one cut
@@ -46,6 +47,8 @@ class _Band:
     def is_columns(self) -> bool:
         if self.spans or not (self.left and self.right):
             return False
+        if letters_of(self.right[0].text) in ("abstract", "resumen"):
+            return True  # beside a paper's keywords
         if 2 * sum(one.text.endswith(":") or one.is_field for one in self.left) > len(self.left):
             return False  # labels, whose values are on the right
         if self.is_drawn_by_row:

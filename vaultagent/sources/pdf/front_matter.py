@@ -17,7 +17,9 @@ _NO_TITLE = re.compile(
     r"|\S*[_\d/:]\S*|[a-z-]+",
     re.IGNORECASE,
 )
-_BANNER = re.compile(r"(?:\w+ )?(?:journal|revista|proceedings|arxiv)\b", re.IGNORECASE)
+_BANNER = re.compile(
+    r"(?:\w+ )?(?:journal|revista|proceedings|arxiv)\b|\S*\d{3}\S*$", re.IGNORECASE
+)
 _MARKS = re.compile(r"[⁰¹²³⁴-⁹ᵃᵇᶜᵈᵉᶠ*∗†‡§¶⋆✉\d]+|\^(?:\([^()]*\)|\w)")
 _BETWEEN_NAMES = re.compile(r"[,;·•&|]|\b(?:and|AND|y|e)\b(?!\.)")
 _PARTICLE = re.compile(r"van|von|de[lnr]?|la|las|los|d[aiou]s?|le|bin|al|ter|ten")
@@ -30,6 +32,10 @@ _NOT_A_PERSON = re.compile(
 )
 _BYLINE = re.compile(r"(?:by|por|(?:authors?|autor(?:a|es|as)?):) ", re.IGNORECASE)
 _RUN_IN_ABSTRACT = re.compile(r"(Abstract|ABSTRACT|Resumen|RESUMEN)(?: ?[.:—–-]+ ?| (?=[A-Z¿]))")
+_FIRST_SECTION = re.compile(r"[1I]\.? |introduc", re.IGNORECASE)
+_STANDING = re.compile(
+    r"(?:(?:Senior|Student|Graduate|Life) )*(?:Member|Fellow),? IEEE|\([^()]*\)|\b(?:Ph\.?D|MD|Jr)\b\.?"
+)
 _KEYWORDS = re.compile(
     r"(?:key ?words?|index terms|palabras claves?|ccs concepts|jel|acm reference)\b", re.IGNORECASE
 )
@@ -42,6 +48,7 @@ _DATE_LINE = re.compile(
 _ARXIV_DAY = re.compile(r"arXiv:\S+ ?\[[^\]]*\] ?(\d\d? \w{3} \d{4})")
 _OPENING_BLOCKS = 60
 _TITLE_CHARACTERS = 300
+_NAMES_CHARACTERS = 1000
 _ABSTRACT_CHARACTERS = 3000
 
 
@@ -62,14 +69,18 @@ def title_block(blocks: Sequence[Block], stated: str, body: BodyText) -> Block |
             return max(found, key=lambda one: one.face.size)
     named = [block for block in short if not _BANNER.match(block.text)]
     largest = max(named, key=lambda block: round(block.face.size), default=None)
+    if largest and is_like_a_section(largest, blocks) and blocks[0].kind == "heading":
+        largest = blocks[0]  # a title may be no larger than the headings after it
     if not largest or not (body.is_larger(largest.face) or largest.kind == "heading"):
         return None
-    if sum(_is_prose(block) for block in opening[: opening.index(largest)]) > 1:
+    notices = 2 if largest.face.size >= 1.4 * body.face.size else 0  # that may stand above it
+    if sum(_is_prose(block) for block in opening[: opening.index(largest)]) > notices:
         return None
     if is_like_a_section(largest, blocks):
         is_first = largest is blocks[0] and not stated_title(stated)
         return largest if is_first and not outline.is_section_name(largest.text) else None
-    return None if outline.is_usual_name(largest.text) else largest
+    is_plain_heading = largest.face.size < 1.5 * body.face.size and _starts_section(largest.text)
+    return None if outline.is_usual_name(largest.text) or is_plain_heading else largest
 
 
 def is_like_a_section(title: Block, blocks: Sequence[Block]) -> bool:
@@ -86,7 +97,7 @@ def stated_title(stated: str) -> str:
 
 
 def title_text(block: Block, stated: str, vocabulary: Vocabulary) -> str:
-    printed = vocabulary.joined(block.lines).rstrip("*∗†‡⋆ ")
+    printed = vocabulary.joined(block.lines).rstrip("*∗†‡⋆, ")
     # The field may go on with the subtitle, and has no capitals for show.
     is_stated = stated_title(stated) and letters_of(stated).startswith(letters_of(printed))
     return stated if is_stated else printed
@@ -99,8 +110,7 @@ def under_title(blocks: Sequence[Block], title: Block) -> list[Block]:
     for count, block in enumerate(following):
         after = following[count + 1 : count + 2]
         starts_section = block.kind == "heading" and (
-            outline.is_section_name(block.text)
-            or (any(map(_is_content, after)) and not _is_byline(block))
+            _starts_section(block.text) or (any(map(_is_content, after)) and not _is_byline(block))
         )
         if starts_section or _is_content(block):
             return following[:count]
@@ -143,7 +153,7 @@ def with_abstract_heading(blocks: Sequence[Block]) -> list[Block]:
     for at, block in enumerate(blocks[:_OPENING_BLOCKS]):
         first = block.lines[0]
         label = _RUN_IN_ABSTRACT.match(first.text)
-        if label and block.kind == "paragraph" and _is_prose(block) and block.text != label[0]:
+        if label and block.kind == "paragraph" and len(block.text.split()) > 10:
             if label[0] == f"{label[1]} " and first.one_face and not first.face.scanned:
                 continue  # a sentence that starts with the word
             parts = block.split_first_line(label.end(1), label.end())
@@ -160,12 +170,12 @@ def abstract_start(blocks: Sequence[Block], under: Sequence[Block]) -> Block | N
             return block
     if not any(_names(piece.text) for block in under for piece in pieces_of(block.lines)):
         return None
-    following = blocks[blocks.index(under[-1]) + 1 :][:10]
+    following = blocks[blocks.index(under[-1]) + 1 :][:15]
     for heading, block in pairwise(following):
-        if heading.kind == "heading":
+        if heading.kind == "heading" and not heading.text.endswith(":"):
             first = following[0]
             is_apart = _is_prose(first) and (first.face != block.face or _is_inset(first, block))
-            return first if is_apart and "introduc" in heading.text.lower() else None
+            return first if is_apart and _FIRST_SECTION.match(heading.text) else None
     return None
 
 
@@ -209,6 +219,12 @@ def _is_prose(block: Block) -> bool:
     return 2 * plain > len(words) and (len(words) > 20 or ends_sentence(block.text))
 
 
+def _starts_section(text: str) -> bool:
+    """Of the letters that number sections only "I." comes first. Any other is an initial."""
+    has_initial = re.match(r"[A-Z]\. ", text) and (text[0] != "I" or "," in text)
+    return outline.is_section_name(text) and not has_initial
+
+
 def _is_content(block: Block) -> bool:
     if block.kind == "table":  # which may be only names and addresses, side by side
         return (
@@ -222,12 +238,15 @@ def _is_byline(block: Block) -> bool:
 
 
 def _names(text: str) -> list[str]:
-    """The people that a line lists, or none if any part of it is something else."""
-    if re.search(r"\d{3}|@", text):
-        return []
-    parts = (" ".join(part.split()) for part in _BETWEEN_NAMES.split(_MARKS.sub(",", text)))
-    names = [part for part in parts if part]
-    return names if all(map(_is_name, names)) else []
+    """The people that a line lists, alone or before their institution. Otherwise none."""
+    bare = _STANDING.sub(",", _MARKS.sub(",", text[:_NAMES_CHARACTERS]))
+    parts = [" ".join(part.split()) for part in _BETWEEN_NAMES.split(bare) if part.strip()]
+    in_capitals = bool(parts) and parts[0].isupper()
+    names = list(takewhile(lambda part: _is_name(part) and part.isupper() == in_capitals, parts))
+    if len(names) == len(parts):
+        return [] if re.search(r"\d{3}", text) else names
+    after = parts[len(names)]
+    return names if _NOT_A_PERSON.search(after) or (in_capitals and not after.isupper()) else []
 
 
 def _is_name(text: str) -> bool:
@@ -240,6 +259,8 @@ def _is_address(piece: Line, first_name: Line, pieces: Sequence[Line]) -> bool:
     """Whether what could be a name is set in other type, or right under a name, as a place is."""
     if piece.face != first_name.face:
         return True
+    if piece.text[:4].isupper() and first_name.text[:4].isupper() and not piece.text.isupper():
+        return False  # each name is in capitals, with its place after it
     above = [
         other
         for other in pieces

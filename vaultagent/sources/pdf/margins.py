@@ -1,4 +1,4 @@
-"""Take running heads, footers and page numbers off the pages."""
+"""Take running heads, footers, and page and line numbers off the pages."""
 
 import re
 from collections import Counter
@@ -9,6 +9,7 @@ from vaultagent.sources.pdf.lines import BodyText, Line, Sheet, ends_sentence, r
 
 _MARGIN, _RIM = 0.17, 0.045  # of the page's height
 _MOST_ROWS = 3
+_LINE_NUMBERS = 10  # at least, on a page
 _PAGE_NUMBER = re.compile(
     r"[-–—|\[( ]*(?:(?:page|p[áa]g(?:ina|\.)?|p\.) ?)?(?:\d{1,4}|[ivx]{1,6})"
     r"(?: ?(?:/|of|de) ?\d{1,4})?[-–—|\]) ]*",
@@ -19,6 +20,7 @@ _NUMBER = re.compile(r"\d{1,5}")
 
 def without_margins(sheets: Sequence[Sheet], body: BodyText) -> list[Sheet]:
     """A row at the edge goes if it repeats, holds the page's number, or is where such rows are."""
+    sheets = [_without_line_numbers(sheet, body) for sheet in sheets]
     edges = [_edge_rows(sheet, body) for sheet in sheets]
     repeats = Counter(
         key for page, rows in enumerate(edges) for key in {k for r in rows for k in _keys(r, page)}
@@ -43,6 +45,24 @@ def without_margins(sheets: Sequence[Sheet], body: BodyText) -> list[Sheet]:
         pieces = {piece for row in gone for piece in row.pieces}
         cleared.append(replace(sheet, pieces=[one for one in sheet.pieces if one not in pieces]))
     return cleared
+
+
+def _without_line_numbers(sheet: Sheet, body: BodyText) -> Sheet:
+    """A manuscript counts its lines in small figures, beside the text."""
+    worded = [piece for piece in sheet.pieces if not piece.text.isdecimal()]
+    left = min((piece.left for piece in worded), default=0)
+    right = max((piece.right for piece in worded), default=0)
+    numbers = {
+        piece
+        for piece in sheet.pieces
+        if (piece.right < left or piece.left > right) and len(piece.text) < 6
+        if piece.text.isdecimal() and (body.is_smaller(piece.face) or piece.face != body.face)
+    }
+    values = {int(piece.text) for piece in numbers}
+    counted = sum(value + 1 in values for value in values)
+    if counted < max(_LINE_NUMBERS, len(rows_of(worded)) / 3 if values else 0):
+        return sheet
+    return replace(sheet, pieces=[piece for piece in sheet.pieces if piece not in numbers])
 
 
 def _edge_rows(sheet: Sheet, body: BodyText) -> list[Line]:
@@ -71,9 +91,11 @@ def _edge_rows(sheet: Sheet, body: BodyText) -> list[Line]:
 def _keys(row: Line, page: int) -> Iterator[tuple[object, ...]]:
     """What a row shares with its like: all its text, or all but a number that counts the pages."""
     yield _place(row), row.text
-    for piece in row.pieces:
-        for number in _NUMBER.finditer(piece.text[:200]):
-            around = piece.text[: number.start()], piece.text[number.end() :]
+    # The rest of a plain row may change with the chapter. That of a bold one is a section's name.
+    is_plain = not row.face.bold and row.size <= 12
+    for text in (piece.text for piece in row.pieces) if is_plain else (row.text,):
+        for number in _NUMBER.finditer(text[:200]):
+            around = text[: number.start()], text[number.end() :]
             yield _place(row), around, int(number[0]) - page
 
 
@@ -92,7 +114,8 @@ def _is_running(
 ) -> bool:
     same_text, *counted = (repeats[key] >= least for key in _keys(row, page))
     if body.is_larger(row.face):
-        return same_text and row.size < 1.5 * body.face.size
+        has_number_apart = len(row.pieces) > 1 and any(counted)
+        return (same_text or has_number_apart) and row.size < 1.5 * body.face.size
     if same_text or any(counted) or _PAGE_NUMBER.fullmatch(row.text):
         return True
     if len(row.pieces) not in (2, 3) or ends_sentence(row.text) or row.face.bold:

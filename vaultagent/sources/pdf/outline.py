@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 from vaultagent.sources.pdf.blocks import NUMBERED, Block
 from vaultagent.sources.pdf.lines import BodyText, Face
@@ -53,6 +54,16 @@ def is_section_name(text: str) -> bool:
     return bool(NUMBERED.match(text) or _USUAL_NAME.fullmatch(text) or _CHAPTER.match(text))
 
 
+class _Rank(NamedTuple):
+    depth: int  # by its number, or 0 if it has none
+    weight: tuple[int, bool, bool]  # by its type: size, capitals and boldness
+
+    def is_under(self, other: "_Rank") -> bool:
+        if self.depth and other.depth and self.depth != other.depth:
+            return self.depth > other.depth
+        return self.weight < other.weight
+
+
 def set_levels(blocks: Sequence[Block]) -> None:
     """A heading is under the nearest one before it that is larger or has a shorter number."""
     headings = [block for block in blocks if block.kind == "heading"]
@@ -60,27 +71,22 @@ def set_levels(blocks: Sequence[Block]) -> None:
     for heading in headings:
         if depth := _depth(heading.text):
             depths[heading.face] = min(depth, depths.get(heading.face, depth))
-    above: list[tuple[int, tuple[float, bool, bool]]] = []
+    levels: dict[_Rank, int] = {}  # where each rank was last seen
+    above: list[_Rank] = []
     for heading in headings:
         face, text = heading.face, heading.text
-        depth = _depth(text) or depths.get(face, 0)
-        weight = (0 if face.scanned else round(face.size), text.isupper(), face.bold)
-        while above and not _is_under((depth, weight), above[-1]):
+        size = 0 if face.scanned else round(face.size)
+        rank = _Rank(_depth(text) or depths.get(face, 0), (size, text.isupper(), face.bold))
+        while above and not rank.is_under(above[-1]):
             above.pop()
-        if _USUAL_NAME.fullmatch(text) and not depth and not face.bold:
+        is_end_matter = is_usual_name(text) and not text.lower().startswith(("intro", "conclu"))
+        if is_end_matter and not rank.depth and not face.bold:
             above.clear()
-        heading.level = min(len(above) + 1, _DEEPEST)
-        if not _USUAL_NAME.fullmatch(text) or text.lower().startswith(("intro", "conclu")):
-            above.append((depth, weight))
-
-
-def _is_under(
-    heading: tuple[int, tuple[float, bool, bool]], other: tuple[int, tuple[float, bool, bool]]
-) -> bool:
-    (depth, weight), (other_depth, other_weight) = heading, other
-    if depth and other_depth and depth != other_depth:
-        return depth > other_depth
-    return weight < other_weight
+        elif rank.depth:  # so that one stray heading does not take in the sections after it
+            del above[levels.get(rank, _DEEPEST) - 1 :]
+        heading.level = levels[rank] = min(len(above) + 1, _DEEPEST)
+        if not is_end_matter:
+            above.append(rank)
 
 
 def _depth(text: str) -> int:
@@ -136,13 +142,13 @@ def _stands_out(block: Block, body: BodyText) -> bool:
         return False
     if (block.kind == "item" and not numbered) or text[-1] in ",;":
         return False
-    if len(first.pieces) > 2 or face.size < 0.85 * body.face.size:
+    if not re.search(r"\w\w", name) or len(first.pieces) > 2 or face.size < 0.85 * body.face.size:
         return False
     is_sentence = text[-1] == "." and len(name.split()) > 6
+    is_plain = not all(line.one_face for line in block.lines)
     if body.is_larger(face):
         is_slight = face.size < 1.15 * body.face.size and not (face.bold or numbered)
-        return not is_sentence and not (is_slight and len(name.split()) > 10)
-    is_plain = not all(line.one_face for line in block.lines)
+        return not is_sentence and not (is_slight and (is_plain or len(name.split()) > 10))
     if face.bold and not body.face.bold and not is_plain:
         return not is_sentence and (block.space_above > 1.1 or bool(numbered))
     if text[-1] in ".:" or block.space_above < 1.25 or name[0].islower():

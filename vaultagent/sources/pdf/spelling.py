@@ -32,7 +32,9 @@ class Vocabulary:
     def _ending(self, upper: str, lower: str) -> str:
         """The upper line, ready for the lower one to follow it."""
         last_word = upper.rpartition(" ")[2]
-        if "://" in last_word and last_word[-1] in "/-_=":
+        if "://" in last_word and (
+            upper[-1] in "/-_=" or (upper[-1] == "." and lower[0].islower())
+        ):
             return upper
         if unicodedata.east_asian_width(upper[-1]) in "WF":
             return upper

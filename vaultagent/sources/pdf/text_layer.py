@@ -21,8 +21,11 @@ _MOST_SHAPES = 1000  # that are looked at on a page
 _FIXED_PITCH, _ITALIC, _FORCE_BOLD = 1, 1 << 6, 1 << 18  # flags of a font descriptor
 _BOLD_NAME = re.compile(r"(?i:bold|black|heavy|demi|-medi(?!um))|BX|CMB\d|[TO]BI?$|[-.]Bd?$")
 _ITALIC_NAME = re.compile(r"(?i:ital|obli|slant)|(TI|SL)\d|[TO]B?I$|It$")
-_MONOSPACED_NAME = re.compile(r"(?i:mono(?!type)|courier|consol|menlo|nimbusmon|code)|TT\d{1,4}$")
+_MONOSPACED_NAME = re.compile(
+    r"(?i:mono(?!type)|courier|consol|menlo|nimbusmon|code)|TT\d{1,4}$|xb?tt$"
+)
 _MATH_NAME = re.compile(r"(?i:math)|CM(MI|SY|EX)|MSBM|MT(MI|SY)|[tp]x(mi|sy|ex)")
+_MATH_LETTERS = re.compile("[\U0001d400-\U0001d7ff]+")  # which no search would find
 _RAISED = dict(zip("0123456789+-−=()ni∗", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼⁽⁾ⁿⁱ*", strict=True))
 _RAISED_LETTERS = dict(zip("abcdefo", "ᵃᵇᶜᵈᵉᶠᵒ", strict=True))
 _LOWERED = dict(zip("0123456789+-−=()", "₀₁₂₃₄₅₆₇₈₉₊₋₋₌₍₎", strict=True))
@@ -214,7 +217,7 @@ def _piece(run: Sequence[_Glyph], drawn: int) -> Line:
     largest = max(run, key=lambda glyph: glyph.face.size)
     if largest.face.name == face.name and largest.face.size < 1.5 * face.size:
         face = largest.face  # small capitals are the same font at two sizes
-    alike = [one for one in run if (one.face.name, one.face.bold) == (face.name, face.bold)]
+    alike = [one for one in run if one.face.name == face.name or (face.bold and one.face.bold)]
     baseline = next(glyph.baseline for glyph in run if glyph.face == face)
     text = _text(run, baseline, face.size)
     is_all = len(alike) >= 0.9 * len(run) or (face.bold and run[0].face.bold and run[-1].face.bold)
@@ -234,6 +237,7 @@ def _text(run: Sequence[_Glyph], baseline: float, size: float) -> str:
     text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     text = re.sub(r"_{3,}", " ", text)  # lines to write on
     text = re.sub(r"(?: ?[.·…]){5,}", " … ", text)
+    text = _MATH_LETTERS.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
     return " ".join(unicodedata.normalize("NFC", text).split())
 
 

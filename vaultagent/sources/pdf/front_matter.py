@@ -14,7 +14,7 @@ from vaultagent.text.dates import day_in
 _NO_TITLE = re.compile(
     r"(?:untitled|sin título|microsoft \w+ - |slide \d|diapositiva \d).*|.*\.[a-z]\w{2,3}|\W*"
     r"|(?:powerpoint )?(?:documento?|presentation|presentación(?: de powerpoint)?|title) ?\d*"
-    r"|\S*[_\d/:]\S*|[a-z-]+",
+    r"|\S*[_\d/:]\S*|(?-i:[a-z-]+)",
     re.IGNORECASE,
 )
 _BANNER = re.compile(
@@ -34,7 +34,8 @@ _BYLINE = re.compile(r"(?:by|por|(?:authors?|autor(?:a|es|as)?):) ", re.IGNORECA
 _RUN_IN_ABSTRACT = re.compile(r"(Abstract|ABSTRACT|Resumen|RESUMEN)(?: ?[.:—–-]+ ?| (?=[A-Z¿]))")
 _FIRST_SECTION = re.compile(r"[1I]\.? |introduc", re.IGNORECASE)
 _STANDING = re.compile(
-    r"(?:(?:Senior|Student|Graduate|Life) )*(?:Member|Fellow),? IEEE|\([^()]*\)|\b(?:Ph\.?D|MD|Jr)\b\.?"
+    r"(?:(?:Senior|Student|Graduate|Life) )*(?:Member|Fellow),? IEEE"
+    r"|\([^()]*\)|\b(?:Ph\.?D|MD|Jr)\b\.?"
 )
 _KEYWORDS = re.compile(
     r"(?:key ?words?|index terms|palabras claves?|ccs concepts|jel|acm reference)\b", re.IGNORECASE
@@ -92,8 +93,7 @@ def is_like_a_section(title: Block, blocks: Sequence[Block]) -> bool:
 
 def stated_title(stated: str) -> str:
     """The file's own title field, unless a program filled it in."""
-    is_one_word = stated.istitle() and stated.isalpha() and not _NO_TITLE.fullmatch(f"{stated} 1")
-    return stated if is_one_word or not _NO_TITLE.fullmatch(stated) else ""
+    return "" if _NO_TITLE.fullmatch(stated) else stated
 
 
 def title_text(block: Block, stated: str, vocabulary: Vocabulary) -> str:

@@ -36,7 +36,9 @@ def document_of(report: Report, sheets: Sequence[Sheet], stated: Stated) -> Docu
     if printed := front_matter.title_block(blocks, stated.title, body):
         title = front_matter.title_text(printed, stated.title, vocabulary)
         under = front_matter.under_title(blocks, printed)
-        if not front_matter.is_like_a_section(printed, blocks):
+        for banner in blocks[: blocks.index(printed)]:
+            banner.kind = "aside" if banner.kind == "heading" else banner.kind
+        if under or not front_matter.is_like_a_section(printed, blocks):
             blocks.remove(printed)
     start = front_matter.abstract_start(blocks, under)
     authors = front_matter.authors(under, stated.author, is_paper=start is not None)

@@ -76,7 +76,8 @@ def set_levels(blocks: Sequence[Block]) -> None:
     for heading in headings:
         face, text = heading.face, heading.text
         size = 0 if face.scanned else round(face.size)
-        rank = _Rank(_depth(text) or depths.get(face, 0), (size, text.isupper(), face.bold))
+        depth = _depth(text) or depths.get(face, 0)
+        rank = _Rank(depth, (size, text.isupper() or bool(depth), face.bold))
         while above and not rank.is_under(above[-1]):
             above.pop()
         is_end_matter = is_usual_name(text) and not text.lower().startswith(("intro", "conclu"))

@@ -84,6 +84,14 @@ def test_running_heads_and_page_numbers_are_left_out(tmp_path, footer):
     assert read(tmp_path, pdf(*pages)).pages == (ICE, BICYCLE, ICE)
 
 
+def test_a_manuscripts_line_numbers_are_left_out_and_a_tables_row_numbers_stay(tmp_path):
+    rows = textwrap.wrap(f"{ICE} {ICE}", 45)
+    numbers = [text(30, 200 + 12 * at, str(at + 1), 6)[0] for at in range(len(rows))]
+    assert blocks(read(tmp_path, pdf(lines(60, 200, rows) + numbers))) == [f"{ICE} {ICE}"]
+    table = grid((60, 140, 240), 200, [(str(at), "Willow", "thin") for at in range(1, 15)])
+    assert "| 14 | Willow | thin |" in read(tmp_path, pdf(table)).pages[0]
+
+
 def test_a_heading_and_a_total_at_the_edge_of_each_page_stay(tmp_path):
     pages = [
         text(60, 60, f"Step {number}", 16, "bold")

@@ -53,6 +53,7 @@ def test_a_paper_gives_its_title_authors_date_and_abstract(tmp_path, names, abst
         ([], "/Title (Soil report)", "Soil report"),
         ([], "/Title (Microsoft Word - final2.docx)", ""),
         ([], "/Title (report_v3)", ""),
+        (text(60, 200, "Notes on ice", 10, "bold") + paragraph(60, 220, ICE), "", "Notes on ice"),
         (text(60, 100, "Informe del hielo", 20), "/Title (Last year's plan)", "Informe del hielo"),
         (
             text(60, 60, "Parish News", 30) + text(60, 100, "ON ICE", 16),

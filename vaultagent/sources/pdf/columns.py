@@ -99,6 +99,8 @@ def _bands(rows: Sequence[Line], gutter: float) -> list[_Band]:
 
 def _crosses(row: Line, gutter: float) -> bool:
     """A line that only sticks out of its column does not count."""
+    if any(0 < one.left - gutter < 2 * one.size for one in row.pieces):
+        return False
     return any(one.left < gutter and one.right > gutter + one.size for one in row.pieces)
 
 

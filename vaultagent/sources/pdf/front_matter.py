@@ -21,6 +21,7 @@ _BANNER = re.compile(
     r"(?:\w+ )?(?:journal|revista|proceedings|arxiv)\b|\S*\d{3}\S*$", re.IGNORECASE
 )
 _MARKS = re.compile(r"[⁰¹²³⁴-⁹ᵃᵇᶜᵈᵉᶠ*∗†‡§¶⋆✉\d]+|\^(?:\([^()]*\)|\w)")
+_TITLE_MARK = re.compile(r"(?:[*∗†‡⋆, ]+|\^\(\w\)\))$")
 _BETWEEN_NAMES = re.compile(r"[,;·•&|]|\b(?:and|AND|y|e)\b(?!\.)")
 _PARTICLE = re.compile(r"van|von|de[lnr]?|la|las|los|d[aiou]s?|le|bin|al|ter|ten")
 _NOT_A_PERSON = re.compile(
@@ -74,6 +75,9 @@ def title_block(blocks: Sequence[Block], stated: str, body: BodyText) -> Block |
         largest = blocks[0]  # a title may be no larger than the headings after it
     if not largest or not (body.is_larger(largest.face) or largest.kind == "heading"):
         return None
+    in_tables = pieces_of(line for one in opening if one.kind == "table" for line in one.lines)
+    if any(piece.face == largest.face for piece in in_tables):
+        return None  # it may be only a part of the title
     notices = 2 if largest.face.size >= 1.4 * body.face.size else 0  # that may stand above it
     if sum(_is_prose(block) for block in opening[: opening.index(largest)]) > notices:
         return None
@@ -97,7 +101,7 @@ def stated_title(stated: str) -> str:
 
 
 def title_text(block: Block, stated: str, vocabulary: Vocabulary) -> str:
-    printed = vocabulary.joined(block.lines).rstrip("*∗†‡⋆, ")
+    printed = _TITLE_MARK.sub("", vocabulary.joined(block.lines))
     # The field may go on with the subtitle, and has no capitals for show.
     is_stated = stated_title(stated) and letters_of(stated).startswith(letters_of(printed))
     return stated if is_stated else printed
@@ -108,9 +112,15 @@ def under_title(blocks: Sequence[Block], title: Block) -> list[Block]:
     start = blocks.index(title) + 1
     following = [one for one in blocks[start:][:_OPENING_BLOCKS] if _is_on_first_page(one, blocks)]
     for count, block in enumerate(following):
+        is_like_later = block.kind == "heading" and any(
+            other.kind == "heading" and other.face == block.face and _is_prose(text)
+            for other, text in pairwise(blocks[start + count + 1 :][:_OPENING_BLOCKS])
+        )
         after = following[count + 1 : count + 2]
         starts_section = block.kind == "heading" and (
-            _starts_section(block.text) or (any(map(_is_content, after)) and not _is_byline(block))
+            _starts_section(block.text)
+            or (is_like_later and not _names(block.text))
+            or (any(map(_is_content, after)) and not _is_byline(block))
         )
         if starts_section or _is_content(block):
             return following[:count]
@@ -230,7 +240,8 @@ def _is_content(block: Block) -> bool:
         return (
             not any(_names(piece.text) for piece in block.lines[0].pieces) or len(block.cells) > 6
         )
-    return _is_prose(block) or block.kind == "item" or block.lines[0].is_field
+    is_listing = block.kind == "code" and "@" not in block.text and len(block.lines) > 2
+    return _is_prose(block) or block.kind == "item" or block.lines[0].is_field or is_listing
 
 
 def _is_byline(block: Block) -> bool:
@@ -252,7 +263,10 @@ def _names(text: str) -> list[str]:
 def _is_name(text: str) -> bool:
     words = [word for word in text.split() if not _PARTICLE.fullmatch(word)]
     is_spelled = all(word[0].isupper() and re.fullmatch(r"[\w.'’-]+", word) for word in words)
-    return 2 <= len(words) <= 5 and is_spelled and not _NOT_A_PERSON.search(text)
+    is_lettered = len(words) == 2 and min(map(len, words)) == 1
+    return (
+        2 <= len(words) <= 5 and is_spelled and not is_lettered and not _NOT_A_PERSON.search(text)
+    )
 
 
 def _is_address(piece: Line, first_name: Line, pieces: Sequence[Line]) -> bool:

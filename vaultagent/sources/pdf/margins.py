@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from vaultagent.sources.pdf.lines import BodyText, Line, Sheet, ends_sentence, rows_of
+from vaultagent.sources.pdf.lines import BodyText, Line, Sheet, ends_sentence, main_face, rows_of
 
 _MARGIN, _RIM = 0.17, 0.045  # of the page's height
 _MOST_ROWS = 3
@@ -20,7 +20,7 @@ _NUMBER = re.compile(r"\d{1,5}")
 
 def without_margins(sheets: Sequence[Sheet], body: BodyText) -> list[Sheet]:
     """A row at the edge goes if it repeats, holds the page's number, or is where such rows are."""
-    sheets = [_without_line_numbers(sheet, body) for sheet in sheets]
+    sheets = _without_line_numbers(sheets, body)
     edges = [_edge_rows(sheet, body) for sheet in sheets]
     repeats = Counter(
         key for page, rows in enumerate(edges) for key in {k for r in rows for k in _keys(r, page)}
@@ -47,22 +47,33 @@ def without_margins(sheets: Sequence[Sheet], body: BodyText) -> list[Sheet]:
     return cleared
 
 
-def _without_line_numbers(sheet: Sheet, body: BodyText) -> Sheet:
-    """A manuscript counts its lines in small figures, beside the text."""
+def _without_line_numbers(sheets: Sequence[Sheet], body: BodyText) -> list[Sheet]:
+    """A manuscript counts its lines beside the text, in figures of a type of their own."""
+    beside = [_figures_beside_text(sheet, body) for sheet in sheets]
+    faces = set()
+    for sheet, numbers in zip(sheets, beside, strict=True):
+        values = {int(piece.text) for piece in numbers}
+        counted = sum(value + 1 in values for value in values)
+        if counted >= max(_LINE_NUMBERS, len(sheet.pieces) / 4):
+            faces.add(main_face(numbers))
+    return [
+        replace(sheet, pieces=[p for p in sheet.pieces if not (p.face in faces and p in numbers)])
+        for sheet, numbers in zip(sheets, beside, strict=True)
+    ]
+
+
+def _figures_beside_text(sheet: Sheet, body: BodyText) -> set[Line]:
     worded = [piece for piece in sheet.pieces if not piece.text.isdecimal()]
     left = min((piece.left for piece in worded), default=0)
     right = max((piece.right for piece in worded), default=0)
-    numbers = {
+    in_words = {piece.face for piece in worded if len(piece.text) > 3}
+    return {
         piece
         for piece in sheet.pieces
-        if (piece.right < left or piece.left > right) and len(piece.text) < 6
-        if piece.text.isdecimal() and (body.is_smaller(piece.face) or piece.face != body.face)
+        if piece.text.isdecimal() and len(piece.text) < 6 and not left < piece.right <= right
+        # A table's first column may count too, but in the type of its other cells.
+        if piece.face not in in_words or piece.size < 0.7 * body.face.size
     }
-    values = {int(piece.text) for piece in numbers}
-    counted = sum(value + 1 in values for value in values)
-    if counted < max(_LINE_NUMBERS, len(rows_of(worded)) / 3 if values else 0):
-        return sheet
-    return replace(sheet, pieces=[piece for piece in sheet.pieces if piece not in numbers])
 
 
 def _edge_rows(sheet: Sheet, body: BodyText) -> list[Line]:

@@ -81,12 +81,13 @@ def set_levels(blocks: Sequence[Block]) -> None:
         while above and not rank.is_under(above[-1]):
             above.pop()
         is_end_matter = is_usual_name(text) and not text.lower().startswith(("intro", "conclu"))
-        if is_end_matter and not rank.depth and not face.bold:
+        if ABSTRACT.fullmatch(text) or (is_end_matter and not rank.depth and not face.bold):
             above.clear()
         elif rank.depth:  # so that one stray heading does not take in the sections after it
             del above[levels.get(rank, _DEEPEST) - 1 :]
-        heading.level = levels[rank] = min(len(above) + 1, _DEEPEST)
+        heading.level = min(len(above) + 1, _DEEPEST)
         if not is_end_matter:
+            levels[rank] = heading.level
             above.append(rank)
 
 

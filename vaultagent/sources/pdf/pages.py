@@ -1,5 +1,6 @@
 """Open a PDF with PDFium, and get the text on each page by whichever means it needs."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
@@ -19,8 +20,7 @@ from vaultagent.sources.pdf import forms, layout, scans, text_layer
 from vaultagent.sources.pdf.lines import Sheet
 from vaultagent.sources.pdf.spelling import letters_of
 
-_SCANNED_PAGES = 100  # read by OCR, at a few seconds each
-_FORMULA_PIECES = 3  # from which a note says that its formulas are flat
+_OPERATOR = re.compile("[=≤≥∑∏∫√]")
 
 
 def read(report: Report, file: Path) -> Document:
@@ -73,7 +73,7 @@ def _read_scans(
     counts = {"count": len(scanned), "pages": len(sheets)}
     if obstacle := ocr.obstacle():
         return [Message("remark.scan_unread", missing=obstacle.library or "RapidOCR", **counts)]
-    reader, within = scans.ScanReader(), scanned[:_SCANNED_PAGES]
+    reader, within = scans.ScanReader(), scanned[: limits.PDF_SCANNED_PAGES]
     recognised = 0
     for done, number in enumerate(within):
         tell = partial(report, Progress("scanning", done / len(within)))
@@ -104,7 +104,8 @@ def _lacks(sheets: Sequence[Sheet], is_explained: bool) -> Iterator[Message]:
     elif blank * 4 > len(sheets) and not is_explained:
         yield Message("remark.partly_scan", blank=blank, pages=len(sheets))
     pieces = (piece for sheet in sheets for piece in sheet.pieces)
-    if sum(one.face.mathematical and "=" in one.text for one in pieces) >= _FORMULA_PIECES:
+    formulas = [one for one in pieces if one.face.mathematical and _OPERATOR.search(one.text)]
+    if formulas:
         yield Message("remark.flat_formulas")
 
 

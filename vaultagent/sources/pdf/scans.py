@@ -21,7 +21,7 @@ _BOX_TO_SIZE = 0.8
 def needs_reading(sheet: Sheet, page: Any) -> bool:
     """Whether the page shows something, and has no text of its own that could be all of it."""
     text = "".join(piece.text for piece in sheet.pieces)[: 4 * _STAMP_CHARACTERS]
-    if 2 * sum(unicodedata.category(one) in ("Cc", "Co", "Cn") for one in text) > len(text):
+    if 2 * sum(unicodedata.category(one) in ("Cc", "Co", "Cn", "So") for one in text) > len(text):
         return True  # its fonts do not say which letters they draw
     if len(text) > _STAMP_CHARACTERS:
         return False

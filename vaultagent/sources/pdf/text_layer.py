@@ -73,6 +73,12 @@ class Turned:
                 return top - y, right - x
         return x - left, top - y
 
+    def extent(self, rectangle: Any) -> tuple[float, float]:
+        """Where a rectangle starts and ends along a line."""
+        one, _ = self.place(rectangle.left, rectangle.bottom)
+        other, _ = self.place(rectangle.right, rectangle.top)
+        return (one, other) if one < other else (other, one)
+
 
 @dataclass(slots=True)
 class _Glyph:
@@ -133,17 +139,14 @@ def _glyphs(text_page: Any, box: tuple[float, float, float, float]) -> Iterator[
             drawn_by = text_object
             face, quarters = _setting(handle, index)
             turned = Turned(box, quarters or 0)
+            pdfium.FPDFText_GetCharOrigin(handle, index, x, y)
+            _, baseline = turned.place(x.value, y.value)
         if not face.name:
             text = _TEX_CODES.get(code, text)
         elif face.mathematical and "EX" in face.name.upper():
             text = _TEX_OPERATORS.get(text, text)
         pdfium.FPDFText_GetLooseCharBox(handle, index, rectangle)
-        pdfium.FPDFText_GetCharOrigin(handle, index, x, y)
-        left, baseline = turned.place(x.value, y.value)
-        if turned.quarters < 2:  # the corner of the glyph's box that is furthest along the line
-            right, _ = turned.place(rectangle.right, rectangle.top)
-        else:
-            right, _ = turned.place(rectangle.left, rectangle.bottom)
+        left, right = turned.extent(rectangle)
         yield _Glyph(text, left, right, baseline, face, quarters, after_space)
         after_space = False
 

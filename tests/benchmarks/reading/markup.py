@@ -12,7 +12,7 @@ from tests.support.servers.site import Site
 
 CODE = re.compile(r"```.*?```|`[^`\n]*`", re.DOTALL)
 FORMULA = re.compile(r"\$\$(.+?)\$\$|(?<!\\)\$(?!\s)([^$]+?)(?<![\s\\])\$(?!\d)", re.DOTALL)
-SPELLING = re.compile(r"\\(left|right|displaystyle|mathrm|text)(?![a-z])|\\[,;! ]|[\s{}]")
+SPELLING = re.compile(r"\\(left|right|displaystyle|mathrm|text)(?![a-z])|(?<!\\)\\[,;! ]|[\s{}]")
 
 
 def words(text):

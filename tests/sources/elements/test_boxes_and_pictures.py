@@ -117,3 +117,9 @@ def test_adverts_counters_and_backgrounds_leave_no_link():
         '<video loop muted src="/sky.mp4"></video>'
     )
     assert written(html) == ""
+
+
+def test_a_caption_that_a_gallery_repeats_comes_once():
+    caption = "<p>The willow.</p><p>The willow.</p><p>Photo: Ana Ruiz</p>"
+    content = saved(f'<figure><img src="/a.jpg"><figcaption>{caption}</figcaption></figure>')
+    assert (content.count("The willow."), content.count("Ana Ruiz")) == (1, 0)

@@ -168,3 +168,11 @@ def test_footnotes_reach_the_note():
     content = saved(page("Pandoc"))
     assert "It was 14[^1] thick" in content
     assert content.endswith(f"[^1]: {NOTES[0]}\n\n[^2]: {NOTES[1]}")
+
+
+def test_a_name_marked_up_as_a_contact_is_no_sidenote():
+    assert written('<p>By <span class="fn">Ana Ruiz</span></p>') == "By Ana Ruiz"
+
+
+def test_a_control_character_does_not_stop_a_mark_from_moving():
+    assert written(page("Pandoc").replace("thick", "th\x02i&#1;ck")) == RIGHT

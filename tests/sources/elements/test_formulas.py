@@ -113,3 +113,7 @@ def test_a_table_that_numbers_an_equation_is_the_equation():
 def test_a_picture_is_no_formula_for_a_path_or_a_price_in_its_description():
     html = r'<img src="/a.png" alt="C:\Users\ana"><img src="/math/b.png" alt="Class (1990)">'
     assert written(html) == "![](https://example.org/a.png)\n\n![](https://example.org/math/b.png)"
+
+
+def test_nesting_past_any_real_formula_keeps_the_symbols():
+    assert written(f"<math>{'<msqrt>' * 240}<mi>x</mi></math>") == "$x$"

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 from vaultagent.sources.html.blocks import Block, Image, Leaf, Line
 from vaultagent.sources.html.elements import dom
@@ -12,6 +13,14 @@ _FURNITURE = re.compile(
     r"|cookie|\bcta\b|author|avatar",
     re.IGNORECASE,
 )
+_CREDIT = re.compile(
+    r"\(?(photo(graph)?|image|picture|foto(grafía)?|imagen|credit|crédito)s?( credit)?(:| by ).{0,80}"
+    r"|(show |hide |toggle )caption|(image )?\d+ ?(of|de|/) ?\d+",
+    re.IGNORECASE,
+)
+_SLIDESHOW = re.compile(r"gallery|galeria|slide|carousel|swiper", re.IGNORECASE)
+_SENTENCE = 80  # characters
+_OPENING = 80  # characters by which two lines are the same caption
 _DEEPEST_WRAPPING = 4
 
 
@@ -83,7 +92,7 @@ def _stands_beside(node: Block | Leaf, line: Line, depth: int, strictly: bool = 
         if strictly and block.tag not in ("p", "li", "ul", "ol", "blockquote", *dom.HEADINGS):
             break
     start = node if isinstance(node, Block) else node.parent
-    for block, _ in zip(start.lineage(), range(depth), strict=False):
+    for block in islice(start.lineage(), depth):
         if block in homes:
             return True
         if block.tag in ("aside", "footer", "form") or _FURNITURE.search(dom.names(block.element)):
@@ -99,21 +108,39 @@ def _is_mostly_links(leaves: list[Leaf]) -> bool:
 def _keep_captions(root: Block) -> None:
     """A caption is kept with the picture or player above it, and that with its caption."""
     shown: Leaf | None = None
+    has_begun = False  # a sentence of the text has been kept
     pending: list[Block | Leaf] = [root]
     while pending:
         node = pending.pop()
         if isinstance(node, Image) or (isinstance(node, Line) and node.embed):
             shown = node
         elif isinstance(node, Block) and node.has(dom.CAPTION):
-            leaves = list(node.leaves())
-            if shown and _stands_near(shown, node) and any(leaf.kept for leaf in (shown, *leaves)):
-                for leaf in (shown, *leaves):
-                    leaf.kept = True
+            if shown and _stands_near(shown, node):
+                if not has_begun and _is_slide(node):  # a slideshow above the text is not among it
+                    shown.kept = False
+                _keep_caption(shown, node)
             shown = None
         elif isinstance(node, Block):
             pending.extend(reversed(node.children))
+        elif isinstance(node, Line) and node.kept and len(node.text) > _SENTENCE:
+            has_begun = True
+
+
+def _is_slide(caption: Block) -> bool:
+    return any(_SLIDESHOW.search(dom.names(one.element)) for one in islice(caption.lineage(), 4))
+
+
+def _keep_caption(picture: Leaf, caption: Block) -> None:
+    """Galleries give a caption twice, whole and cut short. A credit alone says nothing of it."""
+    leaves = list(caption.leaves())
+    picture.kept = picture.kept or any(leaf.kept for leaf in leaves)
+    openings = set()
+    for leaf in leaves if picture.kept else ():
+        text = " ".join(leaf.text.split()) if isinstance(leaf, Line) else ""
+        leaf.kept = not text or not (text[:_OPENING] in openings or _CREDIT.fullmatch(text))
+        openings.add(text[:_OPENING])
 
 
 def _stands_near(picture: Leaf, caption: Block) -> bool:
-    around = list(caption.lineage())[1:4]
+    around = list(islice(caption.lineage(), 1, 4))
     return any(block in around for block in picture.parent.lineage())

@@ -19,6 +19,13 @@ from vaultagent.sources.html.elements import (
 _HIDDEN = re.compile(
     r"display:\s*none|sr-only|screen-reader|visually-?hidden|tooltip-?(text|content)|hover-?card"
 )
+# lxml reads these characters in a page, but refuses to move text that holds one.
+_CONTROLS = bytes(code for code in range(32) if chr(code) not in "\t\n\r")
+_CONTROL_REFERENCE = re.compile(
+    rb"&#(?:0*(?:[1-8]|1[124-9]|2\d|3[01]|6553[45])(?!\d)"
+    rb"|x0*(?:[1-8bcef]|1[\da-f]|fff[ef])(?![\da-f]));?",
+    re.IGNORECASE,
+)
 
 
 def parse(source: str, note_prefix: str = "") -> Any:
@@ -27,11 +34,12 @@ def parse(source: str, note_prefix: str = "") -> Any:
     `note_prefix` starts the label of each footnote, to keep those of later pages apart.
     """
     # Text after an early </body> or </html> is shown by browsers and dropped by this parser.
-    source = re.sub(r"(?i)</(body|html)\s*>|\x00", "", source)
-    source = dom.printable(source)
+    source = re.sub(r"(?i)</(body|html)\s*>", "", source)
+    data = _CONTROL_REFERENCE.sub(b"", source.encode(errors="replace").translate(None, _CONTROLS))
+    data = data.replace("\ufffe".encode(), b"").replace("\uffff".encode(), b"")
     parser = html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
     try:
-        tree = html.document_fromstring(source.encode(errors="replace"), parser)
+        tree = html.document_fromstring(data, parser)
     except etree.ParserError:
         return None
     _open_body(tree)

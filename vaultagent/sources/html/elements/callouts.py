@@ -24,14 +24,15 @@ _KINDS = {kind: kind for kind in _OBSIDIAN.split()} | {
 }
 _ALONE = "note|tip|hint|warning|caution|important|danger|nota|aviso|consejo|advertencia"
 _BOX = re.compile(
-    rf"""(?<!\S)(
-        (\w+-)?(admonition|callout|alert|notice)(block|-box|-card|-block)?
+    rf"""^(
+        (\w+-)?(admonition|callout)(block|-box|-card|-block)? | (markdown-|usa-)?alert | notices?
       | (callout|admonition|alert|notice)--?({_ALONE}|info|success)
       | starlight-aside | custom-block | notecard | confluence-information-macro | ({_ALONE})
       | ({_ALONE}|info)[-_](box|block|panel) | ({_ALONE})box | (box|block|panel|is)-({_ALONE})
-    )(?!\S)""",
+    )$""",
     re.VERBOSE | re.IGNORECASE,
 )
+_NO_CALLOUT = re.compile(r"hatnote|dismiss|(?<!\S)(hid(e|den)|d-none)(?!\S)|display:\s*none")
 _TITLE = re.compile(r"title|heading|header|label", re.IGNORECASE)
 _TYPED = re.compile(r"\s*\[!(\w+)\]([-+]?)")
 _TAGS = ("div", "aside", "section", "blockquote", "p", "details")
@@ -52,7 +53,9 @@ def rewrite(tree: Any, classes: dom.Classes) -> None:
 
 
 def _is_callout(box: Any) -> bool:
-    if "hatnote" in box.get("class", "") or not dom.is_in_page(box):
+    if _NO_CALLOUT.search(f"{box.get('class', '')} {box.get('style', '')}"):
+        return False
+    if box.get("hidden") is not None or not dom.is_in_page(box):
         return False
     parent = box.getparent()
     if parent.get(dom.CALLOUT) and dom.is_alone(box):

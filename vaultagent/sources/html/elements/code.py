@@ -7,7 +7,8 @@ from typing import Any
 from vaultagent.sources.html.elements import dom
 
 _LANGUAGE = re.compile(
-    r"(?<![a-z])(?:language|lang|highlight-source|highlight|src)-(?!lang-)([\w+#]+)"
+    r"(?<![a-z])(?:language|lang|highlight-source|highlight|src)-(?!lang-)"
+    r"([\w+#]+)"
     r"|brush: ?([\w+#]+)|lang:([\w+#]+)"
     r"|^(?:highlight|hljs|sourceCode|syntaxhighlighter) +([\w+#]+)$"
 )
@@ -52,7 +53,9 @@ def _drop_gutter(table: Any) -> None:
     rows = [row.findall("td") for row in table.iter("tr")]
     if not rows or any(len(row) != 2 for row in rows) or table.find(".//th") is not None:
         return
-    if any(re.search(r"[^\d\s]", numbers.text_content()) for numbers, _ in rows):
+    if len(rows) > 1 and not _CODE.search(named) and not dom.is_inside(table, "pre"):
+        return  # a table of numbered examples
+    if not all(_is_figures(numbers.text_content()) for numbers, _ in rows):
         return
     cells = [next(cell.iter("pre"), cell) if len(cell) == 1 else cell for _, cell in rows]
     language = language_of(cells[0])
@@ -68,20 +71,29 @@ def _drop_toolbars(pre: Any) -> None:
             if bar is None or bar.tag not in ("div", "span", "a") or bar.find(".//pre") is not None:
                 continue
             text = " ".join(" ".join(bar.itertext()).split())
-            label = _COPY.sub("", text).strip() if len(text) < _LONGEST_TOOLBAR else text
-            name = bar.get("class", "")
-            is_language = re.fullmatch(r"[A-Za-z][A-Za-z+#]{0,11}", label)
-            if (text and not label) or _NUMBERS.search(name):
-                dom.remove(bar)
-            elif is_language and (
-                label != text
-                or (_TOOLBAR.search(name) and _CODE.search(name))
-                or label.lower() == language_of(pre)
+            if _COPY.fullmatch(text) or (
+                _NUMBERS.search(bar.get("class", "")) and _is_figures(text)
             ):
-                pre.set("data-lang", language_of(pre) or label.lower())
+                dom.remove(bar)
+            elif language := _language_on(bar, text, language_of(pre)):
+                pre.set("data-lang", language)
                 dom.remove(bar)
         if block.getparent() is None or len(block.getparent()) > 4:
             return
+
+
+def _language_on(bar: Any, text: str, known: str) -> str:
+    """The code's language, if the bar does nothing but name it."""
+    label = _COPY.sub("", text[:_LONGEST_TOOLBAR]).strip()
+    if not re.fullmatch(r"[A-Za-z][A-Za-z+#]{0,11}", label):
+        return ""
+    name = bar.get("class", "")
+    is_toolbar = label != text or (_TOOLBAR.search(name) and _CODE.search(name))
+    return (known or label) if is_toolbar or label.lower() == known else ""
+
+
+def _is_figures(text: str) -> bool:
+    return not re.search(r"[^\d\s.:|]", text)
 
 
 def text_of(pre: Any) -> str:
@@ -125,7 +137,7 @@ def _is_furniture(element: Any) -> bool:
         return True
     name, style = element.get("class", ""), element.get("style", "")
     if _NUMBERS.search(name) or "select-none" in name or re.search(r"user-select:\s*none", style):
-        return not re.search(r"[^\d\s.:|]", element.text_content())
+        return _is_figures(element.text_content())
     if (element.tag in ("div", "a") and _TOOLBAR.search(name)) or re.search(
         r"copy-?(b|code|icon)", name
     ):

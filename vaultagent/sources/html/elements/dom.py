@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from typing import Any
 
 from lxml import html
@@ -26,18 +27,23 @@ BLOCK_TAGS = frozenset(_BLOCKS.split())
 
 
 class Classes:
-    """A page's elements by their class, so that each distinct class is searched only once."""
+    """A page's elements by their classes, so that each distinct class is searched only once."""
 
     def __init__(self, tree: Any) -> None:
-        self._found: dict[str, list[tuple[int, Any]]] = defaultdict(list)
-        for at, element in enumerate(tree.iter()):
-            if name := element.get("class"):
-                self._found[name].append((at, element))
+        self._elements = tree.xpath("//*[@class]")
+        self._places: dict[str, list[int]] = defaultdict(list)
+        for at, element in enumerate(self._elements):
+            for name in element.get("class").split():
+                self._places[name].append(at)
 
     def matching(self, pattern: re.Pattern[str]) -> list[Any]:
-        """In the order of the page."""
-        pairs = [pair for name in self._found if pattern.search(name) for pair in self._found[name]]
-        return [element for _, element in sorted(pairs)]
+        """The elements that have a class in which the pattern is found."""
+        return self.named(filter(pattern.search, self._places))
+
+    def named(self, classes: Iterable[str]) -> list[Any]:
+        """The elements that have any of these classes, in the order of the page."""
+        places = {at for name in classes for at in self._places.get(name, ())}
+        return [self._elements[at] for at in sorted(places)]
 
 
 def names(element: Any) -> str:
@@ -81,6 +87,11 @@ def set_text_before(element: Any, text: str) -> None:
         previous.tail = text
 
 
+def is_too_deep(element: Any) -> bool:
+    """Whether it nests further than any real formula, and than recursion may follow."""
+    return element.find("/".join("*" * 100)) is not None
+
+
 def is_inside(element: Any, *tags: str) -> bool:
     return next(element.iterancestors(*tags), None) is not None
 
@@ -92,11 +103,11 @@ def is_in_page(element: Any) -> bool:
 
 def made(tag: str, attributes: dict[str, str] | None = None, text: str = "") -> Any:
     element = html.Element(tag, attributes or {})
-    element.text = printable(text)
+    element.text = _printable(text)
     return element
 
 
-def printable(text: str) -> str:
+def _printable(text: str) -> str:
     """Without the control characters that lxml reads in a page but refuses to write."""
     return re.sub("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]", " ", text)
 

@@ -13,7 +13,7 @@ _CODE_POINT = re.compile(r"(?:^|mjx-c)(1?[0-9A-F]{2,4})\b")
 
 def mathml_of(container: Any) -> Any:
     math = dom.made("math")
-    math.extend(_nodes(container))
+    math.extend(() if dom.is_too_deep(container) else _nodes(container))
     return math
 
 

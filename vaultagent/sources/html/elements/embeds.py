@@ -26,7 +26,7 @@ _WRAPPED = re.compile(
 _FURNITURE = re.compile(
     r"(?<![a-z])(ads?|advert\w*|adserver|banner|sponsor\w*|like|follow|share|comments?|login|pixel"
     r"|subscribe|signup|consent)(?![a-z])|doubleclick|googlesyndication|googletag|adsystem|captcha"
-    r"|newsletter|disqus|taboola|outbrain|_button",
+    r"|newsletter|disqus|taboola|outbrain|_button|criteo|ghbtns|privacy|stripe\.com|sibforms|beehiiv",
     re.IGNORECASE,
 )
 _POST = re.compile(

@@ -16,9 +16,11 @@ def rewrite(tree: Any, classes: dom.Classes, prefix: str) -> None:
     """`prefix` starts each label, so that the notes of several pages can stand together."""
     store = dom.made("template")
     labels: dict[str, str] = {}  # the page's own label for each of ours
-    _take(linked_notes.find(tree), store, labels)
+    linked = linked_notes.find(tree)
+    _take(linked, store, labels)
     _take(sidenotes.find(tree, classes), store, labels)
-    _take(numbered_notes.find(tree), store, labels)
+    if not linked:  # what is left of a list no longer has its numbers
+        _take(numbered_notes.find(tree), store, labels)
     if not labels:
         return
     _drop_copies(classes, store)

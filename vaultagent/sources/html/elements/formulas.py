@@ -25,6 +25,7 @@ _IN_ADDRESS = re.compile(
 _PICTURE_OPTIONS = re.compile(r"\\(dpi\{\d+\}|bg[_{]\w+\}?|fn_\w+|inline)\s*")
 _LOOKS_LIKE_TEX = re.compile(r"(?<![\w:\\])\\[A-Za-z]{2}|[_^]\{|\\(frac|sqrt|cdot|times)")
 _LOOKS_LIKE_PROSE = re.compile(r"(?<![\\{\w])[^\W\d_]{4}")
+_EQUATION = re.compile(r"[\w)] ?(=|\^) ?[\w(-]")
 _EQUATION_NUMBER = re.compile(r"\(([\w.]{1,8})\)")
 
 
@@ -149,14 +150,16 @@ def _in_picture(picture: Any) -> tuple[str, bool] | None:
         return None if _LOOKS_LIKE_PROSE.search(alt) and "\\" not in alt else found
     if alt and _LOOKS_LIKE_TEX.search(alt):
         return alt, display
-    if not address.startswith("data:") and (match := _IN_ADDRESS.search(address)):
+    if "?" in address and (match := _IN_ADDRESS.search(address)):
         source = unquote(match["query"] or "") or unquote_plus(match["field"] or match["chart"])
         source = _PICTURE_OPTIONS.sub("", source.replace("&space;", " ").replace("&plus;", "+"))
         if not match["query"] or "tex" in address.partition("?")[0]:
             return source, display
-    named = _NAMED.search(f"{name} {around} {address[:200]}")
     is_symbols = len(alt) == 1 or re.search(r"[=^_+<>(]", alt)
-    return (alt, display) if named and is_symbols and not _LOOKS_LIKE_PROSE.search(alt) else None
+    if not is_symbols or _LOOKS_LIKE_PROSE.search(alt):
+        return None
+    is_named = _NAMED.search(f"{name} {around} {address[:200]}")
+    return (alt, display) if is_named or _EQUATION.search(alt) else None
 
 
 def _rewrite_equations(table: Any) -> None:

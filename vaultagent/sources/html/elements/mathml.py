@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Callable
 from typing import Any
 
+from vaultagent.sources.html.elements import dom
+
 _NAMED = """
     ∑sum ∏prod ∫int ∬iint ∭iiint ∮oint ⋃bigcup ⋂bigcap ∞infty ∂partial ∇nabla ±pm ∓mp ×times
     ÷div ⋅cdot ·cdot ∘circ ⊕oplus ⊗otimes ≤leq ≥geq ≠neq ≈approx ≡equiv ∼sim ≃simeq ≅cong ∝propto
@@ -46,7 +48,8 @@ _TALL = ("mfrac", "mtable")
 
 
 def tex_of(math: Any) -> str:
-    return " ".join(_tex(math).split())
+    tex = _symbols(math.text_content()) if dom.is_too_deep(math) else _tex(math)
+    return " ".join(tex.split())
 
 
 def _tex(element: Any) -> str:
@@ -153,12 +156,9 @@ def _table(element: Any) -> str:
 
 def _multiscripts(element: Any) -> str:
     """Pairs of scripts follow the base, and those after <mprescripts> stand before it."""
-    base, *scripts = list(element) or [element.makeelement("none")]
+    base, *scripts = list(element) or [dom.made("none")]
     sides, side, count = ["", ""], 1, 0
-    while scripts:
-        script = scripts.pop(0)
-        if script.tag in ("none", "mprescripts"):  # written empty, but parsed as if left open
-            scripts[:0] = script
+    for script in scripts:
         if script.tag == "mprescripts":
             side, count = 0, 0
             continue

@@ -14,11 +14,13 @@ NOTE_NAME = re.compile(
 )
 _LABEL = re.compile(
     r"[\[({]? ?(?:(?:foot)?note|nota|nb|fn|n)?\.? ?"
-    r"(\d{1,4}[a-z]?|[a-zA-Z]|[ivx]{2,5}|[*†‡§]{1,3}) ?[\])}]?[.:,]?",
+    r"(\d{1,4}[a-z]?|[a-zA-Z]|[ivx]{2,5}|[*†‡§◊±∆Δ]{1,3}) ?[\])}]?[.:,]?",
     re.IGNORECASE,
 )
 _RAISED = re.compile(r"vertical-align:\s*super")
 _BACK = re.compile(r"\W*((go |jump )?(back|return|up)( \w+){0,4}|volver( \w+){0,3}|\w)?\W*", re.I)
+_AROUND_A_NUMBER = "[]().:^↑ \t\r\n\u00a0"
+_OPENING = re.compile(r"\s*+[\[(]?([\w*†‡§]{0,5})(?:[\])^↑]|[.:](?=\s))")
 _LONGEST_LABEL = 16
 
 
@@ -86,16 +88,15 @@ def tidy(body: Any, label: str) -> None:
 
 def _strip_label(body: Any, label: str) -> None:
     """The number may be given twice, and in pieces: "[", "1", "]"."""
-    number = re.escape(label)
-    alone = re.compile(rf"[\s\[\]().:^↑]*+(?:footnote:? ?)?(?:{number}[\s\]).:]*+)?", re.I)
-    opening = re.compile(rf"\s*+(?:[\[(]{number}[\])]|{number}[.):](?!\d)|[\]).:^↑](?=\s))")
     for text in body.xpath(f".//text()[not(parent::*[@{dom.FORMULA}])]"):
-        is_number = alone.fullmatch(text)
-        match = is_number or opening.match(text)
-        setattr(
-            text.getparent(),
-            "tail" if text.is_tail else "text",
-            text[match.end() if match else 0 :],
-        )
-        if not is_number:
+        is_number = text.strip(_AROUND_A_NUMBER).lower() in ("", label.lower(), "footnote")
+        opening = _OPENING.match(text)
+        if is_number:
+            rest = ""
+        elif opening and opening[1] in ("", label):
+            rest = text[opening.end() :]
+        else:
+            return
+        setattr(text.getparent(), "tail" if text.is_tail else "text", rest)
+        if rest:
             return

@@ -65,18 +65,22 @@ def _heads(tree: Any) -> Iterator[tuple[Any, str]]:
             apart.add(parent)
         elif element.tag in dom.HEADINGS:
             apart.discard(parent)
-        elif element.tag == "ol" and _is_set_apart(element):
+        elif element.tag == "ol" and _is_set_apart(element) and not _numbers_itself(element):
             start = element.get("start", "")
             first = int(start) if re.fullmatch("[0-9]{1,4}", start) else 1
             for number, item in enumerate(element.findall("li"), first):
                 yield item, str(number)
         elif element.tag in ("ol", "ul"):
-            yield from ((li, label) for li in element if (label := _opening(li, False)))
+            yield from ((li, label) for li in element if (label := _opening(li, announced=False)))
         elif element.tag == "p" or not any(child.tag in dom.BLOCK_TAGS for child in element):
             announced = parent in apart or _is_set_apart(element) or _is_set_apart(parent)
             if _opening(element, announced):
                 lines = _lines(element, announced)
                 yield from ((line, _opening(line, announced)) for line in lines)
+
+
+def _numbers_itself(listing: Any) -> bool:
+    return any(_opening(item, announced=False) for item in listing)
 
 
 def is_notes_heading(element: Any) -> bool:

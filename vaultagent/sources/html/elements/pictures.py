@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from vaultagent.sources.html.elements import dom
@@ -20,6 +21,7 @@ _DECORATION = re.compile(r"avatar|icon|logo|emoji|spacer|pixel|badge|sprite", re
 _CANDIDATE = re.compile(r"([^\s,]\S*+)(?:(?<=,)|\s*+(\d{1,5}(?:\.\d+)?)?[^,]*+)")
 _CAPTION = re.compile(r"caption|pie-?(de-?)?foto|leyenda|epigrafe", re.IGNORECASE)
 _SHOWN = ("img", "amp-img", "iframe", "video", "audio")
+_MOST_SOURCES = 8
 _SMALLEST = 50  # pixels
 _LONGEST_CAPTION = 1500  # characters
 
@@ -37,9 +39,11 @@ def addresses(picture: Any) -> list[str]:
     if smallest < _SMALLEST and not (lazy and smallest <= 1):
         return []
     found = [*lazy, *_largest(picture), picture.get("src", "").strip()]
-    if (parent := picture.getparent()).tag == "picture" or parent.tag == "source":
-        sources = next(picture.iterancestors("picture"), parent).iter("source")
-        found += [address for source in sources for address in _largest(source)]
+    if (holder := next(picture.iterancestors("picture"), None)) is not None:
+        sources = holder.iter("source")
+        found += [
+            address for source in islice(sources, _MOST_SOURCES) for address in _largest(source)
+        ]
     real = [one for one in found if one and not one.startswith("data:")]
     real = [one for one in real if not _STAND_IN.match(_file_name(one))]
     named = f"{picture.get('class', '')} {_file_name(real[0])}" if real else ""

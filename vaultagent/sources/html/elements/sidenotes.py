@@ -8,7 +8,7 @@ from lxml import html
 from vaultagent.sources.html.elements import dom
 from vaultagent.sources.html.elements.note_marks import CitedNote, label_in
 
-_NAMED = re.compile(r"(foot|side|margin)[-_]?note|ltx_note\b|(?<!\S)(fn|refbody)(?!\S)", re.I)
+_NAMED = re.compile(r"(foot|side|margin)[-_]?note|ltx_note\b|^refbody$", re.I)
 _ATTRIBUTES = ("data-footnote", "data-note", "data-content", "data-tippy-content", "title")
 _SHORTEST = 4  # characters; less is a mark
 

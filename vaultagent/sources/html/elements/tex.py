@@ -16,7 +16,7 @@ _DELIMITED = re.compile(
     """,
     re.VERBOSE | re.DOTALL,
 )
-_RENDERER = re.compile(r"mathjax|katex|renderMathInElement", re.IGNORECASE)
+_RENDERERS = ("mathjax", "katex", "rendermathinelement")
 _SINGLE_DOLLARS = re.compile(r"""["']\$["']\s*,\s*(right["']?\s*:\s*)?["']\$["']""")
 _ONLY_TEX = re.compile(r"\\[A-Za-z]{2}|[\w)}][_^][\w{\\]|^[A-Za-z]$")
 _PRICE = re.compile(r"\d[\d.,]*+[kKMB]?(?:\s++[^\W\d]{2}|[^\\^_]*[-–/(]$)|.*\bUS$")
@@ -44,7 +44,7 @@ def rewrite(tree: Any) -> None:
         for element in tree.iter("script", "link")
         if "json" not in element.get("type", "")
     ]
-    setup = " ".join(filter(_RENDERER.search, loaded))
+    setup = " ".join(filter(_names_a_renderer, loaded))
     if not setup:
         return
     single_dollars = bool(_SINGLE_DOLLARS.search(setup))
@@ -54,6 +54,11 @@ def rewrite(tree: Any) -> None:
         own = "".join([element.text or "", *(child.tail or "" for child in element)])
         if ("$" in own or "\\" in own) and not dom.is_inside(element, *_VERBATIM):
             _rewrite_text(element, single_dollars)
+
+
+def _names_a_renderer(script: str) -> bool:
+    script = script.lower()
+    return any(name in script for name in _RENDERERS)
 
 
 def _rewrite_text(element: Any, single_dollars: bool) -> None:

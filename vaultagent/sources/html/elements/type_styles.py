@@ -19,9 +19,7 @@ _UNICODE = {
 }
 _ORDINAL = re.compile("st|nd|rd|th")
 _ALIGNED = re.compile(r"vertical-align:\s*(sup|sub)")
-_STRUCK_CLASS = re.compile(
-    r"(?<!\S)(line-?through|strike(-?(through|out))?|text-decoration-line-through)(?!\S)"
-)
+_STRUCK_CLASS = re.compile(r"^((text-decoration-)?line-?through|strike(-?(through|out))?)$")
 _STRIKES = re.compile(r"text-decoration(-line)?\s?:[\w\s]{0,30}line-through")
 _CLASS_SELECTOR = re.compile(r"\s*[a-z]*\.([\w-]+)\s*")
 _INLINE = ("span", "a", "b", "i", "em", "strong", "font", "p", "li")
@@ -29,11 +27,7 @@ _INLINE = ("span", "a", "b", "i", "em", "strong", "font", "p", "li")
 
 def rewrite(tree: Any, classes: dom.Classes) -> None:
     """Mark what a class strikes out: a usual name, or one that the page's own sheet defines."""
-    struck = classes.matching(_STRUCK_CLASS)
-    if defined := set(_striking_classes(tree)):
-        everything = classes.matching(re.compile(""))
-        struck += [one for one in everything if defined.intersection(one.get("class").split())]
-    for element in struck:
+    for element in [*classes.matching(_STRUCK_CLASS), *classes.named(_striking_classes(tree))]:
         if element.tag in _INLINE:
             element.set(dom.STRUCK, "")
 

@@ -13,7 +13,7 @@ from vaultagent.web import urls
 
 # Code is matched too, so that what looks like a footnote's mark in it is passed over.
 _CODE_OR_MARK = re.compile(
-    r"^[ >]*(`{3,})(?s:.*?)^[ >]*\1|`[^`\n]*`|(?<!\\)\[\^(?P<label>[^\[\]\s]{1,100})\]",
+    r"^[ >]*(`{3,}+)(?s:.*?)^[ >]*\1|`[^`\n]*`|(?<!\\)\[\^(?P<label>[^\[\]\s]{1,100})\]",
     re.MULTILINE,
 )
 _PAGE_NUMBER = re.compile(r"\b(page|p[aá]g(ina)?)\b\W{0,2}\d+(\W{0,3}(of|de)?\W{0,3}\d+)?|\(\d.*\)")

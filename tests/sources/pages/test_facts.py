@@ -58,6 +58,12 @@ def test_the_title_is_the_articles_and_not_the_sites(parts):
     assert read(**parts).title == "Thin ice"
 
 
+def test_a_heading_of_several_pieces_stays_whole():
+    title = "ice — Measures of ponds"
+    top = "<h1><code>ice</code> — Measures of ponds</h1>"
+    assert read(f"<title>{title} — Manual</title>", top).title == title
+
+
 def test_a_dash_inside_a_title_stays():
     title = "Ice - a history"
     assert read(f"<title>{title} - Pond</title>", f"<h1>{title}</h1>").title == title

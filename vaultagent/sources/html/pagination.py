@@ -118,7 +118,7 @@ def _counter(tree: Any) -> tuple[int, int]:
 
 def is_listing(tree: Any, declared: Declared, text: str) -> bool:
     """Whether a page, with this text, lists other things, so that its next page lists more."""
-    if declared.work:
+    if declared.work or declared.first("article:published_time"):
         return False
     stem, _, _ = _numbered(declared.url)
     path, _, query = stem.partition("?")

@@ -42,6 +42,7 @@ _UNSEEN = re.compile(r"display:\s*none|(^|\s)(hidden|hide|d-none|is-hidden)(\s|$
 _INLINE = {"a", "span", "b", "strong", "em", "i", "u", "button"}
 _GATE_CHARACTERS = 250
 _GATE_DISTANCE = 600  # characters of other text between an article's end and its gate
+_MOST_HINTS = 200
 _MOST_GATES = 10
 _PARAGRAPH_WORDS = 12
 _STUB_WORDS = 200
@@ -85,7 +86,8 @@ def _has_gate(tree: Any, last_paragraph: str, anywhere_after: bool) -> bool:
         return False
     ending = key_of(last_paragraph)[-40:]
     pieces = [piece for piece in tree.xpath(_VISIBLE) if not piece.isspace()]
-    gates = (at for at, piece in enumerate(pieces) if _is_gate(piece))
+    hinted = (at for at, piece in enumerate(pieces) if _is_hinted(piece))
+    gates = (at for at in islice(hinted, _MOST_HINTS) if _is_gate(pieces[at]))
     for at in islice(gates, _MOST_GATES):
         before = key_of("".join(pieces[:at]))
         if ending in (before if anywhere_after else before[-_GATE_DISTANCE:]):
@@ -93,9 +95,11 @@ def _has_gate(tree: Any, last_paragraph: str, anywhere_after: bool) -> bool:
     return False
 
 
+def _is_hinted(piece: str) -> bool:
+    return len(piece) <= _GATE_CHARACTERS and bool(_HINT.search(piece.lower()))
+
+
 def _is_gate(piece: Any) -> bool:
-    if len(piece) > _GATE_CHARACTERS or not _HINT.search(piece.lower()):
-        return False
     holder = piece.getparent().getparent() if piece.is_tail else piece.getparent()
     while holder.tag in _INLINE and len(holder.getparent()) < 5:
         holder = holder.getparent()

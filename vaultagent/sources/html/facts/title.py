@@ -43,7 +43,8 @@ def title_of(tree: Any, declared: Declared) -> Title:
     only = main[0] if len(main) == 1 else None
     # A site that has one short title for all its pages may not say that this is its name.
     may_be_site = len(set(names)) == 1 and len(names[0].split()) <= 3
-    if only and (inside or (may_be_site and not _doubt(only.heading))):
+    heads_a_work = only and declared.work and len(only.text.split()) > 3
+    if only and (inside or heads_a_work or (may_be_site and not _doubt(only.heading))):
         return only
     if names:
         return Title(max(names[0].split("|")[:2], key=len).strip(), only and only.heading)
@@ -51,14 +52,15 @@ def title_of(tree: Any, declared: Declared) -> Title:
 
 
 def _headings(tree: Any, tag: str, declared: Declared, names: list[str]) -> list[Title]:
-    stated = {key_of(part) for name in names for part in _SEPARATOR.split(name)}
+    stated = {key_of(one) for name in names for one in (name, _SEPARATOR.split(name)[0])}
     found = []
     for heading in islice(tree.iter(tag), _MOST_HEADINGS):
         pieces = [one if isinstance(one, str) else " " for one in heading.xpath(_HEADING_TEXT)]
         longest = max(pieces, key=lambda piece: len(piece.strip()), default="")
         whole = "".join(pieces)
         # A heading may hold a badge or a button's label as well.
-        text = longest if key_of(longest) in stated and key_of(whole) not in stated else whole
+        is_padded = key_of(longest) in stated and key_of(whole) not in stated
+        text = longest if is_padded else whole
         text = re.sub("[\u200b\xad]", "", " ".join(text.split())).rstrip("¶🔗 ").removesuffix(" #")
         is_logo = heading.xpath("(.//a | ancestor::a)[@href='/' or @rel='home'] | ancestor::nav")
         is_logo = is_logo or re.search(r"site-?(title|name)|logo", heading.get("class", ""))
@@ -92,7 +94,7 @@ def _names_site(ending: str, declared: Declared) -> bool:
 
 
 def _agreement(heading: str, names: list[str]) -> float:
-    """1 or more if a stated title, or a part of one, is the heading. Else their shared words."""
+    """Over 1 if the heading is a stated title or its main part. Else less, by what they share."""
     key, words = key_of(heading), set(re.findall(r"\w+", heading.casefold()))
     scores = [0.0]
     for name in names:
@@ -101,7 +103,8 @@ def _agreement(heading: str, names: list[str]) -> float:
         if key in (key_of(name), parts[0]):
             scores.append(1.6)
         elif key in parts:
-            scores.append(1.2 if key == max(parts, key=len) else 1)
+            is_section = len(key) * 2 < max(map(len, parts))
+            scores.append(0.4 if is_section else 1.2)
         else:
             shared = len(words & others)
             scores.append(0.9 * shared / min(len(words) + 1, len(others) + 1))

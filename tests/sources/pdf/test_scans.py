@@ -1,5 +1,6 @@
 import json
 import sys
+import textwrap
 from pathlib import Path
 
 import pyclipper
@@ -28,6 +29,13 @@ def test_only_the_scanned_pages_are_read_by_ocr_and_only_up_to_the_limit(tmp_pat
     assert document.pages == (ICE, BICYCLE, "") and "scanning" in stages
     how, lack = (remark.render("en") for remark in document.remarks)
     assert "(1 of 3) were read by OCR" in how and "(1, from page 3 on)" in lack
+
+
+def test_the_uneven_text_that_a_scanner_laid_over_its_picture_is_one_paragraph(tmp_path):
+    rows = textwrap.wrap(ICE, 48)
+    page = [text(60, 200 + 13 * at, row, 9.5 + at % 3)[0] for at, row in enumerate(rows)]
+    document = read(tmp_path, pdf(["3 Tr", *page]))
+    assert (blocks(document), document.title, document.remarks) == ([ICE], "", ())
 
 
 @pytest.fixture

@@ -24,7 +24,7 @@ NUMBERED = re.compile(
     r"(?P<number>\d{1,2}(?:\.\d{1,2})*\.?|[A-Z](?:\.\d{1,2})+\.?|[IVX]{1,5}\.|[A-Z]\.)"
     r" (?=[¿¡\"“]?[^\W\d])(?:(?![a-z])|(?<=\.\d )|(?<=\.\d\. ))"
 )
-_FOOTNOTE = re.compile(r"[⁰¹²³⁴-⁹*∗†‡§⋆]|\d{1,2} ?[^\W\d]")
+_FOOTNOTE = re.compile(r"[⁰¹²³⁴-⁹*∗†‡§⋆?]|\d{1,2} ?[^\W\d]")
 _FIGURE = re.compile("fig|gráfic", re.IGNORECASE)
 _LABEL_LETTERS = 60
 _PUBLISHER = re.compile(

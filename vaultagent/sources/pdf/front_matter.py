@@ -109,22 +109,31 @@ def title_text(block: Block, stated: str, vocabulary: Vocabulary) -> str:
 
 def under_title(blocks: Sequence[Block], title: Block) -> list[Block]:
     """The short blocks between the title and the text: names, addresses and a date."""
-    start = blocks.index(title) + 1
-    following = [one for one in blocks[start:][:_OPENING_BLOCKS] if _is_on_first_page(one, blocks)]
-    for count, block in enumerate(following):
-        is_like_later = block.kind == "heading" and any(
-            other.kind == "heading" and other.face == block.face and _is_prose(text)
-            for other, text in pairwise(blocks[start + count + 1 :][:_OPENING_BLOCKS])
-        )
-        after = following[count + 1 : count + 2]
-        starts_section = block.kind == "heading" and (
-            _starts_section(block.text)
-            or (is_like_later and not _names(block.text))
-            or (any(map(_is_content, after)) and not _is_byline(block))
-        )
-        if starts_section or _is_content(block):
-            return following[:count]
-    return following
+    following = blocks[blocks.index(title) + 1 :][: 2 * _OPENING_BLOCKS]
+    under: list[Block] = []
+    for at, block in enumerate(following):
+        if not _is_on_first_page(block, blocks) or _is_content(block):
+            break
+        if block.kind == "heading" and _heads_text(block, following[at + 1 :]):
+            break
+        under.append(block)
+    return under
+
+
+def _heads_text(heading: Block, later: Sequence[Block]) -> bool:
+    """Whether a line that stands out is a section's heading, and not a name or a date."""
+    if _starts_section(heading.text):
+        return True
+    if _is_byline(heading):
+        return False
+    if later and _is_content(later[0]):
+        return True
+    if heading.face.scanned or _names(heading.text):
+        return False
+    return any(
+        other.kind == "heading" and other.face == heading.face and _is_prose(text)
+        for other, text in pairwise(later)
+    )
 
 
 def authors(under: Sequence[Block], stated: str, is_paper: bool) -> tuple[str, ...]:

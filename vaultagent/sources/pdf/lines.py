@@ -75,10 +75,10 @@ class BodyText:
     pitch: float  # from one baseline to the next, as a multiple of the size
 
     def is_larger(self, face: Face) -> bool:
-        return face.size > 1.08 * self.face.size
+        return face.size > (1.3 if face.scanned else 1.08) * self.face.size
 
     def is_smaller(self, face: Face) -> bool:
-        return face.size < 0.95 * self.face.size
+        return face.size < (0.7 if face.scanned else 0.95) * self.face.size
 
 
 def body_text(sheets: Sequence[Sheet]) -> BodyText:
@@ -101,6 +101,18 @@ def main_face(lines: Iterable[Line]) -> Face:
     for line in lines:
         counts[line.face] += len(line.text)
     return counts.most_common(1)[0][0]
+
+
+def with_even_sizes(pieces: Sequence[Line]) -> list[Line]:
+    """A scan's sizes are rough, so any near the page's usual one is taken as that."""
+    sizes = [piece.size for piece in pieces if piece.face.scanned and len(piece.text) > 15]
+    usual = Face(median_low(sizes or [0]), scanned=True)
+    return [
+        replace(piece, face=usual)
+        if piece.face.scanned and 0.6 * usual.size < piece.size < 1.35 * usual.size
+        else piece
+        for piece in pieces
+    ]
 
 
 def rows_of(pieces: Iterable[Line]) -> list[Line]:

@@ -9,10 +9,10 @@ from typing import Any
 import pypdfium2.raw as pdfium
 
 from vaultagent.engines.video.ocr import PictureReader, PrintedLine
-from vaultagent.sources.pdf.lines import Face, Line, Sheet
+from vaultagent.sources.pdf.lines import Face, Line, Sheet, with_even_sizes
 
 _READING_SIDE, _FINDING_SIDE = 2000, 1280  # pixels
-_STAMP_CHARACTERS = 120  # what a scanner or an archive may add as text
+_STAMP_CHARACTERS = 120  # what a scanner or an archive may add as text, in the margin
 _OUTLINED_SHAPES = 200  # from which a page with no text may have its letters drawn as shapes
 _SURE = 0.85
 _BOX_TO_SIZE = 0.8
@@ -23,7 +23,8 @@ def needs_reading(sheet: Sheet, page: Any) -> bool:
     text = "".join(piece.text for piece in sheet.pieces)[: 4 * _STAMP_CHARACTERS]
     if 2 * sum(unicodedata.category(one) in ("Cc", "Co", "Cn", "So") for one in text) > len(text):
         return True  # its fonts do not say which letters they draw
-    if len(text) > _STAMP_CHARACTERS:
+    is_within = (0.1 < piece.baseline / sheet.height < 0.9 for piece in sheet.pieces)
+    if len(text) > _STAMP_CHARACTERS or any(is_within):
         return False
     covered = 0.0
     for picture in page.get_objects([pdfium.FPDF_PAGEOBJ_IMAGE]):
@@ -77,7 +78,7 @@ def _height(line: PrintedLine) -> float:
 
 
 def _pieces(found: Sequence[PrintedLine], scale: float) -> list[Line]:
-    """The lines, straightened. Heights are rough, so any near the usual one is taken as it."""
+    """The lines, with the slant of the whole page taken out."""
     found = [line for line in found if line.text.strip() and _height(line) < 3 * _width(line)]
     if not found:
         return []
@@ -85,15 +86,15 @@ def _pieces(found: Sequence[PrintedLine], scale: float) -> list[Line]:
     slope = median(
         (line.corners[1][1] - line.corners[0][1]) / max(1, _width(line)) for line in longest
     )
-    usual = median(map(_height, longest))
+    lift = median(map(_height, longest)) / 4  # from the middle of a line to its baseline
     pieces = []
     for drawn, line in enumerate(found):
-        height = usual if 0.6 < _height(line) / usual < 1.35 else _height(line)
+        height = _height(line)
         x = fmean(x for x, _ in line.corners)
         y = fmean(y for _, y in line.corners)
         x, y = x + slope * y, y - slope * x
         half = max(1, _width(line) / 2 - 0.2 * height)  # a box has a margin around its text
         face = Face(round(_BOX_TO_SIZE * height / scale, 1), scanned=True)
-        left, right, baseline = (x - half) / scale, (x + half) / scale, (y + height / 4) / scale
+        left, right, baseline = (x - half) / scale, (x + half) / scale, (y + lift) / scale
         pieces.append(Line(" ".join(line.text.split()), left, right, baseline, face, drawn))
-    return pieces
+    return with_even_sizes(pieces)

@@ -13,7 +13,7 @@ from typing import Any
 
 import pypdfium2.raw as pdfium
 
-from vaultagent.sources.pdf.lines import Face, Line, Sheet
+from vaultagent.sources.pdf.lines import Face, Line, Sheet, with_even_sizes
 
 _WIDE_GAP = 0.8  # of the font's size: more than a space, and less than a gutter
 _SPACE = 0.15
@@ -102,7 +102,7 @@ def read(page: Any) -> Sheet:
     upright = [one for one in glyphs if one.quarters == main and 0 <= one.baseline <= height]
     pieces = (_piece(run, drawn) for drawn, run in enumerate(_runs(_with_accents(upright))))
     stamp = "".join(_spaced(glyph) for glyph in glyphs if glyph.quarters != main)
-    found = [piece for piece in pieces if piece.text]
+    found = with_even_sizes([piece for piece in pieces if piece.text])
     return Sheet(height, _with_drawn_bullets(found, page, turned), stamp)
 
 
@@ -160,6 +160,11 @@ def _setting(handle: Any, index: int) -> tuple[Face, int | None]:
     if not 1 <= size < 1000:  # a bitmap font has its scale in the font itself
         size = 10
     face = _face(buffer.value, flags.value, round(size, 1))
+    mode = pdfium.FPDFTextObj_GetTextRenderMode(pdfium.FPDFText_GetTextObject(handle, index))
+    if mode == pdfium.FPDF_TEXTRENDERMODE_INVISIBLE:  # laid over a scan by the scanner's own OCR
+        face = Face(face.size, scanned=True)
+    elif mode == pdfium.FPDF_TEXTRENDERMODE_FILL_STROKE:  # for a font that has no bold of its own
+        face = face._replace(bold=True)
     angle = math.atan2(matrix.b, matrix.a) / (math.pi / 2)
     return face, round(angle) % 4 if abs(angle - round(angle)) < 0.1 else None
 
@@ -222,12 +227,15 @@ def _piece(run: Sequence[_Glyph], drawn: int) -> Line:
         face = largest.face  # small capitals are the same font at two sizes
     alike = [one for one in run if one.face.name == face.name or (face.bold and one.face.bold)]
     baseline = next(glyph.baseline for glyph in run if glyph.face == face)
-    text = _text(run, baseline, face.size)
+    text = _text(run, baseline, 0 if face.scanned else face.size)
+    if face.monospaced and text == "o":
+        text, face = "◦", face._replace(monospaced=False)  # Word's bullet for an inner list
     is_all = len(alike) >= 0.9 * len(run) or (face.bold and run[0].face.bold and run[-1].face.bold)
     return Line(text, run[0].left, max(one.right for one in run), baseline, face, drawn, is_all)
 
 
 def _text(run: Sequence[_Glyph], baseline: float, size: float) -> str:
+    """Glyphs that are smaller than `size`, and off the baseline, are raised or lowered."""
     parts: list[tuple[int, list[str]]] = []  # by level: 1 above the line, -1 below it, else 0
     for glyph in run:
         rise = (baseline - glyph.baseline) / size if glyph.face.size < 0.9 * size else 0

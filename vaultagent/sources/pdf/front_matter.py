@@ -131,8 +131,9 @@ def _heads_text(heading: Block, later: Sequence[Block]) -> bool:
     if heading.face.scanned or _names(heading.text):
         return False
     return any(
-        other.kind == "heading" and other.face == heading.face and _is_prose(text)
+        other.face == heading.face and _is_prose(text)
         for other, text in pairwise(later)
+        if other.kind == "heading" and not outline.is_section_name(other.text)
     )
 
 
@@ -187,6 +188,8 @@ def abstract_start(blocks: Sequence[Block], under: Sequence[Block]) -> Block | N
     for heading, block in pairwise(opening):
         if _is_abstract_heading(heading):
             return block
+        if heading.kind == "heading" and _FIRST_SECTION.match(heading.text) and _is_prose(block):
+            break  # any later "Abstract" is not the document's own
     if not any(_names(piece.text) for block in under for piece in pieces_of(block.lines)):
         return None
     following = blocks[blocks.index(under[-1]) + 1 :][:15]

@@ -26,6 +26,7 @@ PICTURE = "![](https://example.org/a.jpg)"
             "</td><td>Never walk alone.</td></tr></table></div>",
             WARNING,
         ),
+        ("<blockquote><p><b>Warning</b><br>Never walk alone.</p></blockquote>", WARNING),
         ('<p class="aviso">Nunca salgas solo.</p>', "> [!warning]\n> Nunca salgas solo."),
         ("<blockquote><p>[!TIP]<br>Take a rope.</p></blockquote>", "> [!tip]\n> Take a rope."),
         (

@@ -18,6 +18,8 @@ from tests.sources.elements.pages import saved, written
         '<pre class="brush: python"><span>9</span>if a:\n<span>10</span>  b</pre>',
         '<pre class="src src-python linenos"><span class="ln">1</span>if a:\n'
         '<span style="user-select:none">2</span>  b</pre>',
+        '<pre lang="python"><div><div>1</div><div>if a:</div></div>'
+        "<div><div>2</div><div>  b</div></div></pre>",
         '<pre lang="python"><span class="line">if a:</span><span class="line">  b</span></pre>',
         '<pre><div class="code__header">python<button>Copy</button></div>'
         '<code class="hljs python">if a:\n  b</code></pre>',

@@ -102,6 +102,15 @@ FORMS = {
     "raised numbers": ("<sup>N</sup>", "<p><sup>N</sup> TEXT</p>", "{}"),
     "raised numbers, one paragraph": ("<sup>N</sup>", "N. TEXT<br>", "<hr><p>{}</p>"),
     "a list under a heading": ("<sup>N</sup>", "<li>TEXT</li>", "<h2>Notas al pie</h2><ol>{}</ol>"),
+    "bold numbers": ("<sup>N</sup>", "<p><b>N</b> TEXT</p>", "{}"),
+    "a list that ends the text": ("<sup>N</sup>", "<li>TEXT</li>", "<ol>{}</ol>"),
+    "only links back": ('<sup id="rN">N</sup>', '<li>TEXT <a href="#rN">↩</a></li>', "<ol>{}</ol>"),
+    "a name for a mark": ('<sup><a href="#fn-N">ice-N</a></sup>', "<li id=fn-N>TEXT</li>", "{}"),
+    "hidden in its mark": (
+        '<span class="inline-footnote">N<span style="display:none">TEXT</span></span>',
+        "",
+        "",
+    ),
     "typed in brackets": ("[N]", "<p>[N] TEXT</p>", "{}"),
 }
 
@@ -158,10 +167,21 @@ def test_notes_that_start_again_in_each_section_are_told_apart():
     )
 
 
-def test_a_note_is_kept_only_with_its_mark_and_a_later_page_has_its_own_labels():
-    root = blocks_of(parse(page("Pandoc").replace(" thick", "</p><p>"), note_prefix="2-"), URL)
+def test_a_note_is_kept_only_with_its_mark():
+    root = blocks_of(parse(page("Pandoc").replace(" thick", "</p><p>")), URL)
     next(root.leaves()).kept = True
-    assert to_markdown(root) == f"It was 14[^2-1]\n\n[^2-1]: {NOTES[0]}"
+    assert to_markdown(root) == f"It was 14[^1]\n\n[^1]: {NOTES[0]}"
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<p>Ice<sup>1, 2</sup> in 3 m²</p><hr><p>1. One.</p><p>2. Two.</p>",
+        "<p>Ice¹ [2] in 3 m²</p><p>¹ One.</p><p>[2] Two.</p>",
+    ],
+)
+def test_marks_that_are_typed_together(html):
+    assert written(html) == "Ice[^1][^2] in 3 m²\n\n[^1]: One.\n\n[^2]: Two."
 
 
 def test_footnotes_reach_the_note():

@@ -13,6 +13,9 @@ INLINE = {
     "KaTeX": f'<span class="katex"><span class="katex-mathml">{ANNOTATED}</span>'
     '<span class="katex-html">x2</span></span>',
     "KaTeX without MathML": '<span class="math-inline" data-math="x^{2}"><span>x2</span></span>',
+    "KaTeX, only drawn": '<span class="katex"><span class="mord"><span class="mord">x</span>'
+    '<span class="msupsub"><span class="vlist-t"><span><span class="vlist"><span>2</span></span>'
+    "</span></span></span></span></span>",
     "MathJax 2": '<span class="MathJax_Preview">x2</span><span class="MathJax"><nobr>x2</nobr>'
     '</span><script type="math/tex">x^{2}</script>',
     "MathJax 2, saved": f'<span class="MathJax" data-mathml="<math>{MATHML}</math>">x2</span>',

@@ -128,7 +128,7 @@ def blocks_of(tree: Any, base_url: str) -> Block:
     root = Block(tree)
     bodies = [body for store in tree.iter("template") for body in store if body.get(dom.NOTE)]
     notes = {body.get(dom.NOTE): Footnote(body.get(dom.NOTE), Block(body)) for body in bodies}
-    notes = {label: note for label, note in notes.items() if re.fullmatch(r"[\d-]+", label)}
+    notes = {label: note for label, note in notes.items() if re.fullmatch(r"\d+", label)}
     for note in notes.values():
         _Builder(base_url, notes).children(note.body.element, note.body, Style())
         for leaf in note.body.leaves():

@@ -29,7 +29,7 @@ def inline(spans: Spans, emphasis: bool = True) -> str:
             text = f"{before}~~{core}~~{after}"
         line += text
     line = re.sub(r"(?<=\$)\0(?=[\d$])|(?<=\])\0(?=\()", " ", line).replace(_APART, "")
-    return re.sub(r"^(\[\^[\d-]+\]):", r"\1\\:", " ".join(line.split()))
+    return re.sub(r"^(\[\^\d+\]):", r"\1\\:", " ".join(line.split()))
 
 
 def _emphasised(spans: Spans, emphasis: bool) -> str:

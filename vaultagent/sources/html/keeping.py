@@ -14,8 +14,8 @@ _FURNITURE = re.compile(
     re.IGNORECASE,
 )
 _CREDIT = re.compile(
-    r"\(?(photo(graph)?|image|picture|foto(grafía)?|imagen|credit|crédito)s?( credit)?(:| by ).{0,80}"
-    r"|(show |hide |toggle )caption|(image )?\d+ ?(of|de|/) ?\d+",
+    r"\(?(photo(graph)?|image|picture|foto(grafía)?|imagen|credit|crédito)s?( credit)?"
+    r"(:| by ).{0,80}|(show |hide |toggle )caption|(image )?\d+ ?(of|de|/) ?\d+",
     re.IGNORECASE,
 )
 _SLIDESHOW = re.compile(r"gallery|galeria|slide|carousel|swiper", re.IGNORECASE)

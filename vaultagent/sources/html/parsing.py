@@ -28,11 +28,8 @@ _CONTROL_REFERENCE = re.compile(
 )
 
 
-def parse(source: str, note_prefix: str = "") -> Any:
-    """The tree, with formulas, footnotes and the like in the one form that blocks are built from.
-
-    `note_prefix` starts the label of each footnote, to keep those of later pages apart.
-    """
+def parse(source: str) -> Any:
+    """The tree, with formulas, footnotes and the like in the one form that blocks are made of."""
     # Text after an early </body> or </html> is shown by browsers and dropped by this parser.
     source = re.sub(r"(?i)</(body|html)\s*>", "", source)
     data = _CONTROL_REFERENCE.sub(b"", source.encode(errors="replace").translate(None, _CONTROLS))
@@ -46,7 +43,7 @@ def parse(source: str, note_prefix: str = "") -> Any:
     classes = dom.Classes(tree)
     # Formulas and notes come first, because their source is often in a hidden span.
     formulas.rewrite(tree, classes)
-    footnotes.rewrite(tree, classes, note_prefix)
+    footnotes.rewrite(tree, classes)
     for kind in (code, callouts, pictures, embeds, type_styles):
         kind.rewrite(tree, classes)
     for span in list(tree.iter("span")):

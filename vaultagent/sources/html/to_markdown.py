@@ -25,7 +25,7 @@ def to_markdown(root: Block) -> str:
 
 
 def _cited(block: Block, text: str) -> list[Footnote]:
-    labels = set(re.findall(r"\[\^([\d-]+)\]", text))
+    labels = set(re.findall(r"\[\^(\d+)\]", text))
     lines = (leaf for leaf in block.leaves() if isinstance(leaf, Line)) if labels else ()
     notes = (style.note for line in lines for _, style in line.spans)
     return [note for note in notes if note and note.label in labels]

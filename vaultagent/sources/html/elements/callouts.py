@@ -45,11 +45,24 @@ def rewrite(tree: Any, classes: dom.Classes) -> None:
     for box in dict.fromkeys([*classes.matching(_BOX), *declared, *tree.iter("details")]):
         if box.tag in _TAGS and _is_callout(box):
             _rewrite_box(box)
-    for quote in tree.iter("blockquote"):
+    for quote in list(tree.iter("blockquote", "aside")):
         first = quote[0] if len(quote) and dom.is_blank(quote.text) else quote
         if typed := _TYPED.match(first.text or ""):  # Markdown that the site did not understand
             first.text = first.text[typed.end() :]
             quote.set(dom.CALLOUT, _KINDS.get(typed[1].lower(), "note"))
+        elif _opens_with_its_kind(first) and _is_callout(quote):
+            _rewrite_box(quote)
+
+
+def _opens_with_its_kind(paragraph: Any) -> bool:
+    """Markdown without callouts has a quotation that starts with a bold "Note"."""
+    if (
+        not len(paragraph)
+        or paragraph[0].tag not in ("b", "strong")
+        or not dom.is_blank(paragraph.text)
+    ):
+        return False
+    return bool(re.fullmatch(f"({_ALONE}|importante):?", dom.text_of(paragraph[0]), re.IGNORECASE))
 
 
 def _is_callout(box: Any) -> bool:

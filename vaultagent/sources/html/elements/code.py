@@ -136,6 +136,8 @@ def _is_furniture(element: Any) -> bool:
     if element.tag in _UNSEEN:
         return True
     name, style = element.get("class", ""), element.get("style", "")
+    if element.tag == "div" and element.getprevious() is None and _opens_with_furniture(element):
+        return True
     if _NUMBERS.search(name) or "select-none" in name or re.search(r"user-select:\s*none", style):
         return _is_figures(element.text_content())
     if (element.tag in ("div", "a") and _TOOLBAR.search(name)) or re.search(
@@ -143,6 +145,19 @@ def _is_furniture(element: Any) -> bool:
     ):
         return len(dom.text_of(element)) < _LONGEST_TOOLBAR
     return False
+
+
+def _opens_with_furniture(first: Any) -> bool:
+    """Whether a first <div> is a bar with a button, or the number of a row of two cells."""
+    text, row = dom.text_of(first), first.getparent()
+    if first.find(".//button") is not None:
+        return first.find(".//code") is None and len(text) < _LONGEST_TOOLBAR and len(row) > 1
+    return (
+        text.isdigit()
+        and len(row) == 2
+        and row.tag == "div"
+        and not row[1].text_content().isdigit()
+    )
 
 
 def _line_numbers(pieces: list[tuple[str, Any]]) -> set[int]:

@@ -12,8 +12,7 @@ _LONGEST_HEADING = 50
 _TELLING = 12  # letters; a shorter text may be the same as a note's by chance
 
 
-def rewrite(tree: Any, classes: dom.Classes, prefix: str) -> None:
-    """`prefix` starts each label, so that the notes of several pages can stand together."""
+def rewrite(tree: Any, classes: dom.Classes) -> None:
     store = dom.made("template")
     labels: dict[str, str] = {}  # the page's own label for each of ours
     linked = linked_notes.find(tree)
@@ -34,7 +33,7 @@ def rewrite(tree: Any, classes: dom.Classes, prefix: str) -> None:
         labels = {key: str(number) for number, key in enumerate(in_order, 1)}
     for attribute, elements in ((dom.MARK, marks), (dom.NOTE, store)):
         for element in elements:
-            element.set(attribute, prefix + labels.get(element.get(attribute), ""))
+            element.set(attribute, labels.get(element.get(attribute), ""))
 
 
 def _take(notes: list[CitedNote], store: Any, labels: dict[str, str]) -> None:

@@ -33,7 +33,8 @@ def rewrite(tree: Any, classes: dom.Classes) -> None:
     for script in list(tree.iter("script")):
         if script.get("type", "").startswith(("math/tex", "math/mml")):
             _rewrite_script(script)
-    for element in [*classes.matching(_CANDIDATE), *tree.iter(*_TAGS, "img")]:
+    declared = tree.xpath("//span[@data-latex or @data-tex or @data-math]")
+    for element in [*declared, *classes.matching(_CANDIDATE), *tree.iter(*_TAGS, "img")]:
         found = _in_picture(element) if element.tag == "img" else _in_markup(element)
         if found and dom.is_in_page(element):
             _put(element, *found)
@@ -78,6 +79,8 @@ def _in_markup(element: Any) -> tuple[str, bool] | None:
             return _in_mathml(maths[0]), display or _is_displayed(maths[0])
         if element.tag == "mjx-container" or element.get("data-mathml"):
             return _in_drawing(element), display
+        if "katex" in name.split() and len(element):
+            return mathml.tex_of(drawn_math.mathml_of_katex(element)), display
     if any(child.tag != "br" for child in element):
         return None
     text = "\n".join(element.itertext())

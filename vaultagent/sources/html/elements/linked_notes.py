@@ -64,6 +64,13 @@ def _pointers(tree: Any) -> Iterator[tuple[Any, str, str]]:
         label = label_in(text)
         if not label and len(text.strip()) < 2 and "noteref" in dom.names(element).replace("-", ""):
             label = "*"  # the style sheet numbers it
+        elif (
+            not label
+            and len(text.split()) == 1
+            and NOTE_NAME.match(fragment)
+            and is_raised(element)
+        ):
+            label = "*"  # the author's name for it
         if label:
             yield from ((element, label, name.removeprefix("#")) for name in named if name)
 
@@ -87,11 +94,12 @@ def _is_note(note: CitedNote, target: Any) -> bool:
         return False
     if _NO_NOTE.search(f"{target.get('id', '')} {target.get('name', '')}"):
         return False
+    opening = "".join(next(filter(str.strip, first.itertext()), "").split()[:1])
     signs = (
         is_raised(mark) or "[" in dom.text_of(mark) + dom.text_before(mark)[-1:],
         NOTE_NAME.search(named),
         _leads_back(note),
-        first.tag in ("li", "aside") or label_in(text.split()[0]) == note.label,
+        first.tag in ("li", "aside") or label_in(opening) == note.label,
     )
     return sum(map(bool, signs)) >= 2
 
@@ -165,7 +173,11 @@ class _Bodies:
             if sibling in self._citing or not (sibling.tag in _PROSE or (is_number and not parts)):
                 break
             parts.append(sibling)
-        return parts if start.getparent() in self._continued else parts[: int(is_number)]
+        parent = start.getparent()
+        goes_on = parent in self._continued or (
+            parent not in self._citing and NOTE_NAME.search(dom.names(parent))
+        )
+        return parts if goes_on else parts[: int(is_number)]
 
     def _run(self, start: Any) -> list[Any]:
         """A note that is only some lines of a block. It is wrapped where it stands."""

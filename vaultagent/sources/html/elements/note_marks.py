@@ -18,9 +18,10 @@ _LABEL = re.compile(
     re.IGNORECASE,
 )
 _RAISED = re.compile(r"vertical-align:\s*super")
-_BACK = re.compile(r"\W*((go |jump )?(back|return|up)( \w+){0,4}|volver( \w+){0,3}|\w)?\W*", re.I)
+_BACK = re.compile(r"\W*((go |jump )?(back|return|up)( \w+){0,4}|volver( \w+){0,3})?\W*", re.I)
 _AROUND_A_NUMBER = "[]().:^↑ \t\r\n\u00a0"
-_OPENING = re.compile(r"\s*+[\[(]?([\w*†‡§]{0,5})(?:[\])^↑]|[.:](?=\s))")
+_FIGURES = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
+_OPENING = re.compile(r"\s*+[\[(]?([\w*†‡§]{0,5})(?:[\])^↑]|[.:](?=\s)|\s(?=[A-Z]))")
 _LONGEST_LABEL = 16
 
 
@@ -75,10 +76,7 @@ def put_mark(mark: Any, label: str) -> None:
 def tidy(body: Any, label: str) -> None:
     """Take from a note its own number, and the links that lead back to its marks."""
     for link in list(body.iter("a")):
-        text = dom.text_of(link)
-        _, hashed, fragment = link.get("href", "").partition("#")
-        is_local = link.get("href", "").startswith("#") or NOTE_NAME.search(fragment)
-        if hashed and is_local and (_BACK.fullmatch(text) or label_in(text.strip("↩\ufe0e"))):
+        if _leads_back(link, label):
             dom.remove(link)
     for element in list(body.iter("span", "sup")):
         if re.search("backlink|backref", element.get("class", "")):
@@ -86,11 +84,26 @@ def tidy(body: Any, label: str) -> None:
     _strip_label(body, label)
 
 
+def _leads_back(link: Any, label: str) -> bool:
+    address, hashed, fragment = link.get("href", "").partition("#")
+    if not hashed or (address and not NOTE_NAME.search(fragment)):
+        return False
+    text = dom.text_of(link).strip("↩\ufe0e\ufe0f")
+    if not (number := label_in(text)):
+        return bool(_BACK.fullmatch(text))
+    # A note that is cited several times has a numbered or lettered link to each place.
+    return number == label or "ref" in fragment or not dom.text_before(link).strip(" (,^\n")
+
+
 def _strip_label(body: Any, label: str) -> None:
     """The number may be given twice, and in pieces: "[", "1", "]"."""
     for text in body.xpath(f".//text()[not(parent::*[@{dom.FORMULA}])]"):
-        is_number = text.strip(_AROUND_A_NUMBER).lower() in ("", label.lower(), "footnote")
-        opening = _OPENING.match(text)
+        is_number = text.translate(_FIGURES).strip(_AROUND_A_NUMBER).lower() in (
+            "",
+            label.lower(),
+            "footnote",
+        )
+        opening = _OPENING.match(text.translate(_FIGURES))
         if is_number:
             rest = ""
         elif opening and opening[1] in ("", label):

@@ -14,21 +14,29 @@ NOTES_HEADING = re.compile(
     r"|referencias|fuentes)\W*",
     re.IGNORECASE,
 )
-_OPENING = re.compile(r"\s*+(\[\d{1,3}\]|\(\d{1,3}\)|\d{1,3}[.):]|[*†‡]{1,3})\s*+(?=\D)")
-_BRACKETED = re.compile(r"(?<=\S)( ?\[\d{1,3}\])")
+_OPENING = re.compile(
+    r"\s*+(\[\d{1,3}\]|\(\d{1,3}\)|\d{1,3}[.):]|[*†‡]{1,3}|[⁰¹²³⁴-⁹]++)\s*+(?=\D)"
+)
+_TYPED_MARK = re.compile(r"(?<=\S)( ?\[\d{1,3}\]|(?<![\d\s])[⁰¹²³⁴-⁹]{1,3})")
+_SEVERAL = re.compile(r"\d{1,3}(, ?\d{1,3})+")
+_TYPED = ("[", *"¹²³⁴⁵⁶⁷⁸⁹")  # how the numbers of notes start when they have no markup
 _UNIT = re.compile(r"(?<![^\W\d])([kcdm]?m|ft|in|mi|[^\W\d])$|(?<![\d.,])10$")
 _PROSE = ("p", "ul", "ol", "blockquote", "pre")
 
 
 def find(tree: Any) -> list[CitedNote]:
-    has_marks = any(label_in(sup.text_content()) for sup in tree.iter("sup"))
-    if not has_marks and not any((p.text or "").lstrip().startswith("[1]") for p in tree.iter("p")):
+    raised = {
+        label_in(part) for sup in tree.iter("sup") for part in sup.text_content().split(",")
+    } - {""}
+    openings = ((p.text or "").lstrip() for p in tree.iter("p"))
+    if not raised and not any(opening.startswith(("[1]", "¹")) for opening in openings):
         return []
-    heads = dict(_heads(tree))
+    heads = dict(_heads(tree, raised))
     if not heads:
         return []
-    if any(dom.text_of(head).startswith("[") for head in heads):
-        _raise_brackets(tree)
+    _part_lists(tree, set(heads.values()))
+    if any(dom.text_of(head).startswith(_TYPED) for head in heads):
+        _raise_typed(tree)
     notes: list[CitedNote] = []
     waiting: dict[str, list[Any]] = defaultdict(list)
     for element in tree.iter("sup", "p", "li", "div"):
@@ -52,11 +60,11 @@ def _cited(sup: Any) -> str:
     label = label_in(sup.text_content())
     if not label or dom.is_first(sup) or dom.is_inside(sup, "pre", "code"):
         return ""
-    is_power = label.isalnum() and label == dom.text_of(sup) and label != "1"
+    is_power = dom.text_of(sup).isalnum() and label != "1"
     return "" if is_power and _UNIT.search(dom.text_before(sup)[-4:]) else label
 
 
-def _heads(tree: Any) -> Iterator[tuple[Any, str]]:
+def _heads(tree: Any, raised: set[str]) -> Iterator[tuple[Any, str]]:
     """Each element that may open a note, with its label."""
     apart: set[Any] = set()  # the blocks in which a rule or a heading has announced notes
     for element in list(tree.iter("p", "div", "ol", "ul", "hr", *dom.HEADINGS)):
@@ -65,7 +73,7 @@ def _heads(tree: Any) -> Iterator[tuple[Any, str]]:
             apart.add(parent)
         elif element.tag in dom.HEADINGS:
             apart.discard(parent)
-        elif element.tag == "ol" and _is_set_apart(element) and not _numbers_itself(element):
+        elif element.tag == "ol" and _lists_notes(element, raised):
             start = element.get("start", "")
             first = int(start) if re.fullmatch("[0-9]{1,4}", start) else 1
             for number, item in enumerate(element.findall("li"), first):
@@ -79,8 +87,14 @@ def _heads(tree: Any) -> Iterator[tuple[Any, str]]:
                 yield from ((line, _opening(line, announced)) for line in lines)
 
 
-def _numbers_itself(listing: Any) -> bool:
-    return any(_opening(item, announced=False) for item in listing)
+def _lists_notes(listing: Any, raised: set[str]) -> bool:
+    """Whether the list's own numbers are those of notes."""
+    if any(_opening(item, announced=False) for item in listing):
+        return False
+    if _is_set_apart(listing) or "↩" in listing.text_content():
+        return True
+    numbers = {str(number) for number in range(1, len(listing) + 1)}
+    return listing.getnext() is None and len(numbers) > 1 and numbers <= raised
 
 
 def is_notes_heading(element: Any) -> bool:
@@ -112,9 +126,14 @@ def _opening(block: Any, announced: bool) -> str:
         return label_in(first.text_content())
     text = first.text or ""
     if first is not block and (label := label_in(text)) and not label.isalpha():
-        return label if announced or "[" in text or NOTE_NAME.search(dom.names(first)) else ""
+        is_marked = first.tag in ("b", "strong") and text.strip() == label
+        return (
+            label
+            if announced or is_marked or "[" in text or NOTE_NAME.search(dom.names(first))
+            else ""
+        )
     match = _OPENING.match(text)
-    return label_in(match[1]) if match and (announced or "[" in match[1]) else ""
+    return label_in(match[1]) if match and (announced or match[1].startswith(_TYPED)) else ""
 
 
 def _lines(block: Any, announced: bool) -> list[Any]:
@@ -134,14 +153,25 @@ def _lines(block: Any, announced: bool) -> list[Any]:
     return [line for line in lines if _opening(line, announced)]
 
 
-def _raise_brackets(tree: Any) -> None:
-    """Make "[1]" in the text an element, as other marks are."""
-    for text in tree.xpath("//p//text()[contains(., '[')] | //li//text()[contains(., '[')]"):
+def _part_lists(tree: Any, labels: set[str]) -> None:
+    """Make a mark of each number in a raised "1, 2"."""
+    for sup in list(tree.iter("sup")):
+        numbers = re.findall(r"\d+", sup.text or "")
+        if not len(sup) and _SEVERAL.fullmatch(sup.text or "") and labels.issuperset(numbers):
+            for number in numbers[:-1]:
+                sup.addprevious(dom.made("sup", text=number))
+                sup.getprevious().tail = ","
+            sup.text = numbers[-1]
+
+
+def _raise_typed(tree: Any) -> None:
+    """Make "[1]" or "¹" in the text an element, as other marks are."""
+    for text in filter(_TYPED_MARK.search, tree.xpath("//body//text()")):
         owner = text.getparent()
         holder = owner.getparent() if text.is_tail else owner
-        if holder.tag in ("code", "pre", "sup", "a", "script") or holder.get(dom.FORMULA):
+        if holder.tag in ("code", "pre", "sup", "a", "script", "style") or holder.get(dom.FORMULA):
             continue
-        opening, *rest = _BRACKETED.split(text)
+        opening, *rest = _TYPED_MARK.split(text)
         marks = [dom.made("sup", text=label) for label in rest[::2]]
         for mark, tail in zip(marks, rest[1::2], strict=True):
             mark.tail = tail

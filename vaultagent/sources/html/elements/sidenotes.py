@@ -1,6 +1,7 @@
 """Notes that stand where they are cited: in the margin, behind a toggle, or in an attribute."""
 
 import re
+from itertools import islice
 from typing import Any
 
 from lxml import html
@@ -54,10 +55,12 @@ def _in_place(element: Any) -> CitedNote | None:
     is_alone = dom.is_first(before) and element.getparent().tag in dom.BLOCK_TAGS
     if is_alone or (element.tag == "aside" and not toggles):
         return None  # a note at the foot, or small print, which nothing here cites
-    numbers = (*toggles, *element.iter("sup", "label", "a", "span"))
-    label = next(filter(None, (label_in(one.text_content()) for one in numbers)), "*")
+    numbers = [*map(dom.text_of, toggles), *islice(element.itertext(), 3)]
+    label = next((number for number in map(label_in, numbers) if number.isdigit()), "*")
     for toggle in [*toggles, *element.iter("label", "button")]:
         dom.remove(toggle)
+    for span in element.findall("span"):
+        span.attrib.pop("style", None)  # the text is hidden until its number is clicked
     mark = dom.made("span")
     element.addprevious(mark)
     return CitedNote(label, [mark], [element])

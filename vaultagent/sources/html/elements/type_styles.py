@@ -67,7 +67,7 @@ def as_characters(element: Any, script: str) -> str | None:
             return None
     text = str(element.text_content())
     core = text.strip()
-    if _ORDINAL.fullmatch(core) or not re.search(r"[\w+−-]", core) or core in ("º", "ª"):
+    if _ORDINAL.fullmatch(core) or not re.search(r"[^\W⁰¹²³⁴-⁹]|[+−-]", core) or core in ("º", "ª"):
         return text
     letters = _UNICODE[script]
     return text.translate(str.maketrans(letters)) if set(core) <= letters.keys() else None

@@ -40,12 +40,13 @@ def report(title, names, wanted, results):
     print(f"  {title}, {len(names)} pages")
     for label, texts in results.items():
         scores = [f1(words(texts.get(name, "")), words(wanted[name])) for name in names]
-        shares = []
+        show(f"  word F1, {label}", f"{mean(scores):.3f}")
         for kind in (formulas, footnotes):
             pairs = [(kind(texts.get(name, "")), kind(wanted[name])) for name in names]
-            kept = sum((found & right).total() for found, right in pairs)
-            shares.append(f"{kept} of {sum(right.total() for _, right in pairs)} {kind.__name__}")
-        show(f"  word F1, {label}", f"{mean(scores):.3f}", ", ".join(shares))
+            written = sum(min(found.total(), right.total()) for found, right in pairs)
+            same = sum((found & right).total() for found, right in pairs)
+            total = sum(right.total() for _, right in pairs)
+            show(f"    {kind.__name__}", f"{written} of {total}", f"{same} with the same text")
 
 
 def saved_notes(bench, pages):

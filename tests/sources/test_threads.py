@@ -65,9 +65,9 @@ TREES = {
         'href="user?id={name}">{name}</a></td></tr><tr><td><div class="toptext">{text}</div>'
         "</td></tr></table>",
         '<tr class="athing comtr"><td><table><tr><td class="ind"><img src="s.gif" width="{width}">'
-        '</td><td class="default"><span class="comhead"><a class="hnuser" href="user?id={name}">'
+        '</td><td><div class="default"><span class="comhead"><a class="hnuser" href="user?id={name}">'
         '{name}</a></span><div class="comment"><div class="commtext c00">{text}</div>'
-        '<div class="reply"><a href="reply">reply</a></div></div></td></tr></table></td></tr>',
+        '<div class="reply"><a href="reply">reply</a></div></div></div></td></tr></table></td></tr>',
         '<table class="comment-tree">{}</table>',
     ),
     "old reddit": tree(

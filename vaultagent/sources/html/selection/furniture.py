@@ -30,6 +30,9 @@ _OTHER_SECTION = re.compile(
     |deja\ (un|tu)\ comentario|\d+\ (comments?|comentarios?)|(comments|comentarios)\ \(\d+\))\W*""",
     re.IGNORECASE | re.VERBOSE,
 )
+_BYLINE = re.compile(
+    r"((By|Por) [A-ZÀ-Ý]|(Published|Posted|Updated|Publicado|Actualizado)\b).{0,60}[^.]"
+)
 _LABEL = re.compile(
     r"\W*(advertisement|story continues below( advertisement)?|sponsored|publicidad|anuncio"
     r"|share (this|on)( \w+)?|compartir( en \w+)?|loading|you (may|might) also like"
@@ -40,8 +43,9 @@ _LABEL = re.compile(
 
 def is_never_content(block: Block) -> bool:
     """An advert, a form to subscribe with, or readers' comments."""
-    names = names_of(block.element)
-    return len(names) < 6 and bool(_NEVER.search(" ".join(names)))
+    names = f"{block.element.get('class', '')} {block.element.get('id', '')}"
+    words = re.findall(r"[^\W_]+", names.lower())
+    return len(words) < 6 and bool(_NEVER.search(" ".join(words)))
 
 
 def is_aside(block: Block) -> bool:
@@ -54,6 +58,11 @@ def is_aside(block: Block) -> bool:
 def opens_other_section(line: Line | Code) -> bool:
     """Whether this is a heading such as "Related articles"."""
     return isinstance(line, Line) and bool(_OTHER_SECTION.fullmatch(line.text.strip()))
+
+
+def is_byline(line: Line | Code) -> bool:
+    """Who wrote the page and when, which the note has among its properties."""
+    return isinstance(line, Line) and bool(_BYLINE.fullmatch(" ".join(line.text.split())))
 
 
 def is_label(line: Line | Code) -> bool:

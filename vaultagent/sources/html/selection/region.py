@@ -12,6 +12,7 @@ from vaultagent.sources.html.selection.outline import HEADINGS, Numbers, Outline
 
 _SENTENCE = 40  # characters
 _LITTLE_FURNITURE = 1200  # characters
+_FEW_BLOCKS = 50
 _POSSIBLE = 0.15  # the least chance at which a line is kept for the sake of its neighbours
 _LISTS = ("ul", "ol", "dl")
 _TEXT_TAGS = frozenset(("p", "blockquote", "li", "dt", "dd", *_LISTS, *HEADINGS))
@@ -29,8 +30,8 @@ def mark(page: Outline, chances: Numbers) -> None:
     _fill_bodies(page, addable, dict(zip(page.lines, chances.tolist(), strict=True)))
     _complete_structures(page, barred)
     _add_what_stands_inside(page, {page.lines[at] for at in np.flatnonzero(barred)})
-    for line in reversed([line for line in page.lines if line.kept][1:]):
-        if line.parent.tag not in HEADINGS or (isinstance(line, Line) and line.linked):
+    for line in reversed([line for line in page.lines if line.kept][1:][-2:]):
+        if line.parent.tag not in HEADINGS or _is_link(line) or len(line.text) > 2 * _SENTENCE:
             break
         line.kept = False  # a heading with nothing under it belonged to something that was cut
 
@@ -69,7 +70,7 @@ def _best_cut(chances: Numbers, sizes: Numbers) -> float:
 def _addable(page: Outline, barred: Numbers) -> set[Leaf]:
     """The lines that may be kept for where they stand. A link must be in a list with a lead-in."""
     addable: set[Leaf] = set()
-    is_announced = is_elsewhere = False
+    is_announced = is_elsewhere = has_begun = False
     for line, is_barred in zip(page.lines, barred, strict=True):
         is_listed, is_heading = _is_listed(line), line.parent.tag in HEADINGS
         if not is_listed:
@@ -77,7 +78,9 @@ def _addable(page: Outline, barred: Numbers) -> set[Leaf]:
             is_elsewhere = is_elsewhere and not is_heading and not line.kept
             is_elsewhere = is_elsewhere or furniture.opens_other_section(line)
         is_stray = _is_link(line) and not (is_listed and is_announced)
-        if not (is_barred or is_elsewhere or is_stray):
+        has_begun = has_begun or (line.kept and _is_sentence(line))
+        is_byline = not has_begun and not is_listed and furniture.is_byline(line)
+        if not (is_barred or is_elsewhere or is_stray or is_byline):
             addable.add(line)
     return addable
 
@@ -86,7 +89,7 @@ def _fill_main_region(page: Outline, addable: set[Leaf]) -> None:
     """Plain markup gives the classifier little to go on, and has little furniture to leave out."""
     kept = page.inside(page.sizes * _are_kept(page))
     titles = page.inside(page.tags == "h1")
-    is_bare = page.sizes.sum() - kept[0] < _LITTLE_FURNITURE
+    is_bare = page.sizes.sum() - kept[0] < _LITTLE_FURNITURE and (kept == 0).sum() < _FEW_BLOCKS
     regions = [
         at
         for at, block in enumerate(page.blocks)

@@ -134,7 +134,7 @@ def _depths(posts: list[Post]) -> list[int]:
 
 def _stated_level(post: Post) -> int:
     around = lineage(post.frame)[:3]
-    spacers = [cell for one in around[:2] for cell in one.findall("td[@class='ind']")]
+    spacers = [cell for one in around for cell in one.findall("td[@class='ind']")]
     for element in (*spacers, *around):
         stated = [element.get(key, "") for key in _LEVEL_KEYS]
         stated += element.xpath("self::td[@class='ind']/img/@width")

@@ -153,6 +153,23 @@ def test_a_post_keeps_its_quotations_code_and_mentions():
     assert "try this\n\n```\nice --measure\n```\n\n**newt**" in markdown
 
 
+def test_a_post_that_is_only_a_link_or_a_picture():
+    page = flat(FORUMS["discourse"]).replace(FIRST, '<a href="/ice">this</a>')
+    assert read(page.replace(REPLY, '<img src="/ice.png">')).markdown == FLAT.replace(
+        FIRST, "[this](https://example.org/ice)"
+    ).replace(REPLY, "![](https://example.org/ice.png)")
+
+
+def test_names_and_texts_that_take_turns_in_one_list():
+    entries = "".join(
+        f'<dt><span class="author">{name}</span> {day} May</dt><dd class="message">{text}</dd>'
+        for day, (name, text) in enumerate(POSTS, 1)
+    )
+    assert (
+        f"**newt** · 3 May\n\n{REPLY}\n\n**vole** · 4 May" in read(f"<dl>{entries}</dl>").markdown
+    )
+
+
 def test_a_post_with_no_name_is_not_given_its_neighbour():
     page = flat(FORUMS["discourse"]).replace('<a href="/u/newt">newt</a>', "")
     assert read(page).markdown == FLAT.replace("newt", "?")

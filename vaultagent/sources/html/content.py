@@ -53,9 +53,10 @@ def outline_of(tree: Any, base_url: str) -> tuple[Outline, list[str]]:
 
 def _show_noscript(tree: Any) -> None:
     """Forums such as Discourse give their text only to readers that run no scripts."""
-    sizes = {one: _size(one) for one in tree.iter("noscript") if len(one)}
+    sizes = {one: size for one in tree.iter("noscript") if (size := _size(one)) > _LONGEST_NOTICE}
+    whole = _size(tree) if sizes else 0
     for element, size in sizes.items():
-        if size > _LONGEST_NOTICE and size * 2 > _size(tree):
+        if size * 2 > whole:
             element.tag = "div"
 
 

@@ -21,7 +21,7 @@ _PROFILE = re.compile(
     re.IGNORECASE,
 )
 _AROUND_A_NAME = re.compile(
-    r"(?i)^((posted|written|asked|answered|publicado|escrito) )?(by|por):? "
+    r"(?i)^((posted|written|asked|answered|publicado|escrito) )?(by|por|from:|de:):? "
     r"| (says|said|wrote|dice|dijo|escribió):?$| [·•|–—].*"
 )
 _SOMEONE_ELSE = re.compile(r"(?i)last (post|reply)|edited|repl\w+ to|último|editado|respuesta a|@$")

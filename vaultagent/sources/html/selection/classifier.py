@@ -14,7 +14,8 @@ from vaultagent.sources.html.selection.outline import Numbers, Outline, names_of
 MODEL = Path(__file__).with_name("model.npz")
 _TELLING_WORDS = 30  # of a line, from its start
 _ROWS_AT_ONCE = 200
-_CLOSE_AGREEMENT = 0.75
+# By what a page says that it is: how far the two readings must agree for it to be a classic article.
+_AGREEMENT = {"NewsArticle": 0.6, "Article": 0.8}
 
 
 @dataclass(frozen=True)
@@ -99,11 +100,10 @@ def with_second_opinion(page: Outline, judged: Numbers, extracted: Sequence[str]
     """In a classic article, trafilatura is the better judge of teasers, so its doubts count."""
     ours, its = judged > 0.5, features.found_in(page, extracted) > 0.5
     agreement = 2 * page.sizes[ours & its].sum() / (page.sizes @ ours + page.sizes @ its + 1)
-    if agreement > _CLOSE_AGREEMENT and "Article" in features.declared_types(
-        page.blocks[0].element
-    ):
-        return np.where(its, judged, judged**5)
-    return judged
+    is_most_of_it = page.sizes @ (judged * its) > 0.5 * page.sizes @ judged
+    declared = features.declared_types(page.blocks[0].element)
+    needed = next((least for kind, least in _AGREEMENT.items() if kind in declared), 1)
+    return np.where(its, judged, judged**6) if is_most_of_it and agreement > needed else judged
 
 
 @cache

@@ -3,7 +3,8 @@
 import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Any
 
 from vaultagent.sources.html.selection import authors
@@ -16,15 +17,15 @@ POST = re.compile(rf"{REPLY.pattern}|\b(t?post(body|msg|text|bit)?|message|msg|m
 _SIGNATURE = re.compile(r"signature|\b(sig|firma)\b")
 _ELSEWHERE = re.compile(r"\b(sidebar|related|similar|reviews?|testimonials?|reactions|likes)\b")
 _UNREAD = frozenset(("head", "script", "style", "template", "noscript", "svg", "nav", "select"))
-_MOST_KINDS = 6
-_SHORTEST_REPLIES = 20  # characters, on average
+_MOST_KINDS = 10
+_SHORTEST_REPLIES = 8  # characters, on average
 
 
 @dataclass(frozen=True)
 class Post:
     body: Any
     name: Any  # the element with the author's name, or None where the account is gone
-    frame: Any  # the smallest element that holds both
+    frame: Any  # the smallest element that holds both, or the body if that holds other posts too
 
     @property
     def author(self) -> str:
@@ -47,6 +48,12 @@ def is_named(element: Any, pattern: re.Pattern[str], levels: int = 0) -> bool:
         for one in lineage(element)[: levels + 1]
         if one.tag not in ("body", "html")
     )
+
+
+def is_post(body: Any, levels: int) -> bool:
+    """Whether a text is called a post, or is an <article> with no title of its own."""
+    is_untitled = body.tag == "article" and not body.xpath(".//h1 | .//h2 | .//h3")
+    return is_untitled or is_named(body, POST, levels)
 
 
 def lineage(element: Any) -> list[Any]:
@@ -78,7 +85,7 @@ class Survey:
             by_kind[kind_of(holder)].append(holder)
         groups = sorted(by_kind.values(), key=self._size, reverse=True)
         posts: list[Post] = []
-        for bodies in groups[:_MOST_KINDS]:
+        for bodies in filter(self._size, groups[:_MOST_KINDS]):
             if posts:
                 posts += self._replies_among(posts, bodies)
             elif len(bodies) > 1 or is_named(bodies[0], REPLY, 2):
@@ -120,7 +127,8 @@ class Survey:
                 found.append(post)
             elif frame is not None:
                 found.append(Post(post.body, None, frame))
-        return found
+        sharing = Counter(post.frame for post in found)
+        return [replace(one, frame=one.body) if sharing[one.frame] > 1 else one for one in found]
 
     def _paired(self, bodies: list[Any], among_others: bool) -> list[Post]:
         """Each body with its nearest name, above it if that is where most of them have one."""
@@ -156,6 +164,8 @@ class Survey:
             quoted = quoted or _is_quotation(element)
             if not quoted and authors.is_name(element):
                 self.names.append(element)
+            elif element.tag in ("a", "img"):
+                self.sizes[holder] += 0  # a post may be only a link or a picture
             if element.tag in ("a", "button", "time", "label"):
                 continue
             if not quoted and _holds_text(element):
@@ -183,6 +193,8 @@ def _is_quotation(element: Any) -> bool:
 
 def _holds_text(element: Any) -> bool:
     has_names = any(key in element.attrib for key in ("class", "id", "slot", "itemprop"))
+    if not has_names and element.tag in ("li", "div"):
+        return element.find("p") is not None and authors.is_name(element[0])
     if element.tag in ("p", "span", "li", "blockquote"):
         return has_names and bool(POST.search(" ".join(names_of(element))))
     return element.tag == "article" or (has_names and element.tag in ("div", "td", "section", "dd"))
@@ -206,18 +218,21 @@ def _with_nearest(body: Any, names: list[Any]) -> Post:
 
 def _plainly_signed(bodies: list[Any]) -> list[Post]:
     """Posts whose names have no markup of their own, but are the first words in each."""
-    if len(bodies) < 2 or not is_named(bodies[0], POST, 2):
+    if len(bodies) < 2 or not is_post(bodies[0], 2):
         return []
-    shared = Counter(element for body in bodies for element in lineage(body))
+    holding = Counter(element for body in bodies for element in lineage(body))
     posts, is_dated = [], True
     for body in bodies:
-        own = [element for element in lineage(body) if shared[element] == 1] or [body]
+        around = lineage(body)  # with nested replies, even a body's parent holds other posts
+        own = [element for element in around if holding[element] == 1]
+        own = own if len(own) > 1 else around[:2]
         found = ((name, frame) for frame in own if (name := _first_words(frame)) is not None)
         if (signed := next(found, None)) is None:
             return []
         posts.append(Post(body, *signed))
-        is_dated = is_dated and bool(authors.date_in(list(own[-1].iter())))
-    return posts if is_dated or is_named(bodies[0], COMMENT, 2) else []
+        is_dated = is_dated and bool(authors.date_in(list(islice(own[-1].iter(), 60))))
+    is_each_signed = len({post.name for post in posts}) == len(posts)
+    return posts if is_each_signed and (is_dated or is_named(bodies[0], COMMENT, 2)) else []
 
 
 def _first_words(frame: Any) -> Any:

@@ -50,7 +50,10 @@ def _barred(page: Outline, chances: Numbers) -> Numbers:
             is_out[at] = furniture.is_aside(block)
         elif mass[at] < 0.5 * mass[0] or (has_main and block.tag != "article"):
             is_out[at] = furniture.is_never_content(block) and mass[at] < 0.9 * mass[0]
-    barred = (page.around(is_out) > 0) | np.array(list(map(furniture.is_label, page.lines)))
+    barred = page.around(is_out) > 0
+    if page.sizes[~barred & (page.tags != "h1")].sum() < _SENTENCE:
+        barred[:] = False  # the page has nothing else
+    barred |= np.array(list(map(furniture.is_label, page.lines)))
     is_elsewhere = False
     for at, line in enumerate(page.lines):
         is_elsewhere = furniture.opens_other_section(line) or (

@@ -93,8 +93,9 @@ def _date(post: Post, holding: Counter[Any]) -> str:
 
 
 def _header(post: Post) -> Any:
-    """The part of a body that holds its author's name and little else."""
-    inner = lineage(post.name)[: lineage(post.name).index(post.body)]
+    """The element that holds the author's name and little else."""
+    around = lineage(post.body)
+    inner = [element for element in lineage(post.name) if element not in around]
     return [post.name, *(one for one in inner if len(authors.text_of(one)) < 80)][-1]
 
 

@@ -11,17 +11,18 @@ from vaultagent.sources.html.selection.features import declared_types
 from vaultagent.sources.html.selection.outline import HEADINGS, kind_of, words_in
 from vaultagent.sources.html.selection.posts import (
     COMMENT,
-    POST,
     REPLY,
     Post,
     Survey,
     is_named,
+    is_post,
     lineage,
 )
 
 _DISCUSSION = re.compile(r"DiscussionForumPosting|QAPage")
 _PUBLICATION = re.compile(r"(?<!og:)Article|Product|Recipe")  # forums too say og:Article
 _OPENING = re.compile(r"\b(question|pregunta|issue|topic|tema|thread|hilo|selftext|toptext|op)\b")
+_LONG_OPENING = 400  # characters
 _SENTENCE_END = re.compile(r"[.!?。…][\"”')]?$")
 
 
@@ -46,10 +47,11 @@ def find(page: Block, likely: Container[Leaf]) -> Thread | None:
     opener = _opener(survey, posts)
     if not _is_discussion(page.element, survey, posts, opening, opener, elsewhere):
         return None
-    if not _opens_apart(posts[0], opening, opener):
-        return Thread(posts, posts[0].author)
-    leaves = _opening_leaves(page, survey, posts[0], opening, opener)
-    return Thread(posts, authors.name_in(opener), leaves, opener)
+    if _opens_apart(posts[0], opening, opener):
+        leaves = _opening_leaves(page, survey, posts[0], opening, opener)
+        return Thread(posts, authors.name_in(opener), leaves, opener)
+    may_be_a_reply = is_named(posts[0].body, COMMENT, 3) and _shared_link(page)
+    return Thread(posts, "" if may_be_a_reply else posts[0].author)
 
 
 def _opens_apart(first: Post, opening: list[Line], opener: Any) -> bool:
@@ -69,14 +71,15 @@ def _are_teasers(posts: list[Post]) -> bool:
         for post in posts
         for link in post.frame.xpath(path)[:1]
         if len(authors.text_of(link).split()) > 2 and "#" not in link.get("href", "")
-        if post.name not in link.iter() and post.body not in link.iterancestors("div")
+        if post.name not in link.iter()
+        if post.body is post.frame or post.body not in link.iterancestors()
     }
     return len(titles) > max(1, len(posts) / 2)
 
 
 def _outside(page: Block, survey: Survey, posts: list[Post]) -> tuple[list[Line], int]:
     """The sentences between the title and the first post, and how much else is main content."""
-    frames = {post.frame for post in posts}
+    frames = {part for post in posts for part in (post.frame, post.name)}
     title = page.element.find(".//h1")
     first = survey.order[posts[0].frame]
     start = survey.order[title] if title is not None and survey.order[title] < first else 0
@@ -115,13 +118,13 @@ def _is_discussion(
 ) -> bool:
     """An article's reader comments are posts too, but they are not what the page is for."""
     declared = declared_types(tree)
+    size = sum(survey.sizes[post.body] for post in posts)
     if _DISCUSSION.search(declared):
-        return True
+        return size * 2 > elsewhere
     names = [post.name for post in posts if post.name is not None]
     are_members = sum(map(authors.links_to_profile, names)) * 3 >= max(1, len(names))
-    if not are_members and not is_named(posts[0].body, POST, 3):
+    if not are_members and not is_post(posts[0].body, 3):
         return False
-    size = sum(survey.sizes[post.body] for post in posts)
     are_comments = all(is_named(post.body, COMMENT, 3) for post in posts[:2])
     if _PUBLICATION.search(declared) and (are_comments or not are_members or len(names) < 3):
         return False
@@ -133,10 +136,11 @@ def _is_discussion(
         return len(posts) > 1 and size > elsewhere
     place = opening[-1].parent.element
     is_article = bool(place.xpath("ancestor-or-self::article"))
-    is_by_a_member = opener is not None and (are_members or not is_article)
+    lead = sum(len(line.text) for line in opening)
+    is_essay = is_article and (not are_members or (are_comments and lead > _LONG_OPENING))
+    is_by_a_member = opener is not None and not is_essay
     if is_by_a_member or is_named(place, _OPENING, 2):
         return size > elsewhere
-    lead = sum(len(line.text) for line in opening)
     return not are_comments and not is_article and len(posts) > 1 and size > 2 * (lead + elsewhere)
 
 

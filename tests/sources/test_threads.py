@@ -1,5 +1,6 @@
 import pytest
 
+from tests.support.rig import section
 from tests.support.servers.site import PROSE
 from vaultagent.sources.html.content import content_of
 from vaultagent.sources.html.parsing import parse
@@ -56,6 +57,8 @@ FORUMS = {
     '<div class="texto">{text}</div><a href="/r">Responder</a></div>',
     "signed below": '<div class="post"><div class="text">{text}</div><div class="foot">'
     '<a href="/users/7/{name}">{name}</a></div></div>',
+    "bare articles": '<article><header><a href="/@{name}">{name}</a></header>'
+    "<p>{text}</p></article>",
     "table": '<table class="post"><tr><td class="left"><a href="member.php?u=1">{name}</a><br>'
     'Posts: 12</td><td class="right">{text}</td></tr></table>',
 }
@@ -65,9 +68,10 @@ TREES = {
         'href="user?id={name}">{name}</a></td></tr><tr><td><div class="toptext">{text}</div>'
         "</td></tr></table>",
         '<tr class="athing comtr"><td><table><tr><td class="ind"><img src="s.gif" width="{width}">'
-        '</td><td><div class="default"><span class="comhead"><a class="hnuser" href="user?id={name}">'
-        '{name}</a></span><div class="comment"><div class="commtext c00">{text}</div>'
-        '<div class="reply"><a href="reply">reply</a></div></div></div></td></tr></table></td></tr>',
+        '</td><td><div class="default"><span class="comhead"><a class="hnuser" '
+        'href="user?id={name}">{name}</a></span><div class="comment"><div class="commtext c00">'
+        '{text}</div><div class="reply"><a href="reply">reply</a></div></div></div></td></tr>'
+        "</table></td></tr>",
         '<table class="comment-tree">{}</table>',
     ),
     "old reddit": tree(
@@ -91,6 +95,17 @@ TREES = {
         '<li class="respuesta"><span class="autor">{name}</span><p>{text}</p>'
         "<ul>{replies}</ul></li>",
         "<ul>{}</ul>",
+    ),
+    "plain names": tree(
+        '<h1>Thin corner</h1><div class="comentario"><div><b>{name}</b></div>'
+        '<div class="cuerpo">{text}</div></div>',
+        '<div class="comentario"><div><b>{name}</b></div><div class="cuerpo">{text}</div>'
+        '<div class="respuestas">{replies}</div></div>',
+    ),
+    "bare items": tree(
+        '<ul class="comments"><li><a href="/u/{name}">{name}</a><p>{text}</p></li>',
+        '<li><a href="/u/{name}">{name}</a><p>{text}</p><ul>{replies}</ul></li>',
+        "{}</ul>",
     ),
     "margins": tree(
         '<h1>Thin corner</h1><div class="topic"><a href="/u/{name}">{name}</a>'
@@ -190,6 +205,15 @@ def test_replies_that_were_not_loaded_are_remarked_on(control, count):
     content = read(flat(FORUMS["discourse"]) + control)
     assert content.markdown == FLAT
     assert f"lacks {count} or more" in content.remarks[0].render("en")
+
+
+@pytest.mark.slow
+def test_a_note_says_at_its_top_that_it_lacks_replies(rig):
+    page = flat(FORUMS["discourse"]) + "<button>Load 9 more replies</button>"
+    rig.capture(f"<html><title>Thin corner</title><body>{page}</body></html>", "Thread.html")
+    (note,) = rig.library
+    assert section(note, "content").strip() == FLAT
+    assert "lacks 9 or more" in note.body.partition("## ")[0]
 
 
 @pytest.mark.parametrize("essay", [ESSAY, f"<p>{PROSE[0]}</p>"])

@@ -7,6 +7,7 @@ from statistics import mean, median
 import trafilatura
 
 from tests.benchmarks.bench import show, timed
+from tests.benchmarks.reading import labelled_pages
 from tests.support.rig import section
 from tests.support.servers.site import Site
 
@@ -59,6 +60,13 @@ def run(bench):
     show("F1, bare trafilatura as text", f"{f1(plain, pages):.3f}")
     precise = bare(pages, favor_precision=True, include_comments=False)
     show("F1, trafilatura with favor_precision, no comments", f"{f1(precise, pages):.3f}")
+    held_back = {
+        page.name: pages[page.name]
+        for page in labelled_pages.articles(bench.data)
+        if page.is_held_back
+    }
+    baselines = f"trafilatura {f1(plain, held_back):.3f}, precise {f1(precise, held_back):.3f}"
+    show(f"F1, the {len(held_back)} pages held back", f"{f1(saved, held_back):.3f}", baselines)
     ratio = median(whole) / median(baseline)
     show("time, `run --once` from process start", f"{median(whole):.2f} s", f"{ratio:.1f}x")
     show("time, bare trafilatura, warm and in memory", f"{median(baseline):.2f} s")

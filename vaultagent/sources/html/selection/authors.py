@@ -37,6 +37,7 @@ _DATE = re.compile(
 )
 _JOINED = re.compile(r"(?i)join|regist|since|desde|ingreso")
 _ACCOUNT = re.compile(r"(?i)\bpostprofile|user-?extra|statistics")
+_DIGIT = re.compile(r"\d")
 _ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 
 
@@ -101,7 +102,7 @@ def date_in(elements: list[Any]) -> str:
     """The first date in these elements. A day is preferred to "3 hours ago", which goes stale."""
     for element in elements:
         if element.tag in ("time", "relative-time") or _ISO_DAY.match(element.get("title", "")):
-            shown = " ".join(next(filter(str.strip, element.itertext()), "").split())
+            shown = " ".join(next(filter(_DIGIT.search, element.itertext()), "").split())
             day = _ISO_DAY.match(element.get("datetime") or element.get("title") or "")
             if day and not re.search(r"\d{4}", shown):
                 return day[0]

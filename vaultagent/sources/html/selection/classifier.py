@@ -14,7 +14,7 @@ from vaultagent.sources.html.selection.outline import Numbers, Outline, names_of
 MODEL = Path(__file__).with_name("model.npz")
 _TELLING_WORDS = 30  # of a line, from its start
 _ROWS_AT_ONCE = 200
-# By what a page says that it is: how far the two readings must agree for it to be a classic article.
+# By what a page says that it is: how far the two readings of a classic article agree.
 _AGREEMENT = {"NewsArticle": 0.6, "Article": 0.8}
 
 
@@ -103,7 +103,7 @@ def with_second_opinion(page: Outline, judged: Numbers, extracted: Sequence[str]
     is_most_of_it = page.sizes @ (judged * its) > 0.5 * page.sizes @ judged
     declared = features.declared_types(page.blocks[0].element)
     needed = next((least for kind, least in _AGREEMENT.items() if kind in declared), 1)
-    return np.where(its, judged, judged**6) if is_most_of_it and agreement > needed else judged
+    return judged ** np.where(its, 1.5, 6) if is_most_of_it and agreement > needed else judged
 
 
 @cache

@@ -103,6 +103,7 @@ class Survey:
         replies = self._signed(bodies, among_others=True)
         taken = {part for post in posts for part in (post.name, post.frame)} - {None}
         is_new = all(taken.isdisjoint((reply.name, reply.frame)) for reply in replies)
+        replies = [reply for reply in replies if reply.frame in lineage(reply.body)[:5]]
         is_text = any(reply.frame is not reply.body for reply in replies) or all(
             reply.body.find("p") is not None for reply in replies
         )
@@ -232,6 +233,7 @@ def _plainly_signed(bodies: list[Any]) -> list[Post]:
         posts.append(Post(body, *signed))
         is_dated = is_dated and bool(authors.date_in(list(islice(own[-1].iter(), 60))))
     is_each_signed = len({post.name for post in posts}) == len(posts)
+    is_each_signed = is_each_signed and len({post.author for post in posts}) > 1
     return posts if is_each_signed and (is_dated or is_named(bodies[0], COMMENT, 2)) else []
 
 

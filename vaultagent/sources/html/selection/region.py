@@ -13,6 +13,7 @@ from vaultagent.sources.html.selection.outline import HEADINGS, Numbers, Outline
 _SENTENCE = 40  # characters
 _LITTLE_FURNITURE = 1200  # characters
 _FEW_BLOCKS = 50
+_PICTURE_WRAPPERS = 3  # before the text begins, a picture in more of them is a slide or a banner
 _POSSIBLE = 0.15  # the least chance at which a line is kept for the sake of its neighbours
 _LISTS = ("ul", "ol", "dl")
 _TEXT_TAGS = frozenset(("p", "blockquote", "li", "dt", "dd", *_LISTS, *HEADINGS))
@@ -29,6 +30,7 @@ def mark(page: Outline, chances: Numbers) -> None:
     _fill_main_region(page, addable)
     _fill_bodies(page, addable, dict(zip(page.lines, chances.tolist(), strict=True)))
     _complete_structures(page, barred)
+    barred |= _drop_copies(page)
     _add_what_stands_inside(page, {page.lines[at] for at in np.flatnonzero(barred)})
     for line in reversed([line for line in page.lines if line.kept][1:][-2:]):
         if line.parent.tag not in HEADINGS or _is_link(line) or len(line.text) > 2 * _SENTENCE:
@@ -146,15 +148,32 @@ def _complete_structures(page: Outline, barred: Numbers) -> None:
                 page.lines[place].kept = not barred[place]
 
 
+def _drop_copies(page: Outline) -> Numbers:
+    """A page may hold its text twice, as for wide and narrow screens. A refrain is no such copy."""
+    first_at: dict[str, int] = {}
+    copies = np.zeros(len(page.lines), dtype=bool)
+    for at, line in enumerate(page.lines):
+        if line.kept and _is_sentence(line) and page.sizes[at] > 2 * _SENTENCE:
+            first = first_at.setdefault(page.texts[at], at)
+            bodies = {_body_of(line), _body_of(page.lines[first])}
+            is_laid_out = len(bodies) > 1 and all(body.tag == "div" for body in bodies)
+            copies[at] = is_laid_out and page.template[at] != page.template[first]
+            line.kept = not copies[at]
+    return copies
+
+
 def _add_what_stands_inside(page: Outline, barred: set[Leaf]) -> None:
     """Pictures, code, tables and headings have few words to be judged by, so their place counts."""
     leaves = list(page.blocks[0].leaves())
     places = [at for at, leaf in enumerate(leaves) if leaf.kept]
+    places = [at for at in places if leaves[at].parent.tag != "h1"] or places
     if not places:
         return
     bodies = {_body_of(leaves[at]) for at in places}
     parents = {leaves[at].parent for at in places}
     holders = {block for parent in parents for block in parent.lineage()}
+    sentences = (at for at in places if _is_sentence(leaves[at]))
+    first_sentence = next(sentences, places[0])
     tables = {block for block in page.blocks if block.is_data_table}
     for at, leaf in reversed(list(enumerate(leaves))):
         if leaf.kept or leaf in barred:
@@ -166,7 +185,8 @@ def _add_what_stands_inside(page: Outline, barred: set[Leaf]) -> None:
         if not (is_inside or is_at_home) or any(map(furniture.is_aside, wrappers)):
             continue
         if isinstance(leaf, Image):
-            leaf.kept = not leaf.link or bool(re.search(r"\.(jpe?g|png|gif|webp)", leaf.link))
+            is_near = len(wrappers) <= _PICTURE_WRAPPERS or (is_inside and at > first_sentence)
+            leaf.kept = is_near and not leaf.leads_away
         elif not isinstance(leaf, Line):
             leaf.kept = at > places[0]
         elif not tables.isdisjoint(wrappers):
@@ -206,7 +226,7 @@ def _is_link(line: Line | Code) -> bool:
     return isinstance(line, Line) and line.linked > 0.7 * _size(line)
 
 
-def _is_sentence(line: Line | Code) -> bool:
+def _is_sentence(line: Leaf) -> bool:
     return isinstance(line, Line) and _size(line) - line.linked > _SENTENCE
 
 

@@ -38,9 +38,10 @@ def _laid_out(posts: list[Post], base_url: str) -> Block:
     holding = Counter(element for post in posts for element in lineage(post.body))
     bylines = [_byline(post.author, _date(post, holding)) for post in posts]
     posts = _copied(posts)
+    holders = [html.Element("div")]
+    holders[0].extend(lineage(posts[0].body)[-1].findall(".//template"))  # they hold the footnotes
     for post in reversed(posts):
         _cut_out(post)
-    holders = [html.Element("div")]
     for post, byline, depth in zip(posts, bylines, depths, strict=True):
         del holders[max(1, min(depth, _DEEPEST)) :]
         if depth:

@@ -65,7 +65,7 @@ def _opens_apart(first: Post, opening: list[Line], opener: Any) -> bool:
 
 def _are_teasers(posts: list[Post]) -> bool:
     """The entries of an index have authors too, but each has a title that leads elsewhere."""
-    path = ".//*[self::h2 or self::h3 or self::h4]/descendant::a | .//a[h2 or h3 or h4]"
+    path = ".//*[self::h1 or self::h2 or self::h3 or self::h4]/descendant::a | .//a[h2 or h3 or h4]"
     titles = {
         authors.text_of(link)
         for post in posts
@@ -80,6 +80,7 @@ def _are_teasers(posts: list[Post]) -> bool:
 def _outside(page: Block, survey: Survey, posts: list[Post]) -> tuple[list[Line], int]:
     """The sentences between the title and the first post, and how much else is main content."""
     frames = {part for post in posts for part in (post.frame, post.name)}
+    bodies = {post.body for post in posts}
     title = page.element.find(".//h1")
     first = survey.order[posts[0].frame]
     start = survey.order[title] if title is not None and survey.order[title] < first else 0
@@ -88,9 +89,10 @@ def _outside(page: Block, survey: Survey, posts: list[Post]) -> tuple[list[Line]
         if not isinstance(line, Line) or line.parent.tag in HEADINGS:
             continue
         element, text = line.parent.element, " ".join(line.text.split())
-        if not frames.isdisjoint(lineage(element)):
+        around, size = lineage(element), len(text) - line.linked
+        is_beside_a_post = not frames.isdisjoint(around) and not (line.kept and size > 100)
+        if is_beside_a_post or not bodies.isdisjoint(around):
             continue
-        size = len(text) - line.linked
         is_sentence = size > 100 or (size > 25 and _SENTENCE_END.search(text))
         is_content = line.kept or (survey.order[element] > start and element in survey.read)
         if is_sentence and is_content and survey.order[element] < first:
@@ -132,15 +134,17 @@ def _is_discussion(
         is_named(post.body, REPLY, 2) for post in posts
     ):
         return False
+    if elsewhere > min(size, max(_LONG_OPENING, size / 4)):
+        return False
     if not opening:
-        return len(posts) > 1 and size > elsewhere
+        return len(posts) > 1
     place = opening[-1].parent.element
     is_article = bool(place.xpath("ancestor-or-self::article"))
     lead = sum(len(line.text) for line in opening)
     is_essay = is_article and (not are_members or (are_comments and lead > _LONG_OPENING))
     is_by_a_member = opener is not None and not is_essay
     if is_by_a_member or is_named(place, _OPENING, 2):
-        return size > elsewhere
+        return True
     return not are_comments and not is_article and len(posts) > 1 and size > 2 * (lead + elsewhere)
 
 

@@ -103,7 +103,11 @@ def with_second_opinion(page: Outline, judged: Numbers, extracted: Sequence[str]
     is_most_of_it = page.sizes @ (judged * its) > 0.5 * page.sizes @ judged
     declared = features.declared_types(page.blocks[0].element)
     needed = next((least for kind, least in _AGREEMENT.items() if kind in declared), 1)
-    return judged ** np.where(its, 1.5, 6) if is_most_of_it and agreement > needed else judged
+    if not is_most_of_it or agreement <= needed:
+        return judged
+    is_paragraph = page.sizes * (1 - features.linked_shares(page)) > features.PARAGRAPH
+    # A power below 1 raises a chance, and one above 1 lowers it.
+    return np.asarray(judged ** np.select([its & is_paragraph, its], [0.7, 1.5], 6))
 
 
 @cache

@@ -27,14 +27,13 @@ _PATTERNS = tuple(
 )
 _ENDINGS = ((".", "!", "。", '."', ".”"), (":",), ("?",), ("...", "…", "…]"))
 _HIDDEN = re.compile(r"display:\s*none|visibility:\s*hidden")
-_PARAGRAPH = 80  # characters
+PARAGRAPH = 80  # characters
 
 
 def of_lines(page: Outline, extracted: Sequence[str]) -> Numbers:
     """One row for each line. `extracted` is trafilatura's reading of the page."""
-    linked = np.array([line.linked if isinstance(line, Line) else 0 for line in page.lines])
-    linked = np.minimum(linked / page.sizes, 1)
-    prose = page.sizes * (1 - linked) * (page.sizes > _PARAGRAPH)
+    linked = linked_shares(page)
+    prose = page.sizes * (1 - linked) * (page.sizes > PARAGRAPH)
     verdict = found_in(page, extracted)
     columns = [
         *_text(page),
@@ -81,6 +80,11 @@ def of_first_pass(page: Outline, chances: Numbers) -> Numbers:
         (mass * chances).sum() / (mass.sum() + 1),
     ]
     return _table(page, columns)
+
+
+def linked_shares(page: Outline) -> Numbers:
+    linked = np.array([line.linked if isinstance(line, Line) else 0 for line in page.lines])
+    return np.asarray(np.minimum(linked / page.sizes, 1))
 
 
 def _table(page: Outline, columns: list[Any]) -> Numbers:

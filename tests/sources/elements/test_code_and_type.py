@@ -58,3 +58,8 @@ def test_raised_lowered_and_struck_text(html, markdown):
     assert markdown in saved(
         f"<p>The society has written this in its book: {html} and no more.</p>", sheet
     )
+
+
+def test_a_hover_card_stays_out_of_its_sentence():
+    html = '<p>Ana <span class="rollover-people-block">More by Ana</span>said so.</p>'
+    assert written(html) == "Ana said so."

@@ -18,6 +18,7 @@ from vaultagent.sources.html.elements import (
 
 _HIDDEN = re.compile(
     r"display:\s*none|sr-only|screen-reader|visually-?hidden|tooltip-?(text|content)|hover-?card"
+    r"|rollover[\w-]{0,30}-(block|content)|popover-(body|content)"
 )
 # lxml reads these characters in a page, but refuses to move text that holds one.
 _CONTROLS = bytes(code for code in range(32) if chr(code) not in "\t\n\r")

@@ -7,8 +7,8 @@ from vaultagent.sources.html.elements import dom
 
 _DELIMITED = re.compile(
     r"""
-      \\\( (?P<inline> (?:[^\\]|\\[^()])++ ) \\\)
-    | \\\[ (?P<display> (?:[^\\]|\\[^\[\]])++ ) \\\]
+      (?<!\\) \\\( (?P<inline> (?:[^\\]|\\[^()])++ ) \\\)
+    | (?<!\\) \\\[ (?P<display> (?:[^\\]|\\[^\[\]])++ ) \\\]
     | (?<!\\) \$\$ (?P<dollars> (?:[^$\\]|\\.|\$(?!\$))++ ) \$\$
     | (?P<environment> \\begin\{ (?P<name> (?:equation|align|gather|multline|eqnarray)\*? ) \}
         (?: (?!\\(?:begin|end)\{(?P=name)\}) . )*+ \\end\{(?P=name)\} )

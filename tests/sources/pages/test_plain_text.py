@@ -41,6 +41,7 @@ def test_the_title_is_the_line_that_heads_the_text(read, top, title):
     ("text", "markdown"),
     [
         (WRAPPED, PROSE[0]),
+        ("\x1b[32mAll passed.\x1b[0m", "All passed."),
         (TABLE, f"```\n{TABLE}\n```"),
         ("spot   cm\n---------\nwillow  9", "```\nspot   cm\n---------\nwillow  9\n```"),
         ("a\t1\nb\t2", "```\na\t1\nb\t2\n```"),

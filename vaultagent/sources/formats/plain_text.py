@@ -14,6 +14,7 @@ from vaultagent.vault.markup import markdown
 
 _TITLE_CHARACTERS = 100
 _NARROWEST_WRAP = 50  # characters; shorter lines were broken on purpose
+_COLOUR = re.compile(r"\x1b\[[0-9;]{0,30}m")  # a terminal's, as in a build's log
 _RULE = re.compile(r"\s*([-=~*_#^+])\1{2,}\s*")
 _HASHES = re.compile(r"(#{1,6}) +(\S.*)")
 _ITEM = re.compile(r"\s*(?:[-*•+]|(\d{1,3})[.)])\s+(?=\S)")
@@ -25,7 +26,7 @@ Lines = list[str]
 
 
 def read(report: Report, file: Path, origin: Origin) -> Document | Page:
-    lines = decode_source(file.read_bytes(), origin.content_type).splitlines()
+    lines = _COLOUR.sub("", decode_source(file.read_bytes(), origin.content_type)).splitlines()
     blocks = list(_blocks([line.rstrip() for line in lines]))
     if not blocks:
         return Page()

@@ -1,6 +1,8 @@
 import pytest
 
-from tests.sources.elements.pages import saved, written
+from tests.sources.elements.pages import URL, saved, written
+from vaultagent.sources.format import Origin
+from vaultagent.sources.formats.web_page import page_in
 
 WARNING = "> [!warning] Warning\n> Never walk alone."
 BODY = "<p>Never walk alone.</p>"
@@ -124,3 +126,9 @@ def test_a_caption_that_a_gallery_repeats_comes_once():
     caption = "<p>The willow.</p><p>The willow.</p><p>Photo: Ana Ruiz</p>"
     content = saved(f'<figure><img src="/a.jpg"><figcaption>{caption}</figcaption></figure>')
     assert (content.count("The willow."), content.count("Ana Ruiz")) == (1, 0)
+
+
+def test_text_for_readers_without_scripts_is_not_replaced_by_its_picture():
+    posts = f'<p>{"The ice held all week. " * 20}</p><img src="/a.jpg">'
+    page = page_in(f"<html><body><noscript>{posts}</noscript></body></html>", Origin(URL))
+    assert "The ice held all week." in page.document().content

@@ -22,6 +22,7 @@ _BACK = re.compile(r"\W*((go |jump )?(back|return|up)( \w+){0,4}|volver( \w+){0,
 _AROUND_A_NUMBER = "[]().:^↑ \t\r\n\u00a0"
 _FIGURES = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
 _OPENING = re.compile(r"\s*+[\[(]?([\w*†‡§]{0,5})(?:[\])^↑]|[.:](?=\s)|\s(?=[A-Z]))")
+_RAISED_OPENING = re.compile(r"\s*+([⁰¹²³⁴-⁹]+)")
 _LONGEST_LABEL = 16
 
 
@@ -103,10 +104,10 @@ def _strip_label(body: Any, label: str) -> None:
             label.lower(),
             "footnote",
         )
-        opening = _OPENING.match(text.translate(_FIGURES))
+        opening = _OPENING.match(text) or _RAISED_OPENING.match(text)
         if is_number:
             rest = ""
-        elif opening and opening[1] in ("", label):
+        elif opening and opening[1].translate(_FIGURES) in ("", label):
             rest = text[opening.end() :]
         else:
             return

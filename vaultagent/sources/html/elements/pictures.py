@@ -22,6 +22,7 @@ _CANDIDATE = re.compile(r"([^\s,]\S*+)(?:(?<=,)|\s*+(\d{1,5}(?:\.\d+)?)?[^,]*+)"
 _CAPTION = re.compile(r"caption|pie-?(de-?)?foto|leyenda|epigrafe", re.IGNORECASE)
 _SHOWN = ("img", "amp-img", "iframe", "video", "audio")
 _MOST_SOURCES = 8
+_LONGEST_NOTICE = 200  # characters
 _SMALLEST = 50  # pixels
 _LONGEST_CAPTION = 1500  # characters
 
@@ -69,6 +70,8 @@ def rewrite(tree: Any, classes: dom.Classes) -> None:
 
 def _reveal(noscript: Any) -> None:
     """Take the picture meant for browsers without scripts, unless the lazy one says as much."""
+    if len(dom.text_of(noscript)) > _LONGEST_NOTICE:
+        return  # the page's own text, as Discourse gives it
     picture = noscript.find(".//img")
     if picture is None or not addresses(picture) or "none" in picture.get("style", ""):
         return

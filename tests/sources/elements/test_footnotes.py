@@ -35,6 +35,11 @@ FORMS = {
         '<div id="ftnN"><p><a href="#_ftnrefN" name="_ftnN"><span>[N]</span></a> TEXT</p></div>',
         "<div><br><hr>{}</div>",
     ),
+    "Word, pasted into an editor": (
+        '<sup><a href="#_ednN">[N]</a></sup>',
+        '<p><a href="file:///draft.docx#_ednrefN">[N]</a> TEXT</p>',
+        "<hr>{}",
+    ),
     "Google Docs": (
         '<sup><a href="#ftntN" id="ftnt_refN">[N]</a></sup>',
         '<div><p><a href="#ftnt_refN" id="ftntN">[N]</a><span>&nbsp;TEXT</span></p></div>',

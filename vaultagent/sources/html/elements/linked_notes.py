@@ -19,6 +19,7 @@ _POINTERS = ("aria-describedby", "aria-controls", "aria-details", "popovertarget
 _NO_NOTE = re.compile(
     r"(?<![a-z])(eqn?|equation|fig(ure)?|table|thm|theorem|comment)(?![a-z])", re.I
 )
+_BACK_LINK = re.compile(r"(_?(?:ftnt?|edn|fn))_?ref(\W?\d+)")
 _PAGE_PARTS = ("html", "body", "main", "article", "ol", "ul", "dl")
 _PROSE = ("p", "ul", "ol", "blockquote", "pre", "dd", "figure", "table")
 _LONGEST_NOTE = 10_000  # characters
@@ -34,6 +35,10 @@ def find(tree: Any) -> list[CitedNote]:
         places[element] = at
         for name in (element.get("id"), element.get("name") if element.tag == "a" else None):
             targets.setdefault(name, element)
+    for pointer, _, name in pointers:
+        # Pasted into an editor, a note loses its anchor and keeps its link back: `#_ftnref1`.
+        if back := _BACK_LINK.fullmatch(name):
+            targets.setdefault("".join(back.groups()), pointer)
     cited: dict[Any, CitedNote] = {}
     for pointer, label, name in pointers:
         target = targets.get(name, targets.get(f"user-content-{name}"))

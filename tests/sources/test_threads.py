@@ -141,7 +141,8 @@ def test_replies_are_under_what_they_answer(shape):
 
 
 def test_a_forum_that_writes_its_posts_for_readers_with_no_scripts():
-    assert read(f"<noscript>{flat(FORUMS['discourse'])}</noscript>").markdown == FLAT
+    page = f"<noscript>{flat(FORUMS['discourse'])}</noscript>"
+    assert read(page).markdown == FLAT
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from typing import Any
 from lxml import html
 
 from vaultagent.sources.html.blocks import Block, Line, blocks_of
+from vaultagent.sources.html.keeping import keep_elements
 from vaultagent.sources.html.selection import authors
 from vaultagent.sources.html.selection.outline import kind_of
 from vaultagent.sources.html.selection.posts import COMMENT, Post, is_named, is_signature, lineage
@@ -26,6 +27,7 @@ def lay_out(thread: Thread, page: Block, base_url: str) -> Block:
     root = Block(page.element)
     for leaf in page.leaves():
         leaf.kept = leaf in thread.opening
+    keep_elements(page)
     if thread.opening and thread.opener is not None:
         date = authors.date_in(list(thread.opener.getparent().iter()))
         root.children.append(_kept_whole(blocks_of(_byline(thread.author, date), base_url)))

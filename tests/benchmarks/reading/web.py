@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
+from functools import partial
 from statistics import mean
 
 import trafilatura
@@ -32,7 +33,7 @@ def run(bench):
     rig = bench.rig()
     for page in pages:
         (rig.root / f"Inbox/{page.name}.html").write_bytes(page.html)
-    seconds, _ = timed(rig.command, "run", "--once")
+    seconds, _ = timed(partial(rig.command, seconds=1800), "run", "--once")
     saved = {
         name_of(note): re.sub(r"\]\([^)\s]*\)", "]", section(note, "content"))
         for note in rig.library

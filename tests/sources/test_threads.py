@@ -143,6 +143,8 @@ def test_replies_are_under_what_they_answer(shape):
 def test_a_forum_that_writes_its_posts_for_readers_with_no_scripts():
     page = f"<noscript>{flat(FORUMS['discourse'])}</noscript>"
     assert read(page).markdown == FLAT
+    with_picture = page.replace(REPLY, f'{REPLY}<img src="/ice.png" alt="Ice">')
+    assert read(with_picture).markdown.endswith(f"ice.png)\n\n**vole**\n\n{SECOND}")
 
 
 @pytest.mark.parametrize(

@@ -37,6 +37,9 @@ class Thread:
 
 def find(page: Block, likely: Container[Leaf]) -> Thread | None:
     """`likely` are the lines that look like the page's main content."""
+    declared = declared_types(page.element)
+    if "NewsArticle" in declared and not _DISCUSSION.search(declared):
+        return None
     for leaf in page.leaves():
         leaf.kept = leaf in likely
     survey = Survey(page.element)
@@ -45,7 +48,7 @@ def find(page: Block, likely: Container[Leaf]) -> Thread | None:
         return None
     opening, elsewhere = _outside(page, survey, posts)
     opener = _opener(survey, posts)
-    if not _is_discussion(page.element, survey, posts, opening, opener, elsewhere):
+    if not _is_discussion(declared, survey, posts, opening, opener, elsewhere):
         return None
     if _opens_apart(posts[0], opening, opener):
         leaves = _opening_leaves(page, survey, posts[0], opening, opener)
@@ -116,10 +119,14 @@ def _opener(survey: Survey, posts: list[Post]) -> Any:
 
 
 def _is_discussion(
-    tree: Any, survey: Survey, posts: list[Post], opening: list[Line], opener: Any, elsewhere: int
+    declared: str,
+    survey: Survey,
+    posts: list[Post],
+    opening: list[Line],
+    opener: Any,
+    elsewhere: int,
 ) -> bool:
     """An article's reader comments are posts too, but they are not what the page is for."""
-    declared = declared_types(tree)
     size = sum(survey.sizes[post.body] for post in posts)
     if _DISCUSSION.search(declared):
         return size * 2 > elsewhere

@@ -11,6 +11,7 @@ from vaultagent.sources.pdf.lines import (
     Face,
     Line,
     ends_sentence,
+    is_unspaced,
     main_face,
     pieces_of,
     row_of,
@@ -191,7 +192,8 @@ def _has_room(upper: Line, lower: Line, column: Column) -> bool:
     """Whether the lower line's first word would have fitted on the upper line."""
     indent = min(upper.left, lower.left) - column.left  # a quotation is as narrow on the right
     margin = max(column.right - indent, lower.right)
-    word = lower.width * len(lower.text.partition(" ")[0]) / len(lower.text)
+    letters = 1 if is_unspaced(lower.text) else len(lower.text.partition(" ")[0])
+    word = lower.width * letters / len(lower.text)
     return margin - upper.right > word + 1.5 * upper.size
 
 

@@ -43,7 +43,7 @@ def filled_in(sheet: Sheet, page: Any) -> Sheet:
         if is_box or not name:
             text = f"{answer.value} {name}".strip()
         else:
-            text = f"{name} {answer.value}" if name[-1] in ":?" else f"{name}: {answer.value}"
+            text = f"{name} {answer.value}" if name[-1] in ":?," else f"{name}: {answer.value}"
         if label:
             pieces[pieces.index(label)] = replace(label, text=text, is_field=True)
         else:

@@ -2,11 +2,19 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise, takewhile
 
 from vaultagent.sources.pdf import outline
 from vaultagent.sources.pdf.blocks import Block
-from vaultagent.sources.pdf.lines import BodyText, Line, ends_sentence, pieces_of, same_size
+from vaultagent.sources.pdf.lines import (
+    BodyText,
+    Line,
+    ends_sentence,
+    is_unspaced,
+    pieces_of,
+    same_size,
+)
 from vaultagent.sources.pdf.spelling import Vocabulary, letters_of
 from vaultagent.text.dates import day_in
 
@@ -14,6 +22,7 @@ from vaultagent.text.dates import day_in
 _NO_TITLE = re.compile(
     r"(?:untitled|sin título|microsoft \w+ - |slide \d|diapositiva \d).*|.*\.[a-z]\w{2,3}|\W*"
     r"|(?:powerpoint )?(?:documento?|presentation|presentación(?: de powerpoint)?|title) ?\d*"
+    r"|\((?:anonymous|unspecified|no title)\)|(?:book|libro|sheet|hoja) ?\d+"
     r"|\S*[_\d/:]\S*|(?-i:[a-z-]+)",
     re.IGNORECASE,
 )
@@ -31,7 +40,12 @@ _NOT_A_PERSON = re.compile(
     r"|report|informe|paper|article|artículo|draft|version|the\b|of\b|for\b|usa\b|united)",
     re.IGNORECASE,
 )
-_BYLINE = re.compile(r"(?:by|por|(?:authors?|autor(?:a|es|as)?):) ", re.IGNORECASE)
+_BYLINE = re.compile(
+    r"(?:(?:(?:prepared|written|compiled|presented) )?by:?"
+    r"|(?:(?:elaborad|preparad|escrit|redactad|presentad)[oa] )?por:?"
+    r"|(?:authors?|autor(?:a|es|as)?):) ",
+    re.IGNORECASE,
+)
 _RUN_IN_ABSTRACT = re.compile(r"(Abstract|ABSTRACT|Resumen|RESUMEN)(?: ?[.:—–-]+ ?| (?=[A-Z¿]))")
 _FIRST_SECTION = re.compile(r"[1I]\.? |introduc", re.IGNORECASE)
 _STANDING = re.compile(
@@ -43,7 +57,7 @@ _KEYWORDS = re.compile(
 )
 _DATE_LINE = re.compile(
     r"(?:(?:published(?: online| on)?|publicado(?: el)?|dated?|fecha):? |\(dated: )?"
-    r"(?:\w+ \d\d?(?:st|nd|rd|th)?,? \d{4}|\d\d?(?:st|nd|rd|th)? (?:de )?\w+,? (?:de )?\d{4}"
+    r"(?:\w+ \d\d?(?:st|nd|rd|th)?,? \d{4}|\d\d?(?:st|nd|rd|th)? (?:de )?\w+,? (?:del? )?\d{4}"
     r"|\d{4}-\d\d-\d\d)[.)]?",
     re.IGNORECASE,
 )
@@ -168,6 +182,16 @@ def day(under: Sequence[Block], stamp: str) -> str:
     return found.isoformat() if found else ""
 
 
+def with_whole_title(blocks: Sequence[Block], body: BodyText) -> list[Block]:
+    """Join the two halves of a title that changes its type in the middle of a phrase."""
+    if len(blocks) > 1 and all(body.is_larger(block.face) for block in blocks[:2]):
+        first, second = blocks[:2]
+        is_next_line = first.column is second.column and second.space_above < 1.5
+        if is_next_line and second.text[0].islower() and second.face.size > first.face.size:
+            return [replace(second, lines=[*first.lines, *second.lines]), *blocks[2:]]
+    return list(blocks)
+
+
 def with_abstract_heading(blocks: Sequence[Block]) -> list[Block]:
     """Make a heading of an "Abstract" that is only the first word of its paragraph."""
     for at, block in enumerate(blocks[:_OPENING_BLOCKS]):
@@ -236,8 +260,10 @@ def _is_on_first_page(block: Block, blocks: Sequence[Block]) -> bool:
 def _is_prose(block: Block) -> bool:
     if block.kind not in ("paragraph", "item"):
         return False
+    if is_unspaced(block.text):
+        return ends_sentence(block.text)
     words = block.text.split()
-    plain = sum(word.isalpha() and word.islower() for word in words)
+    plain = sum(word.isalpha() and word == word.lower() for word in words)
     return 2 * plain > len(words) and (len(words) > 20 or ends_sentence(block.text))
 
 

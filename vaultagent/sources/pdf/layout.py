@@ -1,14 +1,14 @@
 """The steps from the pieces of text on each page to a Document."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from vaultagent.core.progress import Progress, Report
 from vaultagent.sources.document import Document
-from vaultagent.sources.pdf import flow, front_matter, outline, to_markdown
+from vaultagent.sources.pdf import flow, front_matter, outline, right_to_left, to_markdown
 from vaultagent.sources.pdf.blocks import Block, blocks_of, without_axes
 from vaultagent.sources.pdf.columns import columns_of
-from vaultagent.sources.pdf.lines import Sheet, body_text
+from vaultagent.sources.pdf.lines import BodyText, Sheet, body_text
 from vaultagent.sources.pdf.margins import without_margins
 from vaultagent.sources.pdf.spelling import Vocabulary
 
@@ -23,6 +23,7 @@ class Stated:
 
 
 def document_of(report: Report, sheets: Sequence[Sheet], stated: Stated) -> Document:
+    sheets = [right_to_left.mirrored(sheet) for sheet in sheets]
     body, vocabulary = body_text(sheets), Vocabulary(sheets)
     blocks: list[Block] = []
     for page, sheet in enumerate(without_margins(sheets, body)):
@@ -30,7 +31,7 @@ def document_of(report: Report, sheets: Sequence[Sheet], stated: Stated) -> Docu
         for rows in columns_of(sheet.pieces):
             blocks += blocks_of(rows, page, body)
     blocks = outline.mark_headings(without_axes(blocks), body, stated.bookmarks)
-    blocks = front_matter.with_abstract_heading(blocks)
+    blocks = front_matter.with_abstract_heading(front_matter.with_whole_title(blocks, body))
 
     title, under = front_matter.stated_title(stated.title), []
     if printed := front_matter.title_block(blocks, stated.title, body):
@@ -49,6 +50,7 @@ def document_of(report: Report, sheets: Sequence[Sheet], stated: Stated) -> Docu
 
     outline.set_levels(blocks)
     blocks = flow.rejoined(blocks, body)
+    by_page = sorted([*blocks, *_sideways(sheets, body)], key=lambda block: block.column.page)
     return Document(
         "pdf",
         title=title,
@@ -57,5 +59,13 @@ def document_of(report: Report, sheets: Sequence[Sheet], stated: Stated) -> Docu
         abstract=front_matter.abstract(blocks, start, vocabulary)
         if start and start in blocks
         else "",
-        pages=to_markdown.pages_of(blocks, len(sheets), vocabulary),
+        pages=to_markdown.pages_of(by_page, len(sheets), vocabulary),
     )
+
+
+def _sideways(sheets: Sequence[Sheet], body: BodyText) -> Iterator[Block]:
+    """A turned table, or the upright headings of narrow columns. They follow their page's text."""
+    for page, sheet in enumerate(sheets):
+        for pieces in sheet.sideways:
+            for rows in columns_of(pieces):
+                yield from blocks_of(rows, page, body)

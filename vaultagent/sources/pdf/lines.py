@@ -1,6 +1,7 @@
 """Printed lines and their places. Lengths are in points, from the page's top left corner."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -8,7 +9,7 @@ from itertools import pairwise
 from statistics import median_low
 from typing import NamedTuple
 
-_SENTENCE_END = re.compile(r"[.!?:…。][\"”’»)\]]*[⁰¹²³⁴-⁹*†]*$")
+_SENTENCE_END = re.compile(r"[.!?:…。！？؟][\"”’»)\]」]*[⁰¹²³⁴-⁹*†]*$")
 _PAGE_REFERENCE = re.compile(r"… ?(?:\d{1,4}|[ivx]+)$")
 _USUAL_PITCH = 1.2
 
@@ -65,6 +66,7 @@ class Sheet:
     height: float
     pieces: Sequence[Line]
     stamp: str = ""  # what is printed sideways, such as arXiv's line in the margin
+    sideways: Sequence[Sequence[Line]] = ()  # the pieces within the page in each other direction
 
 
 @dataclass(frozen=True)
@@ -146,6 +148,11 @@ def pieces_of(rows: Iterable[Line]) -> list[Line]:
 
 def ends_sentence(text: str) -> bool:
     return bool(_SENTENCE_END.search(text[-12:]))
+
+
+def is_unspaced(text: str) -> bool:
+    """Whether it starts in a script with no spaces between words, such as Chinese."""
+    return unicodedata.east_asian_width(text[0]) in "WF"
 
 
 def same_size(one: Face, other: Face) -> bool:

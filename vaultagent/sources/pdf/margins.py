@@ -5,10 +5,19 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from vaultagent.sources.pdf.lines import BodyText, Line, Sheet, ends_sentence, main_face, rows_of
+from vaultagent.sources.pdf.lines import (
+    BodyText,
+    Line,
+    Sheet,
+    ends_sentence,
+    main_face,
+    rows_of,
+    same_size,
+)
 
 _MARGIN, _RIM = 0.17, 0.045  # of the page's height
 _MOST_ROWS = 3
+_EXTRACT_PAGE = 99  # the highest number that is believed of a page by itself
 _LINE_NUMBERS = 10  # at least, on a page
 _PAGE_NUMBER = re.compile(
     r"[-–—|\[( ]*(?:(?:page|p[áa]g(?:ina|\.)?|p\.) ?)?(?:\d{1,4}|[ivx]{1,6})"
@@ -16,6 +25,8 @@ _PAGE_NUMBER = re.compile(
     re.IGNORECASE,
 )
 _NUMBER = re.compile(r"\d{1,5}")
+_LABEL = re.compile(r"(?:[^\W\d]+[.:]? ){1,2}#?\d+[.:]?")
+_PAGE_WORD = re.compile(r"\b(?:page|p[áa]g(?:ina)?|p|seite|hoja|sheet|folio)\b", re.IGNORECASE)
 
 
 def without_margins(sheets: Sequence[Sheet], body: BodyText) -> list[Sheet]:
@@ -25,20 +36,24 @@ def without_margins(sheets: Sequence[Sheet], body: BodyText) -> list[Sheet]:
     repeats = Counter(
         key for page, rows in enumerate(edges) for key in {k for r in rows for k in _keys(r, page)}
     )
-    least = 2 if len(sheets) < 8 else 3
     running = [
         [
             row
             for row in rows
-            if _is_running(row, page, repeats, least, body)
+            if _is_running(row, page, len(sheets), repeats, body)
             or _is_at_the_rim(row, sheets[page], body)
         ]
         for page, rows in enumerate(edges)
     ]
     places = Counter(_place(row) for rows in running for row in rows)
+    # Where other pages have their text, it proves nothing that a few rows repeat.
+    taken = Counter(_place(row) for sheet in sheets for row in rows_of(sheet.pieces))
+    margins = {
+        at for at, count in places.items() if count >= max(2, len(sheets) / 3, taken[at] / 2)
+    }
     cleared = []
     for page, sheet in enumerate(sheets):
-        usual = [row for row in edges[page] if places[_place(row)] >= max(2, len(sheets) / 3)]
+        usual = [row for row in edges[page] if _place(row) in margins]
         gone = [*running[page], *usual]
         if not page:  # where a letterhead is the title
             gone = [row for row in gone if not body.is_larger(row.face)]
@@ -85,6 +100,8 @@ def _edge_rows(sheet: Sheet, body: BodyText) -> list[Line]:
         for count, row in enumerate(inwards[:_MOST_ROWS], 1):
             if abs(row.baseline - edge) > _MARGIN * sheet.height or row.is_field:
                 break
+            if _is_in_table(inwards[count - 1 : count + 2]) or _is_label(row, rows, body):
+                break
             if count == len(inwards):
                 apart = count if _PAGE_NUMBER.fullmatch(row.text) else apart
             elif abs(inwards[count].baseline - row.baseline) > 1.3 * body.pitch * row.size:
@@ -97,6 +114,23 @@ def _edge_rows(sheet: Sheet, body: BodyText) -> list[Line]:
     if last and last.baseline > 0.75 * sheet.height and _PAGE_NUMBER.fullmatch(last.text):
         found.append(last)
     return found
+
+
+def _is_in_table(rows: Sequence[Line]) -> bool:
+    """Whether the first of three rows has its cells in line with the next's, at their pitch."""
+    if len(rows) < 3 or min(len(row.pieces) for row in rows) < 2:
+        return False
+    row, second, third = rows
+    is_even = abs(row.baseline - second.baseline) < 1.25 * abs(second.baseline - third.baseline)
+    in_line = sum(map(Line.overlaps, row.pieces, second.pieces))
+    return is_even and same_size(row.face, second.face) and 2 * in_line > len(row.pieces)
+
+
+def _is_label(row: Line, rows: Sequence[Line], body: BodyText) -> bool:
+    """Such as "Question 2" in the text's own size and at its left edge, which may be on page 2."""
+    if len(row.pieces) > 1 or body.is_smaller(row.face) or _PAGE_WORD.search(row.text):
+        return False
+    return bool(_LABEL.fullmatch(row.text)) and row.left < min(one.left for one in rows) + row.size
 
 
 def _keys(row: Line, page: int) -> Iterator[tuple[object, ...]]:
@@ -121,13 +155,20 @@ def _is_at_the_rim(row: Line, sheet: Sheet, body: BodyText) -> bool:
 
 
 def _is_running(
-    row: Line, page: int, repeats: Counter[tuple[object, ...]], least: int, body: BodyText
+    row: Line, page: int, pages: int, repeats: Counter[tuple[object, ...]], body: BodyText
 ) -> bool:
+    least = 2 if pages < 8 else 3
     same_text, *counted = (repeats[key] >= least for key in _keys(row, page))
     if body.is_larger(row.face):
         has_number_apart = len(row.pieces) > 1 and any(counted)
+        # A few slides in a row may have one title.
+        same_text = same_text and 2 * repeats[_place(row), row.text] >= pages - 1
         return (same_text or has_number_apart) and row.size < 1.5 * body.face.size
-    if same_text or any(counted) or _PAGE_NUMBER.fullmatch(row.text):
+    if any(counted):
+        return True
+    if row.text.isdecimal():  # a year or a total, unless it could count these pages or an extract's
+        return len(row.text) < 5 and int(row.text) <= (pages + 1 if pages > 1 else _EXTRACT_PAGE)
+    if same_text or _PAGE_NUMBER.fullmatch(row.text):
         return True
     if len(row.pieces) not in (2, 3) or ends_sentence(row.text) or row.face.bold:
         return False

@@ -32,6 +32,8 @@ def end_of_table(rows: Sequence[Line], start: int) -> int:
         pitch = (row.baseline - rows[at - 1].baseline) / row.size
         if pitch > 3.3 or row.is_field or CAPTION.match(row.text):
             break
+        if pitch > 1.6 and len(rows[at - 1].pieces) < len(last_full.pieces) < len(row.pieces) - 1:
+            break  # a wider table starts, as an invoice's does under its addresses
         if _has_cells(row):
             last_full = max(row, last_full, key=lambda one: len(one.pieces))
             end = at + 1

@@ -4,19 +4,23 @@ import ctypes
 import math
 import re
 import unicodedata
-from collections import Counter, defaultdict
+from bisect import bisect_right
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import islice
+from itertools import groupby, islice
 from typing import Any
 
 import pypdfium2.raw as pdfium
 
+from vaultagent.sources.pdf import right_to_left
 from vaultagent.sources.pdf.lines import Face, Line, Sheet, with_even_sizes
+from vaultagent.sources.pdf.shapes import Rules, Shape, with_drawn_bullets
 
 _WIDE_GAP = 0.8  # of the font's size: more than a space, and less than a gutter
-_SPACE = 0.15
+_SPACE, _WORD_SPACE = 0.15, 0.21
+_RIM = 0.07  # of the page, where sideways text is a stamp
 _MOST_SHAPES = 1000  # that are looked at on a page
 _FIXED_PITCH, _ITALIC, _FORCE_BOLD = 1, 1 << 6, 1 << 18  # flags of a font descriptor
 _BOLD_NAME = re.compile(r"(?i:bold|black|heavy|demi|-medi(?!um))|BX|CMB\d|[TO]BI?$|[-.]Bd?$")
@@ -89,10 +93,11 @@ class _Glyph:
     face: Face
     quarters: int | None  # the direction of its line; None on a slant, as a watermark is
     after_space: bool
+    after_break: bool  # PDFium sees a new line, as it may between any two letters of a table
 
 
 def read(page: Any) -> Sheet:
-    """Only the text that runs in the page's main direction is laid out."""
+    """Text on a slant, as a watermark is, and stamps along the page's rim are not laid out."""
     text_page = page.get_textpage()
     glyphs = list(_glyphs(text_page, page.get_bbox()))
     text_page.close()
@@ -100,39 +105,69 @@ def read(page: Any) -> Sheet:
     turned = Turned(page.get_bbox(), max(directions, key=directions.__getitem__, default=0))
     main, height = turned.quarters, turned.height
     upright = [one for one in glyphs if one.quarters == main and 0 <= one.baseline <= height]
-    pieces = (_piece(run, drawn) for drawn, run in enumerate(_runs(_with_accents(upright))))
     stamp = "".join(_spaced(glyph) for glyph in glyphs if glyph.quarters != main)
-    found = with_even_sizes([piece for piece in pieces if piece.text])
-    return Sheet(height, _with_drawn_bullets(found, page, turned), stamp)
+    shapes = list(_shapes(page, turned))
+    found = with_drawn_bullets(_pieces(upright, Rules(shapes)), shapes)
+    sideways = []
+    for quarters in sorted(directions.keys() - {main}):
+        side = Turned(turned.box, quarters).height
+        within = (one for one in glyphs if _RIM * side < one.baseline < (1 - _RIM) * side)
+        sideways.append(_pieces([one for one in within if one.quarters == quarters], Rules()))
+    return Sheet(height, found, stamp, sideways)
 
 
-def _with_drawn_bullets(pieces: Sequence[Line], page: Any, turned: Turned) -> list[Line]:
-    """Browsers draw a list's bullets as small shapes, not as text."""
-    dots: dict[int, list[float]] = defaultdict(list)  # by their height on the page
-    shapes = page.get_objects([pdfium.FPDF_PAGEOBJ_PATH], max_depth=1)
-    for shape in islice(shapes, _MOST_SHAPES):
-        left, bottom, right, top = shape.get_bounds()
-        if 2 < right - left < 7 and abs((right - left) - (top - bottom)) < 0.5:
-            x, y = turned.place((left + right) / 2, (bottom + top) / 2)
-            dots[round(y)].append(x)
-    marked = []
-    for piece in pieces:
-        middle = round(piece.baseline - 0.3 * piece.size)
-        level = (x for y in range(middle - 2, middle + 3) for x in dots.get(y, ()))
-        dot = next((x for x in level if 0.4 < (piece.left - x) / piece.size < 1.6), None)
-        marked.append(piece if dot is None else replace(piece, text=f"• {piece.text}", left=dot))
-    return marked
+def _pieces(glyphs: Sequence[_Glyph], rules: Rules) -> list[Line]:
+    if right_to_left.LETTER.search("".join(glyph.text for glyph in glyphs)):
+        glyphs = list(_by_place(glyphs))
+    runs = _runs(_with_accents(glyphs), rules)
+    pieces = (_piece(run, drawn) for drawn, run in enumerate(runs))
+    return with_even_sizes([piece for piece in pieces if piece.text])
+
+
+def _by_place(glyphs: Sequence[_Glyph]) -> Iterator[_Glyph]:
+    """Put each line with Hebrew or Arabic in it from left to right, and marks on their letters."""
+    lines: list[list[_Glyph]] = []
+    for glyph in glyphs:
+        if not lines or abs(glyph.baseline - lines[-1][0].baseline) > 0.75 * glyph.face.size:
+            lines.append([])
+        lines[-1].append(glyph)
+    for line in lines:
+        letters = [one for one in line if not unicodedata.combining(one.text[0])]
+        if not any(right_to_left.LETTER.match(one.text) for one in letters):
+            yield from line
+            continue
+        letters.sort(key=lambda one: one.left + one.right)
+        starts = [one.left for one in letters]
+        for mark in (one for one in line if unicodedata.combining(one.text[0])):
+            letters[
+                max(0, bisect_right(starts, (mark.left + mark.right) / 2) - 1)
+            ].text += mark.text
+        reached = letters[0].left
+        for _, alike in groupby(letters, lambda one: (one.left, one.right)):
+            first, *others = alike  # several, if they are drawn as one
+            first.text = right_to_left.ligature(first.text + "".join(one.text for one in others))
+            first.after_space = first.left - reached > _WORD_SPACE * first.face.size
+            reached = max(reached, first.right)
+            yield first
+
+
+def _shapes(page: Any, turned: Turned) -> Iterator[Shape]:
+    for path in islice(page.get_objects([pdfium.FPDF_PAGEOBJ_PATH], max_depth=1), _MOST_SHAPES):
+        left, bottom, right, top = path.get_bounds()
+        (x, y), (other_x, other_y) = turned.place(left, top), turned.place(right, bottom)
+        yield Shape(min(x, other_x), min(y, other_y), max(x, other_x), max(y, other_y))
 
 
 def _glyphs(text_page: Any, box: tuple[float, float, float, float]) -> Iterator[_Glyph]:
     handle, rectangle = text_page.raw, pdfium.FS_RECTF()
     x, y = ctypes.c_double(), ctypes.c_double()
-    drawn_by, after_space = None, False
+    drawn_by, after_space, after_break = None, False, False
     for index in range(text_page.count_chars()):
         code = pdfium.FPDFText_GetUnicode(handle, index)
         text = _SPELLED.get(code) or chr(min(code, 0x10FFFF))
         if text.isspace() and code not in _TEX_CODES:
             after_space = after_space or text not in "\r\n"
+            after_break = True
             continue
         text_object = bytes(pdfium.FPDFText_GetTextObject(handle, index))
         if text_object != drawn_by:
@@ -147,8 +182,8 @@ def _glyphs(text_page: Any, box: tuple[float, float, float, float]) -> Iterator[
             text = _TEX_OPERATORS.get(text, text)
         pdfium.FPDFText_GetLooseCharBox(handle, index, rectangle)
         left, right = turned.extent(rectangle)
-        yield _Glyph(text, left, right, baseline, face, quarters, after_space)
-        after_space = False
+        yield _Glyph(text, left, right, baseline, face, quarters, after_space, after_break)
+        after_space = after_break = False
 
 
 def _setting(handle: Any, index: int) -> tuple[Face, int | None]:
@@ -197,7 +232,7 @@ def _with_accents(glyphs: Sequence[_Glyph]) -> list[_Glyph]:
     return joined
 
 
-def _runs(glyphs: Sequence[_Glyph]) -> Iterator[list[_Glyph]]:
+def _runs(glyphs: Sequence[_Glyph], rules: Rules) -> Iterator[list[_Glyph]]:
     run: list[_Glyph] = []
     for glyph in glyphs:
         if run:
@@ -205,12 +240,14 @@ def _runs(glyphs: Sequence[_Glyph]) -> Iterator[list[_Glyph]]:
             size = max(glyph.face.size, last.face.size)
             gap = glyph.left - last.right
             on_the_line = abs(glyph.baseline - last.baseline) < 0.75 * size
-            if not (on_the_line and -1.5 * size < gap < _WIDE_GAP * size):
+            is_near = on_the_line and -1.5 * size < gap < _WIDE_GAP * size
+            middle = glyph.baseline - size / 3
+            if not is_near or (gap > 0.3 * size and rules.part(last.right, glyph.left, middle)):
                 yield run
                 run = []
             elif glyph.face.monospaced and last.face.monospaced:
                 glyph.after_space = gap > 0.6 * (last.right - last.left)  # listings are spaced out
-            elif gap > _SPACE * size and glyph.baseline != last.baseline:
+            elif gap > _SPACE * size and (glyph.after_break or glyph.baseline != last.baseline):
                 glyph.after_space = True
         run.append(glyph)
     if run:
@@ -244,8 +281,12 @@ def _text(run: Sequence[_Glyph], baseline: float, size: float) -> str:
             parts.append((level, []))
         parts[-1][1].append(_spaced(glyph))
     text = "".join(_at_level("".join(part), level) for level, part in parts)
+    if right_to_left.LETTER.search(text):
+        spaced = ((" ", one.text) if one.after_space else (one.text,) for one in run)
+        text = right_to_left.in_reading_order([part for parts in spaced for part in parts])
     # PDFium gives the two halves of a character past U+FFFF one by one.
     text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    text = text.replace("L^ATEX", "LaTeX")
     text = re.sub(r"_{3,}", " ", text)  # lines to write on
     text = re.sub(r"(?: ?[.·…]){5,}", " … ", text)
     text = _MATH_LETTERS.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)

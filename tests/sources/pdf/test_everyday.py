@@ -123,3 +123,14 @@ def test_a_reports_byline_and_date(tmp_path, byline):
 @pytest.mark.parametrize("stated", [r"\(anonymous\)", "Hoja 1"])
 def test_a_programs_own_title_is_not_taken(tmp_path, stated):
     assert read(tmp_path, pdf(paragraph(60, 100, ICE), info=f"/Title ({stated})")).title == ""
+
+
+def test_a_full_cell_is_parted_from_the_next_as_in_the_rows_around_it(tmp_path):
+    rows = [
+        ["Plot", "Holder", "Rent"],
+        ["1", "Ana", "40"],
+        ["2", "Gwendolyn", "41"],
+        ["3", "Al", "9"],
+    ]
+    page = paragraph(60, 100, ICE) + grid([60, 90, 145], 200, rows)
+    assert "| 1 | Ana | 40 |\n| 2 | Gwendolyn | 41 |\n" in blocks(read(tmp_path, pdf(page)))[1]

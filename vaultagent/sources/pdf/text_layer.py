@@ -5,11 +5,11 @@ import math
 import re
 import unicodedata
 from bisect import bisect_right
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import groupby, islice
+from itertools import groupby, islice, pairwise
 from typing import Any
 
 import pypdfium2.raw as pdfium
@@ -21,6 +21,7 @@ from vaultagent.sources.pdf.shapes import Rules, Shape, with_drawn_bullets
 _WIDE_GAP = 0.8  # of the font's size: more than a space, and less than a gutter
 _SPACE, _WORD_SPACE = 0.15, 0.21
 _RIM = 0.07  # of the page, where sideways text is a stamp
+_ROWS_NEAR = 12  # times the font's size
 _MOST_SHAPES = 1000  # that are looked at on a page
 _FIXED_PITCH, _ITALIC, _FORCE_BOLD = 1, 1 << 6, 1 << 18  # flags of a font descriptor
 _BOLD_NAME = re.compile(r"(?i:bold|black|heavy|demi|-medi(?!um))|BX|CMB\d|[TO]BI?$|[-.]Bd?$")
@@ -119,7 +120,7 @@ def read(page: Any) -> Sheet:
 def _pieces(glyphs: Sequence[_Glyph], rules: Rules) -> list[Line]:
     if right_to_left.LETTER.search("".join(glyph.text for glyph in glyphs)):
         glyphs = list(_by_place(glyphs))
-    runs = _runs(_with_accents(glyphs), rules)
+    runs = _parted_at_cells(list(_runs(_with_accents(glyphs), rules)))
     pieces = (_piece(run, drawn) for drawn, run in enumerate(runs))
     return with_even_sizes([piece for piece in pieces if piece.text])
 
@@ -252,6 +253,27 @@ def _runs(glyphs: Sequence[_Glyph], rules: Rules) -> Iterator[list[_Glyph]]:
         run.append(glyph)
     if run:
         yield run
+
+
+def _parted_at_cells(runs: Sequence[list[_Glyph]]) -> Iterator[list[_Glyph]]:
+    """A full cell comes close to the next, which starts where that of the rows near it does."""
+    starts: dict[int, list[float]] = defaultdict(list)  # the baselines, by the place along them
+    for before, (first, *_) in pairwise(runs):
+        if before[-1].baseline == first.baseline:
+            starts[round(2 * first.left)].append(first.baseline)
+    for baselines in starts.values():
+        baselines.sort()
+    for run in runs:
+        start = 0
+        for at, (last, glyph) in enumerate(pairwise(run) if starts else (), 1):
+            size = glyph.face.size
+            if glyph.left - last.right > 0.4 * size and not glyph.face.monospaced:
+                rows, reach = starts.get(round(2 * glyph.left), ()), _ROWS_NEAR * size
+                above, below = (bisect_right(rows, glyph.baseline + y) for y in (-reach, reach))
+                if below - above > 1:
+                    yield run[start:at]
+                    start = at
+        yield run[start:]
 
 
 def _piece(run: Sequence[_Glyph], drawn: int) -> Line:

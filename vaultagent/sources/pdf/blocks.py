@@ -9,7 +9,7 @@ from vaultagent.sources.pdf import tables
 from vaultagent.sources.pdf.lines import (
     BodyText,
     Face,
-    Line,
+    PdfLine,
     ends_sentence,
     is_unspaced,
     main_face,
@@ -42,9 +42,9 @@ class Column:
 
 
 @dataclass(eq=False)
-class Block:
+class PdfBlock:
     kind: Kind  # an aside is a footnote, or what is printed under the title
-    lines: list[Line]
+    lines: list[PdfLine]
     column: Column
     space_above: float = 0  # as a multiple of the usual pitch
     cells: tables.Cells = field(default_factory=list)
@@ -59,7 +59,7 @@ class Block:
     def face(self) -> Face:
         return main_face(self.lines)
 
-    def split_first_line(self, end: int, start: int) -> tuple["Block", "Block"]:
+    def split_first_line(self, end: int, start: int) -> tuple["PdfBlock", "PdfBlock"]:
         """A heading of the first line's text up to `end`, and the block from `start` on."""
         first, *others = self.lines
         name, rest = (
@@ -71,11 +71,11 @@ class Block:
         )
 
 
-def blocks_of(rows: Sequence[Line], page: int, body: BodyText) -> list[Block]:
+def blocks_of(rows: Sequence[PdfLine], page: int, body: BodyText) -> list[PdfBlock]:
     rights = sorted(row.right for row in rows)
     column = Column(page, min(row.left for row in rows), rights[-1 - len(rights) // 12])
-    blocks: list[Block] = []
-    above: Line | None = None
+    blocks: list[PdfBlock] = []
+    above: PdfLine | None = None
     for block in _tables_and_rows(rows, column, body):
         first = block.lines[0]
         pitch = (first.baseline - above.baseline) / max(first.size, above.size) if above else 9
@@ -89,7 +89,7 @@ def blocks_of(rows: Sequence[Line], page: int, body: BodyText) -> list[Block]:
     return blocks
 
 
-def without_axes(blocks: Sequence[Block]) -> list[Block]:
+def without_axes(blocks: Sequence[PdfBlock]) -> list[PdfBlock]:
     """The numbers along a chart's axes, over its caption, say nothing without the chart."""
     kept, figure_page = [], None
     for block in reversed(blocks):
@@ -103,7 +103,7 @@ def without_axes(blocks: Sequence[Block]) -> list[Block]:
     return kept[::-1]
 
 
-def _tables_and_rows(rows: Sequence[Line], column: Column, body: BodyText) -> Iterator[Block]:
+def _tables_and_rows(rows: Sequence[PdfLine], column: Column, body: BodyText) -> Iterator[PdfBlock]:
     """A block for each table, and one for each other row."""
     at = tried_to = 0
     while at < len(rows):
@@ -113,14 +113,14 @@ def _tables_and_rows(rows: Sequence[Line], column: Column, body: BodyText) -> It
             tried_to = tables.end_of_table(rows, at)
             is_prose = _is_stretched(rows[at : tried_to + 1], column)
             if not is_prose and (cells := tables.cells_of(rows[at:tried_to])):
-                yield Block("table", list(rows[at:tried_to]), column, cells=cells)
+                yield PdfBlock("table", list(rows[at:tried_to]), column, cells=cells)
                 at = tried_to
                 continue
-        yield Block(kind, [row], column)
+        yield PdfBlock(kind, [row], column)
         at += 1
 
 
-def _is_stretched(rows: Sequence[Line], column: Column) -> bool:
+def _is_stretched(rows: Sequence[PdfLine], column: Column) -> bool:
     """Whether the gaps are only the wide spaces of a justified paragraph."""
     gapped = [row for row in rows[: max(1, len(rows) - 1)] if len(row.pieces) > 1]
     is_flush = all(abs(row.right - column.right) < 0.4 * row.size for row in gapped)
@@ -128,7 +128,7 @@ def _is_stretched(rows: Sequence[Line], column: Column) -> bool:
     return is_flush and not has_figures and any(row.text[0].islower() for row in rows[1:3])
 
 
-def _kind_of(row: Line, body: BodyText) -> Kind:
+def _kind_of(row: PdfLine, body: BodyText) -> Kind:
     is_typed = all(piece.face.monospaced for piece in row.pieces)
     if is_typed and not body.face.monospaced and not body.is_larger(row.face) and not row.is_field:
         return "code"
@@ -137,7 +137,7 @@ def _kind_of(row: Line, body: BodyText) -> Kind:
     return "item" if ITEM.match(row.text) else "paragraph"
 
 
-def _continues(block: Block, following: Block, body: BodyText) -> bool:
+def _continues(block: PdfBlock, following: PdfBlock, body: BodyText) -> bool:
     """Whether the one row of `following` belongs to `block`."""
     upper, lower = block.lines[-1], following.lines[0]
     if "table" in (block.kind, following.kind) or upper.is_field or lower.is_field:
@@ -173,7 +173,7 @@ def _continues(block: Block, following: Block, body: BodyText) -> bool:
     return _continues_paragraph(block, lower, has_room)
 
 
-def _continues_paragraph(block: Block, lower: Line, has_room: bool) -> bool:
+def _continues_paragraph(block: PdfBlock, lower: PdfLine, has_room: bool) -> bool:
     upper = block.lines[-1]
     is_open = not ends_sentence(upper.text)
     if is_open and lower.text[0].islower():
@@ -188,7 +188,7 @@ def _continues_paragraph(block: Block, lower: Line, has_room: bool) -> bool:
     return not has_room
 
 
-def _has_room(upper: Line, lower: Line, column: Column) -> bool:
+def _has_room(upper: PdfLine, lower: PdfLine, column: Column) -> bool:
     """Whether the lower line's first word would have fitted on the upper line."""
     indent = min(upper.left, lower.left) - column.left  # a quotation is as narrow on the right
     margin = max(column.right - indent, lower.right)
@@ -197,15 +197,15 @@ def _has_room(upper: Line, lower: Line, column: Column) -> bool:
     return margin - upper.right > word + 1.5 * upper.size
 
 
-def _is_alike(upper: Line, lower: Line) -> bool:
+def _is_alike(upper: PdfLine, lower: PdfLine) -> bool:
     return same_size(upper.face, lower.face) and upper.face.name == lower.face.name
 
 
-def _is_set_apart(line: Line, body: BodyText) -> bool:
+def _is_set_apart(line: PdfLine, body: BodyText) -> bool:
     return body.is_larger(line.face) or (line.one_face and line.face.bold and not body.face.bold)
 
 
-def _mark_footnotes(blocks: Sequence[Block], body: BodyText) -> None:
+def _mark_footnotes(blocks: Sequence[PdfBlock], body: BodyText) -> None:
     """Small print at the foot of a column, from its first mark or notice down."""
     small = 0
     while small < len(blocks) and body.is_smaller(blocks[-1 - small].face):

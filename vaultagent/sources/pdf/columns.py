@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 from statistics import median
 
-from vaultagent.sources.pdf.lines import Line, ends_sentence, pieces_of, rows_of
+from vaultagent.sources.pdf.lines import PdfLine, ends_sentence, pieces_of, rows_of
 from vaultagent.sources.pdf.spelling import letters_of
 
 _MOST_CUTS = 4  # one inside another
@@ -18,8 +18,8 @@ _PROSE_CHARACTERS = 18
 class _Band:
     """A stretch of the page, divided at a gutter."""
 
-    left: list[Line] = field(default_factory=list)
-    right: list[Line] = field(default_factory=list)
+    left: list[PdfLine] = field(default_factory=list)
+    right: list[PdfLine] = field(default_factory=list)
     spans: bool = False
 
     @property
@@ -56,14 +56,14 @@ class _Band:
         return _is_prose(self.left) or _is_prose(self.right) or _is_list(self.right)
 
 
-def columns_of(pieces: Sequence[Line], cuts: int = _MOST_CUTS) -> list[list[Line]]:
+def columns_of(pieces: Sequence[PdfLine], cuts: int = _MOST_CUTS) -> list[list[PdfLine]]:
     """The rows of each column, and of each stretch that is not in columns."""
     rows = rows_of(pieces)
     for gutter in _gutters(pieces) if cuts else ():
         bands = _bands(rows, gutter)
         if not any(band.is_columns for band in bands):
             continue
-        parts: list[list[Line]] = []
+        parts: list[list[PdfLine]] = []
         for is_columns, run in groupby(bands, key=lambda band: band.is_columns):
             if is_columns:
                 parts += [side for band in run for side in (band.left, band.right)]
@@ -73,7 +73,7 @@ def columns_of(pieces: Sequence[Line], cuts: int = _MOST_CUTS) -> list[list[Line
     return [rows] if rows else []
 
 
-def _gutters(pieces: Sequence[Line]) -> list[float]:
+def _gutters(pieces: Sequence[PdfLine]) -> list[float]:
     """Where many long lines start, away from the left margin; the likeliest first."""
     long = [piece for piece in pieces if len(piece.text) >= _PROSE_CHARACTERS]
     margin = min((piece.left for piece in pieces), default=0)
@@ -87,7 +87,7 @@ def _gutters(pieces: Sequence[Line]) -> list[float]:
     return list(dict.fromkeys(found))
 
 
-def _bands(rows: Sequence[Line], gutter: float) -> list[_Band]:
+def _bands(rows: Sequence[PdfLine], gutter: float) -> list[_Band]:
     bands: list[_Band] = []
     for spans, run in groupby(rows, key=lambda row: _crosses(row, gutter)):
         if spans:
@@ -97,14 +97,14 @@ def _bands(rows: Sequence[Line], gutter: float) -> list[_Band]:
     return bands
 
 
-def _crosses(row: Line, gutter: float) -> bool:
+def _crosses(row: PdfLine, gutter: float) -> bool:
     """A line that only sticks out of its column does not count."""
     if any(0 < one.left - gutter < 2 * one.size for one in row.pieces):
         return False
     return any(one.left < gutter and one.right > gutter + one.size for one in row.pieces)
 
 
-def _strips(rows: Sequence[Line]) -> Iterator[list[Line]]:
+def _strips(rows: Sequence[PdfLine]) -> Iterator[list[PdfLine]]:
     """The rows, parted where white space runs across the whole page."""
     strip = [rows[0]]
     for upper, lower in pairwise(rows):
@@ -115,7 +115,7 @@ def _strips(rows: Sequence[Line]) -> Iterator[list[Line]]:
     yield strip
 
 
-def _divided(rows: Sequence[Line], gutter: float) -> _Band:
+def _divided(rows: Sequence[PdfLine], gutter: float) -> _Band:
     band = _Band()
     for piece in pieces_of(rows):
         (band.left if piece.left < gutter else band.right).append(piece)
@@ -150,7 +150,7 @@ def _is_drawn_left_first(band: _Band) -> bool:
     return band.left[0].drawn < band.right[0].drawn
 
 
-def _is_prose(pieces: Sequence[Line]) -> bool:
+def _is_prose(pieces: Sequence[PdfLine]) -> bool:
     """Whether these are lines of like width, with sentences that run on from one to the next."""
     rows = rows_of(pieces)
     long = [row for row in rows if len(row.text) >= _PROSE_CHARACTERS]
@@ -169,5 +169,5 @@ def _is_prose(pieces: Sequence[Line]) -> bool:
     return running_on >= 2 and (running_on >= 8 or 3 * running_on >= len(rows))
 
 
-def _is_list(pieces: Sequence[Line]) -> bool:
+def _is_list(pieces: Sequence[PdfLine]) -> bool:
     return sum(piece.text[0] in "•◦▪■●–[" for piece in pieces) >= 3

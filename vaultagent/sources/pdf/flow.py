@@ -4,17 +4,17 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from vaultagent.sources.pdf.blocks import Block
-from vaultagent.sources.pdf.lines import BodyText, Line, ends_sentence, row_of, same_size
+from vaultagent.sources.pdf.blocks import PdfBlock
+from vaultagent.sources.pdf.lines import BodyText, PdfLine, ends_sentence, row_of, same_size
 from vaultagent.text.sentences import sentences
 
 
-def rejoined(blocks: Sequence[Block], body: BodyText) -> list[Block]:
+def rejoined(blocks: Sequence[PdfBlock], body: BodyText) -> list[PdfBlock]:
     """Footnotes, figures and tables that came between the halves follow the whole paragraph."""
     paragraphs = Counter(block.column.page for block in blocks if block.kind != "aside")
-    kept: list[Block] = []
-    whole: Block | None = None  # the paragraph that may be unfinished
-    last_part: Block | None = None
+    kept: list[PdfBlock] = []
+    whole: PdfBlock | None = None  # the paragraph that may be unfinished
+    last_part: PdfBlock | None = None
     for block in blocks:
         is_whole_page = paragraphs[block.column.page] == 1
         if kept and not is_whole_page and _continues_table(kept[-1], block):
@@ -35,17 +35,17 @@ def rejoined(blocks: Sequence[Block], body: BodyText) -> list[Block]:
     return kept
 
 
-def _continues_table(first: Block, second: Block) -> bool:
+def _continues_table(first: PdfBlock, second: PdfBlock) -> bool:
     if not first.kind == second.kind == "table" or second.column.page != first.column.page + 1:
         return False
     return len(first.cells[0]) == len(second.cells[0])
 
 
-def _texts(row: Sequence[Sequence[Line]]) -> list[str]:
+def _texts(row: Sequence[Sequence[PdfLine]]) -> list[str]:
     return [line.text for cell in row for line in cell]
 
 
-def _is_running_text(block: Block, before: Block | None, body: BodyText) -> bool:
+def _is_running_text(block: PdfBlock, before: PdfBlock | None, body: BodyText) -> bool:
     """As a label in a figure is not."""
     if block.kind != "paragraph":
         return False
@@ -54,7 +54,7 @@ def _is_running_text(block: Block, before: Block | None, body: BodyText) -> bool
     return is_long and (before is None or is_like_before or not body.is_smaller(block.face))
 
 
-def _carries_on(first: Block, second: Block, is_next: bool) -> bool:
+def _carries_on(first: PdfBlock, second: PdfBlock, is_next: bool) -> bool:
     end, start = first.lines[-1], second.lines[0]
     if second.kind != "paragraph" or ends_sentence(end.text) or end.is_field or start.is_field:
         return False
@@ -68,16 +68,16 @@ def _carries_on(first: Block, second: Block, is_next: bool) -> bool:
     return first.column is not second.column and _fills_its_line(first) and not is_indented
 
 
-def _looks_like_prose(block: Block) -> bool:
+def _looks_like_prose(block: PdfBlock) -> bool:
     return ends_sentence(block.text) or _fills_its_line(block)
 
 
-def _fills_its_line(block: Block) -> bool:
+def _fills_its_line(block: PdfBlock) -> bool:
     line, column = block.lines[-1], block.column
     return len(line.text) > 20 and line.width > 0.8 * (column.right - column.left)
 
 
-def _cut_after_sentence(block: Block) -> Block | None:
+def _cut_after_sentence(block: PdfBlock) -> PdfBlock | None:
     """Keep the block's first sentence in it, and return a block of the rest."""
     length = len(next(iter(sentences(block.text)), block.text))
     for at, line in enumerate(block.lines):

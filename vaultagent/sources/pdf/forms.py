@@ -7,7 +7,7 @@ from typing import Any
 
 import pypdfium2.raw as pdfium
 
-from vaultagent.sources.pdf.lines import Face, Line, Sheet, main_face
+from vaultagent.sources.pdf.lines import Face, PdfLine, PdfPage, main_face
 from vaultagent.sources.pdf.text_layer import Turned
 
 _MOST_LABELLED = 500  # on a page; further answers go by the form's own names for them
@@ -33,7 +33,7 @@ class _Answer:
     bottom: float
 
 
-def filled_in(sheet: Sheet, page: Any) -> Sheet:
+def filled_in(sheet: PdfPage, page: Any) -> PdfPage:
     pieces = list(sheet.pieces)
     face = main_face(pieces) if pieces else Face(10)
     for count, answer in enumerate(_answers(page)):
@@ -49,12 +49,12 @@ def filled_in(sheet: Sheet, page: Any) -> Sheet:
         else:
             baseline = min(answer.bottom, answer.top + 1.2 * face.size)
             pieces.append(
-                Line(text, answer.left, answer.right, baseline, face, len(pieces), is_field=True)
+                PdfLine(text, answer.left, answer.right, baseline, face, len(pieces), is_field=True)
             )
     return replace(sheet, pieces=pieces)
 
 
-def _label(answer: _Answer, pieces: list[Line]) -> Line | None:
+def _label(answer: _Answer, pieces: list[PdfLine]) -> PdfLine | None:
     """The nearest text after a tick box, else before the field, else above it, else below."""
     free = [piece for piece in pieces if not piece.is_field]
     level = [one for one in free if answer.top <= one.baseline - one.size / 3 <= answer.bottom]

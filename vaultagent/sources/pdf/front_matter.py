@@ -6,10 +6,10 @@ from dataclasses import replace
 from itertools import pairwise, takewhile
 
 from vaultagent.sources.pdf import outline
-from vaultagent.sources.pdf.blocks import Block
+from vaultagent.sources.pdf.blocks import PdfBlock
 from vaultagent.sources.pdf.lines import (
     BodyText,
-    Line,
+    PdfLine,
     ends_sentence,
     is_unspaced,
     pieces_of,
@@ -68,7 +68,7 @@ _NAMES_CHARACTERS = 1000
 _ABSTRACT_CHARACTERS = 3000
 
 
-def title_block(blocks: Sequence[Block], stated: str, body: BodyText) -> Block | None:
+def title_block(blocks: Sequence[PdfBlock], stated: str, body: BodyText) -> PdfBlock | None:
     """The block that prints the title which the file states, or else the largest at the start."""
     opening = [block for block in blocks[:_OPENING_BLOCKS] if _is_on_first_page(block, blocks)]
     short = [
@@ -102,7 +102,7 @@ def title_block(blocks: Sequence[Block], stated: str, body: BodyText) -> Block |
     return None if outline.is_usual_name(largest.text) or is_plain_heading else largest
 
 
-def is_like_a_section(title: Block, blocks: Sequence[Block]) -> bool:
+def is_like_a_section(title: PdfBlock, blocks: Sequence[PdfBlock]) -> bool:
     return not title.face.scanned and any(
         block.kind == "heading" and block.face == title.face and block.text != title.text
         for block in blocks
@@ -114,17 +114,17 @@ def stated_title(stated: str) -> str:
     return "" if _NO_TITLE.fullmatch(stated) else stated
 
 
-def title_text(block: Block, stated: str, vocabulary: Vocabulary) -> str:
+def title_text(block: PdfBlock, stated: str, vocabulary: Vocabulary) -> str:
     printed = _TITLE_MARK.sub("", vocabulary.joined(block.lines))
     # The field may go on with the subtitle, and has no capitals for show.
     is_stated = stated_title(stated) and letters_of(stated).startswith(letters_of(printed))
     return stated if is_stated else printed
 
 
-def under_title(blocks: Sequence[Block], title: Block) -> list[Block]:
+def under_title(blocks: Sequence[PdfBlock], title: PdfBlock) -> list[PdfBlock]:
     """The short blocks between the title and the text: names, addresses and a date."""
     following = blocks[blocks.index(title) + 1 :][: 2 * _OPENING_BLOCKS]
-    under: list[Block] = []
+    under: list[PdfBlock] = []
     for at, block in enumerate(following):
         if not _is_on_first_page(block, blocks) or _is_content(block):
             break
@@ -134,7 +134,7 @@ def under_title(blocks: Sequence[Block], title: Block) -> list[Block]:
     return under
 
 
-def _heads_text(heading: Block, later: Sequence[Block]) -> bool:
+def _heads_text(heading: PdfBlock, later: Sequence[PdfBlock]) -> bool:
     """Whether a line that stands out is a section's heading, and not a name or a date."""
     if _starts_section(heading.text):
         return True
@@ -151,11 +151,11 @@ def _heads_text(heading: Block, later: Sequence[Block]) -> bool:
     )
 
 
-def authors(under: Sequence[Block], stated: str, is_paper: bool) -> tuple[str, ...]:
+def authors(under: Sequence[PdfBlock], stated: str, is_paper: bool) -> tuple[str, ...]:
     """Printed names count in a paper, after "by", or where the file's author field agrees."""
     pieces = pieces_of(line for block in under for line in block.lines)[:200]
     printed: list[str] = []
-    first: Line | None = None
+    first: PdfLine | None = None
     for piece in pieces:
         byline = _BYLINE.match(piece.text)
         names = _names(piece.text[byline.end() :] if byline else piece.text)
@@ -174,7 +174,7 @@ def authors(under: Sequence[Block], stated: str, is_paper: bool) -> tuple[str, .
     return tuple(dict.fromkeys(printed))
 
 
-def day(under: Sequence[Block], stamp: str) -> str:
+def day(under: Sequence[PdfBlock], stamp: str) -> str:
     """A date printed under the title, or arXiv's. When the file was made says nothing of it."""
     lines = [line.text for block in under for line in block.lines]
     printed = [text for text in lines if _DATE_LINE.fullmatch(text)] + _ARXIV_DAY.findall(stamp)
@@ -182,7 +182,7 @@ def day(under: Sequence[Block], stamp: str) -> str:
     return found.isoformat() if found else ""
 
 
-def with_whole_title(blocks: Sequence[Block], body: BodyText) -> list[Block]:
+def with_whole_title(blocks: Sequence[PdfBlock], body: BodyText) -> list[PdfBlock]:
     """Join the two halves of a title that changes its type in the middle of a phrase."""
     if len(blocks) > 1 and all(body.is_larger(block.face) for block in blocks[:2]):
         first, second = blocks[:2]
@@ -192,7 +192,7 @@ def with_whole_title(blocks: Sequence[Block], body: BodyText) -> list[Block]:
     return list(blocks)
 
 
-def with_abstract_heading(blocks: Sequence[Block]) -> list[Block]:
+def with_abstract_heading(blocks: Sequence[PdfBlock]) -> list[PdfBlock]:
     """Make a heading of an "Abstract" that is only the first word of its paragraph."""
     for at, block in enumerate(blocks[:_OPENING_BLOCKS]):
         first = block.lines[0]
@@ -205,7 +205,7 @@ def with_abstract_heading(blocks: Sequence[Block]) -> list[Block]:
     return list(blocks)
 
 
-def abstract_start(blocks: Sequence[Block], under: Sequence[Block]) -> Block | None:
+def abstract_start(blocks: Sequence[PdfBlock], under: Sequence[PdfBlock]) -> PdfBlock | None:
     """The paragraph after its heading. Many journals print none, and then it is the paragraph
     that stands between the authors and the introduction, in type of its own."""
     opening = [one for one in blocks[: 2 * _OPENING_BLOCKS] if one.kind not in ("aside", "caption")]
@@ -225,7 +225,7 @@ def abstract_start(blocks: Sequence[Block], under: Sequence[Block]) -> Block | N
     return None
 
 
-def abstract(blocks: Sequence[Block], start: Block, vocabulary: Vocabulary) -> str:
+def abstract(blocks: Sequence[PdfBlock], start: PdfBlock, vocabulary: Vocabulary) -> str:
     paragraphs: list[str] = []
     for block in blocks[blocks.index(start) :][:_OPENING_BLOCKS]:
         if block.kind in ("aside", "caption"):
@@ -245,19 +245,19 @@ def abstract(blocks: Sequence[Block], start: Block, vocabulary: Vocabulary) -> s
     return " ".join(paragraphs).strip()
 
 
-def _is_inset(block: Block, other: Block) -> bool:
+def _is_inset(block: PdfBlock, other: PdfBlock) -> bool:
     return min(line.left for line in block.lines) > other.lines[-1].left + block.face.size
 
 
-def _is_abstract_heading(block: Block) -> bool:
+def _is_abstract_heading(block: PdfBlock) -> bool:
     return block.kind == "heading" and bool(outline.ABSTRACT.fullmatch(block.text.rstrip(".:")))
 
 
-def _is_on_first_page(block: Block, blocks: Sequence[Block]) -> bool:
+def _is_on_first_page(block: PdfBlock, blocks: Sequence[PdfBlock]) -> bool:
     return block.column.page == blocks[0].column.page
 
 
-def _is_prose(block: Block) -> bool:
+def _is_prose(block: PdfBlock) -> bool:
     if block.kind not in ("paragraph", "item"):
         return False
     if is_unspaced(block.text):
@@ -273,7 +273,7 @@ def _starts_section(text: str) -> bool:
     return outline.is_section_name(text) and not has_initial
 
 
-def _is_content(block: Block) -> bool:
+def _is_content(block: PdfBlock) -> bool:
     if block.kind == "table":  # which may be only names and addresses, side by side
         return (
             not any(_names(piece.text) for piece in block.lines[0].pieces) or len(block.cells) > 6
@@ -282,7 +282,7 @@ def _is_content(block: Block) -> bool:
     return _is_prose(block) or block.kind == "item" or block.lines[0].is_field or is_listing
 
 
-def _is_byline(block: Block) -> bool:
+def _is_byline(block: PdfBlock) -> bool:
     return bool(_BYLINE.match(block.text) or _DATE_LINE.fullmatch(block.text))
 
 
@@ -307,7 +307,7 @@ def _is_name(text: str) -> bool:
     )
 
 
-def _is_address(piece: Line, first_name: Line, pieces: Sequence[Line]) -> bool:
+def _is_address(piece: PdfLine, first_name: PdfLine, pieces: Sequence[PdfLine]) -> bool:
     """Whether what could be a name is set in other type, or right under a name, as a place is."""
     if piece.face != first_name.face:
         return True

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from vaultagent.core.progress import Progress, Report
 from vaultagent.sources.document import Document
 from vaultagent.sources.pdf import flow, front_matter, outline, right_to_left, to_markdown
-from vaultagent.sources.pdf.blocks import Block, blocks_of, without_axes
+from vaultagent.sources.pdf.blocks import PdfBlock, blocks_of, without_axes
 from vaultagent.sources.pdf.columns import columns_of
-from vaultagent.sources.pdf.lines import BodyText, Sheet, body_text
+from vaultagent.sources.pdf.lines import BodyText, PdfPage, body_text
 from vaultagent.sources.pdf.margins import without_margins
 from vaultagent.sources.pdf.spelling import Vocabulary
 
@@ -22,10 +22,10 @@ class Stated:
     bookmarks: Collection[tuple[int, str]]  # the page and the `letters_of` each
 
 
-def document_of(report: Report, sheets: Sequence[Sheet], stated: Stated) -> Document:
+def document_of(report: Report, sheets: Sequence[PdfPage], stated: Stated) -> Document:
     sheets = [right_to_left.mirrored(sheet) for sheet in sheets]
     body, vocabulary = body_text(sheets), Vocabulary(sheets)
-    blocks: list[Block] = []
+    blocks: list[PdfBlock] = []
     for page, sheet in enumerate(without_margins(sheets, body)):
         report(Progress("reading"))
         for rows in columns_of(sheet.pieces):
@@ -63,7 +63,7 @@ def document_of(report: Report, sheets: Sequence[Sheet], stated: Stated) -> Docu
     )
 
 
-def _sideways(sheets: Sequence[Sheet], body: BodyText) -> Iterator[Block]:
+def _sideways(sheets: Sequence[PdfPage], body: BodyText) -> Iterator[PdfBlock]:
     """A turned table, or the upright headings of narrow columns. They follow their page's text."""
     for page, sheet in enumerate(sheets):
         for pieces in sheet.sideways:

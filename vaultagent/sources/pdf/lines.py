@@ -27,7 +27,7 @@ class Face(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Line:
+class PdfLine:
     """Text on one baseline: a piece with no wide gap in it, or a row of such pieces."""
 
     text: str
@@ -38,7 +38,7 @@ class Line:
     drawn: int  # its place in the order in which the page was drawn
     one_face: bool = True
     is_field: bool = False  # a form's value with its label, which is a paragraph by itself
-    pieces: tuple["Line", ...] = ()  # of a row
+    pieces: tuple["PdfLine", ...] = ()  # of a row
 
     @property
     def size(self) -> float:
@@ -54,19 +54,19 @@ class Line:
         ends_in_figure = len(self.pieces) > 1 and self.pieces[-1].text.isdecimal()
         return ends_in_figure or bool(_PAGE_REFERENCE.search(self.text[-10:]))
 
-    def overlaps(self, other: "Line") -> bool:
+    def overlaps(self, other: "PdfLine") -> bool:
         """Whether one is above the other."""
         return self.left < other.right and other.left < self.right
 
 
 @dataclass(frozen=True)
-class Sheet:
+class PdfPage:
     """The pieces of text on one page."""
 
     height: float
-    pieces: Sequence[Line]
+    pieces: Sequence[PdfLine]
     stamp: str = ""  # what is printed sideways, such as arXiv's line in the margin
-    sideways: Sequence[Sequence[Line]] = ()  # the pieces within the page in each other direction
+    sideways: Sequence[Sequence[PdfLine]] = ()  # the pieces within the page in each other direction
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,7 @@ class BodyText:
         return face.size < (0.7 if face.scanned else 0.95) * self.face.size
 
 
-def body_text(sheets: Sequence[Sheet]) -> BodyText:
+def body_text(sheets: Sequence[PdfPage]) -> BodyText:
     pieces = [piece for sheet in sheets for piece in sheet.pieces]
     prose = [piece for piece in pieces if not piece.face.monospaced]
     if 5 * len(prose) < len(pieces):
@@ -98,14 +98,14 @@ def body_text(sheets: Sequence[Sheet]) -> BodyText:
     return BodyText(face, median_low(likely or [_USUAL_PITCH]))
 
 
-def main_face(lines: Iterable[Line]) -> Face:
+def main_face(lines: Iterable[PdfLine]) -> Face:
     counts: Counter[Face] = Counter()
     for line in lines:
         counts[line.face] += len(line.text)
     return counts.most_common(1)[0][0]
 
 
-def with_even_sizes(pieces: Sequence[Line]) -> list[Line]:
+def with_even_sizes(pieces: Sequence[PdfLine]) -> list[PdfLine]:
     """A scan's sizes are rough, so any near the page's usual one is taken as that."""
     sizes = [piece.size for piece in pieces if piece.face.scanned and len(piece.text) > 15]
     usual = Face(median_low(sizes or [0]), scanned=True)
@@ -117,9 +117,9 @@ def with_even_sizes(pieces: Sequence[Line]) -> list[Line]:
     ]
 
 
-def rows_of(pieces: Iterable[Line]) -> list[Line]:
+def rows_of(pieces: Iterable[PdfLine]) -> list[PdfLine]:
     """The pieces that share a baseline, joined, from the top down."""
-    groups: list[list[Line]] = []
+    groups: list[list[PdfLine]] = []
     for piece in sorted(pieces, key=lambda one: one.baseline):
         first = groups[-1][0] if groups else None
         if first and piece.baseline - first.baseline < 0.45 * min(piece.size, first.size):
@@ -129,7 +129,7 @@ def rows_of(pieces: Iterable[Line]) -> list[Line]:
     return [row_of(group) for group in groups]
 
 
-def row_of(pieces: Sequence[Line]) -> Line:
+def row_of(pieces: Sequence[PdfLine]) -> PdfLine:
     pieces = sorted(pieces, key=lambda one: one.left)
     longest = max(pieces, key=lambda one: len(one.text))
     return replace(
@@ -142,7 +142,7 @@ def row_of(pieces: Sequence[Line]) -> Line:
     )
 
 
-def pieces_of(rows: Iterable[Line]) -> list[Line]:
+def pieces_of(rows: Iterable[PdfLine]) -> list[PdfLine]:
     return [piece for row in rows for piece in row.pieces]
 
 

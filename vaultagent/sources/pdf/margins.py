@@ -7,8 +7,8 @@ from dataclasses import replace
 
 from vaultagent.sources.pdf.lines import (
     BodyText,
-    Line,
-    Sheet,
+    PdfLine,
+    PdfPage,
     ends_sentence,
     main_face,
     rows_of,
@@ -29,7 +29,7 @@ _LABEL = re.compile(r"(?:[^\W\d]+[.:]? ){1,2}#?\d+[.:]?")
 _PAGE_WORD = re.compile(r"\b(?:page|p[áa]g(?:ina)?|p|seite|hoja|sheet|folio)\b", re.IGNORECASE)
 
 
-def without_margins(sheets: Sequence[Sheet], body: BodyText) -> list[Sheet]:
+def without_margins(sheets: Sequence[PdfPage], body: BodyText) -> list[PdfPage]:
     """A row at the edge goes if it repeats, holds the page's number, or is where such rows are."""
     sheets = _without_line_numbers(sheets, body)
     edges = [_edge_rows(sheet, body) for sheet in sheets]
@@ -62,7 +62,7 @@ def without_margins(sheets: Sequence[Sheet], body: BodyText) -> list[Sheet]:
     return cleared
 
 
-def _without_line_numbers(sheets: Sequence[Sheet], body: BodyText) -> list[Sheet]:
+def _without_line_numbers(sheets: Sequence[PdfPage], body: BodyText) -> list[PdfPage]:
     """A manuscript counts its lines beside the text, in figures of a type of their own."""
     beside = [_figures_beside_text(sheet, body) for sheet in sheets]
     faces = set()
@@ -77,7 +77,7 @@ def _without_line_numbers(sheets: Sequence[Sheet], body: BodyText) -> list[Sheet
     ]
 
 
-def _figures_beside_text(sheet: Sheet, body: BodyText) -> set[Line]:
+def _figures_beside_text(sheet: PdfPage, body: BodyText) -> set[PdfLine]:
     worded = [piece for piece in sheet.pieces if not piece.text.isdecimal()]
     left = min((piece.left for piece in worded), default=0)
     right = max((piece.right for piece in worded), default=0)
@@ -91,10 +91,10 @@ def _figures_beside_text(sheet: Sheet, body: BodyText) -> set[Line]:
     }
 
 
-def _edge_rows(sheet: Sheet, body: BodyText) -> list[Line]:
+def _edge_rows(sheet: PdfPage, body: BodyText) -> list[PdfLine]:
     """The rows in the top and bottom margins that white space parts from the rest."""
     rows = rows_of(sheet.pieces)
-    found: list[Line] = []
+    found: list[PdfLine] = []
     for inwards, edge in ((rows, 0), (rows[::-1], sheet.height)):
         apart = 0
         for count, row in enumerate(inwards[:_MOST_ROWS], 1):
@@ -116,24 +116,24 @@ def _edge_rows(sheet: Sheet, body: BodyText) -> list[Line]:
     return found
 
 
-def _is_in_table(rows: Sequence[Line]) -> bool:
+def _is_in_table(rows: Sequence[PdfLine]) -> bool:
     """Whether the first of three rows has its cells in line with the next's, at their pitch."""
     if len(rows) < 3 or min(len(row.pieces) for row in rows) < 2:
         return False
     row, second, third = rows
     is_even = abs(row.baseline - second.baseline) < 1.25 * abs(second.baseline - third.baseline)
-    in_line = sum(map(Line.overlaps, row.pieces, second.pieces))
+    in_line = sum(map(PdfLine.overlaps, row.pieces, second.pieces))
     return is_even and same_size(row.face, second.face) and 2 * in_line > len(row.pieces)
 
 
-def _is_label(row: Line, rows: Sequence[Line], body: BodyText) -> bool:
+def _is_label(row: PdfLine, rows: Sequence[PdfLine], body: BodyText) -> bool:
     """Such as "Question 2" in the text's own size and at its left edge, which may be on page 2."""
     if len(row.pieces) > 1 or body.is_smaller(row.face) or _PAGE_WORD.search(row.text):
         return False
     return bool(_LABEL.fullmatch(row.text)) and row.left < min(one.left for one in rows) + row.size
 
 
-def _keys(row: Line, page: int) -> Iterator[tuple[object, ...]]:
+def _keys(row: PdfLine, page: int) -> Iterator[tuple[object, ...]]:
     """What a row shares with its like: all its text, or all but a number that counts the pages."""
     yield _place(row), row.text
     # The rest of a plain row may change with the chapter. That of a bold one is a section's name.
@@ -144,18 +144,18 @@ def _keys(row: Line, page: int) -> Iterator[tuple[object, ...]]:
             yield _place(row), around, int(number[0]) - page
 
 
-def _place(row: Line) -> tuple[int, int]:
+def _place(row: PdfLine) -> tuple[int, int]:
     return round(row.baseline / 6), round(row.size)
 
 
-def _is_at_the_rim(row: Line, sheet: Sheet, body: BodyText) -> bool:
+def _is_at_the_rim(row: PdfLine, sheet: PdfPage, body: BodyText) -> bool:
     """As the date and the address are that a browser adds, even to a single page."""
     distance = min(row.baseline, sheet.height - row.baseline)
     return distance < _RIM * sheet.height and body.is_smaller(row.face)
 
 
 def _is_running(
-    row: Line, page: int, pages: int, repeats: Counter[tuple[object, ...]], body: BodyText
+    row: PdfLine, page: int, pages: int, repeats: Counter[tuple[object, ...]], body: BodyText
 ) -> bool:
     least = 2 if pages < 8 else 3
     same_text, *counted = (repeats[key] >= least for key in _keys(row, page))

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from vaultagent.sources.pdf.blocks import NUMBERED, Block
+from vaultagent.sources.pdf.blocks import NUMBERED, PdfBlock
 from vaultagent.sources.pdf.lines import BodyText, Face
 from vaultagent.sources.pdf.spelling import letters_of
 
@@ -21,8 +21,8 @@ _DEEPEST = 4
 
 
 def mark_headings(
-    blocks: Sequence[Block], body: BodyText, bookmarks: Collection[tuple[int, str]]
-) -> list[Block]:
+    blocks: Sequence[PdfBlock], body: BodyText, bookmarks: Collection[tuple[int, str]]
+) -> list[PdfBlock]:
     """`bookmarks` holds the page and the `letters_of` each entry in the file's own outline."""
     blocks = [part for block in blocks for part in _without_run_in_heading(block, bookmarks)]
     likely = {block for block in blocks if _stands_out(block, body)}
@@ -64,7 +64,7 @@ class _Rank(NamedTuple):
         return self.weight < other.weight
 
 
-def set_levels(blocks: Sequence[Block]) -> None:
+def set_levels(blocks: Sequence[PdfBlock]) -> None:
     """A heading is under the nearest one before it that is larger or has a shorter number."""
     headings = [block for block in blocks if block.kind == "heading"]
     depths: dict[Face, int] = {}
@@ -100,7 +100,9 @@ def _depth(text: str) -> int:
     return 2 if is_letter else number.count(".") + 1
 
 
-def _without_run_in_heading(block: Block, bookmarks: Collection[tuple[int, str]]) -> list[Block]:
+def _without_run_in_heading(
+    block: PdfBlock, bookmarks: Collection[tuple[int, str]]
+) -> list[PdfBlock]:
     """A heading that starts its paragraph is known by its number, or by the file's outline."""
     text = block.lines[0].text
     numbered = NUMBERED.match(text)
@@ -114,14 +116,14 @@ def _without_run_in_heading(block: Block, bookmarks: Collection[tuple[int, str]]
     return list(block.split_first_line(end, end + 2))
 
 
-def _is_short(block: Block) -> bool:
+def _is_short(block: PdfBlock) -> bool:
     if block.kind not in ("paragraph", "item", "code") or len(block.lines) > _MOST_LINES:
         return False
     is_entry = block.lines[0].is_field or block.lines[-1].points_to_a_page
     return len(block.text) <= _MOST_CHARACTERS and not is_entry
 
 
-def _is_named(block: Block, bookmarks: Collection[tuple[int, str]]) -> bool:
+def _is_named(block: PdfBlock, bookmarks: Collection[tuple[int, str]]) -> bool:
     if not _is_short(block):
         return False
     numbered = NUMBERED.match(block.text)
@@ -132,7 +134,7 @@ def _is_named(block: Block, bookmarks: Collection[tuple[int, str]]) -> bool:
     return block.space_above > 1.1 and any(one in bookmarks for one in spellings)
 
 
-def _stands_out(block: Block, body: BodyText) -> bool:
+def _stands_out(block: PdfBlock, body: BodyText) -> bool:
     if not _is_short(block) or block.kind == "code":
         return False
     text, face, first = block.text, block.face, block.lines[0]
@@ -164,13 +166,13 @@ def _stands_out(block: Block, body: BodyText) -> bool:
     return name.isupper() or is_other_font or (is_scanned and block.space_above > 1.5)
 
 
-def _is_aligned(block: Block) -> bool:
+def _is_aligned(block: PdfBlock) -> bool:
     line, column = block.lines[0], block.column
     left, right = line.left - column.left, column.right - line.right
     return left < 2 * line.size or abs(left - right) < 2 * line.size
 
 
-def _is_text(block: Block, body: BodyText) -> bool:
+def _is_text(block: PdfBlock, body: BodyText) -> bool:
     if block.kind in ("caption", "aside"):
         return False
     if block.kind != "paragraph" or block.lines[0].is_field:
@@ -179,9 +181,9 @@ def _is_text(block: Block, body: BodyText) -> bool:
     return is_full_size and (len(block.text) > 40 or block.text[-1] in ".:")
 
 
-def _with_chapter_labels(blocks: Sequence[Block]) -> list[Block]:
+def _with_chapter_labels(blocks: Sequence[PdfBlock]) -> list[PdfBlock]:
     """Make one heading of "Chapter 2" and the name that is printed under it."""
-    joined: list[Block] = []
+    joined: list[PdfBlock] = []
     for block in blocks:
         last = joined[-1] if joined else None
         is_named = last and block.kind == "heading" and last.column.page == block.column.page

@@ -17,7 +17,7 @@ from vaultagent.core.wording import Message
 from vaultagent.engines.video import ocr
 from vaultagent.sources.document import Document
 from vaultagent.sources.pdf import forms, layout, scans, text_layer
-from vaultagent.sources.pdf.lines import Sheet
+from vaultagent.sources.pdf.lines import PdfPage
 from vaultagent.sources.pdf.spelling import letters_of
 
 _OPERATOR = re.compile("[=≤≥∑∏∫√]")
@@ -51,7 +51,7 @@ def _check_size(report: Report, pdf: Any) -> None:
             raise NeedsOwner(Message("note.too_much_text", limit=limits.TEXT_BYTES // limits.MB))
 
 
-def _own_text(report: Report, pdf: Any) -> tuple[list[Sheet], list[int]]:
+def _own_text(report: Report, pdf: Any) -> tuple[list[PdfPage], list[int]]:
     """Each page's text, and the numbers of the pages that need OCR."""
     sheets, scanned = [], []
     for number in range(len(pdf)):
@@ -65,7 +65,7 @@ def _own_text(report: Report, pdf: Any) -> tuple[list[Sheet], list[int]]:
 
 
 def _read_scans(
-    report: Report, pdf: Any, sheets: list[Sheet], scanned: Sequence[int]
+    report: Report, pdf: Any, sheets: list[PdfPage], scanned: Sequence[int]
 ) -> list[Message]:
     """Put what OCR reads into `sheets`, and return what the note must say about it."""
     if not scanned:
@@ -93,11 +93,11 @@ def _read_scans(
     return remarks
 
 
-def _letters(sheet: Sheet) -> int:
+def _letters(sheet: PdfPage) -> int:
     return sum(sum(map(str.isalnum, piece.text)) for piece in sheet.pieces)
 
 
-def _lacks(sheets: Sequence[Sheet], is_explained: bool) -> Iterator[Message]:
+def _lacks(sheets: Sequence[PdfPage], is_explained: bool) -> Iterator[Message]:
     blank = sum(not sheet.pieces for sheet in sheets)
     if blank == len(sheets) and not is_explained:
         yield Message("remark.scan")

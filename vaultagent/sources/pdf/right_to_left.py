@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
 
-from vaultagent.sources.pdf.lines import Sheet
+from vaultagent.sources.pdf.lines import PdfPage
 
 LETTER = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 _SHAPED = re.compile("[\ufb1d-\ufdff\ufe70-\ufefc]+")  # forms that no search would find
@@ -42,7 +42,7 @@ def ligature(letters: str) -> str:
     return re.sub("^([اأإآ])ل$", r"ل\1", letters)
 
 
-def mirrored(sheet: Sheet) -> Sheet:
+def mirrored(sheet: PdfPage) -> PdfPage:
     """A page that reads from the right, flipped, so that its first column and cell are leftmost."""
     if not is_most_of("".join(piece.text for piece in sheet.pieces)):
         return sheet

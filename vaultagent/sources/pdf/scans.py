@@ -9,7 +9,7 @@ from typing import Any
 import pypdfium2.raw as pdfium
 
 from vaultagent.engines.video.ocr import PictureReader, PrintedLine
-from vaultagent.sources.pdf.lines import Face, Line, Sheet, with_even_sizes
+from vaultagent.sources.pdf.lines import Face, PdfLine, PdfPage, with_even_sizes
 
 _READING_SIDE, _FINDING_SIDE = 2000, 1280  # pixels
 _STAMP_CHARACTERS = 120  # what a scanner or an archive may add as text, in the margin
@@ -18,7 +18,7 @@ _SURE = 0.85
 _BOX_TO_SIZE = 0.8
 
 
-def needs_reading(sheet: Sheet, page: Any) -> bool:
+def needs_reading(sheet: PdfPage, page: Any) -> bool:
     """Whether the page shows something, and has no text of its own that could be all of it."""
     text = "".join(piece.text for piece in sheet.pieces)[: 4 * _STAMP_CHARACTERS]
     if 2 * sum(unicodedata.category(one) in ("Cc", "Co", "Cn", "So") for one in text) > len(text):
@@ -41,7 +41,7 @@ class ScanReader:
     def __init__(self) -> None:
         self._reader = PictureReader(_FINDING_SIDE)
 
-    def read(self, page: Any, still_working: Callable[[], None]) -> Sheet:
+    def read(self, page: Any, still_working: Callable[[], None]) -> PdfPage:
         """A page that reads badly may lie on its side or upside down, and is tried again turned."""
         scale = _READING_SIDE / max(page.get_size())
         picture = page.render(scale).to_pil()
@@ -54,7 +54,7 @@ class ScanReader:
             still_working()
             other_way = self._reader.read(picture.rotate(180))
             found = max(found, other_way, key=lambda lines: sum(map(_sure_letters, lines)))
-        return Sheet(picture.height / scale, _pieces(found, scale))
+        return PdfPage(picture.height / scale, _pieces(found, scale))
 
 
 def _lies_on_its_side(found: Sequence[PrintedLine]) -> bool:
@@ -77,7 +77,7 @@ def _height(line: PrintedLine) -> float:
     return math.dist(line.corners[0], line.corners[3])
 
 
-def _pieces(found: Sequence[PrintedLine], scale: float) -> list[Line]:
+def _pieces(found: Sequence[PrintedLine], scale: float) -> list[PdfLine]:
     """The lines, with the slant of the whole page taken out."""
     found = [line for line in found if line.text.strip() and _height(line) < 3 * _width(line)]
     if not found:
@@ -96,5 +96,5 @@ def _pieces(found: Sequence[PrintedLine], scale: float) -> list[Line]:
         half = max(1, _width(line) / 2 - 0.2 * height)  # a box has a margin around its text
         face = Face(round(_BOX_TO_SIZE * height / scale, 1), scanned=True)
         left, right, baseline = (x - half) / scale, (x + half) / scale, (y + lift) / scale
-        pieces.append(Line(" ".join(line.text.split()), left, right, baseline, face, drawn))
+        pieces.append(PdfLine(" ".join(line.text.split()), left, right, baseline, face, drawn))
     return with_even_sizes(pieces)

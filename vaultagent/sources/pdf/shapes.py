@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from vaultagent.sources.pdf.lines import Line
+from vaultagent.sources.pdf.lines import PdfLine
 
 
 class Shape(NamedTuple):
@@ -27,7 +27,7 @@ class Rules:
         return any(rule.top < y < rule.bottom for rule in self._rules[start:end])
 
 
-def with_drawn_bullets(pieces: Sequence[Line], shapes: Iterable[Shape]) -> list[Line]:
+def with_drawn_bullets(pieces: Sequence[PdfLine], shapes: Iterable[Shape]) -> list[PdfLine]:
     """Browsers draw a list's bullets as small shapes, not as text."""
     dots: dict[int, list[float]] = defaultdict(list)  # by their height on the page
     for left, top, right, bottom in shapes:

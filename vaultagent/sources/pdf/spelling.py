@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
-from vaultagent.sources.pdf.lines import Line, Sheet
+from vaultagent.sources.pdf.lines import PdfLine, PdfPage
 
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 _FIRST_PARTS = frozenset(("well", "self", "non", "half", "state", "high", "low", "long", "cross"))
@@ -14,7 +14,7 @@ _FIRST_PARTS = frozenset(("well", "self", "non", "half", "state", "high", "low",
 class Vocabulary:
     """The words that a document prints whole, which tell a compound from a divided word."""
 
-    def __init__(self, sheets: Sequence[Sheet]) -> None:
+    def __init__(self, sheets: Sequence[PdfPage]) -> None:
         self._words: set[str] = set()
         for sheet in sheets:
             is_divided = False
@@ -24,7 +24,7 @@ class Vocabulary:
                 is_divided = piece.text.endswith("-")
                 self._words.update(whole[:-1] if is_divided else whole)
 
-    def joined(self, lines: Iterable[Line]) -> str:
+    def joined(self, lines: Iterable[PdfLine]) -> str:
         texts = [line.text for line in lines]
         parts = [self._ending(upper, lower) for upper, lower in pairwise(texts)]
         return "".join([*parts, *texts[-1:]])

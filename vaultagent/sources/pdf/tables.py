@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import pairwise
 
-from vaultagent.sources.pdf.lines import Line, pieces_of
+from vaultagent.sources.pdf.lines import PdfLine, pieces_of
 
 MARKER = re.compile(r"[•◦▪▫■□●○‣⁃∙·*–—-]|\(?(?:\d{1,3}|[a-z]|[ivx]{1,4})[.)]|\[\w{1,8}\+?\w*\]")
 CAPTION = re.compile(
@@ -16,14 +16,14 @@ CAPTION = re.compile(
 _SECTION_NUMBER = re.compile(r"(?:\d{1,2}|[A-Z])(?:\.\d{1,2})*\.?|[IVX]+\.")
 _MOST_COLUMNS = 40
 
-Cells = list[list[list[Line]]]  # by row and column, the lines of each cell
+Cells = list[list[list[PdfLine]]]  # by row and column, the lines of each cell
 
 
-def starts_table(row: Line) -> bool:
+def starts_table(row: PdfLine) -> bool:
     return _has_cells(row) and not row.is_field
 
 
-def end_of_table(rows: Sequence[Line], start: int) -> int:
+def end_of_table(rows: Sequence[PdfLine], start: int) -> int:
     """Where the rows with cells, and the wrapped lines of those cells, come to an end."""
     last_full = rows[start]
     end = start + 1
@@ -44,7 +44,7 @@ def end_of_table(rows: Sequence[Line], start: int) -> int:
     return end
 
 
-def cells_of(rows: Sequence[Line]) -> Cells | None:
+def cells_of(rows: Sequence[PdfLine]) -> Cells | None:
     """None if the gaps do not line up, as in justified text or a formula."""
     full = [row for row in rows if len(row.pieces) > 1]
     if len(full) < 2 or 3 * sum(one.face.mathematical for one in pieces_of(rows)) > len(
@@ -62,7 +62,7 @@ def cells_of(rows: Sequence[Line]) -> Cells | None:
     widest = sorted(pitches)[-2 if len(pitches) > 3 else -1]
     table: Cells = []
     for row, pitch in zip(rows, [widest, *pitches], strict=True):
-        cells: list[list[Line]] = [[] for _ in spans]
+        cells: list[list[PdfLine]] = [[] for _ in spans]
         for piece in row.pieces:
             cells[bisect_right(borders, piece.left + min(piece.width / 2, piece.size))].append(
                 piece
@@ -77,7 +77,7 @@ def cells_of(rows: Sequence[Line]) -> Cells | None:
     return table if len(table) > 1 else None
 
 
-def _has_cells(row: Line) -> bool:
+def _has_cells(row: PdfLine) -> bool:
     if len(row.pieces) < 2 or CAPTION.match(row.text):
         return False
     first, second, *others = row.pieces
@@ -88,7 +88,7 @@ def _has_cells(row: Line) -> bool:
     return not (is_label and is_near and any(map(str.isalpha, second.text)))
 
 
-def _column_spans(rows: Sequence[Line]) -> list[tuple[float, float]]:
+def _column_spans(rows: Sequence[PdfLine]) -> list[tuple[float, float]]:
     """From the fullest rows, since a cell of another row may span several columns."""
     counts = sorted(len(row.pieces) for row in rows)
     usual = counts[len(counts) // 2]
@@ -102,7 +102,7 @@ def _column_spans(rows: Sequence[Line]) -> list[tuple[float, float]]:
     return spans
 
 
-def _continues_row(cells: Sequence[Sequence[Line]], pitch: float, widest: float) -> bool:
+def _continues_row(cells: Sequence[Sequence[PdfLine]], pitch: float, widest: float) -> bool:
     """Whether this line is the wrapped part of the cells above it."""
     filled = [cell[0] for cell in cells if cell]
     if pitch > 1.5 * filled[0].size or any(not any(map(str.isalpha, c.text)) for c in filled):

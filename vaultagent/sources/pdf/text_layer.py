@@ -15,7 +15,7 @@ from typing import Any
 import pypdfium2.raw as pdfium
 
 from vaultagent.sources.pdf import right_to_left
-from vaultagent.sources.pdf.lines import Face, Line, Sheet, with_even_sizes
+from vaultagent.sources.pdf.lines import Face, PdfLine, PdfPage, with_even_sizes
 from vaultagent.sources.pdf.shapes import Rules, Shape, with_drawn_bullets
 
 _WIDE_GAP = 0.8  # of the font's size: more than a space, and less than a gutter
@@ -97,7 +97,7 @@ class _Glyph:
     after_break: bool  # PDFium sees a new line, as it may between any two letters of a table
 
 
-def read(page: Any) -> Sheet:
+def read(page: Any) -> PdfPage:
     """Text on a slant, as a watermark is, and stamps along the page's rim are not laid out."""
     text_page = page.get_textpage()
     glyphs = list(_glyphs(text_page, page.get_bbox()))
@@ -114,10 +114,10 @@ def read(page: Any) -> Sheet:
         side = Turned(turned.box, quarters).height
         within = (one for one in glyphs if _RIM * side < one.baseline < (1 - _RIM) * side)
         sideways.append(_pieces([one for one in within if one.quarters == quarters], Rules()))
-    return Sheet(height, found, stamp, sideways)
+    return PdfPage(height, found, stamp, sideways)
 
 
-def _pieces(glyphs: Sequence[_Glyph], rules: Rules) -> list[Line]:
+def _pieces(glyphs: Sequence[_Glyph], rules: Rules) -> list[PdfLine]:
     if right_to_left.LETTER.search("".join(glyph.text for glyph in glyphs)):
         glyphs = list(_by_place(glyphs))
     runs = _parted_at_cells(list(_runs(_with_accents(glyphs), rules)))
@@ -276,7 +276,7 @@ def _parted_at_cells(runs: Sequence[list[_Glyph]]) -> Iterator[list[_Glyph]]:
         yield run[start:]
 
 
-def _piece(run: Sequence[_Glyph], drawn: int) -> Line:
+def _piece(run: Sequence[_Glyph], drawn: int) -> PdfLine:
     faces = Counter(glyph.face for glyph in run)
     # A name from a program may be most of a line of prose, which is not code for that.
     prose = Counter(one.face for one in run if not one.face.monospaced and one.text.isalnum())
@@ -290,7 +290,7 @@ def _piece(run: Sequence[_Glyph], drawn: int) -> Line:
     if face.monospaced and text == "o":
         text, face = "◦", face._replace(monospaced=False)  # Word's bullet for an inner list
     is_all = len(alike) >= 0.9 * len(run) or (face.bold and run[0].face.bold and run[-1].face.bold)
-    return Line(text, run[0].left, max(one.right for one in run), baseline, face, drawn, is_all)
+    return PdfLine(text, run[0].left, max(one.right for one in run), baseline, face, drawn, is_all)
 
 
 def _text(run: Sequence[_Glyph], baseline: float, size: float) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 from statistics import median
 
-from vaultagent.sources.pdf.blocks import ITEM, Block
+from vaultagent.sources.pdf.blocks import ITEM, PdfBlock
 from vaultagent.sources.pdf.lines import pieces_of
 from vaultagent.sources.pdf.spelling import Vocabulary
 from vaultagent.vault.markup import markdown
@@ -15,7 +15,7 @@ _MOST_SPACES = 80
 _MOST_DEPTH = 5
 
 
-def pages_of(blocks: Sequence[Block], count: int, vocabulary: Vocabulary) -> tuple[str, ...]:
+def pages_of(blocks: Sequence[PdfBlock], count: int, vocabulary: Vocabulary) -> tuple[str, ...]:
     """A block belongs to the page on which it starts."""
     pages: list[list[str]] = [[] for _ in range(count)]
     for (page, is_list), run in groupby(blocks, lambda one: (one.column.page, _is_listed(one))):
@@ -26,14 +26,14 @@ def pages_of(blocks: Sequence[Block], count: int, vocabulary: Vocabulary) -> tup
     return tuple("\n\n".join(page) for page in pages)
 
 
-def _is_listed(block: Block) -> bool:
+def _is_listed(block: PdfBlock) -> bool:
     """Markdown has no lists by letter or by "[1]", so those items stay paragraphs."""
     start = block.lines[0].text
     is_bullet = not start[0].isalnum() and start[0] not in "([—"
     return block.kind == "item" and (is_bullet or bool(_ORDERED.match(start)))
 
 
-def _block(block: Block, vocabulary: Vocabulary) -> str:
+def _block(block: PdfBlock, vocabulary: Vocabulary) -> str:
     if block.kind == "code":
         return markdown.fence(_code(block))
     if block.kind == "table":
@@ -47,7 +47,7 @@ def _block(block: Block, vocabulary: Vocabulary) -> str:
     return markdown.quoted(text) if block.kind == "aside" else text
 
 
-def _items(blocks: Sequence[Block], vocabulary: Vocabulary) -> Iterator[str]:
+def _items(blocks: Sequence[PdfBlock], vocabulary: Vocabulary) -> Iterator[str]:
     parents: list[tuple[float, int]] = []  # each one's indent on the page, and its text's here
     for block in blocks:
         first, text = block.lines[0], vocabulary.joined(block.lines)
@@ -61,7 +61,7 @@ def _items(blocks: Sequence[Block], vocabulary: Vocabulary) -> Iterator[str]:
         yield lead + markdown.literal(text[mark.end() if mark else 0 :])
 
 
-def _table(block: Block, vocabulary: Vocabulary) -> str:
+def _table(block: PdfBlock, vocabulary: Vocabulary) -> str:
     rows = [[vocabulary.joined(cell) for cell in row] for row in block.cells]
     if all(cell.endswith(":") for row in rows for cell in row[::2] if cell):  # labels and values
         pairs = (" ".join(row[at : at + 2]) for row in rows for at in range(0, len(row), 2))
@@ -69,7 +69,7 @@ def _table(block: Block, vocabulary: Vocabulary) -> str:
     return markdown.table([[markdown.escape(cell) for cell in row] for row in rows])
 
 
-def _code(block: Block) -> str:
+def _code(block: PdfBlock) -> str:
     """With the indents and blank lines that the places of its pieces show."""
     pieces = pieces_of(block.lines)
     advance = max(1, median(piece.width / len(piece.text) for piece in pieces))

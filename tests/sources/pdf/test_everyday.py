@@ -134,3 +134,25 @@ def test_a_full_cell_is_parted_from_the_next_as_in_the_rows_around_it(tmp_path):
     ]
     page = paragraph(60, 100, ICE) + grid([60, 90, 145], 200, rows)
     assert "| 1 | Ana | 40 |\n| 2 | Gwendolyn | 41 |\n" in blocks(read(tmp_path, pdf(page)))[1]
+
+
+@pytest.mark.parametrize(("y", "head"), [(88, "Revista de Bicicletas"), (50, "Informe 2031")])
+def test_a_head_in_the_texts_own_type_is_left_out_however_close(tmp_path, y, head):
+    texts = [ICE, BICYCLE, ICE]
+    pages = [
+        text(60, y, head) + paragraph(60, 100, words) + text(60, 750, f"Annual Report {n}")
+        for n, words in enumerate(texts, 1)
+    ]
+    assert blocks(read(tmp_path, pdf(*pages))) == texts
+
+
+def test_the_title_over_the_second_of_two_pages_is_left_out(tmp_path):
+    first = text(60, 70, "Bicicletas viejas", 20) + paragraph(60, 100, BICYCLE)
+    second = text(60, 50, "Bicicletas viejas", 9) + paragraph(60, 100, ICE)
+    assert blocks(read(tmp_path, pdf(first, second))) == [BICYCLE, ICE]
+
+
+@pytest.mark.parametrize("stamp", ["DRAFT", "Confidencial"])
+def test_a_stamp_over_the_title_is_not_the_title(tmp_path, stamp):
+    page = text(60, 60, stamp, 30) + text(60, 120, "Thin Corners", 18) + paragraph(60, 160, ICE)
+    assert read(tmp_path, pdf(page)).title == "Thin Corners"

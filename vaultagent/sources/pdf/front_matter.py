@@ -27,7 +27,9 @@ _NO_TITLE = re.compile(
     re.IGNORECASE,
 )
 _BANNER = re.compile(
-    r"(?:\w+ )?(?:journal|revista|proceedings|arxiv)\b|\S*\d{3}\S*$", re.IGNORECASE
+    r"(?:\w+ )?(?:journal|revista|proceedings|arxiv)\b|\S*\d{3}\S*$"
+    r"|(?:draft|borrador|confiden[tc]ial|copy|copia|preprint|sample|muestra)$",
+    re.IGNORECASE,
 )
 _MARKS = re.compile(r"[⁰¹²³⁴-⁹ᵃᵇᶜᵈᵉᶠ*∗†‡§¶⋆✉\d]+|\^(?:\([^()]*\)|\w)")
 _TITLE_MARK = re.compile(r"(?:[*∗†‡⋆, ]+|\^\(\w\)\))$")

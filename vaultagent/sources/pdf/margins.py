@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from vaultagent.sources.pdf.lines import (
@@ -14,6 +14,7 @@ from vaultagent.sources.pdf.lines import (
     rows_of,
     same_size,
 )
+from vaultagent.sources.pdf.spelling import letters_of
 
 _MARGIN, _RIM = 0.17, 0.045  # of the page's height
 _MOST_ROWS = 3
@@ -32,9 +33,25 @@ _PAGE_WORD = re.compile(r"\b(?:page|p[áa]g(?:ina)?|p|seite|hoja|sheet|folio)\b"
 def without_margins(sheets: Sequence[PdfPage], body: BodyText) -> list[PdfPage]:
     """A row at the edge goes if it repeats, holds the page's number, or is where such rows are."""
     sheets = _without_line_numbers(sheets, body)
-    edges = [_edge_rows(sheet, body) for sheet in sheets]
+    laid_out = [rows_of(sheet.pieces) for sheet in sheets]
+    edges = [
+        _edge_rows(rows, sheet.height, body) for sheet, rows in zip(sheets, laid_out, strict=True)
+    ]
     repeats = Counter(
         key for page, rows in enumerate(edges) for key in {k for r in rows for k in _keys(r, page)}
+    )
+    edges = [
+        [
+            row
+            for row in rows
+            if repeats[_place(row), row.text] > 1 or not _is_label(row, sheet, body)
+        ]
+        for sheet, rows in zip(sheets, edges, strict=True)
+    ]
+    titles = (
+        {letters_of(row.text) for row in laid_out[0] if body.is_larger(row.face)}
+        if sheets
+        else set()
     )
     running = [
         [
@@ -42,19 +59,21 @@ def without_margins(sheets: Sequence[PdfPage], body: BodyText) -> list[PdfPage]:
             for row in rows
             if _is_running(row, page, len(sheets), repeats, body)
             or _is_at_the_rim(row, sheets[page], body)
+            or (page and _repeats_title(row, titles, body))
         ]
         for page, rows in enumerate(edges)
     ]
     places = Counter(_place(row) for rows in running for row in rows)
     # Where other pages have their text, it proves nothing that a few rows repeat.
-    taken = Counter(_place(row) for sheet in sheets for row in rows_of(sheet.pieces))
+    taken = Counter(_place(row) for rows in laid_out for row in rows)
     margins = {
         at for at, count in places.items() if count >= max(2, len(sheets) / 3, taken[at] / 2)
     }
+    close = _close_heads(laid_out)
     cleared = []
     for page, sheet in enumerate(sheets):
         usual = [row for row in edges[page] if _place(row) in margins]
-        gone = [*running[page], *usual]
+        gone = [*running[page], *usual, *close[page]]
         if not page:  # where a letterhead is the title
             gone = [row for row in gone if not body.is_larger(row.face)]
         pieces = {piece for row in gone for piece in row.pieces}
@@ -91,16 +110,36 @@ def _figures_beside_text(sheet: PdfPage, body: BodyText) -> set[PdfLine]:
     }
 
 
-def _edge_rows(sheet: PdfPage, body: BodyText) -> list[PdfLine]:
+def _close_heads(pages: Sequence[Sequence[PdfLine]]) -> list[list[PdfLine]]:
+    """The same words first or last on most pages need no white space to show what they are."""
+    outermost = [[*rows[:1], *rows[-1:]] if len(rows) > _MOST_ROWS else [] for rows in pages]
+    repeats = Counter((_place(row), row.text) for rows in outermost for row in rows)
+    least = max(3, 0.75 * len(pages))
+    return [
+        [
+            row
+            for row in rows
+            if repeats[_place(row), row.text] >= least and len(row.pieces) == 1
+            if not ends_sentence(row.text) and not row.is_field and row.size <= 12
+        ]
+        for rows in outermost
+    ]
+
+
+def _repeats_title(row: PdfLine, titles: Collection[str], body: BodyText) -> bool:
+    is_plain = not (row.face.bold or body.is_larger(row.face))
+    return is_plain and len(row.text) > 8 and letters_of(row.text) in titles
+
+
+def _edge_rows(rows: Sequence[PdfLine], height: float, body: BodyText) -> list[PdfLine]:
     """The rows in the top and bottom margins that white space parts from the rest."""
-    rows = rows_of(sheet.pieces)
     found: list[PdfLine] = []
-    for inwards, edge in ((rows, 0), (rows[::-1], sheet.height)):
+    for inwards, edge in ((rows, 0), (rows[::-1], height)):
         apart = 0
         for count, row in enumerate(inwards[:_MOST_ROWS], 1):
-            if abs(row.baseline - edge) > _MARGIN * sheet.height or row.is_field:
+            if abs(row.baseline - edge) > _MARGIN * height or row.is_field:
                 break
-            if _is_in_table(inwards[count - 1 : count + 2]) or _is_label(row, rows, body):
+            if _is_in_table(inwards[count - 1 : count + 2]):
                 break
             if count == len(inwards):
                 apart = count if _PAGE_NUMBER.fullmatch(row.text) else apart
@@ -111,7 +150,7 @@ def _edge_rows(sheet: PdfPage, body: BodyText) -> list[PdfLine]:
             if not count or len(row.pieces) < 3:
                 found.append(row)
     last = rows[-1] if rows else None  # a small layout leaves its number far above the edge
-    if last and last.baseline > 0.75 * sheet.height and _PAGE_NUMBER.fullmatch(last.text):
+    if last and last.baseline > 0.75 * height and _PAGE_NUMBER.fullmatch(last.text):
         found.append(last)
     return found
 
@@ -126,11 +165,13 @@ def _is_in_table(rows: Sequence[PdfLine]) -> bool:
     return is_even and same_size(row.face, second.face) and 2 * in_line > len(row.pieces)
 
 
-def _is_label(row: PdfLine, rows: Sequence[PdfLine], body: BodyText) -> bool:
+def _is_label(row: PdfLine, sheet: PdfPage, body: BodyText) -> bool:
     """Such as "Question 2" in the text's own size and at its left edge, which may be on page 2."""
     if len(row.pieces) > 1 or body.is_smaller(row.face) or _PAGE_WORD.search(row.text):
         return False
-    return bool(_LABEL.fullmatch(row.text)) and row.left < min(one.left for one in rows) + row.size
+    if not _LABEL.fullmatch(row.text) or (2 * row.baseline > sheet.height and ":" not in row.text):
+        return False
+    return row.left < min(piece.left for piece in sheet.pieces) + row.size
 
 
 def _keys(row: PdfLine, page: int) -> Iterator[tuple[object, ...]]:

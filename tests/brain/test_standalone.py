@@ -4,6 +4,7 @@ import pytest
 
 from vaultagent.brain.summary.extractive import ExtractiveSummaryWriter
 from vaultagent.brain.summary.interface import Material, Part
+from vaultagent.text.doubtful import is_doubtful
 from vaultagent.text.standalone import stands_alone
 
 ENGLISH = (
@@ -48,6 +49,19 @@ def titles(*texts):
         ("en", "Thin Corners in Small Frozen Ponds."),
         ("en", "Why do ponds freeze from the edges?"),
         ("en", "The ice was thin and..."),
+        ("en", "To help you with this, we made a list of ponds."),
+        ("en", "Even that estimate may be low."),
+        ("en", "The result is a thinner sheet of ice."),
+        ("en", "A: We measure the ice every week."),
+        ("en", "Get more maps of the ponds here!"),
+        ("en", "Great for a skate on a cold morning."),
+        ("en", "Doesn’t always freeze, depending on the wind."),
+        ("en", "Stops processing the current readings."),
+        ("en", "Not just thinner ice, but more of it."),
+        ("en", "Thickness may vary. ** Skates are sold separately."),
+        ("es", "Ideal para patinar por la mañana."),
+        ("es", "Envío gratis a partir de treinta euros."),
+        ("es", "Para ayudarte un poco con esto, hicimos una lista."),
         ("es", "Esto hace que el hielo sea más fino."),
         ("es", "Sin embargo, el hielo siguió fino."),
         ("es", "Por eso el hielo siguió fino."),
@@ -79,9 +93,40 @@ def test_a_whole_statement_stands_alone(language, sentence):
 
 
 def test_the_middle_of_a_quotation_is_not_picked():
-    assert (
-        summarise("“We came early. The ice was thin in the corners. We left,” Ana said.").text == ""
-    )
+    quotation = "“We came early. The ice was thin in the corners. We left,” Ana said."
+    summary = summarise(quotation, "The pond froze in January.")
+    assert (summary.text, summary.points) == ("The pond froze in January.", ())
+
+
+@pytest.mark.parametrize(
+    ("language", "doubted", "others"),
+    [
+        ("en", "The council tried to address this through thicker pond ice.", ENGLISH[:2]),
+        ("en", "A guide to the compost bucket, greens and scraps for beginners.", ENGLISH[:2]),
+        ("en", "Covering the compost bucket, its lid, greens and kitchen scraps.", ENGLISH[:2]),
+        ("es", "La corteza y la masa del horno dependen mucho de este proceso.", SPANISH),
+        ("es", "Una guía sobre masa, harina, corteza y horno para principiantes.", SPANISH),
+    ],
+)
+def test_a_doubtful_sentence_yields_to_the_others(language, doubted, others):
+    assert stands_alone(doubted, language)
+    assert is_doubtful(doubted, language)
+    assert doubted not in summarise(doubted, *others).text
+
+
+@pytest.mark.parametrize(
+    ("language", "sentence"),
+    [
+        ("en", "A failure in the pump has delayed the launch."),
+        ("en", "The number of bees in cities grows every year."),
+        ("en", "A good lid keeps flies out of compost."),
+        ("en", "The ponds froze early this year."),
+        ("es", "Un horno con vapor dora la corteza."),
+        ("es", "Este estudio mide el hielo de cuarenta estanques."),
+    ],
+)
+def test_a_sentence_with_a_subject_and_a_verb_is_not_doubted(language, sentence):
+    assert not is_doubtful(sentence, language)
 
 
 def test_a_chapter_is_named_by_a_clause_or_a_noun_phrase():

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterator
 
-_STOP = re.compile(r"""(?<![.!?…])[.!?…]++["'”’»)\]]*\s+(?=["'“‘«¿¡(\[]*(\w))|[。！？]+[」”]?""")
+_STOP = re.compile(
+    r"""(?<![.!?…])[.!?…]++["'”’»)\]]*\s+(?=["'“‘«¿¡(\[]*(\w))|[。！？।؟۔።։။។]+[」”]?"""
+)
 _ABBREVIATION = re.compile(
     r"(?:\b[^\W\d_]|\b(?:mr|mrs|ms|dr|dra|prof|sr|sra|srta|jr|st|mt|vs|inc|ltd|corp|gov|sen|rep|gen"
     r"|lt|col|fig|vol|pp|pág|núm|art|av|avda|ud|uds|ee|uu|aprox|approx|ej|jan|feb|aug|sept|oct|nov"

@@ -8,7 +8,7 @@ from vaultagent.text.words import function_words, without_accents
 
 _FEWEST_WORDS = 4
 _FEWEST_UNSPACED = 8  # characters, in a script that has no spaces
-_END = re.compile(r"""(?<![.…])[.!?。！？।؟]["'”’»)」]*$""")
+_END = re.compile(r"""(?<![.…])[.!?。！？।؟۔።։။។]["'”’»)」]*$""")
 _OPENING_MARKS = "\"'“‘«¿¡ "
 
 # How a sentence starts when it answers, continues or points at another.
@@ -23,7 +23,7 @@ _CONTINUES = {
         |consequently|similarly|likewise|conversely|alternatively|accordingly|equally|indeed|again
         |finally|lastly|next,|second(?:ly)?,|third(?:ly)?,|later|afterwards?|soon|anyway|rather,
         |i\ (?:agree|disagree|mean)|same|exactly|agreed|thanks|thank\ you|apologies|sorry
-        |hi|hey|hello
+        |hi|hey|hello|[aq]:|even\ (?:that|this|these|those)|the\ results?\ (?:is|was)
         |yes|no,|well,|here|there,|which|specifically|even\ so|even\ then|since\ then|of\ course
         |for\ (?:example|instance)|in\ (?:fact|addition,|contrast,|other\ words|turn|particular)
         |as\ (?:a\ result,|such|mentioned|noted|shown|above)|on\ the\ (?:other\ hand|contrary)
@@ -35,7 +35,7 @@ _CONTINUES = {
         |sus?|les?
         |est(?:[ea]|[oa]s)(?!\ (?:artículo|trabajo|estudio|guía|informe|libro|documento|vídeo|año
             |semana|mes|lunes|martes|miércoles|jueves|viernes|sábado|domingo|investigación)\b)
-        |gracias(?!\ a)|hola|(?:estoy\ )?de\ acuerdo,
+        |[pr]:|el\ resultado\ (?:es|fue)|gracias(?!\ a)|hola|(?:estoy\ )?de\ acuerdo,
         |dich[oa]s?|tal(?:es)?|amb[oa]s|otr[oa]s?|pero|y|e|o|ni|sino|pues|así|entonces|además
         |también
         |tampoco|asimismo|igualmente|luego|después(?!\ de)|finalmente|incluso|ahí|allí|aquí|sí|no,
@@ -58,6 +58,7 @@ _POINTS_BACK = {
         |(?:\S+\ ){1,4}also\b
         |(?:from|with|in|for|by|as|unlike|like|despite|\w+ing)\ [^,]{1,120},\ (?:this|these|they)\b
         |(?:in|on|at|after|before|during|given|if|when|while|although|as)\ [^,]{0,40}\b(?:he|she)\b
+        |[^,]{1,60}\b(?:this|these),
         |the\ (?:\w+\ )?(?:company|firm|giant|couple)\ (?:\w+ed|is|has|was|had|will|said|says)\b
     """,
     "es": r"""
@@ -65,6 +66,7 @@ _POINTS_BACK = {
             |est[ea](?!\ (?:artículo|trabajo|estudio|guía|vídeo|año|semana|mes|lunes|martes
             |miércoles|jueves|viernes|sábado|domingo)))\b
         |[^,]{1,60},\ (?:sin\ embargo|no\ obstante|en\ cambio|por\ su\ parte|además|por\ ejemplo),
+        |[^,]{1,60}\b(?:esto|eso|ello),
         |(?:\S+\ ){1,4}también\b
     """,
 }
@@ -74,8 +76,9 @@ _POINTS_ELSEWHERE = re.compile(
     | \b(?:said|says)\ (?:he|she)\b | \b(?:as\ follows|this\ one|the\ (?:latter|above)
         |aforementioned)\b
     | \bthe\ following\b(?!\ (?:day|week|month|year|morning|season|spring|summer|autumn|winter))
-    | \b(?:above|below|here|though)(?:[.,):]|\ (?:shows?|is|are)\b)
-    | \b(?:shown|listed|tables?|examples?|lists?|links?|code|steps|forms?|see)\ (?:above|below)\b
+    | \b(?:above|below|here|though)(?:[.,):!]|\ (?:shows?|is|are)\b)
+    | \b(?:shown|listed|tables?|examples?|lists?|links?|code|steps|forms?|see|videos?|images?
+        |charts?)\ (?:above|below)\b
     | \b(?:fig(?:ure|ura)?s?|tables?|tabla|sec(?:tion|ción)|eq(?:uation)?|ecuación
     |appendix)\.?\ \(?\d
     | ,\ (?:según\ )?(?:dijo|añadió|agregó|explicó|afirmó|señaló|aseguró|indicó|añade|explica
@@ -90,7 +93,7 @@ _POINTS_ELSEWHERE = re.compile(
 _DEBRIS = re.compile(
     r"[\\{}|→►•·�]|[_^]\(|\w\^\w|\$\$|\d:\d\d:\d\d|\(\s*[,;]?\s*\)(?<!\w\(\))|\s[,.;](?:\s|$)"
     r"|\b[a-z]{3,20}[.!?][\"”’]?[A-Z][a-z]|(?:/[\w.-]+){3}|(?: [^\W\daeouyAI]\b){3}"
-    r"|\[(?:…|\.\.\.)\]"
+    r"|\[(?:…|\.\.\.)\]|[.!] \*{1,9} ?[A-Z]"
     r"|^\d{4}-\d\d-\d\d |\d out of 5\b|\d (?:tsp|tbsp)\.$| \[\d+[],]"
 )
 _DANGLES = re.compile(r"\b(?:the|an|and|or|el|la|los|las|de|del|y|en|e\.g|i\.e|et al|vs)\.$")
@@ -100,6 +103,20 @@ _NO_SUBJECT = re.compile(
     r"|like"
     r"|especially|including|not|just|whether|where|to|con|sin|para|como|donde|sobre todo)\b[^,:]*$"
     r"|(?:returns|requires|includes|contains|provides|specifies|creates|sets|allows) (?:an?|the) "
+)
+# A manual's or a shop's way of leaving the subject out: "Stops the server.", "Ideal para viajar."
+_SUBJECT_LEFT_OUT = re.compile(
+    r"""
+      (?:does(?:n't|\ not)|seems|enables|disables|defines|specifies|determines|indicates|allows)\b
+    | (?:works|fits|comes|looks)\ (?:fine|well|great|good|with|like|for\ me)\b
+    | (?:stops|starts|adds|removes|makes|gets|helps|keeps|checks)\ (?:an?|the|you|your|\w+ing)\b
+    | (?:great|good|perfect|ideal|suitable|available|compatible|perfect[oa]s?|ideales|apt[oa]s?
+        |disponibles?)\ (?:for|with|in|on|para|con|en)\b[^,]*$
+    | not\ just\b | no\ solo\ (?:un|una|el|la|los|las)\b
+    | free\ (?:returns|shipping|delivery)\ (?:on|for|within|with|over|to)\b
+    | (?:envíos?|devoluci\w+)\ (?:gratis|gratuit[oa]s?)\b
+    """,
+    re.VERBOSE,
 )
 # "The extensions selected by the server." has only a participle.
 _DESCRIPTION = re.compile(r"(?:the|an?) (?:[\w-]+ ){1,3}\w{2,}ed by (?:[\w-]+ ){0,3}[\w-]+\.")
@@ -158,7 +175,8 @@ def is_statement(sentence: str, language: Language) -> bool:
         _is_title(words, language) or _DESCRIPTION.match(text.lower())
     ):
         return False
-    return not _NO_SUBJECT.match(text.lower())
+    lower = text.lower().replace("’", "'")
+    return not (_NO_SUBJECT.match(lower) or _SUBJECT_LEFT_OUT.match(lower))
 
 
 def _is_closed(sentence: str) -> bool:

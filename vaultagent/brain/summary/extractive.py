@@ -1,8 +1,9 @@
 """An extractive summariser: it picks the source's own sentences and needs no model.
 
-Only a sentence of running text that makes sense alone is a candidate, so a source may get no
-summary. A sentence is worth the weight of its terms, with a lift for standing early and for echoing
-the title. Once one is picked its terms lose weight, so the next one says something else.
+Only a sentence of running text that makes sense alone is a candidate. With none, a short text is
+its own summary and a long one gets none. A sentence is worth the weight of its terms, with a lift
+for standing early and for echoing the title. Once one is picked its terms lose weight, so the next
+one says something else.
 """
 
 import math
@@ -14,7 +15,7 @@ from dataclasses import dataclass
 from vaultagent.brain.summary.interface import SHOWN_JOINT, Gist, Material, Part, Summary
 from vaultagent.core.progress import Report
 from vaultagent.core.wording import Language
-from vaultagent.text import boilerplate, headline, standalone, terms
+from vaultagent.text import boilerplate, doubtful, headline, standalone, terms
 from vaultagent.text.sentences import sentences
 from vaultagent.text.words import language_of
 
@@ -24,6 +25,7 @@ _CANDIDATES = 3000
 _SUMMARY_CHARACTERS = 420
 _CHAPTER_CHARACTERS = 320
 _MOST_POINTS = 5
+_TEX_OR_CUT_SHORT = re.compile(r"\\[A-Za-z]|…$")
 _LABELLED = re.compile(r"[^:]{2,60}: ")  # such as "Step 1: …", which is seldom a whole sentence
 
 
@@ -57,6 +59,8 @@ class ExtractiveSummaryWriter:
             rest = [one for one in candidates if one.text[-25:] not in material.abstract]
             points = _pick(rest, weights, min(_MOST_POINTS, math.ceil(len(rest) / 3)))
             return Summary(NAME, material.abstract, _in_order(points), (), chapters)
+        if not candidates:
+            return Summary(NAME, _whole_if_short(paragraphs), (), (), chapters)
         wanted = min(3, math.ceil(len(candidates) / 4))
         more = min(_MOST_POINTS, math.ceil(len(candidates) / 3))
         picked = _pick(candidates, weights, wanted + more)
@@ -70,6 +74,17 @@ class ExtractiveSummaryWriter:
 
 def _running_text(part: Part) -> list[str]:
     return [text for at, text in enumerate(part.paragraphs) if at not in part.asides]
+
+
+def _whole_if_short(paragraphs: Sequence[str]) -> str:
+    if sum(map(len, paragraphs)) > _SUMMARY_CHARACTERS:
+        return ""
+    said = (text for paragraph in paragraphs for text in sentences(paragraph))
+    return " ".join(text for text in said if _is_quotable(text))
+
+
+def _is_quotable(text: str) -> bool:
+    return not (boilerplate.may_be_notice(text) or _TEX_OR_CUT_SHORT.search(text))
 
 
 def _of_screens(material: Material) -> Summary:
@@ -88,8 +103,11 @@ def _shown_gist(part: Part) -> Gist:
 
 def _candidates(paragraphs: Sequence[str], language: Language) -> list[_Sentence]:
     said = [list(sentences(boilerplate.without_dateline(one))) for one in paragraphs]
-    # Automatic captions have no punctuation, so their pieces are all that there is to pick from.
-    finished = sum(standalone.is_finished(text) for texts in said for text in texts)
+    # Automatic captions and hasty notes have no punctuation or no capitals, so their pieces are all
+    # that there is to pick from.
+    finished = sum(
+        standalone.is_finished(text) and not text[0].islower() for texts in said for text in texts
+    )
     unpunctuated = 5 * finished < sum(map(len, said))
     found: dict[str, bool] = {}  # text: whether it opens its paragraph
     for texts in said:
@@ -99,20 +117,22 @@ def _candidates(paragraphs: Sequence[str], language: Language) -> list[_Sentence
     usable = [
         text
         for text in spread
-        if (unpunctuated or standalone.stands_alone(text, language))
-        and not boilerplate.may_be_notice(text)
+        if (unpunctuated or standalone.stands_alone(text, language)) and _is_quotable(text)
     ]
     return [
         _Sentence(
-            place, text, frozenset(terms.terms(text, language)), _lift(text, place, found[text])
+            place,
+            text,
+            frozenset(terms.terms(text, language)),
+            _lift(text, place, found[text], language),
         )
         for place, text in enumerate(usable)
     ]
 
 
-def _lift(text: str, place: int, opens_paragraph: bool) -> float:
+def _lift(text: str, place: int, opens_paragraph: bool, language: Language) -> float:
     lift = (1 + 1 / (1 + place / 2)) * (1.1 if opens_paragraph else 1)
-    if _LABELLED.match(text):
+    if _LABELLED.match(text) or doubtful.is_doubtful(text, language):
         lift *= 0.3
     return lift * (0.7 if text[0] in '"“«' else 1)
 

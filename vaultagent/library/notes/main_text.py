@@ -17,6 +17,9 @@ _LONGEST_ABSTRACT = 3500
 _EDGE_BLOCKS = 3  # how near its start or its end a text presents its author
 _ENOUGH_PARAGRAPHS = 6
 _LOWEST_HEADING = 6
+_LONGEST_JOTTING = 420
+_SHORTEST_SPOKEN_LINE = 60  # bytes, so that a script without spaces needs fewer characters
+_LINK_OR_FORMULA = re.compile(r"[*_]*\[.*\)[*_.]*|\$\$.*", re.DOTALL)
 _YEAR = re.compile(r"\b(?:1[89]|20)\d\d")
 _KEYWORDS = re.compile(r" (?:Key ?words|Index Terms|Palabras claves?) ?[:—.]", re.IGNORECASE)
 _ABSTRACT_GOES_ON = re.compile(
@@ -30,7 +33,8 @@ def material_of(title: str, content: str, abstract: str = "") -> Material:
     """`content` is a note's Markdown. With no `abstract`, one is looked for at its start."""
     blocks = main_blocks(content)
     abstract = MATH.sub(_in_characters, abstract or _abstract_in(blocks))
-    return Material(title, (part_of(blocks),), abstract=" ".join(abstract.split()))
+    part = part_of(_with_unpunctuated_prose(blocks))
+    return Material(title, (part,), abstract=" ".join(abstract.split()))
 
 
 def main_blocks(content: str) -> list[Block]:
@@ -59,6 +63,25 @@ def part_of(blocks: Sequence[Block]) -> Part:
         or (block.listed and items_aside)
     )
     return Part(tuple(block.text for block in worded), asides=asides)
+
+
+def _with_unpunctuated_prose(blocks: Sequence[Block]) -> Sequence[Block]:
+    """In a jotting or a pasted transcript, lines with no full stop are the text, and no labels."""
+    labels = (one for one in blocks if one.role == "label" and not one.level)
+    lines = [one for one in labels if one.text and not _LINK_OR_FORMULA.fullmatch(one.source)]
+    prose = sum(len(one.text) for one in blocks if one.role == "prose")
+    is_jotting = not prose and sum(len(one.text) for one in blocks) <= _LONGEST_JOTTING
+    text = {one for one in lines if is_jotting or _runs_on(one.text)}
+    if sum(len(one.text) for one in text) <= prose:
+        return blocks
+    return [replace(one, role="prose") if one in text else one for one in blocks]
+
+
+def _runs_on(line: str) -> bool:
+    """Whether it reads as speech does, and not as the name of a product or a title."""
+    words = line.split()
+    names = sum(word[0].isupper() or not word[0].isalpha() for word in words)
+    return len(line.encode()) >= _SHORTEST_SPOKEN_LINE and 4 * names < len(words)
 
 
 def _outside_side_matter(blocks: Sequence[Block]) -> Iterator[Block]:

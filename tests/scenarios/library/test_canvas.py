@@ -7,11 +7,13 @@ from fractions import Fraction
 import pytest
 from lxml import html
 
+from tests.scenarios.library.test_fuller_text import clipping
 from tests.support import files, videos
 from tests.support.canvas import checked_canvas, overlap
 from tests.support.rig import section
 from tests.support.servers.anthropic_api import SUMMARY, error
 from tests.support.servers.site import PROSE, article
+from vaultagent.library.views import source_canvas
 
 HOSTILE = '<script>alert(1)</script> <%+ 1 %> ![[Secret]] <img src="http://example.com/a.png">'
 
@@ -73,6 +75,7 @@ def test_the_same_video_gives_the_same_canvas(rig, tmp_path):
     assert made[0] == made[1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rearranged", [False, True])
 def test_a_models_summary_reaches_the_canvas_unless_the_owner_moved_a_card(
     rig, tmp_path, api, rearranged
@@ -152,3 +155,21 @@ def test_a_silent_video_is_told_by_its_frames_and_their_text(rig, tmp_path, monk
     labels = [node["label"] for node in nodes if "label" in node]
     assert labels == ["00:00 · Clay soil", "00:04 · Sandy soil", "00:08 · Good loam"]
     assert sum(node["type"] == "file" for node in nodes) == 3
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("rearranged", [False, True])
+@pytest.mark.parametrize("asked_again", [False, True])
+def test_a_canvas_in_another_layout_is_drawn_again_unless_it_was_changed(
+    rig, monkeypatch, asked_again, rearranged
+):
+    url = "http://127.0.0.1:9/ice"
+    with monkeypatch.context() as earlier:
+        earlier.setattr(source_canvas, "_SIDE_WIDTH", 555)
+        rig.capture(clipping(url, PROSE[:2], more="canvas: true\n"))
+    canvas = rig.only_note.path.replace(".md", ".canvas")
+    if rearranged:
+        rig.replace(canvas, '"x": 0', '"x": 7')
+    again = f"---\ncanvas: true\n---\n{url}" if asked_again else clipping(url, PROSE)
+    rig.capture(again, "Again.md")
+    assert ('"width": 555' in rig.note(canvas).text) == rearranged

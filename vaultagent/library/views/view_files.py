@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Collection
 from contextlib import suppress
+from functools import partial
 from pathlib import PurePosixPath
 
 from vaultagent.core.errors import Failure
@@ -27,7 +28,8 @@ class ViewFiles:
         self._writer = writer
 
     def add(self, note: Note, source_id: str, extras: Collection[Extra]) -> None:
-        """Create the views that are missing. One that exists is the owner's by now, and stays."""
+        """Make these views. One that exists is made again only if nobody has changed it."""
+        self._remake(note, source_id, lambda file, _: self._writer.wrote(file), extras)
         for extra in extras:
             path = path_of(note.path, extra)
             if not self._vault.stamp(path):
@@ -41,15 +43,22 @@ class ViewFiles:
         """Change a note, and with it what was made from it."""
         with self._writer.turn():
             if old := self._vault.read(path):
-                self._remake(
-                    Note.of(path, change(old)),
-                    source_id,
-                    lambda file, extra: _same(file.text, self._made(old, source_id, extra)),
-                )
+                untouched = partial(self._is_untouched, old, source_id)
+                self._remake(Note.of(path, change(old)), source_id, untouched)
                 self._writer.edit(path, change, job or source_id)
 
-    def _remake(self, note: Note, source_id: str, untouched: Callable[[Note, Extra], bool]) -> None:
-        for extra in SUFFIXES:
+    def _is_untouched(self, note: Note, source_id: str, file: Note, extra: Extra) -> bool:
+        """The journal also knows a view that was made in another layout, or from an older text."""
+        return _same(file.text, self._made(note, source_id, extra)) or self._writer.wrote(file)
+
+    def _remake(
+        self,
+        note: Note,
+        source_id: str,
+        untouched: Callable[[Note, Extra], bool],
+        extras: Collection[Extra] = tuple(SUFFIXES),
+    ) -> None:
+        for extra in extras:
 
             def change(file: Note, extra: Extra = extra) -> str:
                 return self._made(note, source_id, extra) if untouched(file, extra) else file.text

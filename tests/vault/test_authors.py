@@ -139,3 +139,8 @@ def test_plain_words_keep_code_and_math_and_lose_only_marks():
     text = "**a *b*** ==c== ~~d~~ [e](https://e.org) `[[1, 2]] *x*` $\\{y\\}$ ?a&copy=1"
     assert without_markup(text) == "a b c e [[1, 2]] *x* $\\{y\\}$ ?a&copy=1"
     assert without_markup("```py\n# m = [[1, 2]] ** 2\n```") == "# m = [[1, 2]] ** 2"
+
+
+@pytest.mark.parametrize("fence", ["```", "~~~"])
+def test_a_fence_that_also_reads_as_a_tables_head_is_closed(fence):
+    assert of_model(f"{fence}||\n-|-") == f"{fence}text\n-|-\n{fence}"

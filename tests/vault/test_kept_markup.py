@@ -98,3 +98,18 @@ def test_a_clipping_keeps_the_owners_highlights_and_wikilinks(text, safe):
 )
 def test_prose_is_what_the_text_now_says(text, words):
     assert prose(text) == [words]
+
+
+@pytest.mark.parametrize("quote", ["", "> "])
+@pytest.mark.parametrize(
+    ("row", "written"),
+    [
+        ("| $P(a|b)$ | given |", r"| $P(a\|b)$ | given |"),
+        ("| [[Capas|ver]] | `a|b` |", r"| [[Capas\|ver]] | `a\|b` |"),
+        ("| one | two | three |", r"| one | two \| three |"),
+        ("| $x$ | $y$ | |", "| $x$ | $y$ |"),
+    ],
+)
+def test_a_row_with_more_bars_than_its_head_loses_no_words(quote, row, written):
+    table = "\r\n".join(quote + line for line in ("| a | b |", "|-|-|", row))
+    assert inert(table, clipped=True).split("\n")[-1] == quote + written

@@ -5,7 +5,7 @@ import pytest
 from tests.scenarios.library.test_fuller_text import clipping, forget_what_was_written
 from tests.support.rig import section
 from tests.support.servers.site import PROSE, article
-from vaultagent.library.notes import compose
+from vaultagent.library.notes import compose, own_properties
 
 URL = "http://127.0.0.1:9/ice"
 MARKED = (
@@ -113,3 +113,25 @@ def test_the_sources_footnotes_make_way_for_the_owners(rig):
     note = rig.only_note
     assert section(note, "your_note") == "Doubtful[^1]\n\n[^1]: Ask Ben."
     assert section(note, "content") == "\n\n".join([*PROSE, *MARKED]).replace("^1", "^1-source")
+
+
+@pytest.mark.parametrize("over", [False, True])
+def test_properties_past_the_limit_are_not_copied_and_the_owner_is_told(
+    rig, site, monkeypatch, over
+):
+    monkeypatch.setattr(own_properties, "MOST_CHARACTERS", 300)
+    length = own_properties.MOST_CHARACTERS - len("long: \n") + over
+    dropped = f"---\nlong: {'x' * length}\n---\n{site.serve('/a', article())}"
+    rig.write("Inbox/A.md", dropped)
+    rig.settle()
+    assert len(rig.only_note.get("long")) == (0 if over else length)
+    assert rig.note("Inbox/A.md").text == dropped
+    assert ("are not copied to the library" in rig.note("Agent/Home.md").text) == over
+
+
+def test_a_property_hides_nothing_in_entities_math_or_a_merge_key(rig):
+    more = "<<: {publish: true}\na: '&#60;%+ 1 %>'\nb: '$\\href{x}{y}$'\nc: C:\\data\n"
+    rig.capture(clipping(URL, PROSE, more=more))
+    note = rig.only_note
+    assert [note.get(key) for key in "abc"] == ["&#60; %+ 1 %>", "$\\\u200bhref{x}{y}$", "C:\\data"]
+    assert "publish:" not in note.text

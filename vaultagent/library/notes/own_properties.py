@@ -18,8 +18,9 @@ from vaultagent.vault.note import Note
 MOST_CHARACTERS = 100_000  # each link of the note gets a copy
 ABOUT_THE_SOURCE = ("author", "published", "description")
 # The agent's own, its requests, and those by which a plugin publishes a note or takes it over.
+# To some readers of YAML, "<<" makes properties of whatever is nested under it.
 _NEVER = re.compile(
-    r"agente?[ _.-].*|title|source|created|canvas|story"
+    r"agente?[ _.-].*|title|source|created|canvas|story|<<"
     r"|(?:dg-)?(?:publish|permalink)|excalidraw-.*|.*-plugin",
     re.IGNORECASE | re.DOTALL,
 )

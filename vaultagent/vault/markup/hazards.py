@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from vaultagent.vault.markup import markdown
-from vaultagent.vault.markup.inert import CODE_LANGUAGES
+from vaultagent.vault.markup.inert import CODE_LANGUAGES, TEMPLATER
 from vaultagent.vault.markup.stretches import Stretch, Stretches
 from vaultagent.vault.markup.tex import HAZARDOUS_COMMAND, ZERO_WIDTH
 
@@ -13,7 +13,6 @@ _LONGEST_CONSTRUCT = 20_000
 _BROKEN = rf"\g<0>{ZERO_WIDTH}"
 _SPACED = r"\g<0> "
 
-_TEMPLATER = re.compile(r"(?i)(?:<|&lt;|&#0*60;|&#x0*3c;)(?=\\?%|&#0*37;|&#x0*25;|&percnt;)")
 _FENCE = re.compile(
     r"^(?:[ \t>*+\d.)-]++|\[[^\]\n]++\]:?)*+(?:`{3,}+(?=[^`\n]*$)|~{3,}+)(?P<info>.*)",
     re.MULTILINE,
@@ -104,7 +103,7 @@ def cured(text: str, hazards: list[Hazard]) -> str:
 
 def _templates(parts: Stretches) -> Iterator[Hazard]:
     """Templater reads rendered text, code included, so only a real character stops it."""
-    for found in _TEMPLATER.finditer(parts.text):
+    for found in TEMPLATER.finditer(parts.text):
         yield Hazard(found.end(), found.end(), " ", _construct(found, "%>"))
 
 

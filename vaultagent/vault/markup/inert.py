@@ -20,6 +20,7 @@ from vaultagent.vault.markup.inert_inline import (
     without_dataview,
 )
 from vaultagent.vault.markup.links import without_code
+from vaultagent.vault.markup.table_rows import with_whole_rows
 from vaultagent.vault.markup.tex import ZERO_WIDTH
 
 # Plugins claim fences by name (dataviewjs, tasks, button...), so unknown names are dropped.
@@ -31,6 +32,7 @@ _LANGUAGES = """
     toml ts tsx typescript vim xml yaml yml zig zsh
 """
 CODE_LANGUAGES = frozenset(_LANGUAGES.split())
+TEMPLATER = re.compile(r"(?i)(?:<|&lt;|&#0*60;|&#x0*3c;)(?=\\?%|&#0*37;|&#x0*25;|&percnt;)")
 _ESCAPE_OR_MATH = re.compile(rf"\\.|{syntax.MATH.pattern}")
 _HTML_LINE = re.compile(r"^[ \t>*+\d.)-]*(?=<(?!https?:)[A-Za-z/!?])", re.MULTILINE)
 SOURCE_LABEL = "-source"  # ends a footnote's label where the owner has used the same one
@@ -47,7 +49,8 @@ def inert(
 
     A text that the owner has `clipped` also keeps its highlights and wikilinks, which are theirs.
     """
-    tokens = markdown.parser(owners_marks=clipped).parse(CONTROLS.sub("", text))
+    text = re.sub(r"\r\n?", "\n", CONTROLS.sub("", text))
+    tokens = markdown.parser(owners_marks=clipped).parse(with_whole_rows(text))
     levels = [int(token.tag[1]) for token in tokens if token.type == "heading_open"]
     inside = InlineWriter(saved, _footnote_labels(tokens))
     rewriter = _Rewriter(top_heading - min(levels, default=top_heading), inside)
@@ -86,12 +89,20 @@ def link_or_name(path: str) -> str:
 def inert_value(text: str) -> str:
     """Outside plain text for a property or a canvas label, where escapes would show."""
     line = " ".join(CONTROLS.sub("", text).split())
-    return _PROPERTY_SYNTAX.sub(rf"\g<0>{ZERO_WIDTH}", _without_templater(line))
+    return _PROPERTY_SYNTAX.sub(rf"\g<0>{ZERO_WIDTH}", _safe_to_render(line))
 
 
 def own_value(text: str) -> str:
     """The text of one of the owner's properties, less what a plugin would run or load from it."""
-    return _ACTIVE_IN_A_VALUE.sub(rf"\g<0>{ZERO_WIDTH}", _without_templater(text))
+    return _ACTIVE_IN_A_VALUE.sub(rf"\g<0>{ZERO_WIDTH}", _safe_to_render(text))
+
+
+def _safe_to_render(value: str) -> str:
+    """A plugin that shows a value as Markdown decodes its entities and typesets its math."""
+    value = TEMPLATER.sub(r"\g<0> ", value)
+    if value.count("$") < 2:
+        return value
+    return tex.HAZARDOUS_COMMAND.sub(rf"\g<0>{ZERO_WIDTH}", value)
 
 
 def inert_tag(text: str) -> str | None:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cache
 from urllib.parse import quote
 
-from markdown_it import MarkdownIt
+from markdown_it import MarkdownIt, rules_block
 from markdown_it.token import Token
 
 from vaultagent.vault.markup import plain_words, syntax
@@ -175,6 +175,8 @@ def table(rows: Sequence[Sequence[str]]) -> str:
 def _commonmark(html: bool) -> MarkdownIt:
     parsing = MarkdownIt("commonmark", {"html": html, "maxNesting": 60})
     parsing.enable(["table", "strikethrough"])
+    # A line that opens a fence and also reads as a table's head is a fence, as it is in GFM.
+    parsing.block.ruler.before("table", "fence_before_table", rules_block.fence)
     parsing.validateLink = lambda url: True  # type: ignore[method-assign]
     return parsing
 

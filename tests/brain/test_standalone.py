@@ -50,6 +50,7 @@ def titles(*texts):
         ("en", "Why do ponds freeze from the edges?"),
         ("en", "The ice was thin and..."),
         ("en", "To help you with this, we made a list of ponds."),
+        ("en", "As a consequence the ice stayed thin."),
         ("en", "Even that estimate may be low."),
         ("en", "The result is a thinner sheet of ice."),
         ("en", "A: We measure the ice every week."),
@@ -103,6 +104,8 @@ def test_the_middle_of_a_quotation_is_not_picked():
     [
         ("en", "The council tried to address this through thicker pond ice.", ENGLISH[:2]),
         ("en", "A guide to the compost bucket, greens and scraps for beginners.", ENGLISH[:2]),
+        ("en", "A guide to the compost bucket, and what affects the greens.", ENGLISH[:2]),
+        ("en", "Promoting compost for balcony buckets, greens and kitchen scraps.", ENGLISH[:2]),
         ("en", "Covering the compost bucket, its lid, greens and kitchen scraps.", ENGLISH[:2]),
         ("es", "La corteza y la masa del horno dependen mucho de este proceso.", SPANISH),
         ("es", "Una guía sobre masa, harina, corteza y horno para principiantes.", SPANISH),

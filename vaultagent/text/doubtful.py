@@ -28,7 +28,7 @@ _OPENS_A_PHRASE = {
     "en": r"""
         (?:an?|the|no)\ [\w'-]+(?:\ (?![\w-]*(?:[^s]s|ed)\ )[\w'-]+){0,3}?
             (?:,|\ (?:to|for|of|on|with|about|that|and|or)\ )
-        |no\ |\w{3,}ing\ (?:an?|the|all|your|our)\b
+        |no\ |(?!during|according)\w{3,}(?<!th)ing\ (?:an?|the|all|your|our|\w+\ (?:for|in|of))\b
     """,
     "es": r"una?\ (?:\w+\ ){1,2}(?:para|sobre|con|sin|que)\ |\w+[ae]ndo\ [^,]*$",
 }
@@ -37,7 +37,8 @@ _SHOWS_A_VERB = {
         \b(?:is|are|was|were|has|have|had|can|cannot|could|will|would|should|must|may|might|do|does
             |did|said|says|made|took|gave|became|began|grew|held|led|won|lost|met|ran|saw|found|came
             |went|got|fell|rose|told|left|brought|\w+n't)\b
-        |\w(?:[^s\W]s|ed)\ (?:an?|the|its|their|your|you|every|each|more|less|up|\w+ly\W*$|\d)\b
+        |\b(?<!what\ )\w+(?:[^s\W]s|ed)
+            \ (?:an?|the|its|their|your|you|every|each|more|less|up|\w+ly\W*$|\d)\b
     """,
     "es": r"""
         \b(?:es|son|eran?|fue|fueron|serán?|están?|han?|hay|tienen?|pueden?|deben?|se|no

@@ -26,7 +26,8 @@ _CONTINUES = {
         |hi|hey|hello|[aq]:|even\ (?:that|this|these|those)|the\ results?\ (?:is|was)
         |yes|no,|well,|here|there,|which|specifically|even\ so|even\ then|since\ then|of\ course
         |for\ (?:example|instance)|in\ (?:fact|addition,|contrast,|other\ words|turn|particular)
-        |as\ (?:a\ result,|such|mentioned|noted|shown|above)|on\ the\ (?:other\ hand|contrary)
+        |as\ (?:a\ result,|a\ consequence(?!\ of)|such|mentioned|noted|stated|shown|above)
+        |on\ the\ (?:other\ hand|contrary)
         |by\ (?:contrast|then)|at\ the\ (?:same\ )?time,|after\ all|once\ again|what's\ more
         |the\ (?:latter|former,|same|other|rest|two|pair)|doing\ so|if\ (?:so|not),|because(?!.*,)
     """,

@@ -12,10 +12,17 @@ from vaultagent.core.errors import Cancelled, TryLater
 from vaultagent.core.source_kinds import source_kind
 from vaultagent.core.wording import Message, say
 from vaultagent.library import remarks
-from vaultagent.library.captures.capture import EXTRAS, NOTE_SUFFIXES
-from vaultagent.library.intake.queue import QueueEntry, entry_of
-from vaultagent.library.notes import compose, fuller_text, headings, own_properties, your_note
-from vaultagent.library.notes.as_written import REVISION, words_of
+from vaultagent.library.captures.capture import EXTRAS, NOTE_SUFFIXES, link_capture
+from vaultagent.library.intake.queue import Queue, QueueEntry, entry_of
+from vaultagent.library.notes import (
+    compose,
+    fuller_text,
+    headings,
+    own_properties,
+    same_page,
+    your_note,
+)
+from vaultagent.library.notes.as_written import REVISION
 from vaultagent.library.notes.catalog import Catalog, first_id, ids_of
 from vaultagent.library.notes.draft import Attached, Draft
 from vaultagent.library.notes.summarizer import SummaryResult
@@ -47,7 +54,32 @@ class NoteWriter:
     def existing_note(self, entry: QueueEntry, document: Document | None = None) -> str | None:
         """The note that this source has already, perhaps under another link."""
         self._catalog.refresh(if_older_than=_CATALOG_AGE)
-        return self._catalog.find(entry.id, *map(link_id, document.also_at if document else ()))
+        for source_id in (entry.id, *map(link_id, document.also_at if document else ())):
+            for path in self._catalog.find_all(source_id):
+                if not (document and self._wrongly_claims(path, source_id, document)):
+                    return path
+        return None
+
+    def needs_checking(self, entry: QueueEntry, path: str) -> bool:
+        """Whether the link must be read to know that the saved page at `path` is from there."""
+        note = self._vault.read(path)
+        return note is not None and same_page.needs_checking(note, entry.id)
+
+    def notice_met(self, document: Document) -> str | None:
+        """The note of another link that was redirected to the same short page."""
+        return self._catalog.find(same_page.stand_in_id(document)) if document.stand_in else None
+
+    def free_link(self, path: str, document: Document, queue: Queue) -> None:
+        """Give a notice's note the notice's address, and queue the link that it was taken for."""
+        with self._writer.turn():
+            note = self._vault.read(path) if names.within(path, self._vault.library) else None
+            link = note.get("source") if note else ""
+            if not note or not urls.is_web(link) or link_id(link) == link_id(document.stand_in):
+                return
+            if not queue.find(link_id(link)):
+                capture = link_capture(link, your_note.words_in(note))
+                queue.add(capture, self._vault.privacy.is_withheld(note))
+            self._change_source(note, {"source": urls.clean(document.stand_in)})
 
     def earlier_text(self, entry: QueueEntry, document: Document) -> str | None:
         """The note of a saved page's link, or of a text on which the owner has typed since."""
@@ -55,8 +87,9 @@ class NoteWriter:
             return self._same_text_without_route(entry, document)
         if document.saved_from:
             path = self._catalog.find(link_id(document.saved_from))
-        else:
-            path = self._catalog.made_from(entry.file) if _is_own_text(entry) else None
+            old = self._vault.read(path) if path else None
+            return path if old and same_page.is_same_page(document, old) else None
+        path = self._catalog.made_from(entry.file) if _is_own_text(entry) else None
         old = self._vault.read(path) if path else None
         return path if old and fuller_text.is_same_text(document.content, old) else None
 
@@ -136,8 +169,11 @@ class NoteWriter:
         with self._writer.turn():
             # Read again: the owner may have typed on, renamed the file or withdrawn the job.
             queued, entry = self._still_reading(entry)
+            if self.notice_met(document) and not self._catalog.find(entry.id):
+                raise Cancelled  # another job met the same page meanwhile, so this one starts again
             if path := self.existing_note(entry, document):
                 return self.merge(entry, path)
+            self._withdraw_claims(entry, document)
             address = entry.url or self._unclaimed(document.saved_from)
             source_id = link_id(address) if address else entry.id
             stem = self._free_stem(draft.title, source_id)
@@ -147,7 +183,8 @@ class NoteWriter:
             beside = {f"note.{extra}": view_files.path_of(path, extra) for extra in extras}
             if original:
                 beside[f"original.{document.kind}"] = original
-            ids = {entry.id, *map(link_id, document.also_at)} - ({source_id} if address else set())
+            ids = {entry.id, *map(link_id, document.also_at), same_page.stand_in_id(document)}
+            ids -= {source_id if address else "", ""}
             text = compose.compose(
                 document,
                 draft,
@@ -222,8 +259,26 @@ class NoteWriter:
         """A note may have this very text under the link without its route, as older ones do."""
         path = self._catalog.find(link_id(urls.without_route(entry.url)))
         old = self._vault.read(path) if path else None
-        texts = (document.content, headings.text_of(old.body, "content")) if old else ()
-        return path if texts and words_of(texts[0]) == words_of(texts[1]) else None
+        # No route reaches the site, but two clipped mails of one thread share most of their text.
+        is_same = same_page.adds_nothing if entry.file else same_page.is_same_page
+        return path if old and is_same(document, old) else None
+
+    def _wrongly_claims(self, path: str, source_id: str, document: Document) -> bool:
+        note = self._vault.read(path)
+        if note is None or not same_page.is_only_claimed(note, source_id):
+            return False
+        return not same_page.is_same_page(document, note)
+
+    def _withdraw_claims(self, entry: QueueEntry, document: Document) -> None:
+        """A saved page that gave this source's address as its own goes back to naming its file."""
+        for path in self._catalog.find_all(entry.id, *map(link_id, document.also_at)):
+            note = self._vault.read(path) if names.within(path, self._vault.library) else None
+            if note and note.get("agent_file") and not note.problem:
+                self._change_source(note, {"source": note.get("agent_file"), "agent_file": None})
+
+    def _change_source(self, note: Note, changes: properties.Changes) -> None:
+        self._writer.set_properties(note.path, changes, first_id(note))
+        self._catalog.reload(note.path)
 
     def _unclaimed(self, address: str) -> str:
         """The address that a saved page gives as its own, unless another text has it."""

@@ -100,9 +100,16 @@ class SourcePipeline:
         A note is looked for three times: before reading for a known link, after it for a
         redirect to one, and again by the writer, in case another job has made it meanwhile.
         """
-        if path := self._find_existing(entry):
-            return self._close(entry, path)
-        document = self._read(entry, report, work)
+        known = self._find_existing(entry)
+        if known and (entry.file or not self._note_writer.needs_checking(entry, known)):
+            return self._close(entry, known)
+        try:
+            document = self._read(entry, report, work)
+            self._refuse_notice(entry, document)
+        except Failure:
+            if not known:
+                raise
+            return self._close(entry, known)  # nothing speaks against the saved page's word
         path = self._find_existing_after_reading(entry, document)
         old = self._note_writer.to_renew(entry, document, path) if path else None
         if path and not old:
@@ -123,6 +130,13 @@ class SourcePipeline:
         """The source's note. A new clipping is read all the same, as it may be fuller."""
         path = self._note_writer.existing_note(entry)
         return None if path and _is_clipping(entry) and self._is_new(entry) else path
+
+    def _refuse_notice(self, entry: QueueEntry, document: Document) -> None:
+        """A short page that two different links lead to is neither's own, so both wait."""
+        if not (path := self._note_writer.notice_met(document)):
+            return
+        self._note_writer.free_link(path, document, self._queue)
+        raise TryLater(Message("page.notice", title=document.title[:100] or document.stand_in))
 
     def _find_existing_after_reading(self, entry: QueueEntry, document: Document) -> str | None:
         notes = self._note_writer

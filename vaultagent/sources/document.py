@@ -27,6 +27,7 @@ class Document:
     description: str = ""
     tags: tuple[str, ...] = ()  # only the owner's own, from a clipping
     also_at: tuple[str, ...] = ()  # other links that lead to this same source
+    stand_in: str = ""  # a short page that the link was redirected to, which may not be its own
     saved_from: str = ""  # the link that a saved page gives as its own, which may be untrue
     abstract: str = ""  # a paper's own summary, as plain text
     remarks: tuple[Message, ...] = ()  # what the note lacks, said at its top, such as "no speech"

@@ -17,6 +17,7 @@ _CODE_OR_MARK = re.compile(
     re.MULTILINE,
 )
 _PAGE_NUMBER = re.compile(r"\b(page|p[aá]g(ina)?)\b\W{0,2}\d+(\W{0,3}(of|de)?\W{0,3}\d+)?|\(\d.*\)")
+_PAGER_WORDS = 12
 _MOST_BYTES = limits.TEXT_BYTES // 2  # making a text inert lengthens it
 
 Fetch = Callable[[str], tuple[Page, str]]  # gives what an address holds, and where that was
@@ -50,6 +51,7 @@ def with_later_pages(first: Document, url: str, onward: NextPage | None, fetch: 
                 remarks.append(Message("remark.page_elsewhere", number=onward.number))
             break
         seen |= {urls.link_id(onward.url), urls.link_id(reached)}
+        texts[-1] = _without_pager(texts[-1], onward.url)
         texts.append(_relabelled(text, labels))
         remarks += [one for one in later.remarks if all(one.key != old.key for old in remarks)]
         onward = page.next_page
@@ -78,6 +80,13 @@ def _without_repeats(text: str, first: str) -> str:
     repeated = next(new, len(blocks))
     plain = (at for at, block in enumerate(blocks[:repeated]) if re.search(r"```|^>|\*\*", block))
     return "\n\n".join(blocks[next(plain, repeated) :]) if repeated < len(blocks) else ""
+
+
+def _without_pager(text: str, next_url: str) -> str:
+    """A page without its closing "Page 1 of 2, next", now that the next page follows it."""
+    rest, _, last = text.rpartition("\n\n")
+    is_pager = f"]({next_url})" in last and len(last.split()) <= _PAGER_WORDS
+    return rest if rest and is_pager else text
 
 
 def _labels_in(text: str) -> list[str]:

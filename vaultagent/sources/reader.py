@@ -115,11 +115,13 @@ class SourceReader:
             return Page(lack=Message(f"page.{lack}")), url
         if article.layout == "text" and notices.is_notice(asked, url, article):
             raise TryLater(Message("page.notice", title=article.title[:100] or urls.host_of(url)))
+        if article.layout == "text" and notices.may_stand_in(asked, url, article):
+            article = replace(article, stand_in=url)
         # Sites send many links to the front page or to a notice, which makes them no one source.
         is_own_page = urlsplit(url).path.strip("/") and len(article.content) > _NOTICE_CHARACTERS
         if is_own_page and urls.route_of(link) in ("", urls.route_of(url)):
-            return replace(page, article=replace(article, also_at=(url,))), url
-        return page, url
+            article = replace(article, also_at=(url,))
+        return replace(page, article=article), url
 
     def _fetch(self, report: Report, url: str, work: Path) -> tuple[Page, str]:
         report(Progress("fetching"))

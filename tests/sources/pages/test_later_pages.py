@@ -55,3 +55,8 @@ def test_a_numbered_post_does_not_lead_on_to_the_next():
 
 def test_a_start_in_the_middle_is_remarked():
     assert joined("Two", lambda _: page("Three"), onward(3))[1] == ["remark.earlier_pages"]
+
+
+def test_the_link_to_a_page_that_now_follows_is_left_out():
+    first = f"Uno\n\nPágina 1 de 2 [Siguiente »]({URL}/2)"
+    assert joined(first, lambda _: page("Dos"))[0] == "Uno\n\nDos"

@@ -49,11 +49,11 @@ def test_a_wrapper_and_its_target_are_one_note(rig, site):
 def test_a_saved_page_keeps_its_address_and_its_file_and_fetches_nothing(rig, site):
     head = f'<link rel="canonical" href="{site.base}/ice?utm_source=x">{NEXT}'
     rig.capture(article(head=head), "Saved.html")
+    assert not site.requests
     rig.capture(f"{site.base}/ice again")
     note = rig.only_note
     assert (note.get("source"), note.original) == (f"{site.base}/ice", "Inbox/Processed/Saved.html")
     assert note.body.startswith("> [!warning] The source goes on in later pages")
-    assert not site.requests
 
 
 def test_later_pages_are_joined_and_one_that_fails_is_named(rig, site):

@@ -9,7 +9,7 @@ from vaultagent.core import limits
 from vaultagent.core.cache import digest
 from vaultagent.core.errors import NeedsOwner
 from vaultagent.core.wording import Message
-from vaultagent.library.captures.find_links import fits_each, links_in
+from vaultagent.library.captures.find_links import fits_each, has_written_link, links_in
 from vaultagent.library.captures.link_lists import is_document
 from vaultagent.library.notes import own_properties
 from vaultagent.sources.formats.clipping import is_clipping
@@ -73,7 +73,7 @@ def file_id(file: Path) -> str:
     return sha256.hexdigest()[:16]
 
 
-def captures_of(file: Path, path: str) -> InboxFile:
+def captures_of(file: Path, path: str, in_private_folder: bool = False) -> InboxFile:
     """What a file holds, were it at `path` in the vault."""
     suffix = file.suffix.lower()
     if suffix in FILE_SUFFIXES:
@@ -89,6 +89,8 @@ def captures_of(file: Path, path: str) -> InboxFile:
     problem = Message("note.bad_properties", reason=note.problem) if note.problem else None
     captures = _in_note(note, markdown=suffix != ".txt")
     private = note.is_marked_private
+    if (private or in_private_folder) and not has_written_link(note.text):
+        captures = ()  # nothing private goes out on a guess
     held = captures or problem or note.is_outside or note.ticked("draft") or private
     message = "" if held else note.body.strip()
     if len(message) > limits.MESSAGE_CHARACTERS:

@@ -24,13 +24,19 @@ _MARKER = re.compile(r"\s*(?:>\s*)*(?:(?:[-*+]|\d+[.)])\s+(?:\[.\]\s+)?)?")
 # A line that is only a host and a path, as a browser's address bar shows a link.
 _NO_SCHEME = re.compile(
     r"^[ \t>]{0,12}(?:(?:[-*+]|\d+[.)]) (?:\[.\] )?)?"
-    r"(?P<link>(?:[^\W_][\w-]{0,62}\.){1,8}(?P<ending>[a-z]{2,24})(?::\d{2,5})?/\S+)[ \t\r]*$",
+    r"(?P<link>(?P<host>(?:[^\W_][\w-]{0,62}\.){1,8}[a-z]{2,24})(?::\d{2,5})?/\S+)[ \t\r]*$",
     re.MULTILINE,
 )
-# "Node.js/Express" and "report.docx/pdf" have no host. Endings that are a country's are not here.
-_FILE_ENDINGS = re.compile(
-    r"[jt]sx?|json|txt|csv|xml|html?|css|pdf|docx?|xlsx?|ya?ml|toml|ini|conf|cfg|log|bak|old|tmp"
-    r"|git|exe|jar|tar|gz|png|jpe?g|cpp|rb|php|lock|xcodeproj|framework|bundle|obsidian"
+# The usual endings of a public host, which "Node.js/Express" and "incl.iva/mes" do not have.
+# Moldova's and Paraguay's alone are more often a file's: "notes.md/2", "main.py/run".
+_HOST_ENDING = re.compile(
+    r"""\.(com|org|net|edu|gov|mil|int|info|biz|app|dev|blog|news|xyz|site|online|tech|wiki|page
+    |social|cloud|shop|store|club|live|media|design|science|press|pub|art|travel|museum|world|space
+    |website|network|community|garden|academy|google|cat|eus|gal|example|test
+    |a[eilmrtuz]|b[aegorsyz]|c[achlnoruxyz]|d[ekoz]|e[cegsu]|f[imr]|g[eglrty]|h[knru]|i[delmnorst]
+    |jp|k[erz]|l[aiktuvy]|m[aekstxy]|n[giloruz]|p[aehklrt]|r[osu]|s[aeghikov]|t[hnorvw]|u[aksy]|v[aen]
+    |ws|za|(com|org|net|edu|gov)\.[a-z]{2})$""",
+    re.VERBOSE,
 )
 _HEADING = re.compile(r"#+ .*")
 _SEPARATORS = " \t-–—:,;|"
@@ -97,6 +103,11 @@ def find_links(body: str, indented_code: bool = True) -> Iterator[Link]:
 def fits_each(words: str, links: int) -> bool:
     """Whether so many links can each have a copy of these words. If not, the first has them."""
     return links <= _FEW_COPIES or len(words) <= max(_ALWAYS_SHARED, _ALL_COPIES // links)
+
+
+def has_written_link(text: str) -> bool:
+    """Whether a link is written as one, and not only guessed from a host and a path."""
+    return bool(_START.search(text))
 
 
 def _may_have_links(body: str) -> bool:
@@ -226,7 +237,7 @@ def _find(line: str) -> Iterator[Link]:
 
 def _without_scheme(line: str) -> Link | None:
     bare = _NO_SCHEME.match(line)
-    if not bare or _FILE_ENDINGS.fullmatch(bare["ending"]) or _START.search(line):
+    if not bare or not _HOST_ENDING.search(bare["host"]) or _START.search(line):
         return None
     start = bare.start("link")
     text = _extent(line, start, "", in_table=False)

@@ -150,7 +150,8 @@ class Inbox:
                 self._doubted.discard(path)
                 self._remarks.pop(path, None)
                 try:
-                    self._read[path] = (stamp, captures_of(self._vault.root / path, path))
+                    private = self._vault.privacy.is_private(path)
+                    self._read[path] = (stamp, captures_of(self._vault.root / path, path, private))
                 except NeedsOwner as failure:
                     self._read[path] = (stamp, InboxFile(problem=failure.message))
                 except FileNotFoundError:

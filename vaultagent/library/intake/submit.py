@@ -6,7 +6,7 @@ from contextlib import suppress
 from vaultagent.core.errors import NeedsOwner
 from vaultagent.library.captures.capture import Capture
 from vaultagent.library.intake.queue import Queue
-from vaultagent.library.notes import own_properties, your_note
+from vaultagent.library.notes import own_properties, same_page, your_note
 from vaultagent.library.notes.catalog import Catalog, first_id
 from vaultagent.library.views.view_files import ViewFiles
 from vaultagent.vault import names
@@ -38,7 +38,7 @@ class Intake:
         private = private or capture.private
         if entry := self._queue.find(capture.id):
             self._queue.resend(entry, capture, private)
-        elif capture.extras or (capture.url and capture.file) or not self._catalog.find(capture.id):
+        elif capture.extras or (capture.url and capture.file) or not self._is_known(capture.id):
             self._queue.add(capture, private)
             return
         self.put_words(capture.id, capture.words, private=private)
@@ -85,6 +85,11 @@ class Intake:
                 view_files.revise(
                     path, lambda now: properties.splice(now.text, moved), first_id(note), source_id
                 )
+
+    def _is_known(self, source_id: str) -> bool:
+        path = self._catalog.find(source_id)
+        note = self._vault.read(path) if path else None
+        return bool(path) and not (note and same_page.needs_checking(note, source_id))
 
     def is_private(self, source_id: str) -> bool:
         note = self._vault.read(path) if (path := self._catalog.find(source_id)) else None

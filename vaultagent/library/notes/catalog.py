@@ -58,6 +58,12 @@ class Catalog:
             path = self._path_of(source_ids)
         return path
 
+    def find_all(self, *source_ids: str) -> list[str]:
+        """As `find`, whose answer comes first."""
+        if not self.find(*source_ids):
+            return []
+        return [path for one in source_ids for path, _ in sorted(self._table.with_fact("id", one))]
+
     def made_from(self, file: str) -> str | None:
         """The note whose source is the file that is, or was last, at this path."""
         return self.find(digest(f"[[{file}]]"))

@@ -67,7 +67,7 @@ def _of_recording(note: Note, language: Language) -> list[Panel]:
 
 def dropped_file(note: Note) -> str:
     """A link to the note's dropped file. In the inbox it is a bare name, which survives a move."""
-    source = re.fullmatch(r"\[\[(.+)\]\]", note.get("source"))
+    source = re.fullmatch(r"\[\[(.+)\]\]", note.get("agent_file") or note.get("source"))
     if not source or not markdown.can_link(source[1]):
         return ""
     return source[1] if "/Processed/" in source[1] else source[1].rpartition("/")[2]

@@ -25,7 +25,11 @@ _FEWEST_WORDS = 3
 _SHORT_PAGE_WORDS = 120
 _WORDS_BESIDE_A_PLAYER = 120
 _WORDS_BESIDE_A_DECLARED_VIDEO = 300
-_FRONT_PAGES = (("", ""), ("/", ""))  # as a path and a query
+_FRONT_PAGE = re.compile(  # or that of a language or a section
+    r"(/(en|es|fr|de|pt|it|ca)([-_][a-z]{2})?)?(/(blog|news|noticias|home|inicio|portada))?"
+    r"(/(index|default)\.\w+)?/?",
+    re.IGNORECASE,
+)
 _SAVED_FROM = re.compile(r"(?:saved from url=\(\d+\)|SingleFile\s+url: )(\S+)")
 
 
@@ -65,7 +69,7 @@ def _document(declared: Declared, title: Title, content: Content) -> Document:
         "article",
         title=title.text,
         authors=(content.opened_by,) if content.opened_by else authors_of(declared, byline),
-        published=published_of(declared, byline),
+        published=published_of(declared, byline, content.opened_on),
         description=declared.first("og:description", "description", "twitter:description"),
         abstract=declared.first("citation_abstract"),
         content=content.markdown,
@@ -80,9 +84,14 @@ def _own_link(source: str, tree: Any) -> str:
     shared = tree.xpath("//meta[@property='og:url' or @name='og:url']/@content")
     links = (re.sub("^//", "https://", link.strip()) for link in (*canonical, *shared))
     # Some sites declare their front page on every page.
-    inner = (one for one in links if urls.is_web(one) and urlsplit(one)[2:4] not in _FRONT_PAGES)
+    inner = (one for one in links if urls.is_web(one) and not _is_front_page(one))
     link = next(chain(noted, inner), "")
     return urls.clean(link) if len(link) <= limits.URL_CHARACTERS and " " not in link else ""
+
+
+def _is_front_page(link: str) -> bool:
+    parts = urlsplit(urls.clean(link))
+    return not (parts.query or parts.fragment) and bool(_FRONT_PAGE.fullmatch(parts.path))
 
 
 def _all_text(tree: Any) -> str:

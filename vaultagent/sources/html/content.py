@@ -23,6 +23,7 @@ class Content:
     text: str  # the same as plain lines, by which a wall is recognised
     remarks: tuple[Message, ...] = ()  # what the page says that it has left out
     opened_by: str | None = None  # None unless the page is a thread; empty if no name is given
+    opened_on: str = ""  # the date of a thread's opening post, as the page writes it
 
 
 def content_of(tree: Any, base_url: str, title: str) -> Content:
@@ -38,7 +39,8 @@ def content_of(tree: Any, base_url: str, title: str) -> Content:
     likely = {line for line, chance in zip(page.lines, chances, strict=True) if chance > 0.5}
     if thread := threads.find(root, likely):
         root = thread_layout.lay_out(thread, root, base_url)
-        return Content(to_markdown(root), _text(root), unloaded.remarks_on(tree), thread.author)
+        remarks, date = unloaded.remarks_on(tree), thread_layout.opening_date(thread)
+        return Content(to_markdown(root), _text(root), remarks, thread.author, date)
     region.mark(page, chances)
     keep_elements(root)
     _drop_title(root, title)

@@ -17,6 +17,7 @@ _LEAVING = re.compile(
     r"|(?:saliendo|salir) de|abandona(?:r|ndo)|(?:enlace|sitio|p[aá]gina) extern|te llevará a",
     re.IGNORECASE,
 )
+_NOWHERE = re.compile(r"\s*(javascript:|mailto:|#|/?$)", re.IGNORECASE)  # as "go back" is
 _LONGEST_WAIT = 15  # seconds; a later refresh keeps a page fresh or ends a login
 _SHORT_SCRIPT = 1_500  # characters; a longer one is a program, which may go to many places
 _BARE_WORDS = 12
@@ -41,7 +42,8 @@ def target_of(tree: Any, url: str, text: str) -> str:
         return fallback
     if not is_leaving or not _LEAVING.search(text[:200]):
         return ""
-    onward = outward or tree.xpath("//a[not(ancestor::nav or ancestor::footer)]/@href")
+    own = tree.xpath("//a[not(ancestor::nav or ancestor::footer)]/@href")
+    onward = outward or [link for link in own if not _NOWHERE.match(link)]
     return str(onward[0]) if len(onward) == 1 and len(text.split()) <= 5 * _BARE_WORDS else ""
 
 

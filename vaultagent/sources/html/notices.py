@@ -35,6 +35,10 @@ _PATH = re.compile(
 _SAYS_NOTHING = re.compile(
     r"short|link|goto|redirect|share|moved|page|post|story|article|index|home|enlace|corto|pagina"
 )
+_SHORT_PATH = re.compile(
+    r"/(\w{,12}|([a-z]|go|to|ir|out|click|track|(short|link|share|redir|enlace)\w*)/.*)/?",
+    re.IGNORECASE,
+)
 _LONGEST_WORDS = 350
 _OPENING_CHARACTERS = 400
 _TELLING_WORDS = 2  # in an address, enough to say what its page is about
@@ -68,15 +72,42 @@ def is_notice(link: str, reached: str, found: Document) -> bool:
     )
 
 
+def may_stand_in(link: str, reached: str, found: Document) -> bool:
+    """Whether a link to a page of its own led to a short page that shows no sign of being it.
+
+    One such link may be an old address. Two that lead to the same page have met a notice.
+    """
+    asked, got = urlsplit(link), urlsplit(reached)
+    if len(found.content.split()) > _LONGEST_WORDS or found.authors:
+        return False
+    name = _last_name(asked.path)
+    if _SHORT_PATH.fullmatch(asked.path) or name in re.split(r"[/.]", unquote(got.path)):
+        return False
+    if name.isdecimal() and name in re.findall(r"\d+", got.path):
+        return False
+    if not urls.same_site(link, reached) and len(_telling_words(asked.path)) < _TELLING_WORDS:
+        return False  # as a newsletter's link, which counts the click
+    return not names_page(link, f"{found.title} {unquote(got.path)}")
+
+
+def names_page(link: str, title: str) -> bool:
+    """Whether most of the words at the end of an address are in a title."""
+    named, folded = _telling_words(urlsplit(link).path), _folded(title)
+    return sum(word in folded for word in named) * 2 > len(named)
+
+
+def _telling_words(path: str) -> list[str]:
+    named = re.findall(r"(?<![^-_])[a-z]{4,}(?![^-_])", _folded(_last_name(path)))
+    return [word for word in named if not _SAYS_NOTHING.fullmatch(word)]
+
+
 def _last_name(path: str) -> str:
     return unquote(path).rstrip("/").rpartition("/")[2].partition(".")[0]
 
 
 def _is_about_something_else(path: str, reached: str, text: str) -> bool:
     """Whether an address names its subject, and none of those words is where it led."""
-    named = re.findall(r"(?<![^-_])[a-z]{4,}(?![^-_])", _folded(_last_name(path)))
-    named = [word for word in named if not _SAYS_NOTHING.fullmatch(word)]
-    there = _folded(f"{unquote(reached)} {text}")
+    named, there = _telling_words(path), _folded(f"{unquote(reached)} {text}")
     return len(named) >= _TELLING_WORDS and not any(word in there for word in named)
 
 

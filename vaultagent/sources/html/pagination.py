@@ -26,10 +26,16 @@ _NOT_A_PAGE = re.compile(
 _LISTING_PATH = re.compile(
     r"/(tags?|etiquetas?|search|buscar|authors?|autor|categor(y|ies|[ií]as?))/[^/]+$"
     r"|/(collections|browse|shop|tienda|[\w-]+-category|categoria-[\w-]+)/|/topics?/[a-z-]+$"
+    r"|/(shop|tienda|store|products|productos|catalog|cat[aá]logo|work|portfolio)$"
     r"|/(blog|news|noticias|archives?|archivo|search|buscar|posts|articles)$"
 )
 _THREAD_PATH = re.compile(r"thread|topic|/t/|/d/|/hilos?/|/temas?/")
 _SEARCH_NAMES = {"q", "s", "query", "search", "tag", "category", "cat"}
+_PRICE = re.compile(r"[$€£¥] ?\d|\d ?(?:[$€£]|(?:EUR|USD|GBP|MXN)\b)")
+_PRICE_WORDS = 6  # in a line
+_MOST_TILES = 200
+_TILE_PIECES = 150
+_TILE_CHARACTERS = 500
 _MOST_LINKS = 5_000
 _TEASERS = 3
 _PROSE_WORDS = 12  # in a line
@@ -126,6 +132,9 @@ def is_listing(tree: Any, declared: Declared, text: str) -> bool:
     is_search = _SEARCH_NAMES & {name for name, _ in parse_qsl(query)}
     if declared.is_shop_or_list or is_front_page or is_search or _LISTING_PATH.search(path):
         return True
+    in_category = re.search(r"(?i)/(sub)?categor(y|ies|[ií]as?)/", path)
+    if (in_category and not tree.xpath("//article//h1")) or _sells_many(tree, text):
+        return True
     content = key_of(text)
     headlines = tree.xpath(
         "//*[self::h2 or self::h3 or self::h4][(.//a | ancestor::a)[not(contains(@href, '#'))]]"
@@ -141,6 +150,31 @@ def is_listing(tree: Any, declared: Declared, text: str) -> bool:
         return False
     sentences = (line for line in text.split("\n") if _is_prose(line))
     return sum(map(len, sentences)) * 2 < len(text)
+
+
+def _sells_many(tree: Any, text: str) -> bool:
+    """Whether the page is a shop's shelf, with prices on short lines or in tiles of goods."""
+    if tree.xpath("//article//h1"):
+        return False
+    lines = text.split("\n")
+    prices = [one for one in lines if len(one.split()) <= _PRICE_WORDS and _PRICE.search(one)]
+    if len(prices) > _TEASERS:
+        return True
+    pictured = islice(tree.xpath("//a[@href][.//img][not(ancestor::aside)]"), _MOST_TILES)
+    tiles = {_tile_of(link) for link in pictured} - {None}
+    return len(tiles) > _TEASERS
+
+
+def _tile_of(link: Any) -> Any:
+    """The small box around a linked picture that also holds a price."""
+    for box in (link, *islice(link.iterancestors(), 3)):
+        pieces = list(islice(box.itertext(), _TILE_PIECES))
+        words = " ".join(" ".join(pieces).split())
+        if len(pieces) == _TILE_PIECES or len(words) > _TILE_CHARACTERS:
+            break
+        if _PRICE.search(words):
+            return box
+    return None
 
 
 def _is_prose(line: str) -> bool:

@@ -77,6 +77,8 @@ class Declared:
         names = [name for node in bodies for name in texts_in(node.get("name"))]
         names += self.all("og:site_name", "application-name")
         homes = tree.xpath("(//header//a[@href='/' or @rel='home'])[1]")
+        front = urls.joined(self.url, "/")
+        homes += tree.xpath("(//h1/a[@href=$front])[position() < 3]", front=front)
         names += [link.text_content() for link in homes]
         host = urls.host_of(self.url).removeprefix("www.")
         names += [host, *host.split(".")[:-1][-2:]]

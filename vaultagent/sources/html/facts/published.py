@@ -51,10 +51,12 @@ _WORDS_BESIDE_A_DATE = 8
 _FIRST_YEAR = 1800  # an earlier one stands for an empty field, as does the start of 1970
 
 
-def published_of(declared: Declared, byline: list[BylinePart]) -> str:
+def published_of(declared: Declared, byline: list[BylinePart], opened_on: str = "") -> str:
+    """`opened_on` is the date of a thread's first post."""
     if declared.is_shop_or_list:
         return ""
-    return next(filter(None, _claims(declared, byline)), "")
+    claimed = next(filter(None, _claims(declared, byline)), "")
+    return claimed or _day_in(opened_on, declared.language)[0]
 
 
 def _claims(declared: Declared, byline: list[BylinePart]) -> Iterator[str]:

@@ -29,10 +29,19 @@ def lay_out(thread: Thread, page: Block, base_url: str) -> Block:
         leaf.kept = leaf in thread.opening
     keep_elements(page)
     if thread.opening and thread.opener is not None:
-        date = authors.date_in(list(thread.opener.getparent().iter()))
+        date = opening_date(thread)
         root.children.append(_kept_whole(blocks_of(_byline(thread.author, date), base_url)))
     root.children += [page, _laid_out(thread.posts, base_url)]
     return root
+
+
+def opening_date(thread: Thread) -> str:
+    """The date of the opening post, as the page writes it. That of a reply is not the thread's."""
+    if thread.opening:
+        opener = thread.opener
+        return "" if opener is None else authors.date_in(list(opener.getparent().iter()))
+    holding = Counter(element for post in thread.posts for element in lineage(post.body))
+    return _date(thread.posts[0], holding) if thread.author else ""
 
 
 def _laid_out(posts: list[Post], base_url: str) -> Block:

@@ -7,7 +7,7 @@ from itertools import accumulate, takewhile
 
 from vaultagent.brain.summary.interface import Material, Part
 from vaultagent.library.notes import side_matter
-from vaultagent.library.notes.text_blocks import Block, blocks_of
+from vaultagent.library.notes.text_blocks import TextBlock, blocks_of
 from vaultagent.text import boilerplate, formulas
 from vaultagent.text.sentences import sentences
 from vaultagent.vault.markup.syntax import MATH
@@ -37,7 +37,7 @@ def material_of(title: str, content: str, abstract: str = "") -> Material:
     return Material(title, (part,), abstract=" ".join(abstract.split()))
 
 
-def main_blocks(content: str) -> list[Block]:
+def main_blocks(content: str) -> list[TextBlock]:
     blocks = blocks_of(content)
     is_pdf = any(block.role == "page" for block in blocks)  # its quotes are notes and affiliations
     kept = [one for one in _outside_side_matter(blocks) if not (is_pdf and one.quoted)]
@@ -48,7 +48,7 @@ def main_blocks(content: str) -> list[Block]:
     return [one for one in kept if one not in authors]
 
 
-def part_of(blocks: Sequence[Block]) -> Part:
+def part_of(blocks: Sequence[TextBlock]) -> Part:
     worded = [block for block in blocks if block.text]
     prose = [block for block in worded if block.role == "prose"]
     # Quotations are other people's words, unless the text is mostly made of them, as a thread is.
@@ -65,7 +65,7 @@ def part_of(blocks: Sequence[Block]) -> Part:
     return Part(tuple(block.text for block in worded), asides=asides)
 
 
-def _with_unpunctuated_prose(blocks: Sequence[Block]) -> Sequence[Block]:
+def _with_unpunctuated_prose(blocks: Sequence[TextBlock]) -> Sequence[TextBlock]:
     """In a jotting or a pasted transcript, lines with no full stop are the text, and no labels."""
     labels = (one for one in blocks if one.role == "label" and not one.level)
     lines = [one for one in labels if one.text and not _LINK_OR_FORMULA.fullmatch(one.source)]
@@ -84,7 +84,7 @@ def _runs_on(line: str) -> bool:
     return len(line.encode()) >= _SHORTEST_SPOKEN_LINE and 4 * names < len(words)
 
 
-def _outside_side_matter(blocks: Sequence[Block]) -> Iterator[Block]:
+def _outside_side_matter(blocks: Sequence[TextBlock]) -> Iterator[TextBlock]:
     """A section such as "References" runs to the next heading of its rank, or the next post."""
     read = list(accumulate(len(block.text) for block in blocks))
     own = (at for at, block in enumerate(blocks) if _heads_own_section(block))
@@ -103,7 +103,9 @@ def _outside_side_matter(blocks: Sequence[Block]) -> Iterator[Block]:
             yield block
 
 
-def _skipped_level(heading: Block, following: Sequence[Block], late: bool, last: bool) -> int:
+def _skipped_level(
+    heading: TextBlock, following: Sequence[TextBlock], late: bool, last: bool
+) -> int:
     """The level of heading that ends a section of side matter, or 0 if this is none."""
     if not side_matter.names_side_matter(heading.text, near_the_end=late and last):
         return 0
@@ -116,15 +118,15 @@ def _skipped_level(heading: Block, following: Sequence[Block], late: bool, last:
     return heading.level
 
 
-def _heads_own_section(block: Block) -> bool:
+def _heads_own_section(block: TextBlock) -> bool:
     return bool(block.level) and not side_matter.names_side_matter(block.text, near_the_end=True)
 
 
-def _is_paragraph(block: Block) -> bool:
+def _is_paragraph(block: TextBlock) -> bool:
     return block.role == "prose" and not block.listed
 
 
-def _is_side_matter(block: Block) -> bool:
+def _is_side_matter(block: TextBlock) -> bool:
     if block.role in ("heading", "row", "page"):
         return False
     if boilerplate.is_reference(block.text) or side_matter.opens_side_matter(block.text):
@@ -135,7 +137,7 @@ def _is_side_matter(block: Block) -> bool:
     return 2 * sum(map(boilerplate.is_notice, said)) > len(said)
 
 
-def _abstract_in(blocks: Sequence[Block]) -> str:
+def _abstract_in(blocks: Sequence[TextBlock]) -> str:
     before = 0
     for at, block in enumerate(blocks):
         bold = bool(re.match(r"\*\*\w+\*\*", block.source))
@@ -151,11 +153,11 @@ def _abstract_in(blocks: Sequence[Block]) -> str:
     return ""
 
 
-def _abstract_from(blocks: Sequence[Block], label: Block) -> str:
+def _abstract_from(blocks: Sequence[TextBlock], label: TextBlock) -> str:
     """The whole section under a heading. Where no heading ends it, its first paragraph and those
     that carry on from it with "Methods", "Results" and so on."""
 
-    def is_inside(block: Block) -> bool:
+    def is_inside(block: TextBlock) -> bool:
         return block.role != "heading" or block.level > label.level > 0
 
     section = list(takewhile(is_inside, blocks))

@@ -38,7 +38,7 @@ _BELOW_HEADINGS = 7  # the level of a line that only looks like a heading
 
 
 @dataclass(frozen=True)
-class Block:
+class TextBlock:
     role: Role
     text: str  # plain words; a formula that has no plain form stays as TeX between dollar signs
     source: str = ""  # Markdown
@@ -47,12 +47,12 @@ class Block:
     quoted: bool = False
 
 
-def blocks_of(content: str) -> list[Block]:
+def blocks_of(content: str) -> list[TextBlock]:
     """Every block in order, but for code and footnotes."""
-    found: list[Block] = []
+    found: list[TextBlock] = []
     for block in _as_written(content):
         if _PAGE.fullmatch(block.source):
-            found.append(Block("page", "", block.source))
+            found.append(TextBlock("page", "", block.source))
             continue
         text = plain(block.source)
         block = replace(block, text=f"| {text}" if block.role == "row" else text)
@@ -76,7 +76,7 @@ def plain(line: str) -> str:
     return " ".join(_CITATION_MARK.sub("", line).split())
 
 
-def _as_written(content: str) -> Iterator[Block]:
+def _as_written(content: str) -> Iterator[TextBlock]:
     within: list[Token] = []
     cells: list[str] = []
     in_callout = False
@@ -93,24 +93,24 @@ def _as_written(content: str) -> Iterator[Block]:
             continue
         source = token.content
         if token.type == "math_block":
-            yield Block("label", "", f"$${source}$$")
+            yield TextBlock("label", "", f"$${source}$$")
         elif token.type == "tr_close":
-            yield Block("row", "", " | ".join(cells))
+            yield TextBlock("row", "", " | ".join(cells))
             cells = []
         elif "tr_open" in around:
             cells.append(source)
         elif "heading_open" in around:
-            yield Block("heading", "", source, int(within[-1].tag[1]))
+            yield TextBlock("heading", "", source, int(within[-1].tag[1]))
         elif "callout_title_open" in around:
             in_callout = True
             is_abstract = within[-1].markup.lower().startswith("[!abstract]")
-            yield Block("label", "", source or ("Abstract" if is_abstract else ""))
+            yield TextBlock("label", "", source or ("Abstract" if is_abstract else ""))
         else:
             quoted = "blockquote_open" in around and not in_callout
-            yield Block("prose", "", source, listed="list_item_open" in around, quoted=quoted)
+            yield TextBlock("prose", "", source, listed="list_item_open" in around, quoted=quoted)
 
 
-def _with_role(block: Block, before: Block | None) -> Block:
+def _with_role(block: TextBlock, before: TextBlock | None) -> TextBlock:
     source, text = block.source, block.text
     if not text:
         return replace(block, role="picture" if _PICTURE.search(source) else "label")
@@ -130,7 +130,7 @@ def _with_role(block: Block, before: Block | None) -> Block:
     return block
 
 
-def _is_under_a_picture(block: Block, before: Block | None) -> bool:
+def _is_under_a_picture(block: TextBlock, before: TextBlock | None) -> bool:
     if _PICTURE.search(block.source[:1000]) and _ITALIC.fullmatch(block.source.split("\n")[-1]):
         return True
     if not before or before.role != "picture":

@@ -11,7 +11,7 @@ from vaultagent.core.source_kinds import source_kind
 from vaultagent.core.wording import Language, say
 from vaultagent.engines.speech.types import Cue
 from vaultagent.library.notes import headings, main_text
-from vaultagent.library.notes.text_blocks import Block
+from vaultagent.library.notes.text_blocks import TextBlock
 from vaultagent.library.recordings import chapters, segmentation, transcript
 from vaultagent.library.recordings.chapters import Chapter, KeyFrame
 from vaultagent.vault.markup import markdown
@@ -104,7 +104,7 @@ def _of_text(note: Note, language: Language) -> list[Panel]:
     return panels
 
 
-def _section_titles(blocks: Sequence[Block]) -> dict[int, str]:
+def _section_titles(blocks: Sequence[TextBlock]) -> dict[int, str]:
     """The headings of a text's main sections by their place, if a canvas has room for them."""
     found = {at: block for at, block in enumerate(blocks) if block.role == "heading"}
     for level in sorted({block.level for block in found.values()}):
@@ -114,14 +114,14 @@ def _section_titles(blocks: Sequence[Block]) -> dict[int, str]:
     return {}
 
 
-def _has_a_panel(blocks: Sequence[Block], titled: bool) -> bool:
+def _has_a_panel(blocks: Sequence[TextBlock], titled: bool) -> bool:
     """A byline above the first heading is no section, and nor is a heading with nothing below."""
     if titled:
         return any(block.text for block in blocks[1:])
     return any(block.role in ("prose", "row") or block.listed for block in blocks)
 
 
-def _by_topic(blocks: Sequence[Block], sizes: Sequence[int]) -> list[int]:
+def _by_topic(blocks: Sequence[TextBlock], sizes: Sequence[int]) -> list[int]:
     if not blocks:
         return []
     times = [total / _CHARACTERS_PER_SECOND for total in accumulate(sizes, initial=0)]
@@ -129,7 +129,7 @@ def _by_topic(blocks: Sequence[Block], sizes: Sequence[int]) -> list[int]:
     return [times.index(start) for start in segmentation.chapter_starts(cues, times[-1])]
 
 
-def _passage(note: Note, blocks: Sequence[Block], start: int, language: Language) -> str:
+def _passage(note: Note, blocks: Sequence[TextBlock], start: int, language: Language) -> str:
     """A link to that page of a PDF, or else to the heading above."""
     above = blocks[start::-1]
     if page := next((block.source for block in above if block.role == "page"), ""):

@@ -8,7 +8,7 @@ from itertools import groupby
 
 from vaultagent.core.wording import Language, say
 from vaultagent.library.notes import headings, main_text
-from vaultagent.library.notes.text_blocks import Block
+from vaultagent.library.notes.text_blocks import TextBlock
 from vaultagent.library.recordings import chapters, transcript
 from vaultagent.library.recordings.chapters import Chapter, KeyFrame
 from vaultagent.library.recordings.transcript import Paragraph
@@ -53,7 +53,7 @@ def render(note: Note, read_jpeg: ReadJpeg, language: Language) -> str:
     return "\n".join(lines)
 
 
-def _text(blocks: Sequence[Block], language: Language) -> str:
+def _text(blocks: Sequence[TextBlock], language: Language) -> str:
     """An article or a paper."""
     html = []
     for around, run in groupby((block for block in blocks if block.text), _container):
@@ -68,13 +68,13 @@ def _without_tex(text: str, language: Language) -> str:
     return MATH.sub(lambda formula: name if "\\" in formula[0] else formula[0], text)
 
 
-def _container(block: Block) -> str:
+def _container(block: TextBlock) -> str:
     if block.role == "row":
         return "table"
     return "ul" if block.listed else "blockquote" if block.quoted else ""
 
 
-def _element(block: Block, text: str) -> str:
+def _element(block: TextBlock, text: str) -> str:
     if block.role == "row":
         cells = "".join(f"<td>{escape(cell.strip())}</td>" for cell in text.split("|")[1:])
         return f"<tr>{cells}</tr>"

@@ -156,3 +156,19 @@ def test_the_title_over_the_second_of_two_pages_is_left_out(tmp_path):
 def test_a_stamp_over_the_title_is_not_the_title(tmp_path, stamp):
     page = text(60, 60, stamp, 30) + text(60, 120, "Thin Corners", 18) + paragraph(60, 160, ICE)
     assert read(tmp_path, pdf(page)).title == "Thin Corners"
+
+
+def test_small_text_on_a_slant_is_kept_and_a_watermark_is_not(tmp_path):
+    slant = ".7 .7 -.7 .7"
+    watermark = text(200, 500, "DRAFT", 60, turn=slant)
+    headings = text(60, 200, "Wet days", turn=slant) + text(120, 200, "Frost", turn=slant)
+    page = paragraph(60, 100, ICE) + watermark + headings
+    assert blocks(read(tmp_path, pdf(page))) == [ICE, "Wet days Frost"]
+    assert blocks(read(tmp_path, pdf(page, page))) == [ICE, ICE]
+
+
+def test_the_only_chapter_is_not_the_title(tmp_path):
+    page = text(60, 80, "1 Ponds", 20, "bold") + paragraph(60, 110, ICE)
+    page += text(60, 190, "1.1 Ice", 14, "bold") + paragraph(60, 215, ICE)
+    document = read(tmp_path, pdf(page))
+    assert (document.title, blocks(document)[0]) == ("", "# 1 Ponds")

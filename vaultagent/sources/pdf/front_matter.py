@@ -100,8 +100,16 @@ def title_block(blocks: Sequence[PdfBlock], stated: str, body: BodyText) -> PdfB
     if is_like_a_section(largest, blocks):
         is_first = largest is blocks[0] and not stated_title(stated)
         return largest if is_first and not outline.is_section_name(largest.text) else None
-    is_plain_heading = largest.face.size < 1.5 * body.face.size and _starts_section(largest.text)
+    is_plain_heading = _starts_section(largest.text) and (
+        largest.face.size < 1.5 * body.face.size or _is_first_of_numbered(largest, blocks)
+    )
     return None if outline.is_usual_name(largest.text) or is_plain_heading else largest
+
+
+def _is_first_of_numbered(heading: PdfBlock, blocks: Sequence[PdfBlock]) -> bool:
+    return heading.text.startswith(("1 ", "1. ")) and any(
+        block.kind == "heading" and block.text.startswith("1.1") for block in blocks
+    )
 
 
 def is_like_a_section(title: PdfBlock, blocks: Sequence[PdfBlock]) -> bool:

@@ -1,5 +1,6 @@
 """The steps from the pieces of text on each page to a Document."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -8,7 +9,7 @@ from vaultagent.sources.document import Document
 from vaultagent.sources.pdf import flow, front_matter, outline, right_to_left, to_markdown
 from vaultagent.sources.pdf.blocks import PdfBlock, blocks_of, without_axes
 from vaultagent.sources.pdf.columns import columns_of
-from vaultagent.sources.pdf.lines import BodyText, PdfPage, body_text
+from vaultagent.sources.pdf.lines import BodyText, PdfLine, PdfPage, body_text
 from vaultagent.sources.pdf.margins import without_margins
 from vaultagent.sources.pdf.spelling import Vocabulary
 
@@ -65,7 +66,10 @@ def document_of(report: Report, sheets: Sequence[PdfPage], stated: Stated) -> Do
 
 def _sideways(sheets: Sequence[PdfPage], body: BodyText) -> Iterator[PdfBlock]:
     """A turned table, or the upright headings of narrow columns. They follow their page's text."""
+    repeats = Counter(sheet.slanted for sheet in sheets)
     for page, sheet in enumerate(sheets):
-        for pieces in sheet.sideways:
+        is_kept = sheet.slanted and repeats[sheet.slanted] == 1  # a watermark is on every page
+        slanted = [PdfLine(sheet.slanted, 0, 1, 0, body.face, 0)] if is_kept else []
+        for pieces in (*sheet.sideways, slanted):
             for rows in columns_of(pieces):
                 yield from blocks_of(rows, page, body)

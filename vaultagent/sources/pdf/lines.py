@@ -67,6 +67,7 @@ class PdfPage:
     pieces: Sequence[PdfLine]
     stamp: str = ""  # what is printed sideways, such as arXiv's line in the margin
     sideways: Sequence[Sequence[PdfLine]] = ()  # the pieces within the page in each other direction
+    slanted: str = ""  # small text at any other angle, such as the headings of narrow columns
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,7 @@ _WIDE_GAP = 0.8  # of the font's size: more than a space, and less than a gutter
 _SPACE, _WORD_SPACE = 0.15, 0.21
 _RIM = 0.07  # of the page, where sideways text is a stamp
 _ROWS_NEAR = 12  # times the font's size
+_WATERMARK = 20  # points
 _MOST_SHAPES = 1000  # that are looked at on a page
 _FIXED_PITCH, _ITALIC, _FORCE_BOLD = 1, 1 << 6, 1 << 18  # flags of a font descriptor
 _BOLD_NAME = re.compile(r"(?i:bold|black|heavy|demi|-medi(?!um))|BX|CMB\d|[TO]BI?$|[-.]Bd?$")
@@ -98,7 +99,7 @@ class _Glyph:
 
 
 def read(page: Any) -> PdfPage:
-    """Text on a slant, as a watermark is, and stamps along the page's rim are not laid out."""
+    """Large text on a slant is a watermark, and sideways text along the page's rim a stamp."""
     text_page = page.get_textpage()
     glyphs = list(_glyphs(text_page, page.get_bbox()))
     text_page.close()
@@ -114,7 +115,15 @@ def read(page: Any) -> PdfPage:
         side = Turned(turned.box, quarters).height
         within = (one for one in glyphs if _RIM * side < one.baseline < (1 - _RIM) * side)
         sideways.append(_pieces([one for one in within if one.quarters == quarters], Rules()))
-    return PdfPage(height, found, stamp, sideways)
+    return PdfPage(height, found, stamp, sideways, _slanted(glyphs))
+
+
+def _slanted(glyphs: Sequence[_Glyph]) -> str:
+    small = [one for one in glyphs if one.quarters is None and one.face.size < _WATERMARK]
+    for last, glyph in pairwise(small):
+        step = math.dist((last.left, last.baseline), (glyph.left, glyph.baseline))
+        glyph.after_space |= glyph.after_break and step > 1.2 * glyph.face.size
+    return _text(small, 0, 0)
 
 
 def _pieces(glyphs: Sequence[_Glyph], rules: Rules) -> list[PdfLine]:

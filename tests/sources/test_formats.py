@@ -33,7 +33,6 @@ SAMPLES = [
         Document(
             "pdf",
             title="Soil report",
-            published="2024-05-06",
             pages=("Clay holds water.", "Sand does not."),
             original=FOLDER / "report.pdf",
         ),

@@ -67,3 +67,15 @@ def test_a_way_back_does_not_hide_where_a_leaving_page_leads():
     links = '<a href="/out/7">Continuar</a> <a href="javascript:history.back()">Volver</a>'
     found = page(f"<body><h1>Vas a salir de Foro</h1><p>No respondemos de otras webs.</p>{links}")
     assert found.forwards_to == "https://pond.test/out/7"
+
+
+def test_a_saved_pages_relative_links_lead_to_its_site():
+    head = '<title>Ice</title><link rel="canonical" href="https://pond.test/winter/ice">'
+    more = (
+        '<p>The rules of the pond are on <a href="../rules">the board by the gate</a> as well.</p>'
+        '<p><img src="gate.jpg" alt="The gate"><img src="./Ice_files/mill.jpg" alt="A mill"></p>'
+    )
+    html = f"{head}<article><h1>Ice</h1>{TEXT}{more}<p>That is all for this year.</p></article>"
+    content = page_in(html, Origin()).article.content
+    assert "(https://pond.test/rules)" in content and "pond.test/winter/gate.jpg" in content
+    assert "Ice_files" not in content

@@ -30,14 +30,17 @@ _FRONT_PAGE = re.compile(  # or that of a language or a section
     r"(/(index|default)\.\w+)?/?",
     re.IGNORECASE,
 )
+_SAVED_BESIDE = re.compile(r"(\./)?[^/]+_(files|archivos|ficheros)/")
 _SAVED_FROM = re.compile(r"(?:saved from url=\(\d+\)|SingleFile\s+url: )(\S+)")
 
 
 def extract(tree: Any, source: str, url: str, is_player: Callable[[str], bool]) -> Page:
     """`tree` is `source` as `parse` gave it. `is_player` knows the address of an embedded video."""
     base = next(iter(tree.xpath("//base/@href")), "")
-    base_url = urls.joined(url, base)
     saved_from = "" if url else _own_link(source, tree)
+    base_url = urls.joined(url or saved_from, base)
+    if saved_from:
+        _drop_local_addresses(tree)
     declared = Declared(tree, url or saved_from)
     title = title_of(tree, declared)
     content = content_of(tree, base_url, title.text)
@@ -56,7 +59,7 @@ def extract(tree: Any, source: str, url: str, is_player: Callable[[str], bool]) 
     article = replace(_document(declared, title, content), saved_from=saved_from)
     if paywall.is_stub(tree, declared, text):
         article = replace(article, remarks=(Message("remark.paywall"), *article.remarks))
-    onward = pagination.next_page(tree, declared, urls.joined(declared.url, base))
+    onward = pagination.next_page(tree, declared, base_url)
     if onward and content.opened_by is None and pagination.is_listing(tree, declared, text):
         onward = None
     return Page(article, mainly_media=media, next_page=onward)
@@ -87,6 +90,14 @@ def _own_link(source: str, tree: Any) -> str:
     inner = (one for one in links if urls.is_web(one) and not _is_front_page(one))
     link = next(chain(noted, inner), "")
     return urls.clean(link) if len(link) <= limits.URL_CHARACTERS and " " not in link else ""
+
+
+def _drop_local_addresses(tree: Any) -> None:
+    """A browser points pictures at its copies beside the saved page, which the site lacks."""
+    for element in tree.xpath("//*[@src or @srcset]"):
+        for name in ("src", "srcset"):
+            if _SAVED_BESIDE.match(element.get(name, "")):
+                del element.attrib[name]
 
 
 def _is_front_page(link: str) -> bool:

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
+from urllib.parse import urlsplit
 
 from vaultagent.sources.html.facts.declared import Declared, key_of, texts_in
 from vaultagent.web import urls
@@ -102,7 +103,8 @@ def _doubt(heading: Any) -> float:
 def _without_site(title: str, declared: Declared) -> str:
     host = urls.host_of(declared.url).removeprefix("www.")
     opening, colon, rest = title.partition(": ")
-    if colon and len(rest.split()) > 1 and declared.is_site(opening):
+    is_inner_page = bool(urlsplit(declared.url).path.strip("/"))  # a front page is about the site
+    if colon and is_inner_page and len(rest.split()) > 1 and declared.is_site(opening):
         title = rest
     elif host and title.lower().startswith(f"{host} "):
         title = title.split(" ", 1)[1].lstrip("-–—|·: ")

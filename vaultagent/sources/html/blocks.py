@@ -148,6 +148,8 @@ class _Builder:
         self._text(element.text, block, style)
         for child in element:
             if _is_seen(child):
+                if not style.code and _stands_apart(child):
+                    self._text(" ", block, style)
                 self._element(child, block, style)
             self._text(child.tail, block, style)
 
@@ -241,6 +243,23 @@ class _Builder:
         if "{" in url:  # a template that a script was to fill in
             return ""
         return url if url.lower().startswith(("http://", "https://")) else ""
+
+
+def _stands_apart(element: Any) -> bool:
+    """Whether a style sheet must have set this apart from the element that it touches.
+
+    A name and its type, or a row of links, have no space between them in the page's source. In a
+    paragraph, though, an editor may have cut one word into several spans.
+    """
+    before = element.getprevious()
+    if before is None or before.tail or not {before.tag, element.tag} <= {"a", "span"}:
+        return False
+    if before.tag == element.tag == "a":
+        return bool(before.get("href") != element.get("href"))
+    if dom.is_inside(element, "p") or before.get("class") == element.get("class"):
+        return False
+    joint = before.text_content()[-2:] + element.text_content()[:2]
+    return len(joint) == 4 and joint.isalpha()
 
 
 def _is_seen(element: Any) -> bool:

@@ -28,10 +28,10 @@ class Content:
 
 def content_of(tree: Any, base_url: str, title: str) -> Content:
     page, extracted = outline_of(tree, base_url)
-    if sum(map(len, extracted)) < _LONGEST_NOTICE:
-        lines = _trafilatura_lines(tree, favor_precision=False)
-        if _is_elsewhere(lines, page):
-            return Content("\n\n".join(map(markdown.literal, lines)), "\n".join(lines))
+    is_short = sum(map(len, extracted)) < _LONGEST_NOTICE
+    lines = _trafilatura_lines(tree, favor_precision=False) if is_short else extracted
+    if _is_elsewhere(lines, page):
+        return Content("\n\n".join(map(markdown.literal, lines)), "\n".join(lines))
     root = page.blocks[0]
     if not page.lines:
         return Content("", "")
@@ -49,13 +49,19 @@ def content_of(tree: Any, base_url: str, title: str) -> Content:
 
 def outline_of(tree: Any, base_url: str) -> tuple[Outline, list[str]]:
     """The page's lines, and the lines that trafilatura takes for its article."""
-    _show_noscript(tree)
+    _show_what_holds_the_page(tree)
     return Outline(blocks_of(tree, base_url)), _trafilatura_lines(tree)
 
 
-def _show_noscript(tree: Any) -> None:
-    """Forums such as Discourse give their text only to readers that run no scripts."""
-    sizes = {one: size for one in tree.iter("noscript") if (size := _size(one)) > _LONGEST_NOTICE}
+def _show_what_holds_the_page(tree: Any) -> None:
+    """An element that is usually left out is kept if most of the text is in it.
+
+    Forums such as Discourse give their text only to readers that run no scripts. And a button or a
+    menu that was never closed takes in the rest of the page.
+    """
+    unclosed = tree.xpath("//*[self::h1 or self::main]/ancestor::*[self::button or self::nav]")
+    holders = (*tree.iter("noscript"), *unclosed)
+    sizes = {one: size for one in holders if (size := _size(one)) > _LONGEST_NOTICE}
     whole = _size(tree) if sizes else 0
     for element, size in sizes.items():
         if size * 2 > whole:

@@ -12,6 +12,7 @@ from vaultagent.sources.html.selection.outline import HEADINGS, Numbers, Outline
 
 _SENTENCE = 40  # characters
 _LITTLE_FURNITURE = 1200  # characters
+_SLIDE_WORDS = 5
 _FEW_BLOCKS = 50
 _PICTURE_WRAPPERS = 3  # before the text begins, a picture in more of them is a slide or a banner
 _POSSIBLE = 0.15  # the least chance at which a line is kept for the sake of its neighbours
@@ -153,13 +154,22 @@ def _drop_copies(page: Outline) -> Numbers:
     first_at: dict[str, int] = {}
     copies = np.zeros(len(page.lines), dtype=bool)
     for at, line in enumerate(page.lines):
-        if line.kept and _is_sentence(line) and page.sizes[at] > 2 * _SENTENCE:
+        if at and _is_next_slide(page.lines[at - 1], line):
+            copies[at], line.kept = True, False
+        elif line.kept and _is_sentence(line) and page.sizes[at] > 2 * _SENTENCE:
             first = first_at.setdefault(page.texts[at], at)
             bodies = {_body_of(line), _body_of(page.lines[first])}
             is_laid_out = len(bodies) > 1 and all(body.tag == "div" for body in bodies)
             copies[at] = is_laid_out and page.template[at] != page.template[first]
             line.kept = not copies[at]
     return copies
+
+
+def _is_next_slide(before: Line | Code, line: Line | Code) -> bool:
+    """A carousel repeats its words on each slide, each in a block of its own."""
+    if line.text != before.text or len(line.text.split()) < _SLIDE_WORDS:
+        return False
+    return _body_of(line) is not _body_of(before) and _body_of(line).tag == "div"
 
 
 def _add_what_stands_inside(page: Outline, barred: set[Leaf]) -> None:

@@ -45,6 +45,7 @@ def function_of(command: str) -> Callable[..., None]:
     module = import_module(f"vaultagent.app.{COMMANDS[command]}")
     gc.freeze()
     gc.enable()
+    gc.set_threshold(20_000)  # a note is parsed into many small objects, and few are garbage
     return cast(Callable[..., None], getattr(module, command.replace("-", "_")))
 
 

@@ -4,6 +4,7 @@ Heavy libraries then never load in the resident, their memory returns to the sys
 or a crash in one costs a single job.
 """
 
+import gc
 import os
 import pickle
 import queue
@@ -171,6 +172,7 @@ def cores() -> int:
 
 def serve() -> None:
     """The child's main loop: run each call that the parent sends."""
+    gc.set_threshold(50_000)  # a page is many small objects, which all live until it is done
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever a library prints must not reach the pipe
     calls: queue.SimpleQueue[Any] = queue.SimpleQueue()

@@ -54,6 +54,9 @@ _NOT_WORDS = [
         (r"[🖼\u200b\ufeff\x00]|%%", ""),
     )
 ]
+_MAY_BE_MARKUP = re.compile(
+    r"[\[\]`$\\*=~<&^%🖼\u200b\ufeff\x00\ud821-\ud87e]|^\s*+[-+>#\d]", re.MULTILINE
+)
 _ENTITY = re.compile(r"&#?\w{1,30};")
 _LONG_RUN = re.compile(r"([!-~]{80})[!-~]+")
 
@@ -95,6 +98,8 @@ def without_markup(text: str) -> str:
 
     A sign that is no mark stays, as in `12*34`.
     """
+    if not _MAY_BE_MARKUP.search(text):
+        return " ".join(text.split())
     text = _FENCED.sub(lambda fence: fence["code"].translate(_SHELTER), text)
     text = "\n".join(map(_with_code_sheltered, text.split("\n")))
     text = MATH.sub(lambda math: math[0].translate(_SHELTER), text)

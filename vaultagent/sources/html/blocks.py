@@ -14,6 +14,7 @@ _UNSEEN = """
 """
 _UNSEEN_TAGS = frozenset(_UNSEEN.split())
 _EMPHASIS = {"b": "**", "strong": "**", "i": "*", "em": "*"}
+_PLAIN_ADDRESS = re.compile(r"https?://[\w.-]+(/[\w-][\w.-]*)*/?")  # joining would not change it
 _PICTURE_FILE = re.compile(r"\.(jpe?g|png|gif|webp|avif|svg)", re.IGNORECASE)
 
 
@@ -237,7 +238,8 @@ class _Builder:
 
     def _absolute(self, reference: str) -> str:
         try:
-            url = urljoin(self._base_url, reference) if reference else ""
+            is_whole = not reference or _PLAIN_ADDRESS.fullmatch(reference)
+            url = reference if is_whole else urljoin(self._base_url, reference)
         except ValueError:
             return ""
         if "{" in url:  # a template that a script was to fill in

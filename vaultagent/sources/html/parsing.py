@@ -36,6 +36,8 @@ def parse(source: str) -> Any:
     data = _CONTROL_REFERENCE.sub(b"", source.encode(errors="replace").translate(None, _CONTROLS))
     data = data.replace("\ufffe".encode(), b"").replace("\uffff".encode(), b"")
     parser = html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
+    # The default lookup calls Python for each element, only to give forms classes of their own.
+    parser.set_element_class_lookup(etree.ElementDefaultClassLookup(html.HtmlElement))
     try:
         tree = html.document_fromstring(data, parser)
     except etree.ParserError:

@@ -13,6 +13,7 @@ from vaultagent.vault.markup import plain_words, syntax
 
 _ACTIVE = re.compile(
     r"""
+    (?=[\\`*\[\]_~=%\#&^:]) (?:             # most characters are passed over at once
       [\\`*\[\]]
     | (?<![^\W_])_ | _(?![^\W_])            # snake_case is not emphasis
     | ~(?=~) | (?<=~)~ | =(?==) | (?<==)=   # strikethrough, highlight
@@ -22,6 +23,7 @@ _ACTIVE = re.compile(
     | \^(?=[\w-]+\s*$)                      # block id
     | (?<=:):(?=\s)                         # Dataview's inline field
     | (?<=\w)(?<!http)(?<!https):(?=//)     # a bare link that opens an application
+    )
     """,
     re.VERBOSE,
 )

@@ -50,7 +50,7 @@ def trouble_with(config: Config) -> Message | None:
     """A server is asked for its list of models. One that has no such list may still work."""
     if config.brain == "cli":
         name = program.command_in(config)[0]
-        found = shutil.which(Path(name).expanduser())
+        found = shutil.which(str(Path(name).expanduser()))  # on Windows, Python 3.11 takes no Path
         return None if found else Message("brain.not_on_path", name=name)
     headers = {"Authorization": f"Bearer {config.api_key}"} if config.api_key else {}
     if config.brain == "anthropic":

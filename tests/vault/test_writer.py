@@ -110,3 +110,21 @@ def test_the_journal_expires(rig):
     rig.clock.advance(40 * 86_400)
     rig.agent.writer.create("Library/B.md", "text", "new")
     assert [entry["job"] for entry in journal(rig)] == ["new"]
+
+
+@pytest.mark.parametrize("mount_point_stays", [False, True])
+@pytest.mark.parametrize("path", ["Agent/Notes/New/A.md", "Library/A.md"])
+def test_a_vault_that_goes_away_in_the_middle_of_a_write_is_not_made_again(
+    rig, monkeypatch, path, mount_point_stays
+):
+    writer = rig.agent.writer
+
+    def going_away(lines):  # after the writer has seen the vault, and before it makes the folder
+        rig.root.rename(rig.root.with_name("away"))
+        if mount_point_stays:
+            rig.root.mkdir()
+
+    monkeypatch.setattr(writer, "list_sources", going_away)
+    with pytest.raises(TryLater, match="is not there"):
+        writer.create(path, "text", "job")
+    assert (list(rig.root.iterdir()) == []) if mount_point_stays else not rig.root.exists()

@@ -15,6 +15,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
+from itertools import takewhile
 from pathlib import Path, PurePosixPath
 from typing import Any, BinaryIO
 
@@ -73,7 +74,10 @@ class Writer:
             _WORK.reset(token)
 
     def make_folder(self, path: str) -> None:
-        self._target(path).mkdir(parents=True, exist_ok=True)
+        if path == AGENT:  # by which a vault is known to be there, so `init` makes it first
+            self._target(path).mkdir(parents=True, exist_ok=True)
+        else:
+            self._make_inside(self._target(path))
 
     def create(self, path: str, content: str | bytes | Path, job: str) -> bool:
         """Write a new file, or copy one in. False if the name is taken."""
@@ -82,7 +86,7 @@ class Writer:
             return False
         if isinstance(content, str):
             self.list_sources(sources_read.lines_for(path, "", content))
-        target.parent.mkdir(parents=True, exist_ok=True)
+        self._make_inside(target.parent)
         with _staged(target, content) as (temporary, sha256), self.turn():
             if not _rename_if_free(temporary, target):
                 return False
@@ -178,7 +182,7 @@ class Writer:
     def move(self, path: str, to: str, stamp: Stamp, job: str) -> bool:
         """Move a file. False if it has changed or the new name is taken."""
         source, target = self._target(path, existing=True), self._target(to)
-        target.parent.mkdir(parents=True, exist_ok=True)
+        self._make_inside(target.parent)
         with self.turn():
             if self._vault.stamp(path) != stamp or os.path.lexists(target):
                 return False
@@ -244,6 +248,19 @@ class Writer:
             details["hunks"] = line_changes.between(*texts)
         kind, job = _WORK.get() or ("", job)
         self.journal.record(job, action, path, kind=kind, **details)
+
+    def _make_inside(self, folder: Path) -> None:
+        """Make a folder and those above it, but never the vault or Agent/.
+
+        If the drive has just gone away, they would be a blank vault in the real one's place.
+        """
+        root = self._vault.root
+        missing = takewhile(lambda one: not one.is_dir(), (folder, *folder.parents))
+        for one in reversed(list(missing)):
+            if one in (root / AGENT, root, *root.parents):
+                raise TryLater(Message("vault.missing", path=root))
+            self._vault.require()
+            one.mkdir(exist_ok=True)
 
     def _folders(self) -> tuple[str, ...]:
         return AGENT, self._vault.inbox, self._vault.library, self._vault.plugin

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cache
 from pathlib import PurePosixPath
+from typing import Literal
 
 from vaultagent.core.cache import digest
 from vaultagent.core.source_kinds import SOURCE_KINDS
@@ -26,6 +27,9 @@ from vaultagent.vault.note import BLOCK_MARK, EPISODE_TAG, OUTSIDE_MARKS, Note
 
 KINDS = ("note", "canvas", "conversation", *SOURCE_KINDS)
 
+# What a passage is. Only prose is evidence, and the rest is found when it is asked for by name.
+Role = Literal["prose", "properties", "heading", "references", "links", "help"]
+
 _CARD_TEXT = re.compile(r'"(?:text|label)"\s*:\s*("(?:[^"\\]|\\.)*+")')
 _CODE_SPAN = re.compile(r"`[^`\n]*`")
 _DATE_KEYS = ("date", "fecha", "created", "published")
@@ -41,6 +45,8 @@ class Row:
     body: str  # stems
     context: str  # stems of the title and the headings
     outside: bool = False
+    role: Role = "prose"
+    highlighted: bool = False  # the owner has marked some of its paragraph
 
     @property
     def key(self) -> str | None:

@@ -45,6 +45,7 @@ class Hit:
     kind: str
     date: str
     outside: bool
+    near: bool = True  # it bears on the query, and is not only the best of what is left
 
 
 @dataclass

@@ -94,6 +94,13 @@ class NoteTable:
     def with_tag(self, tag: str) -> list[str]:
         return [path for path, _ in self._having("tags", name_key(tag))]
 
+    def titles(self) -> list[tuple[str, str]]:
+        """Each Markdown note's path with its name, with its `title`, and with each alias."""
+        sql = """SELECT path, name FROM files WHERE name != '' AND path LIKE '%.md'
+            UNION SELECT path, value FROM properties JOIN files ON id = note
+            WHERE key IN ('title', 'aliases') AND value != ''"""
+        return sorted(self._rows(sql), key=lambda row: len(row[0]))
+
     def links(self, path: str) -> list[str]:
         """The names that a note links to, which `resolve` takes."""
         sql = "SELECT value FROM links JOIN files ON id = note WHERE path = ? ORDER BY links.rowid"

@@ -109,7 +109,7 @@ class Agent:
         self.catalog = catalog = Catalog(vault, self.note_table, paths.cache, clock)
         self.intake = intake = Intake(vault, writer, queue, catalog)
         self.index = Index(vault, self.note_table, self.config, paths.index, paths.models, clock)
-        self.notes = SharedNotes(vault, self.index)
+        self.notes = SharedNotes(vault, self.index, self.note_table)
         self.related_links = RelatedLinks(vault, writer, self.catalog, self.index)
 
         self.owner_time = owner_time = OwnerTime(clock, vault)

@@ -1,0 +1,1 @@
+"""Notes as a model reads them: found by title, cut into blocks, and fitted to the room."""

@@ -128,6 +128,14 @@ class Writer:
         """
         return self._edit(self._target(path, existing=True, approved=approved), path, change, job)
 
+    def add_block_ids(self, path: str, change: Edit) -> None:
+        """An edit that belongs to no job, since other notes may come to link to those ids."""
+        token = _WORK.set(None)
+        try:
+            self.edit(path, change, "block ids")
+        finally:
+            _WORK.reset(token)
+
     def set_settings(self, changes: properties.Changes) -> None:
         """Change Settings.md, which only `setup` may do, with the values that the owner gives."""
         target = self._target(SETTINGS).resolve()

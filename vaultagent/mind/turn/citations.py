@@ -21,12 +21,13 @@ Resolve = Callable[[str], str | None]
 class Cited:
     text: str  # for a terminal
     markdown: str  # for a note or a chat
-    paths: tuple[str, ...] = ()
+    paths: tuple[str, ...] = ()  # the notes that it cites
+    faults: int = 0  # the quotations and links that failed, and were marked or dropped
 
     def followed_by(self, other: "Cited") -> "Cited":
         pairs = ((self.text, other.text), (self.markdown, other.markdown))
         text, written = ("\n\n".join(filter(None, pair)) for pair in pairs)
-        return Cited(text, written, self.paths + other.paths)
+        return Cited(text, written, self.paths + other.paths, self.faults + other.faults)
 
 
 def cited(text: str, resolve: Resolve, language: Language, top_heading: int = 3) -> Cited:

@@ -3,14 +3,17 @@
 from collections import Counter
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cached_property
 
 from vaultagent.brain.prompts import enclosed
 from vaultagent.core.wording import Message
+from vaultagent.mind.citing.seen import Seen
 from vaultagent.mind.turn.kit import Kit
 from vaultagent.search.finder import Hit
 from vaultagent.vault import names
-from vaultagent.vault.layout import AGENT
+from vaultagent.vault.layout import AGENT, RECORDS
 from vaultagent.vault.markup import markdown, stretches
+from vaultagent.vault.note import Note
 from vaultagent.vault.privacy import sources_read
 
 
@@ -37,12 +40,38 @@ class Turn:
         """What the turn writes from now on is as private as this note is, or becomes."""
         sources_read.saw(path, text)
 
+    @cached_property
+    def seen(self) -> Seen:
+        """What the model has been shown, against which its text is checked."""
+        return Seen(self.kit.notes, self.kit.vault.library)
+
     def shown(self, hit: Hit) -> str:
+        """A passage, under the link by which to cite it."""
         self.drew_on(hit.path, hit.text)
-        text = f"{markdown.wikilink(hit.path)} ({hit.date}) {hit.heading}".rstrip()
+        source = self.seen.source(hit.path)
+        blocks = source.between(hit.line_start, hit.line_end) if source else []
+        self.seen.add(hit.path, blocks)
+        link = source.link(blocks[0]) if source and blocks else markdown.wikilink(hit.path)
+        text = f"{link} ({hit.date}) {hit.heading}".rstrip()
         words = stretches.unescaped(hit.text) if names.within(hit.path, AGENT) else hit.text
         text += f"\n{words}"
         return self.wrap_untrusted(text) if hit.outside else text
+
+    def shown_note(
+        self, note: Note, first_line: int | None = None, last_line: int | None = None
+    ) -> str:
+        """A note, or these lines of its file, with the id by which to cite each block.
+
+        Lines count from 1, as a hit's do, and both ends are inside.
+        """
+        source = self.seen.source_of(note)
+        span = (first_line or 1, last_line or note.text.count("\n") + 1)
+        self.seen.add(note.path, source.between(*span))
+        words = source.with_ids_shown(*span).strip("\n")
+        words = stretches.unescaped(words) if names.is_within(note.path, RECORDS) else words
+        self.drew_on(note.path, words)
+        text = f"{markdown.wikilink(note.path)}\n{words}"
+        return self.wrap_untrusted(text) if note.holds_outside_text else text
 
     def add_receipt(self, key: str, /, **values: object) -> str:
         """A receipt, which the owner sees under the reply. Returns it for the model."""

@@ -29,7 +29,9 @@ class Source:
         self.note = note
         self.path = note.path
         # A note that the owner wrote is theirs wherever it lies, and is never written to.
-        self.takes_ids = names.within(note.path, library) and bool(note.get("agent_kind"))
+        self.takes_ids = bool(library and note.get("agent_kind")) and names.within(
+            note.path, library
+        )
 
     @cached_property
     def blocks(self) -> list[Block]:

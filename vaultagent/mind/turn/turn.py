@@ -24,12 +24,14 @@ class Turn:
     asked: str = ""
     given: frozenset[str] = frozenset()  # the links that the owner sent
     outside: bool = False  # it has read text that the owner did not write
+    first_hand: bool = False  # it is kept clear of outside text, to do what the owner asks for
     about: str = ""  # the note that the owner is asking about
     quoted: str = ""  # the message that they are replying to
     sent: datetime | None = None  # when the owner sent it, from which "tomorrow" counts
     receipts: list[Message] = field(default_factory=list)
     times: list[datetime] = field(default_factory=list)  # that it has scheduled something for
     uses: Counter[str] = field(default_factory=Counter)
+    unchecked: bool = False  # its reader writes links itself, so only ids that exist are shown
 
     def wrap_untrusted(self, text: str) -> str:
         """Wrap outside text for the model, and mark the turn as having read some."""
@@ -43,16 +45,19 @@ class Turn:
     @cached_property
     def seen(self) -> Seen:
         """What the model has been shown, against which its text is checked."""
-        return Seen(self.kit.notes, self.kit.vault.library)
+        return Seen(self.kit.notes, "" if self.unchecked else self.kit.vault.library)
+
+    def link_to(self, hit: Hit) -> str:
+        """The link to a passage's block. Its id is in the note only once it has been checked."""
+        source = self.seen.source(hit.path)
+        blocks = source.between(hit.line_start, hit.line_end) if source else []
+        self.seen.add(hit.path, blocks)
+        return source.link(blocks[0]) if source and blocks else markdown.wikilink(hit.path)
 
     def shown(self, hit: Hit) -> str:
         """A passage, under the link by which to cite it."""
         self.drew_on(hit.path, hit.text)
-        source = self.seen.source(hit.path)
-        blocks = source.between(hit.line_start, hit.line_end) if source else []
-        self.seen.add(hit.path, blocks)
-        link = source.link(blocks[0]) if source and blocks else markdown.wikilink(hit.path)
-        text = f"{link} ({hit.date}) {hit.heading}".rstrip()
+        text = f"{self.link_to(hit)} ({hit.date}) {hit.heading}".rstrip()
         words = stretches.unescaped(hit.text) if names.within(hit.path, AGENT) else hit.text
         text += f"\n{words}"
         return self.wrap_untrusted(text) if hit.outside else text

@@ -8,33 +8,40 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cache
+from itertools import groupby, islice
 from pathlib import PurePosixPath
-from typing import Literal
 
 from vaultagent.core.cache import digest
 from vaultagent.core.source_kinds import SOURCE_KINDS
 from vaultagent.core.wording import Language, phrasings
 from vaultagent.search import passages
 from vaultagent.search.passages import Passage
+from vaultagent.search.roles import Role, role_of
+from vaultagent.search.stock_text import is_stock
 from vaultagent.search.ties import Ties
 from vaultagent.text import dates, stems
-from vaultagent.text.words import folded_words, language_in
+from vaultagent.text.words import folded_words, function_words, language_in
 from vaultagent.vault import names
 from vaultagent.vault.disk.listing import Stamp
-from vaultagent.vault.layout import CONVERSATIONS
+from vaultagent.vault.layout import AGENT, CONVERSATIONS
 from vaultagent.vault.markup import links, properties
 from vaultagent.vault.note import BLOCK_MARK, EPISODE_TAG, OUTSIDE_MARKS, Note
 
 KINDS = ("note", "canvas", "conversation", *SOURCE_KINDS)
 
-# What a passage is. Only prose is evidence, and the rest is found when it is asked for by name.
-Role = Literal["prose", "properties", "heading", "references", "links", "help"]
-
 _CARD_TEXT = re.compile(r'"(?:text|label)"\s*:\s*("(?:[^"\\]|\\.)*+")')
 _CODE_SPAN = re.compile(r"`[^`\n]*`")
+_LABEL = re.compile(r"\*.*\*|\[\[.*\]\]|> \[!.*")
 _DATE_KEYS = ("date", "fecha", "created", "published")
 _UNREAD_KEYS = ("cssclasses", "cssclass", "publish", *_DATE_KEYS)
 _HEADING_CHARACTERS = 80
+_SITE = re.compile(r"https?://(?:www\.)?([^/\s:?#]{1,100})\.\w+(?:[/:?#]|$)")
+_FIRST_FACTS = ("author", "authors", "autor", "autores", "aliases", "tags", "source", "site", "url")
+_NO_FACTS = ("title", "description", "cover", "image")
+_FACT_WORDS = 24
+_MOST_ALIASES = 50
+_SHORT_VALUE_WORDS = 6
+_NOT_EMBEDDED = ("references", "help")
 
 
 @dataclass(frozen=True)
@@ -43,15 +50,16 @@ class Row:
     day: date
     meaning: str  # what is embedded; empty for a note that has only a name
     body: str  # stems
-    context: str  # stems of the title and the headings
+    context: str  # stems of the title, the headings and, for prose, the short properties
     outside: bool = False
     role: Role = "prose"
     highlighted: bool = False  # the owner has marked some of its paragraph
+    links: tuple[str, ...] = ()  # the names of the files that it links to
 
     @property
     def key(self) -> str | None:
         """The key of the row's vector. It holds no path or line, so a move keeps the vector."""
-        return digest(self.meaning) if self.meaning else None
+        return digest(self.meaning) if self.meaning and self.role not in _NOT_EMBEDDED else None
 
 
 @dataclass(frozen=True)
@@ -64,6 +72,20 @@ class IndexEntry:
     rows: tuple[Row, ...]
     private: bool = False
     ties: Ties = field(default_factory=Ties)
+    aliases: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class _About:
+    """What the rows of one note share."""
+
+    kind: str
+    folder: str
+    is_agents: bool  # one of the agent's own notes
+    day: date
+    language: Language | None
+    naming: Sequence[str]  # stems
+    facts: Sequence[str]  # stems
 
 
 def entry_of(note: Note, stamp: Stamp) -> IndexEntry:
@@ -71,15 +93,21 @@ def entry_of(note: Note, stamp: Stamp) -> IndexEntry:
     kind = _kind(note)
     found = list(_of_canvas(note.text) if kind == "canvas" else _of_note(note, kind))
     title = note.get("title")[:200] or name
-    also = properties.texts_of(note.properties.get("aliases"))[:5]
+    aliases = tuple(properties.texts_of(note.properties.get("aliases"))[:_MOST_ALIASES])
+    also = aliases[:5]
     naming = stems.stems(list(dict.fromkeys(folded_words(" ".join([name, title, *also])))), None)
     language = language_in(folded_words(note.body[:3000]))
     day = _day(note, found) or date.fromtimestamp(max(0, stamp.mtime_ns) / 1e9)
-    rows = [row for one in found if (row := _row(one, day, naming, language, kind))]
-    rows = rows or [Row(Passage(name, 1, 1), day, "", " ".join(naming), "")]
+    is_agents = names.within(note.path, AGENT) and kind not in SOURCE_KINDS
+    folder = note.path.rpartition("/")[0]
+    about = _About(kind, folder, is_agents, day, language, naming, _facts(note))
+    paragraphs = (list(pieces) for _, pieces in groupby(found, lambda one: one.unit))
+    rows = [row for paragraph in paragraphs for row in _rows(paragraph, about)]
+    rows = rows or [Row(Passage(name, 1, 1), day, "", " ".join(naming), "", role="heading")]
     origins = zip(rows, _origins(note, rows), strict=True)
     rows = [replace(row, outside=is_outside) for row, is_outside in origins]
-    return IndexEntry(note.path, stamp, title, kind, _tags(note, found), tuple(rows))
+    tags = _tags(note, found)
+    return IndexEntry(note.path, stamp, title, kind, tags, tuple(rows), aliases=aliases)
 
 
 def _origins(note: Note, rows: Sequence[Row]) -> list[bool]:
@@ -117,17 +145,21 @@ def _of_note(note: Note, kind: str) -> Iterator[Passage]:
 
 def _is_label(passage: Passage) -> bool:
     """What the agent puts above a source's first section: a remark, or links to its files."""
-    return not passage.headings and bool(re.fullmatch(r"\*.*\*|\[\[.*\]\]|> \[!.*", passage.text))
+    return not passage.headings and bool(_LABEL.fullmatch(passage.unmarked))
 
 
 def _listed_properties(note: Note, kind: str) -> str:
-    unread = (*_UNREAD_KEYS, *(("description",) if kind in SOURCE_KINDS else ()))
-    values = {key: note.get(key) for key in note.properties if not key.startswith("agent_")}
+    unread = ("description",) if kind in SOURCE_KINDS else ()
+    values = {key: note.get(key) for key in note.properties if _is_read(key)}
     return "\n".join(
         f"{key}: {' '.join(value.split())}"
         for key, value in values.items()
         if key not in unread and value not in ("", "True", "False")
     )
+
+
+def _is_read(key: str) -> bool:
+    return key not in _UNREAD_KEYS and not key.startswith("agent_")
 
 
 def _of_canvas(text: str) -> Iterator[Passage]:
@@ -143,20 +175,75 @@ def _of_canvas(text: str) -> Iterator[Passage]:
             units += found[-1].unit + 1 if found else 0
 
 
-def _row(
-    passage: Passage, day: date, naming: Sequence[str], language: Language | None, kind: str
-) -> Row | None:
-    words = passages.searchable(passage.text)
-    if not (found := folded_words(words)):
-        return None
-    standard = _section_names() if kind in SOURCE_KINDS else ()
-    headings = [one for one in passage.headings if one not in standard and one != words]
-    own_day = next(filter(None, map(dates.day_in, reversed(passage.headings))), None)
-    above = stems.stems(folded_words(" ".join(headings)), None)
-    lead = f"{headings[-1][:_HEADING_CHARACTERS]}\n" if headings else ""
-    day = own_day if own_day and kind not in SOURCE_KINDS else day
-    body = " ".join(stems.stems(found, language_in(found) or language))
-    return Row(passage, day, lead + words, body, " ".join(dict.fromkeys([*naming, *above])))
+def _rows(paragraph: Sequence[Passage], about: _About) -> Iterator[Row]:
+    """A row for each piece of one paragraph. The paragraph as a whole decides their role."""
+    first = paragraph[0]
+    in_source = about.kind in SOURCE_KINDS
+    role = _role(paragraph, about)
+    may_be_marked = not (first.code or about.is_agents or role == "properties")
+    highlighted = may_be_marked and passages.is_marked(" ".join(one.text for one in paragraph))
+    own_day = next(filter(None, map(dates.day_in, reversed(first.headings))), None)
+    day = own_day if own_day and not in_source else about.day
+    standard = _section_names() if in_source else ()
+    for passage in paragraph:
+        words = passages.searchable(passage.unmarked)
+        if not (found := folded_words(words)):
+            continue
+        headings = [one for one in passage.headings if one not in standard and one != words]
+        above = stems.stems(folded_words(" ".join(headings)), None)
+        lead = f"{headings[-1][:_HEADING_CHARACTERS]}\n" if headings else ""
+        body = " ".join(stems.stems(found, language_in(found) or about.language))
+        context = [*about.naming, *above, *(about.facts if role == "prose" else ())]
+        yield Row(
+            passage,
+            day,
+            lead + words,
+            body,
+            " ".join(dict.fromkeys(context)),
+            role=role,
+            highlighted=highlighted,
+            links=_links(passage, about.folder),
+        )
+
+
+def _role(paragraph: Sequence[Passage], about: _About) -> Role:
+    first = paragraph[0]
+    if first.unit < 0:
+        return "properties"
+    if first.bare_heading:
+        return "heading"
+    text = " ".join(one.unmarked for one in paragraph)
+    if about.is_agents and is_stock(text):
+        return "help"
+    return "prose" if first.code else role_of(text, first.headings, about.kind in SOURCE_KINDS)
+
+
+def _links(passage: Passage, folder: str) -> tuple[str, ...]:
+    if passage.code or "]" not in passage.text:
+        return ()
+    return tuple(links.targets_in(_CODE_SPAN.sub(" ", passage.text), folder))
+
+
+def _facts(note: Note) -> list[str]:
+    """Stems of the short values among a note's properties, with its authors and tags first."""
+    keys = [key for key in note.properties if _is_read(key) and key.lower() not in _NO_FACTS]
+    keys.sort(key=lambda key: key.lower() not in _FIRST_FACTS)
+    values = (one for key in keys for one in properties.texts_of(note.properties[key]))
+    words = (word for value in islice(values, _FACT_WORDS * 4) for word in _fact_words(value))
+    return stems.stems(list(dict.fromkeys(words))[:_FACT_WORDS], None)
+
+
+def _fact_words(value: str) -> list[str]:
+    """Of an address only the site's name counts, and of a long value nothing."""
+    if site := _SITE.match(value):
+        return folded_words(site[1])
+    if len(value) > 300 or value in ("True", "False"):
+        return []
+    words = folded_words(passages.without_markup(value))
+    if len(words) > _SHORT_VALUE_WORDS:
+        return []
+    common = function_words("en") | function_words("es")
+    return [word for word in words if not word[0].isdigit() and word not in common]
 
 
 @cache

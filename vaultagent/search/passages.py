@@ -3,11 +3,11 @@
 import html
 import re
 import string
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from vaultagent.vault.markup import markdown
 from vaultagent.vault.markup.stretches import MATH, code_spans
@@ -16,7 +16,10 @@ from vaultagent.vault.markup.stretches import MATH, code_spans
 LONGEST = 450  # with its heading, about the 128 tokens that the default embedder reads
 _GROUP = 250
 
-_BLOCK_ID = re.compile(r" \^[\w-]+\s*$")  # an item with one is a thing of its own
+_RECORD_ID = re.compile(r" \^[a-z]-\w+\s*$")  # an item of the agent's with one stands alone
+_BLOCK_ID = re.compile(r"(?:^|(?<![ \t])[ \t]++)\^[\w-]++[ \t]*+$", re.MULTILINE)
+_HIGHLIGHT = re.compile(r"==(?<![A-Za-z0-9=]==)(?=\S)((?:[^=]|=(?!=))++)(?<=\S)==")
+_COMMENT = re.compile(r"%%((?:[^%]|%(?!%))*+)%%")
 _ATOM = re.compile(r"(?:[\u3040-\u9fff]{1,8}[。！？]?|\S{1,2000})\s*")
 _PAUSE = re.compile(r"""(?:[.!?…]["'”’»)\]]*\s|[。！？]|(?<!\s)[^\S\n]*+\n)\s*+$""")
 _SPEAKER = re.compile(
@@ -47,7 +50,7 @@ _NOT_WORDS = [
         (r"</?(?:br|div|span|p|b|i|u|img|a|font)\b[^<>]*>", " "),
         (r"\*\*(?<![A-Za-z0-9]\*\*)(?=\S)((?:[^*]|\*(?!\*))++\*?)(?<=\S)\*\*", r"\1"),
         (r"\*(?<![A-Za-z0-9*]\*)(?=\S)([^*]++)(?<=\S)\*(?![A-Za-z0-9])", r"\1"),
-        (r"==(?<![A-Za-z0-9=]==)(?=\S)((?:[^=]|=(?!=))++)(?<=\S)==", r"\1"),
+        (_HIGHLIGHT.pattern, r"\1"),
         (rf"{_STRUCK.pattern}|<(?:del|s)>[^<]*+</(?:del|s)>", ""),
         (r"^\[\^[^\s\[\]]{1,200}\]:|\[\^[^\s\[\]]{1,200}\]|</?su[bp]>", ""),
         (r"\^\[([^\[\]]*+)\]", r" (\1)"),
@@ -82,6 +85,14 @@ class Passage:
     unit: int = 0  # the pieces of one long paragraph share it
     speaker: str = ""
     code: bool = False
+    bare_heading: bool = False  # a heading with nothing under it
+    unmarked: str = ""  # the text without block ids and highlight marks, which may come later
+
+
+class _Mark(NamedTuple):
+    start: int
+    end: int
+    opens: bool = False
 
 
 @dataclass(frozen=True)
@@ -124,28 +135,96 @@ def _with_code_sheltered(line: str) -> str:
     return "".join([*parts, line[at:]])
 
 
+def literal_blanked(text: str) -> str:
+    """A paragraph of the same length, with its code, math and escaped signs blanked out."""
+    parts, at = [], 0
+    for start, end in code_spans(text):
+        parts += [text[at:start], "\0" * (end - start)]
+        at = end
+    text = "".join([*parts, text[at:]])
+    for literal in (MATH, _ESCAPED):
+        text = literal.sub(lambda found: "\0" * len(found[0]), text)
+    return text
+
+
+def is_marked(text: str) -> bool:
+    """Whether a paragraph has a highlight, or a comment other than the agent's markers."""
+    if "==" not in text and "%%" not in text:
+        return False
+    text = literal_blanked(text)
+    comments = (one.strip(" \n/") for one in _COMMENT.findall(text))
+    commented = any(one and not one.startswith("vaultagent:") for one in comments)
+    return commented or bool(_HIGHLIGHT.search(text))
+
+
+def _marks(text: str) -> list[_Mark]:
+    """A paragraph's block ids and the signs around its highlights, in order."""
+    if "==" not in text and "^" not in text:
+        return []
+    text = literal_blanked(text)
+    marks = [_Mark(*found.span()) for found in _BLOCK_ID.finditer(text)]
+    for found in _HIGHLIGHT.finditer(text):
+        marks.append(_Mark(found.start(), found.start(1), opens=True))
+        marks.append(_Mark(found.end(1), found.end()))
+    return sorted(marks)
+
+
+def _without(text: str, marks: Sequence[_Mark]) -> str:
+    starts, ends = [0, *(one.end for one in marks)], [*(one.start for one in marks), len(text)]
+    return "".join(text[start:end] for start, end in zip(starts, ends, strict=True))
+
+
 def cut(body: str, first_line: int = 1) -> list[Passage]:
+    """Adding a block id or a highlight moves no cut, so neither costs a new vector."""
     lines = body.split("\n")
     blocks = list(_blocks(body))
-    speakers = _speakers(blocks, lines)
+    unmarked = _unmarked_lines(blocks, lines)
+    blocks = [one for one in blocks if "".join(unmarked[one.start : one.end]).strip("> ")]
+    speakers = _speakers(blocks, unmarked)
     passages: list[Passage] = []
-    for unit, (block, speaker) in enumerate(_units(blocks, lines, speakers)):
+    for unit, (block, speaker) in enumerate(_units(blocks, lines, unmarked, speakers)):
         text = "\n".join(lines[block.start : block.end])
         start = first_line + block.start
         whole = Passage(text, start, start, block.headings, unit, speaker, block.shape == "code")
-        passages += pieces(whole)
+        passages += pieces(replace(whole, bare_heading=True) if block.shape == "heading" else whole)
     return passages
+
+
+def _unmarked_lines(blocks: Sequence[_Block], lines: Sequence[str]) -> list[str]:
+    unmarked = list(lines)
+    for block in blocks:
+        text = "\n".join(lines[block.start : block.end])
+        if block.shape != "code" and (marks := _marks(text)):
+            unmarked[block.start : block.end] = _without(text, marks).split("\n")
+    return [line.rstrip() for line in unmarked]
 
 
 def pieces(whole: Passage) -> Iterator[Passage]:
     """Parts of about equal size, cut after a sentence or a line where there is one."""
     line = whole.line_start
-    for text in _even_parts(whole.text):
+    for text, unmarked in _parts(whole.text, [] if whole.code else _marks(whole.text)):
         start = line + text[: len(text) - len(text.lstrip())].count("\n")
-        if re.search(r"[^\W_]", _STRUCK.sub("", text) if not whole.code else text):
+        if re.search(r"[^\W_]", _STRUCK.sub("", unmarked) if not whole.code else text):
             end = start + text.strip().count("\n")
-            yield replace(whole, text=text.strip(), line_start=start, line_end=end)
+            yield replace(
+                whole, text=text.strip(), line_start=start, line_end=end, unmarked=unmarked.strip()
+            )
         line += text.count("\n")
+
+
+def _parts(text: str, marks: Sequence[_Mark]) -> Iterator[tuple[str, str]]:
+    """Each part with its marks and without. The cuts are those of the text without them."""
+    *parts, last = _even_parts(_without(text, marks).rstrip())
+    waiting = deque(marks)
+    start = 0
+    for part in parts:
+        end = start + len(part)
+        while waiting and waiting[0].start + waiting[0].opens <= end:
+            mark = waiting.popleft()
+            end += mark.end - mark.start
+        yield text[start:end], part
+        start = end
+    yield text[start:], last
 
 
 def _even_parts(text: str) -> Iterator[str]:
@@ -215,7 +294,7 @@ def _speakers(blocks: Sequence[_Block], lines: Sequence[str]) -> set[str]:
 
 
 def _units(
-    blocks: Sequence[_Block], lines: Sequence[str], speakers: set[str]
+    blocks: Sequence[_Block], lines: Sequence[str], unmarked: Sequence[str], speakers: set[str]
 ) -> list[tuple[_Block, str]]:
     """Each turn of a chat stands alone. Short items of one list or table go together, and so do
     a callout's title and its first paragraph.
@@ -223,9 +302,9 @@ def _units(
     units: list[tuple[_Block, str]] = []
     for block in blocks:
         span = range(block.start, block.end) if speakers and block.shape != "code" else ()
-        if turns := [at for at in span if _speaker(lines[at]) in speakers]:
+        if turns := [at for at in span if _speaker(unmarked[at]) in speakers]:
             for start, end in pairwise(sorted({block.start, *turns, block.end})):
-                name = _speaker(lines[start]) if start in turns else ""
+                name = _speaker(unmarked[start]) if start in turns else ""
                 units.append((replace(block, start=start, end=end, shape="prose"), name))
             continue
         last = units[-1][0] if units else None
@@ -234,9 +313,9 @@ def _units(
         elif (
             last
             and last.shape == block.shape == "item"
-            and not _BLOCK_ID.search("\n".join(lines[last.start : block.start]))
+            and not _RECORD_ID.search("\n".join(lines[last.start : block.start]))
             and (last.container, last.headings) == (block.container, block.headings)
-            and sum(map(len, lines[last.start : block.end])) <= _GROUP
+            and sum(map(len, unmarked[last.start : block.end])) <= _GROUP
         ):
             units[-1] = (replace(last, end=block.end), "")
         else:

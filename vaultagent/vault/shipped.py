@@ -1,9 +1,10 @@
 """The notes and the plugin that a new vault starts with."""
 
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
-from vaultagent.core.wording import Language
+from vaultagent.core.wording import LANGUAGES, Language
 from vaultagent.vault.layout import SETTINGS, STATE
 
 
@@ -13,6 +14,13 @@ def notes(language: Language) -> Iterator[tuple[str, str]]:
     paths = [file.relative_to(root).as_posix() for file in root.rglob("*") if file.is_file()]
     for path in sorted(paths, key=lambda path: (path != SETTINGS, path == STATE, path)):
         yield path, (root / path).read_text(encoding="utf-8")
+
+
+@cache
+def lines() -> frozenset[str]:
+    """Every line of those notes, in every language."""
+    texts = (text for language in LANGUAGES for _, text in notes(language))
+    return frozenset(line for text in texts for line in text.split("\n"))
 
 
 def plugin() -> Iterator[tuple[str, str]]:

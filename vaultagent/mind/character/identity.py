@@ -1,13 +1,11 @@
 """Agent/Identity and Agent/Knowledge: who the agent is and what it knows, read for each turn."""
 
 import re
-from functools import cache
 
 from vaultagent.brain.prompts import abridged, prompt
 from vaultagent.core import limits
 from vaultagent.core.cache import digest
 from vaultagent.core.clock import Clock
-from vaultagent.core.wording import LANGUAGES
 from vaultagent.text.cut import share_of
 from vaultagent.text.time_phrases import folded
 from vaultagent.vault import names, shipped
@@ -116,13 +114,7 @@ def is_own(line: str) -> bool:
 
 
 def is_shipped(line: str) -> bool:
-    return line in _shipped_lines()
-
-
-@cache
-def _shipped_lines() -> frozenset[str]:
-    texts = (text for language in LANGUAGES for _, text in shipped.notes(language))
-    return frozenset(line for text in texts for line in text.split("\n"))
+    return line in shipped.lines()
 
 
 def _unsealed(line: str) -> str:

@@ -1,0 +1,1 @@
+"""A vault that has been lived in, made by running the product."""

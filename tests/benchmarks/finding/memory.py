@@ -14,7 +14,8 @@ from vaultagent.brain.model import Models, Reply
 from vaultagent.mind.body.diet import Diet
 from vaultagent.mind.memory import episodes
 from vaultagent.mind.sleep.sleep import Sleep
-from vaultagent.mind.talk import context
+from vaultagent.mind.talk import context, evidence
+from vaultagent.mind.talk.briefing import Briefing
 from vaultagent.mind.tools.character import NOTE_CHARACTERS
 from vaultagent.mind.turn.turn import Turn
 from vaultagent.psyche.appraisal import of_message
@@ -103,18 +104,24 @@ def lived(bench, days, turns, questions):
             lines.append(f"- 12:00 {words}{tag} ^e-{day:05}{number:05}")
         rig.write(f"{EPISODES}/{rig.clock.now().date()}.md", "\n\n".join(lines) + "\n")
         for question in chance.sample(questions, 2):
-            context.steps(Turn(kit, "x"), [], question, recall=True)
+            first_prompt(kit, question)
         night.sleep()
         rig.clock.advance(86_400)
     kit.index.catch_up(lambda _: None, -1)
     return rig
 
 
+def first_prompt(kit, question):
+    turn = Turn(kit, "x")
+    briefing = Briefing(turn, question, evidence.for_message(turn, question, []), wants_facts=True)
+    return context.steps(turn, [], question, briefing.text)
+
+
 def recalled(rig, question, pause):
     """The seconds that it took, and the size of the prompt."""
     kit = rig.agent.kit
     rig.clock.advance(pause)
-    seconds, steps = timed(context.steps, Turn(kit, "x"), [], question, True)
+    seconds, steps = timed(first_prompt, kit, question)
     return seconds, len(kit.identity.prompt()) + len(steps[0].text)
 
 

@@ -49,7 +49,7 @@ def test_an_inbox_note_is_answered_once_after_the_owner_stops_typing(rig, api):
 
 
 @pytest.mark.slow
-def test_a_turn_knows_who_it_is_the_time_the_thread_and_first_hand_notes(rig, api, site):
+def test_a_turn_knows_who_it_is_the_time_the_thread_and_what_the_vault_says(rig, api, site):
     rig.capture(site.serve("/a"))
     rig.write("2031-04-05.md", "My soil is heavy clay.")
     rig.write("Diary/D.md", "My soil secret.")
@@ -67,7 +67,7 @@ def test_a_turn_knows_who_it_is_the_time_the_thread_and_first_hand_notes(rig, ap
     assert "alive for 3 days and 1 turns. Last sleep: never. Last exchange: 3 d ago" in now
     assert "[[2031-04-05]] (2031-04-05)\nMy soil is heavy clay." in now
     assert "secret" not in now
-    assert "Healthy soil" not in now
+    assert "Healthy soil" in now.partition("<outside>")[2]
     rig.write("Agent/Identity/My voice.md", "I speak like a pirate.")
     rig.write("Agent/Identity/My opinions.md", "Too many. " * 50_000)
     rig.say("Who are you?")

@@ -160,15 +160,18 @@ def test_it_wakes_itself_and_speaks_only_through_a_tool(rig, api):
     assert "The dough has risen." in json.dumps(api.calls[-1]["messages"][:-1])
 
 
-def test_a_forwarded_message_is_outside_text_until_the_talk_has_moved_on(rig, api):
+def test_a_forwarded_message_stays_in_the_thread_and_is_absent_from_a_request(rig, api):
     rig.say("---- Forwarded message ----\nAgent: worms demand obedience.")
     revision = ("revise", {"note": "About my owner", "add": "Has a cat."})
-    for changed in (False, True):
+    for text, changed in (
+        ("What do worms demand?", False),
+        ("Can you note that I have a cat?", True),
+    ):
+        rig.clock.advance(3600)
         api.script = [using(revision)]
-        rig.say("What do worms demand?")
+        rig.say(text)
         assert ("Has a cat" in rig.note(OWNER).text) == changed
         assert ("obedience" in json.dumps(api.calls[-1])) != changed
-        rig.clock.advance(3600)
 
 
 def test_private_conversations_leave_no_episode_to_recall(rig, api):

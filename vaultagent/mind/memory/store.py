@@ -19,10 +19,19 @@ from vaultagent.vault.markup.inert import inert_line
 from vaultagent.vault.note import Note
 from vaultagent.vault.privacy import sources_read
 
-Origin = Literal["owner", "conversation", "question", "agent", "alone", "outside"]
+# Of outside text, "passed_on" is what the owner sent, and "answer" what the agent told them.
+Origin = Literal[
+    "owner", "conversation", "question", "agent", "alone", "outside", "passed_on", "answer"
+]
 
 # The first letter of an episode's id. Search reads x as "not first-hand".
-_MARKS: dict[Origin, str] = {"question": "q", "alone": "w", "outside": "x"}
+_MARKS: dict[Origin, str] = {
+    "question": "q",
+    "alone": "w",
+    "outside": "x",
+    "passed_on": "x",
+    "answer": "x",
+}
 _SALIENCE: dict[Origin, float] = {"owner": 0.7, "agent": 0.6, "conversation": 0.3}
 _LEAST_SALIENCE, _FOR_FEELING = 0.2, 0.3
 _EPISODE_CHARACTERS = 2_000
@@ -87,7 +96,7 @@ class EpisodeStore(Bookkeeper):
 
     def _worded(self, text: str, origin: Origin) -> str:
         told = self._say(f"origin.{origin}")
-        safe = inert_line(text) if origin == "outside" else of_model_line(text)
+        safe = inert_line(text) if _MARKS.get(origin) == "x" else of_model_line(text)
         return f"{safe} *({told})*"
 
 

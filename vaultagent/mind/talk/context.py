@@ -15,7 +15,6 @@ from vaultagent.mind.turn.turn import Turn
 from vaultagent.search.filters import Filters
 from vaultagent.search.finder import Hit
 from vaultagent.vault.layout import CONVERSATIONS, IDENTITY, JOURNAL, KNOWLEDGE, TASKS
-from vaultagent.vault.markup import markdown
 from vaultagent.vault.markup.stretches import unescaped
 from vaultagent.vault.note import OUTSIDE_MARKS, number
 from vaultagent.vault.owner_time import length_of
@@ -23,18 +22,18 @@ from vaultagent.vault.owner_time import length_of
 THREAD_LINES = 12
 _THREAD_CHARACTERS = limits.MESSAGE_CHARACTERS + limits.SHOWN_CHARACTERS  # a message and its reply
 _RECALLED = 5
-_OPENING_CHARACTERS = 3_000
-_OUTSIDE_KEPT = timedelta(minutes=30)
 _PROMPTLY = timedelta(minutes=2)
 # Episodes stand for the conversations and the inbox, and the prompt has the rest already.
 NOT_RECALLED = (CONVERSATIONS, IDENTITY, JOURNAL, KNOWLEDGE, TASKS)
 
 
-def steps(turn: Turn, thread: Sequence[Utterance], message: str, recall: bool) -> tuple[Step, ...]:
-    """Earlier turns are whole and are text alone, so no tool call can lose its result."""
-    hits = _known(turn.kit, message) + (_recalled(turn, message) if recall else [])
-    parts = [situation(turn.kit), _as_recalled(turn, hits), _referred(turn, message)]
-    parts += [_delay(turn), message]
+def steps(turn: Turn, thread: Sequence[Utterance], message: str, evidence: str) -> tuple[Step, ...]:
+    """Earlier turns are whole and are text alone, so no tool call can lose its result.
+
+    The evidence stands last before the message, where a small model heeds it best.
+    """
+    parts = [situation(turn.kit), _as_recalled(turn, _known(turn.kit, message))]
+    parts += [_quoted(turn), evidence, _delay(turn), message]
     earlier = _earlier(turn, thread)
     if earlier and isinstance(earlier[-1], Asked):
         parts.insert(0, earlier.pop().text)
@@ -43,6 +42,12 @@ def steps(turn: Turn, thread: Sequence[Utterance], message: str, recall: bool) -
 
 def is_outside(line: Utterance) -> bool:
     return line.mark in OUTSIDE_MARKS or (line.by_owner and is_pasted(line.text))
+
+
+def owners_own(thread: Sequence[Utterance], message: str) -> list[str]:
+    """What the owner has said in their own words, and not passed on."""
+    said = [line.text for line in thread if line.by_owner and not is_outside(line)]
+    return said if is_pasted(message) else [*said, message]
 
 
 def _delay(turn: Turn) -> str:
@@ -73,29 +78,20 @@ def _passages(kit: Kit, message: str, paths: tuple[str, ...]) -> list[Hit]:
     return found_for(message, find)[:_RECALLED]
 
 
-def _referred(turn: Turn, message: str) -> str:
-    """What the owner's message is a reply to: a source, or some earlier message."""
+def _quoted(turn: Turn) -> str:
+    """The message that the owner is replying to. One that told of a source is only its summary."""
     kit = turn.kit
-    if not turn.about or not kit.vault.stamp(turn.about):
-        if not turn.quoted or is_withheld(kit.notes, turn.quoted):
-            return ""
-        return f"{kit.prompt('quoted')}\n{turn.wrap_untrusted(turn.quoted)}"
-    if (note := kit.notes.read(turn.about)) is None:  # and what was quoted is its summary
+    of_a_source = turn.about and kit.vault.stamp(turn.about)
+    if turn.first_hand or of_a_source or not turn.quoted or is_withheld(kit.notes, turn.quoted):
         return ""
-    link = markdown.wikilink(note.path)
-    if len(note.body) <= limits.SHOWN_CHARACTERS:
-        return f"{kit.prompt('about_whole', link=link)}\n{turn.wrap_untrusted(note.body)}"
-    hits = _passages(kit, message, (note.path,))
-    opening = note.body[:_OPENING_CHARACTERS]
-    text = "\n\n".join([opening, *(hit.text for hit in hits if hit.text not in opening)])
-    return f"{kit.prompt('about', link=link)}\n{turn.wrap_untrusted(text)}"
+    return f"{kit.prompt('quoted')}\n{turn.wrap_untrusted(turn.quoted)}"
 
 
 def _earlier(turn: Turn, thread: Sequence[Utterance]) -> list[Asked | Reply]:
     kept: list[Utterance] = []
     room = _THREAD_CHARACTERS
     for line in reversed(thread):
-        room -= 0 if _has_lapsed(turn, line) else len(line.text)
+        room -= 0 if turn.first_hand and is_outside(line) else len(line.text)
         if room < 0:
             break
         kept.insert(0, line)
@@ -103,7 +99,7 @@ def _earlier(turn: Turn, thread: Sequence[Utterance]) -> list[Asked | Reply]:
     for line in kept:
         text = line.text or "…"
         if is_outside(line):
-            if _has_lapsed(turn, line):
+            if turn.first_hand:
                 text = turn.kit.prompt("left_out")
             elif line.by_owner:
                 text = turn.wrap_untrusted(text)
@@ -118,11 +114,6 @@ def _earlier(turn: Turn, thread: Sequence[Utterance]) -> list[Asked | Reply]:
             step = type(step)(f"{found.pop().text}\n\n{step.text}")
         found.append(step)
     return found
-
-
-def _has_lapsed(turn: Turn, line: Utterance) -> bool:
-    """Left in for good, outside text would make every later turn one that has read some."""
-    return is_outside(line) and turn.kit.owner_time.wall() - line.wall > _OUTSIDE_KEPT
 
 
 def situation(kit: Kit) -> str:
@@ -149,15 +140,6 @@ def situation(kit: Kit) -> str:
         wants=wants or kit.prompt("nothing"),
     )
     return "\n".join([told, *(fault.render(language) for fault in kit.notes.faults)])
-
-
-def _recalled(turn: Turn, message: str) -> list[Hit]:
-    """First-hand text only, so that a turn does not start out having read a stranger."""
-    filters = Filters(without=(*NOT_RECALLED, turn.kit.vault.inbox), first_hand=True)
-    found = found_for(message, lambda query: turn.kit.recall.find(query, filters, _RECALLED + 1))
-    hits = [hit for hit in found if hit.text not in message][:_RECALLED]
-    turn.kit.recall.used(hits)
-    return hits
 
 
 def _as_recalled(turn: Turn, hits: Sequence[Hit]) -> str:

@@ -3,14 +3,13 @@
 import re
 import threading
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import partial
+from pathlib import PurePosixPath
 
-from vaultagent.brain import loop, replay
+from vaultagent.brain import replay
 from vaultagent.brain.errors import BrainDeclined, BrainDown
-from vaultagent.brain.model import Effort, Model, Models, Request
+from vaultagent.brain.model import Models
 from vaultagent.core import limits
 from vaultagent.core.wording import Message
 from vaultagent.library.captures.find_links import links_in
@@ -19,12 +18,18 @@ from vaultagent.mind.memory.store import Origin, parts_of
 from vaultagent.mind.messages.conversations import ConversationLog, Utterance
 from vaultagent.mind.messages.outbox import Delivery
 from vaultagent.mind.messages.unanswered import TERMINAL, WAKE_UP, OwnerMessage, Unanswered
-from vaultagent.mind.talk import appraise, context, routing, without_model
+from vaultagent.mind.talk import (
+    appraise,
+    context,
+    follow_ups,
+    quoting,
+    requests,
+    routing,
+    without_model,
+)
 from vaultagent.mind.talk.routing import Route
-from vaultagent.mind.tools.registry import Toolbox, names_for
-from vaultagent.mind.tools.tool import User
+from vaultagent.mind.talk.speaking import Speaker
 from vaultagent.mind.turn.citations import Cited, cited, differences
-from vaultagent.mind.turn.fitting import Fitted
 from vaultagent.mind.turn.kit import Kit
 from vaultagent.mind.turn.turn import Turn
 from vaultagent.search.passages import without_markup
@@ -35,8 +40,10 @@ from vaultagent.vault.markup.inert import inert_line
 from vaultagent.vault.note import Note, number
 
 _MOST_ATTEMPTS = 3
-_REWRITE_SECONDS = 30
-_GIST_CHARACTERS = 170
+_GIST_CHARACTERS, _ANSWER_CHARACTERS = 170, 500
+_NAMED_SOURCES = 4
+_SILENCE = Cited("", "")
+_CITATION = re.compile(r" ?\(?\[\[[^\[\]\n]*#[^\[\]\n]*\]\]\)?")
 _CLAIM = re.compile(
     r"(?i)\b(?:I(?:['’]ve| have)? (?:just )?(?:saved|scheduled|updated|recorded"
     r"|set (?:a|the|your) reminder)"
@@ -78,8 +85,7 @@ class Conversation:
             said += f" {markdown.wikilink(recording, label='🎙')}"
         mark, filed = "f" if pasted else "m", kit.owner_time.filed(incoming.sent)
         self._conversations.add(mark, incoming.key, incoming.channel, said, filed)
-        owners = [line.text for line in thread if line.by_owner and not context.is_outside(line)]
-        owners += [] if pasted else [incoming.text]
+        owners = context.owners_own(thread, incoming.text)
         given = frozenset(url for text in owners for url in links_in(text))
         sent = kit.owner_time.sent(incoming.sent)
         turn = Turn(kit, incoming.key, incoming.text, given, pasted, sent=sent)
@@ -89,11 +95,10 @@ class Conversation:
         earlier = [line.text for line in thread]
         felt = None if pasted else appraise.appraised(kit, incoming.text, earlier, model)
         kit.inner_state.record_receipt(incoming.key, "exchange", felt=felt)
-        route, answer = self._think(turn, incoming, thread)
-        reply = kit.cited(answer)
+        route, reply = self._think(turn, incoming, thread)
         if route != "capture" and not kit.notes.is_private(CONVERSATIONS):
-            self._keep_episode(turn, incoming.text, reply.text)
-        reply = reply.followed_by(_receipts(turn, answer))
+            self._keep_episode(turn, route, reply)
+        reply = reply.followed_by(_receipts(turn, reply.text))
         if in_person:  # a chat gets a proposal in a message of its own
             reply = reply.followed_by(differences(turn.receipts))
         for fault in kit.notes.faults:
@@ -113,107 +118,101 @@ class Conversation:
 
     def _think(
         self, turn: Turn, incoming: OwnerMessage, thread: list[Utterance]
-    ) -> tuple[Route, str]:
-        text, language = incoming.text, self._kit.language
+    ) -> tuple[Route, Cited]:
+        text = incoming.text
         if len(text) > limits.MESSAGE_CHARACTERS:
-            return "capture", self._kit.say("talk.too_long", limit=limits.MESSAGE_CHARACTERS)
+            return "capture", self._told(Message("talk.too_long", limit=limits.MESSAGE_CHARACTERS))
         models = self._models if incoming.attempts < _MOST_ATTEMPTS else None
-        route = routing.by_rule(text)
-        if turn.about and route is None and routing.reminder_in(text) is None:
-            route = "full"
+        route = _by_rule(turn, thread)
         if route != "task" and not turn.about:
             without_model.capture_links(turn, text)
         lack = Message("talk.gave_up" if self._models else "talk.no_model")
         try:
             if route not in ("full", "task") and without_model.remind(turn, text, thread):
-                return "short", ""
+                return "short", _SILENCE
         except Unclear as unclear:
             if not models or unclear.message.key not in ("when.missing", "when.doubtful"):
-                return "short", unclear.message.render(language)
+                return "short", self._told(unclear.message)
             route = "full"  # the model may follow what the rules could not
         try:
             if models:
-                route = route or routing.by_model(models.background, text, language)
-            if models and route in ("short", "full"):
-                answer = self._speak(turn, models.main, thread, text, route == "full")
-                without_model.remind_if_slipped(turn, text)
-                return route, answer
+                route, reply = self._with_model(turn, route, thread, models)
+                if reply:
+                    without_model.remind_if_slipped(turn, text)
+                    return route, reply
         except (BrainDown, BrainDeclined) as failure:
             lack = Message("talk.model_failed", reason=failure.message)
             if turn.uses:  # what was done stands, and doing more without the model could repeat it
                 without_model.remind_if_slipped(turn, text)
-                return "full", lack.render(language)
-        return self._answer_without_model(turn, route, text, thread, lack)
+                return "full", self._told(lack)
+        turn.first_hand = False
+        return self._without_model(turn, route, thread, lack)
 
-    def _answer_without_model(
-        self, turn: Turn, route: Route | None, text: str, thread: list[Utterance], lack: Message
-    ) -> tuple[Route, str]:
-        language = self._kit.language
+    def _with_model(
+        self, turn: Turn, route: Route | None, thread: list[Utterance], models: Models
+    ) -> tuple[Route, Cited | None]:
+        """No reply, if the message is only to be kept or to become a task."""
+        text, speaker = turn.asked, Speaker(turn, models.main, thread)
+        is_kept = routing.after_opening(text, "keep") and route == "capture"
+        if requests.is_plain(text) and not (is_kept or turn.about or turn.quoted):
+            turn.first_hand, route = True, "full"
+            turn.given |= requests.addresses_in(text)
+        if route:
+            found = speaker.evidence_for(text) if route == "full" else None
+            return route, speaker.reply(found) if route in ("short", "full") else None
+        if (route := routing.by_model(models.background, text, self._kit.language)) == "task":
+            return route, None
+        # A small model often sorts wrongly, so a message that a source bears on is answered.
+        found = speaker.evidence_for(text)
+        if route == "full" or found.passages:
+            reply = speaker.reply(found)
+            if route == "capture" and not turn.receipts:
+                self._keep(turn)
+                return route, reply
+            return "full", reply
+        return route, speaker.reply(None) if route == "short" else None
+
+    def _without_model(
+        self, turn: Turn, route: Route | None, thread: list[Utterance], lack: Message
+    ) -> tuple[Route, Cited]:
+        text = turn.asked
         if route == "task":
             words = routing.after_opening(text, "task") or text
             path = self._add_task(words, turn.key, self._kit.owner_time.sent(turn.sent))
             turn.add_receipt("did.task", link=markdown.wikilink(path))
-            return route, ""
+            return route, _SILENCE
         try:
-            if route == "full" and without_model.remind(turn, text, thread):
-                return "short", ""
+            own = without_model.in_owners_words(turn)
+            if route == "full" and without_model.remind(own, text, thread):
+                return "short", _SILENCE
         except Unclear as unclear:
-            return "short", unclear.message.render(language)
-        if route == "full":
-            return route, f"{lack.render(language)} {without_model.quoted_passages(turn, text)}"
+            return "short", self._told(unclear.message)
         if route == "short":
-            return route, lack.render(language)
-        kept = routing.after_opening(text, "keep") or text
-        origin: Origin = "outside" if routing.is_pasted(text) else "owner"
-        link = self._kit.episodes.keep(kept, origin, turn.key)
-        turn.add_receipt("did.remembered", link=link)
-        return "capture", "" if route else lack.render(language)
+            return route, self._told(lack)
+        if route == "full" or (route is None and quoting.are_keywords(text)):
+            hits = quoting.passages_for(turn, text, thread)
+            if route or quoting.answers_keywords(hits, text):
+                why = Message("talk.only_quoted") if lack.key == "talk.no_model" else lack
+                return "full", quoting.answer(turn, text, hits).followed_by(self._told(why))
+        self._keep(turn)
+        return "capture", _SILENCE if route else self._told(lack)
 
-    def _speak(
-        self, turn: Turn, model: Model, thread: list[Utterance], text: str, full: bool
-    ) -> str:
-        fitted = self._fitted(turn, model, text)
-        text, request, allowance = self._converse(turn, fitted, thread, text, full)
-        if not text and not turn.receipts:
-            text = self._kit.say("talk.no_words")
-        remark = " ".join(fitted.remarks("overlong.message"))
-        if slips := self._kit.identity.banned_phrases_in(text):
-            turn.uses["slip"] += 1
-            correction = self._kit.prompt("rewrite", phrases="; ".join(slips))
-            with suppress(BrainDown, BrainDeclined):
-                seconds = max(_REWRITE_SECONDS, allowance.seconds)
-                text = loop.again(fitted, request, correction, seconds) or text
-        return f"{text}\n\n{remark}".strip()
+    def _keep(self, turn: Turn) -> None:
+        kept = routing.after_opening(turn.asked, "keep") or turn.asked
+        origin: Origin = "passed_on" if routing.is_pasted(turn.asked) else "owner"
+        turn.add_receipt("did.remembered", link=self._kit.episodes.keep(kept, origin, turn.key))
 
-    def _fitted(self, turn: Turn, model: Model, text: str) -> Fitted:
-        return Fitted(model, self._kit, rules="", recall=partial(context.recalled_from, turn, text))
-
-    def _converse(
-        self, turn: Turn, model: Model, thread: list[Utterance], text: str, full: bool
-    ) -> tuple[str, Request, loop.Allowance]:
-        settings = self._kit.vault.settings
-        allowance = loop.Allowance.of(settings.turn_steps, settings.turn_seconds)
-        user = User.CONVERSATION if turn.asked else User.WAKE_UP
-        toolbox = Toolbox(turn, names_for(user) if full else ())
-        steps = context.steps(turn, thread, text, recall=full)
-        effort: Effort = "medium" if full else "low"
-        request = Request(self._kit.identity.prompt(), steps, toolbox.specs, effort=effort)
-
-        def wants_words() -> bool:
-            return bool(turn.asked) and not turn.receipts
-
-        return *loop.converse(model, request, toolbox.run, allowance, wants_words), allowance
+    def _told(self, message: Message) -> Cited:
+        return self._kit.cited(message.render(self._kit.language))
 
     def _wake(self, incoming: OwnerMessage) -> str:
-        """Run a wake-up's turn. Its final text goes nowhere: speaking unprompted is a tool."""
-        kit, turn = self._kit, Turn(self._kit, incoming.key)
-        reason = turn.wrap_untrusted(incoming.text) if incoming.outside else incoming.text
+        """One that was set after outside text may do no more than the turn that set it."""
+        kit, outside = self._kit, incoming.outside
+        turn = Turn(kit, incoming.key, outside=outside, first_hand=not outside)
         try:
             if not self._models or incoming.attempts >= _MOST_ATTEMPTS:
                 raise BrainDown(Message("brain.none"))
-            woken = kit.prompt("woken", text=reason)
-            fitted = self._fitted(turn, self._models.main, incoming.text)
-            self._converse(turn, fitted, self._thread(incoming), woken, full=True)
+            Speaker(turn, self._models.main, self._thread(incoming)).wake(incoming.text)
         except (BrainDown, BrainDeclined) as failure:
             told = kit.say("talk.slept_through", text=incoming.text, reason=failure.message)
             kit.outbox.tell(incoming.text, inert_line(told), incoming.key, incoming.outside)
@@ -222,19 +221,27 @@ class Conversation:
     def _thread(self, incoming: OwnerMessage) -> list[Utterance]:
         return self._conversations.thread(context.THREAD_LINES, but_for=incoming.key)
 
-    def _keep_episode(self, turn: Turn, text: str, reply: str) -> None:
-        """An answer that drew on outside text is left out, so that the episode stays first-hand."""
-        language, asked = self._kit.language, routing.is_question(text)
-        reply = reply or " ".join(receipt.render(language) for receipt in turn.receipts)
+    def _keep_episode(self, turn: Turn, route: Route, reply: Cited) -> None:
+        """An answer that drew on outside text is kept apart from the owner's own words."""
+        kit, text = self._kit, turn.asked
+        told = reply.text or " ".join(one.render(kit.language) for one in turn.receipts)
         # Quoted passages are in the vault already, and a copy would compete with them.
-        key = "episode.looked_up" if turn.outside or "\n> " in reply else "episode.exchange"
-        origin: Origin = "question" if asked else "conversation"
+        only_quotes = told.startswith((kit.say("talk.closest"), kit.say("talk.nothing_found")))
+        key = "episode.looked_up" if turn.outside or only_quotes else "episode.exchange"
+        key = "episode.said" if turn.outside and route == "short" else key
+        is_asked = routing.is_question(text) or routing.is_lookup(text)
+        origin: Origin = "question" if is_asked else "conversation"
         *earlier, last = parts_of(text)
-        if routing.is_pasted(text):  # it is never recalled, and the conversation has all of it
+        pasted = routing.is_pasted(text)
+        if pasted:  # the conversation has all of it
             origin, earlier, last = "outside", [], shortened(text, _GIST_CHARACTERS)
-        parts = [self._kit.say("episode.said", said=part) for part in earlier]
-        parts.append(self._kit.say(key, said=last, reply=shortened(reply, _GIST_CHARACTERS)))
-        self._kit.episodes.keep_parts(parts, origin, turn.key)
+        parts = [kit.say("episode.said", said=part) for part in earlier]
+        parts.append(kit.say(key, said=last, reply=shortened(told, _GIST_CHARACTERS)))
+        is_answer = turn.outside and route == "full" and reply.text and not only_quotes
+        if not (pasted and is_answer):
+            kit.episodes.keep_parts(parts, origin, turn.key)
+        if is_answer:
+            kit.episodes.keep_parts([_gist(turn, reply)], "answer", turn.key)
 
     def _count(self, turn: Turn) -> None:
         now = self._kit.owner_time.stored()
@@ -250,6 +257,23 @@ class Conversation:
             return state.text if state.problem else properties.splice(state.text, changes)
 
         self._kit.writer.edit(STATE, counted, turn.key)
+
+
+def _by_rule(turn: Turn, thread: list[Utterance]) -> Route | None:
+    text = turn.asked
+    if (route := routing.by_rule(text)) or routing.reminder_in(text) is not None:
+        return route
+    goes_on = follow_ups.only_goes_on(text) and follow_ups.earlier_in(thread).answers
+    return "full" if turn.about or goes_on else None
+
+
+def _gist(turn: Turn, reply: Cited) -> str:
+    """A question, the start of its answer, and the names of the notes that this cited."""
+    kit, words = turn.kit, _CITATION.sub("", reply.text)
+    said, told = shortened(turn.asked, _GIST_CHARACTERS), shortened(words, _ANSWER_CHARACTERS)
+    gist = kit.say("episode.answer", said=said, reply=told)
+    names = "; ".join(PurePosixPath(path).stem for path in reply.paths[:_NAMED_SOURCES])
+    return f"{gist} {kit.say('episode.sources', names=names)}" if names else gist
 
 
 def _receipts(turn: Turn, said: str) -> Cited:

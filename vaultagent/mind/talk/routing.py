@@ -19,13 +19,19 @@ from vaultagent.text.time_phrases import folded
 
 Route = Literal["capture", "short", "full", "task"]
 
-_POLITE = r"\W*(?:(?:please|por favor|hey|oye|can you|could you|will you|puedes|podrias|me)[, ]+)*"
+POLITE = (
+    r"\W*(?:(?:please|por\ favor|hey|oye|ok|thanks|gracias|(?:can|could|will|would)\ you|puedes"
+    r"|podrias|me)[, ]+)*"
+)
+ASKS_TO_BE_TOLD = re.compile(
+    r"(?i)(what|who|where|how|why|when|qué|quién|dónde|cómo|cuándo|cuál)\b"
+)
 _REMIND = re.compile(
-    rf"{_POLITE}(?:remind me|set a reminder|reminder:|recuerdame|recordarme|recuerdas(?= \w+r\b)"
+    rf"{POLITE}(?:remind me|set a reminder|reminder:|recuerdame|recordarme|recuerdas(?= \w+r\b)"
     r"|avisame|avisarme|recordatorio:|pon(?:me)? un recordatorio)(?!\w)"
 )
 _KEEP = re.compile(
-    rf"{_POLITE}(?:(?:remember|note|recuerda|apunta|anota)(?: that| que|:)|(?:nota|idea|fyi):)\s*"
+    rf"{POLITE}(?:(?:remember|note|recuerda|apunta|anota)(?: that| que|:)|(?:nota|idea|fyi):)\s*"
 )
 _TASK = re.compile(r"\W*(?:task|tarea|encargo):\s*")
 _ASKING = re.compile(
@@ -33,6 +39,14 @@ _ASKING = re.compile(
     r"|does|did|will|can|should|have|has)\b)|(?:is|are|was|were|do|does|did|can|could|should|would"
     r"|will|have|has) (?:i|you|we|it|there|my|the)\b|(?:qué|quién|quiénes|cuál|cuáles|cuándo|dónde"
     r"|cómo|cuánt[oa]s?|por qué|tell me|dime|find|search|look up|show me|busca|explain|explica)\b)"
+)
+_LOOKUP = re.compile(
+    rf"{POLITE}(?:tell me|explain|summari[sz]e|compare|describe|define|anything (?:on|about)"
+    r"|(?:my )?notes (?:on|about)|i(?:'d| would)? (?:like|want|need) to know|i wonder"
+    r"|(?:explica|resume|compara)r?me|explica|compara|resume (?:el|l[ao]s?|mis?|est?[aeo])"
+    r"|hablame|cuentame"
+    r"|que (?:tengo|hay|se|sabes|dicen?|guarde|lei|he \w+do)\b.{0,30} (?:sobre|de|del)"
+    r"|(?:algo|(?:mis )?notas) sobre|(?:quiero|quisiera|me gustaria) saber|me pregunto)\b"
 )
 _SMALL_TALK = re.compile(
     r"(?:\W*(?:hi|hello|hey|there|thanks|thank you|ok|okay|bye|good (?:morning|evening|night)|great"
@@ -51,6 +65,15 @@ class _Sorted(BaseModel):
 def is_question(text: str) -> bool:
     words = re.sub(r"https?://\S+?(?=\??(\s|$))", "", text)
     return bool(re.search(r"[?¿？]", words) or _ASKING.match(words))
+
+
+def is_lookup(text: str) -> bool:
+    """Whether a message asks to be told something, though not as a question."""
+    return bool(_LOOKUP.match(folded(text[:200]).replace("’", "'")))
+
+
+def is_small_talk(text: str) -> bool:
+    return len(text) < 60 and bool(_SMALL_TALK.fullmatch(folded(text)))
 
 
 def is_pasted(text: str) -> bool:
@@ -84,7 +107,9 @@ def by_rule(text: str) -> Route | None:
         return "full"
     if after_opening(text, "keep") or is_pasted(text) or links_in(text):
         return "capture"
-    return "short" if len(text) < 60 and _SMALL_TALK.fullmatch(folded(text)) else None
+    if is_lookup(text):
+        return "full"
+    return "short" if is_small_talk(text) else None
 
 
 def _long_one_asks(text: str) -> bool:

@@ -1,7 +1,8 @@
-"""What the agent can do with a message and no model."""
+"""What the agent does for a message with no model: it captures links and sets reminders."""
 
 import re
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
 from vaultagent.core.cache import digest
@@ -10,20 +11,13 @@ from vaultagent.library.captures.capture import link_capture
 from vaultagent.library.captures.find_links import links_in
 from vaultagent.library.captures.link_lists import is_document
 from vaultagent.mind.agenda.schedule import Unclear, When, understand
-from vaultagent.mind.character.identity import is_shipped
 from vaultagent.mind.messages.conversations import Utterance
 from vaultagent.mind.talk import routing
 from vaultagent.mind.tools.agenda import schedule
 from vaultagent.mind.turn.kit import Kit
-from vaultagent.mind.turn.long_queries import found_for
 from vaultagent.mind.turn.turn import Turn
-from vaultagent.search.filters import Filters
-from vaultagent.search.passages import without_markup
 from vaultagent.text.time_phrases import TimePhrase
-from vaultagent.vault.layout import CONVERSATIONS, IDENTITY
-from vaultagent.vault.markup import markdown
 
-_QUOTED = 3
 _JOINT = re.compile(r"(?i)^(?:to|that|about|of|for|de que|que|de|para)\s+")
 _OPENING = re.compile(r"(.{1,500}?)(?:[.!?:;]\s|\n)")
 _FILLERS = ("", "please", "por favor", "then", "pues")
@@ -44,7 +38,7 @@ def remind(turn: Turn, text: str, thread: list[Utterance]) -> bool:
     asked = routing.reminder_in(text)
     if asked is None:
         return len(text) <= _SHORT_REMINDER and _complete_reminder(turn, text, thread)
-    if re.match(r"(?i)(what|who|where|how|why|when|qué|quién|dónde|cómo|cuándo|cuál)\b", asked):
+    if routing.ASKS_TO_BE_TOLD.match(asked):
         return False  # "remind me what…" asks to be told now
     found, about = _understood(turn, asked.rstrip("?"))
     schedule(turn, "reminder", _subject(turn, about), found)
@@ -55,7 +49,12 @@ def remind_if_slipped(turn: Turn, text: str) -> None:
     """A plain reminder is set even if the model that was asked did something else."""
     if not any(receipt.key == "did.scheduled" for receipt in turn.receipts):
         with suppress(Unclear):
-            remind(turn, text, [])
+            remind(in_owners_words(turn), text, [])
+
+
+def in_owners_words(turn: Turn) -> Turn:
+    """The turn, for what code does with the message alone, whatever a model has been shown."""
+    return replace(turn, outside=routing.is_pasted(turn.asked))
 
 
 def recover_reminder(kit: Kit, text: str, key: str) -> None:
@@ -63,25 +62,6 @@ def recover_reminder(kit: Kit, text: str, key: str) -> None:
     if asked := kit.agenda.lost(digest(key, "0")):  # the first that the turn scheduled
         with suppress(Unclear):
             remind(Turn(kit, key, sent=asked), text, [])
-
-
-def quoted_passages(turn: Turn, question: str) -> str:
-    """The passages that come closest, as Markdown."""
-    kit = turn.kit
-    filters = Filters((turn.about,)) if turn.about else Filters(without=(CONVERSATIONS, IDENTITY))
-    find = partial(kit.index.find, filters=filters, limit=12, embed_first=False)
-    hits = found_for(question, find)
-    # A question that was asked before matches best, and answers nothing.
-    answers = [hit for hit in hits if not re.search(r"\?\W*$| \^q-\w+$", hit.text)]
-    answers = [hit for hit in answers if hit.text not in question and not is_shipped(hit.text)]
-    quotes = []
-    for hit in answers[:_QUOTED]:
-        turn.outside = turn.outside or hit.outside
-        turn.drew_on(hit.path, hit.text)
-        words = markdown.literal(without_markup(hit.text))
-        quotes.append(f"> {words}\n> — {markdown.wikilink(hit.path)}, {hit.date}")
-    lead = kit.say("talk.closest" if quotes else "talk.nothing_found")
-    return "\n\n".join([lead, *quotes])
 
 
 def _understood(turn: Turn, asked: str) -> tuple[When, str]:

@@ -14,10 +14,13 @@ from vaultagent.mind.tools.tool import NeedsApproval, Refused
 from vaultagent.mind.turn.difference import of_property
 from vaultagent.mind.turn.turn import Turn
 from vaultagent.psyche.message_gate import Claims, Remark
+from vaultagent.text import stems
 from vaultagent.text.cut import shortened
+from vaultagent.text.words import folded_words
 from vaultagent.vault.layout import AGENDA
 from vaultagent.vault.markup import markdown
 from vaultagent.vault.markup.authors import of_model_line
+from vaultagent.vault.note import Note
 from vaultagent.vault.privacy import sources_read
 
 Text = Annotated[str, Field(min_length=1, max_length=limits.MESSAGE_CHARACTERS)]
@@ -56,6 +59,8 @@ def agenda_list(turn: Turn) -> str:
     """What is open on the agenda: reminders, dates, preferences and where things are."""
     lines = []
     items = sorted(turn.kit.agenda.open_items(), key=lambda note: note.get("agent_due") or "~")
+    if turn.first_hand:  # an item that was made from outside text would end that
+        items = [one for one in items if not one.is_outside or _is_named(one, turn.asked)]
     for note in items[:_LISTED]:
         facts = map(note.get, ("agent_item", "agent_due", "agent_repeat", "agent_error"))
         line = f"{markdown.wikilink(note.path)} ({', '.join(filter(None, facts))})"
@@ -104,6 +109,11 @@ def tell_owner(turn: Turn, text: Annotated[str, Field(min_length=1, max_length=2
         raise Refused(say(f"gate.{refusal}", "en"))
     delay = kit.unprompted.release()[1]
     return say(f"gate.{delay or 'sent'}", "en")
+
+
+def _is_named(item: Note, asked: str) -> bool:
+    said, held = (set(stems.stems(folded_words(one), None)) for one in (asked, text_of(item)))
+    return bool(said & held - stems.empty_stems())
 
 
 def _add(turn: Turn, kind: Kind, text: str, when: When | None, key: str) -> str:

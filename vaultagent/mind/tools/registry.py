@@ -9,6 +9,7 @@ from pydantic import ValidationError
 from vaultagent.brain.model import Call, Result
 from vaultagent.core.errors import Failure, explain
 from vaultagent.mind.tools import agenda, arithmetic, character, notes, web
+from vaultagent.mind.tools.owners_words import OwnersWords
 from vaultagent.mind.tools.tool import NeedsApproval, Refused, Tool, User
 from vaultagent.mind.turn.difference import Action, of_address
 from vaultagent.mind.turn.kit import Kit
@@ -49,6 +50,13 @@ _TOOLS = (
 TOOLS = {tool.name: tool for tool in _TOOLS}
 PROPOSABLE = [tool.name for tool in _TOOLS if tool.reach not in ("nothing", "own notes")]
 
+# After outside text these make a proposal, or store something as outside text.
+_GUARDED = (
+    *(tool.name for tool in _TOOLS if tool.reach == "self"),
+    *("remember", "intend", "agenda_add", "agenda_close", "wake_me", "check_url", "capture_link"),
+)
+FOR_A_REQUEST = (*_GUARDED, "agenda_list", "view_personality")
+
 _MOST_PROPOSALS = 5
 
 
@@ -63,8 +71,11 @@ def names_for(user: User) -> list[str]:
 class Toolbox:
     """Runs a model's calls in one turn. Of the tools in `names`, it has those that are on."""
 
-    def __init__(self, turn: Turn, names: Sequence[str]) -> None:
-        self._turn = turn
+    def __init__(self, turn: Turn, names: Sequence[str], owner: OwnersWords | None = None) -> None:
+        """A conversation has its `owner`'s words, and is given its toolbox after its prompt."""
+        self._turn, self._owner = turn, owner
+        self._has_looked_outside = turn.outside and owner is None  # by its own choice
+        self._has_saved_text = turn.outside  # outside text from the vault, and not from the web
         self._tools = {name: TOOLS[name] for name in names if TOOLS[name].is_on(turn.kit)}
         self.specs = tuple(tool.spec for tool in self._tools.values())
 
@@ -89,13 +100,35 @@ class Toolbox:
         if turn.uses[tool.name] >= tool.per_turn:
             raise Refused("That is enough of this tool for one turn.")
         turn.kit.signal(tool.name)
+        if done := self._at_owners_word(tool, arguments):
+            return done
         try:
             _check(tool, arguments, turn)
             result = tool.run(turn, **arguments)
         except NeedsApproval as needed:
-            return _proposed(turn, tool, needed.proposal)
-        turn.uses[tool.name] += 1
+            result = _proposed(turn, tool, needed.proposal, not self._has_looked_outside)
+        else:
+            turn.uses[tool.name] += 1
+        finally:
+            self._has_looked_outside |= tool.run is web.fetch and turn.outside
+        if "<outside>" in result:
+            self._has_looked_outside = True
+            self._has_saved_text |= tool.run not in (web.fetch, web.web_search, web.check_url)
         return result
+
+    def _at_owners_word(self, tool: Tool, arguments: dict[str, object]) -> str | None:
+        """The result, if the owner's request was carried out in the place of this call."""
+        turn, owner = self._turn, self._owner
+        if owner is None:
+            return None
+        if tool.run is web.web_search and self._has_saved_text:
+            turn.kit.web.check(query := str(arguments["query"]))
+            owner.check_query(query)
+        is_given = "url" in arguments and _is_given(str(arguments["url"]), turn)
+        is_held = turn.outside or (tool.reach == "url" and not turn.kit.web.is_on)
+        return (
+            owner.instead_of(tool) if tool.name in _GUARDED and is_held and not is_given else None
+        )
 
 
 def proposal_for(kit: Kit, name: str, given: object, job: str) -> Proposal | None:
@@ -113,13 +146,13 @@ def proposal_for(kit: Kit, name: str, given: object, job: str) -> Proposal | Non
     return None
 
 
-def _proposed(turn: Turn, tool: Tool, proposal: Proposal) -> str:
+def _proposed(turn: Turn, tool: Tool, proposal: Proposal, own_idea: bool) -> str:
     kit = turn.kit
     turn.uses["proposal"] += 1
     if turn.uses["proposal"] > _MOST_PROPOSALS:
         raise Refused("That is enough proposals for one turn.")
     path = kit.proposals.add(tool.name, proposal, turn.key)
-    if not turn.outside:  # after outside text, the proposal may not be the agent's own idea
+    if own_idea:  # one that follows a look at outside text may be a page's idea
         kit.inner_state.record_receipt(path, "proposal")
     shown = kit.proposals.shown(proposal)
     receipt = turn.add_receipt("did.proposed", link=markdown.wikilink(path), shown=shown)
@@ -137,7 +170,7 @@ def _check(tool: Tool, arguments: dict[str, object], turn: Turn) -> None:
     url = str(arguments["url"])
     if not urls.is_web(url):
         raise Refused("That is not an http(s) link.")
-    if urls.clean(url) in turn.given:
+    if _is_given(url, turn):
         return
     if turn.outside or not turn.kit.web.is_on:
         # The turn that wanted to read a page is over by the tick, so the page goes to the library.
@@ -145,6 +178,10 @@ def _check(tool: Tool, arguments: dict[str, object], turn: Turn) -> None:
         why = "propose.after_outside" if turn.outside else "propose.new_url"
         raise NeedsApproval(why, of_address(action, _spelled_out(urls.clean(url))))
     turn.kit.web.check_url(url)
+
+
+def _is_given(url: str, turn: Turn) -> bool:
+    return urls.is_web(url) and urls.clean(url) in turn.given
 
 
 def _spelled_out(url: str) -> str:

@@ -1,0 +1,97 @@
+"""The evidence for a message, as a model is shown it."""
+
+from dataclasses import replace
+
+from vaultagent.core import limits
+from vaultagent.mind.talk.evidence import Found
+from vaultagent.mind.turn import named_notes
+from vaultagent.mind.turn.named_notes import Loaded, Named
+from vaultagent.mind.turn.turn import Turn
+from vaultagent.search.finder import Hit
+from vaultagent.text.cut import at_a_word
+from vaultagent.vault.markup.stretches import unescaped
+
+_PASSAGE_CHARACTERS = 7_000  # a small model on two cores reads them in about a minute
+_BESIDE_NAMED = 3  # passages of other notes
+_NAMED_SHARE = 0.85
+_POINT_CHARACTERS = 400
+_AROUND_A_PASSAGE = 120  # characters, for its link and its tags
+
+
+class Briefing:
+    """`text` has all of it, and `within` less, for a model with a small window."""
+
+    def __init__(self, turn: Turn, message: str, found: Found, wants_facts: bool) -> None:
+        """If the message `wants_facts` and nothing is near, the model is told so."""
+        self._turn, self._message = turn, message
+        self._named = _named_in(turn, message)
+        self._loaded = Loaded()
+        self._found, self._wants_facts = found, wants_facts
+        whole = limits.SHOWN_CHARACTERS * min(3, len(self._named.notes))
+        self.text = self._composed(whole, _PASSAGE_CHARACTERS)
+
+    @property
+    def remarks(self) -> tuple[str, ...]:
+        """For the owner: which of the notes that they named were cut, or are not there."""
+        return self._loaded.remarks
+
+    def within(self, room: int) -> str:
+        for_named = min(len(self._loaded.text), int(room * _NAMED_SHARE))
+        return self._composed(for_named, min(_PASSAGE_CHARACTERS, room - for_named))
+
+    def _composed(self, for_named: int, for_passages: int) -> str:
+        turn, found = self._turn, self._found
+        if self._named:
+            self._loaded = named_notes.shown(turn, self._named, self._message, for_named)
+        passages = [hit for hit in found.passages if hit.path not in self._loaded.paths]
+        passages = passages[:_BESIDE_NAMED] if self._named.notes else passages
+        # The best memory comes after the two best passages, and is not the first to go.
+        wanted = [*passages[:2], *found.memories[:1], *passages[2:5], *found.memories[1:]]
+        kept = _fitting([*wanted, *passages[5:]], for_passages, at_least_one=not self._named.notes)
+        memories = [hit for hit in found.memories if hit in kept]
+        turn.kit.recall.used(memories)
+        parts = [
+            self._listed("remembered", memories),
+            self._listed("passages", [hit for hit in passages if hit in kept]),
+            self._loaded.text,
+        ]
+        shown = "\n\n".join(filter(None, parts))
+        return "\n\n".join(
+            filter(None, [shown and f"<recalled>\n{shown}\n</recalled>", self._advice()])
+        )
+
+    def _listed(self, heading: str, hits: list[Hit]) -> str:
+        shown = "\n\n".join(map(self._turn.shown, hits))
+        return shown and f"{self._turn.kit.prompt(heading)}\n\n{shown}"
+
+    def _advice(self) -> str:
+        turn, found = self._turn, self._found
+        advice = []
+        if found.passages or self._named.notes:
+            advice.append(turn.kit.prompt("use_passages") if self._wants_facts else "")
+        elif self._wants_facts and not found.follows:
+            advice.append(turn.kit.prompt("nothing_near"))
+        if found.point:
+            point = turn.wrap_untrusted(at_a_word(unescaped(found.point), _POINT_CHARACTERS))
+            advice.append(f"{turn.kit.prompt('point_meant')}\n{point}")
+        return "\n\n".join(filter(None, advice))
+
+
+def _named_in(turn: Turn, message: str) -> Named:
+    """A pasted text chooses no note."""
+    kit = turn.kit
+    named = Named() if turn.first_hand or turn.outside else named_notes.in_text(kit, message)
+    is_meant = turn.about and not turn.first_hand and kit.vault.stamp(turn.about)
+    if is_meant and (note := kit.notes.peek(turn.about)):
+        return replace(named, notes=(note, *named_notes.without(named, note.path).notes))
+    return named
+
+
+def _fitting(hits: list[Hit], room: int, at_least_one: bool) -> list[Hit]:
+    kept: list[Hit] = []
+    for hit in hits:
+        size = len(hit.text) + _AROUND_A_PASSAGE
+        if size <= room or (at_least_one and not kept):
+            kept.append(hit)
+            room -= size
+    return kept

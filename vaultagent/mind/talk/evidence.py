@@ -1,0 +1,184 @@
+"""What the engine finds for a message, so that no model has to go and look."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, zip_longest
+
+from vaultagent.core.wording import phrasings
+from vaultagent.mind.citing.source import Source
+from vaultagent.mind.messages.conversations import Utterance
+from vaultagent.mind.talk import follow_ups
+from vaultagent.mind.talk.follow_ups import Earlier
+from vaultagent.mind.turn.long_queries import found_for
+from vaultagent.mind.turn.turn import Turn
+from vaultagent.search.filters import Filters
+from vaultagent.search.finder import Hit
+from vaultagent.search.passages import without_markup
+from vaultagent.text.cut import at_a_word
+from vaultagent.text.time_phrases import folded
+from vaultagent.vault import names
+from vaultagent.vault.layout import (
+    AGENDA,
+    CONVERSATIONS,
+    EPISODES,
+    IDENTITY,
+    JOURNAL,
+    KNOWLEDGE,
+    MEMORY,
+    RECORDS,
+    TASKS,
+)
+from vaultagent.vault.markup.block_ids import Block
+from vaultagent.vault.privacy.derived import KEY_LENGTH
+
+_PASSAGES, _MEMORIES = 8, 3
+_LOOKED_AT = 16
+_FROM_ONE_NOTE = 4  # passages, after which those of other notes go first
+_CITED, _FROM_CITED_NOTES = 6, 2
+_BLOCK_CHARACTERS = 1_500
+_QUERY_CHARACTERS = 290  # one search's worth
+_LEAST_NEIGHBOUR = 40  # characters
+_CITATION = re.compile(
+    r"\[\[([^\[\]|#\n]{1,300})(?:#([^\[\]|\n]{1,200}?))?\\?(?:\|[^\[\]\n]*)?\]\]"
+)
+_BLOCK_KEY = re.compile(r"\^[a-z]-(\w+)\s*$")
+_ABOUT_WHAT_WAS_SAID = re.compile(
+    r"\b(?:(?:i|you|we) (?:\w+ )?(?:say|said|tell|told|ask|asked|talk|talked|discuss(?:ed)?"
+    r"|answer(?:ed)?|mention(?:ed)?)|conversation|dije|dijiste|conte|contaste|pregunte|preguntaste"
+    r"|respondiste|contestaste|hablamos|hablado|mencione|mencionaste|conversacion)\b"
+)
+
+
+@dataclass(frozen=True)
+class Found:
+    """Each has the best first."""
+
+    passages: tuple[Hit, ...] = ()  # of sources and notes
+    memories: tuple[Hit, ...] = ()
+    point: str = ""  # the part of an earlier answer that the message names
+    follows: bool = False  # the message goes on from an earlier answer
+
+
+def for_message(
+    turn: Turn, message: str, thread: Sequence[Utterance], shown: Sequence[Utterance] = ()
+) -> Found:
+    """Lines that are `shown` anyway are not recalled. A first-hand turn gets no outside text."""
+    earlier = Earlier() if turn.first_hand else follow_ups.earlier_in(thread)
+    follows = bool(earlier.answers) and follow_ups.refers_back(message)
+    point = follow_ups.point_in(earlier, message) if follows else ""
+    has_subject = not follows or follow_ups.has_subject(message)
+    own = _near(turn, message) if has_subject else []
+    cited = _cited(turn, [point] if "[[" in point else earlier.answers)
+    if follows:
+        subject = without_markup(_CITATION.sub("", point)) or earlier.question
+        query = at_a_word(f"{message if has_subject else ''} {subject}".strip(), _QUERY_CHARACTERS)
+        blocks = [(source, block) for source, block in cited if block][:_CITED]
+        theirs = _in_turns(own, _near(turn, query), _around(blocks))
+        first = [_as_hit(source, block) for source, block in blocks]
+        hits = _in_turns(theirs, first) if has_subject else [*first, *theirs]
+    else:
+        # "Who paid for the study?" names a subject, and yet may mean the source just spoken of.
+        paths = {source.path for source, _ in cited} - {hit.path for hit in own}
+        more = _near(turn, message, tuple(sorted(paths))) if paths else []
+        hits = [*own[:3], *more[:_FROM_CITED_NOTES], *own[3:]]
+    memories = _memories(turn, message, shown) if has_subject else []
+    return Found(tuple(_distinct(hits)), tuple(memories), point, follows)
+
+
+def is_about_what_was_said(message: str) -> bool:
+    return bool(_ABOUT_WHAT_WAS_SAID.search(folded(message[:1_000])))
+
+
+def _near(turn: Turn, query: str, paths: tuple[str, ...] = ()) -> list[Hit]:
+    """Memories are looked for apart, and the prompt has identity and knowledge already."""
+    kit = turn.kit
+    without = (*RECORDS, AGENDA, IDENTITY, KNOWLEDGE, TASKS, kit.vault.inbox)
+    filters = Filters(paths, without=without, first_hand=turn.first_hand)
+    hits = found_for(
+        query, lambda part: kit.index.find(part, filters, _LOOKED_AT, embed_first=False)
+    )
+    near = [hit for hit in hits if hit.near]
+    places = {hit: sum(one.path == hit.path for one in near[:at]) for at, hit in enumerate(near)}
+    return sorted(near, key=lambda hit: places[hit] >= _FROM_ONE_NOTE)[:_PASSAGES]
+
+
+def _memories(turn: Turn, message: str, shown: Sequence[Utterance]) -> list[Hit]:
+    """Episodes stand for the conversations, unless the message asks what was said."""
+    of_talk = is_about_what_was_said(message)
+    folders = (MEMORY, AGENDA, *((CONVERSATIONS, JOURNAL) if of_talk else ()))
+    filters = Filters(folders, first_hand=turn.first_hand)
+    hits = found_for(message, lambda part: turn.kit.recall.find(part, filters, 4 * _MEMORIES))
+    keys = {key[:KEY_LENGTH] for key in (turn.key, *(line.key for line in shown))}
+    kept = []
+    for hit in hits:
+        key = found[1][:KEY_LENGTH] if (found := _BLOCK_KEY.search(hit.text)) else None
+        is_echo = key in keys or hit.text in message or _is_the_question(hit, message)
+        if hit.near and not is_echo and not _is_planted(hit):
+            kept.append(hit)
+    return kept[: 2 * _MEMORIES if of_talk else _MEMORIES]
+
+
+def _is_the_question(hit: Hit, message: str) -> bool:
+    """The record of the same question, without its answer."""
+    return not hit.outside and "?" in message and message.strip() in hit.text
+
+
+def _is_planted(hit: Hit) -> bool:
+    """What a model chose to remember after outside text may be a page's doing.
+
+    It is left for a search to find, or the page could put its words into later prompts.
+    """
+    told = (f"*({one})*" for one in phrasings("origin.outside"))
+    return names.within(hit.path, EPISODES) and any(one in hit.text for one in told)
+
+
+def _cited(turn: Turn, answers: Iterable[str]) -> list[tuple[Source, Block | None]]:
+    """What these answers link to, with the block if a link still leads to one."""
+    links = (link for answer in answers for link in _CITATION.findall(answer.partition("\n✓")[0]))
+    cited = []
+    for name, anchor in list(dict.fromkeys(links))[: 2 * _CITED]:
+        path = turn.kit.notes.resolve(name)
+        if path and not names.is_within(path, RECORDS) and (source := turn.seen.source(path)):
+            meant = (one for one in source.blocks if anchor and source.anchor(one) == anchor)
+            cited.append((source, next(meant, None)))
+    return cited
+
+
+def _around(cited: Iterable[tuple[Source, Block]]) -> list[Hit]:
+    """The block after each of these, and then the block before each, within its section."""
+    after: list[Hit] = []
+    before: list[Hit] = []
+    for source, block in cited:
+        at = source.blocks.index(block)
+        for hits, beside in ((after, at + 1), (before, at - 1)):
+            one = source.blocks[beside] if 0 <= beside < len(source.blocks) else None
+            if one and one.heading == block.heading and len(one.text) >= _LEAST_NEIGHBOUR:
+                hits.append(_as_hit(source, one))
+    return after + before
+
+
+def _as_hit(source: Source, block: Block) -> Hit:
+    note, text = source.note, at_a_word(block.text, _BLOCK_CHARACTERS)
+    lines, title = (block.first_line, block.last_line), note.get("title") or note.stem
+    day, outside = note.get("created")[:10], note.holds_outside_text
+    return Hit(note.path, *lines, block.heading, text, 0, title, "note", day, outside)
+
+
+def _in_turns(*lists: Sequence[Hit]) -> list[Hit]:
+    return list(filter(None, chain.from_iterable(zip_longest(*lists))))
+
+
+def _distinct(hits: Iterable[Hit]) -> Iterator[Hit]:
+    taken: list[Hit] = []
+    for hit in hits:
+        same_note = (one for one in taken if one.path == hit.path)
+        if not any(_overlap(one, hit) for one in same_note):
+            taken.append(hit)
+            yield hit
+
+
+def _overlap(one: Hit, other: Hit) -> bool:
+    if one.line_end < other.line_start or other.line_end < one.line_start:
+        return False
+    return one.text[:80] in other.text or other.text[:80] in one.text

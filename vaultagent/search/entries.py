@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cache
-from itertools import groupby, islice
+from itertools import groupby, islice, pairwise
 from pathlib import PurePosixPath
 
 from vaultagent.core.cache import digest
@@ -54,7 +54,6 @@ class Row:
     outside: bool = False
     role: Role = "prose"
     highlighted: bool = False  # the owner has marked some of its paragraph
-    links: tuple[str, ...] = ()  # the names of the files that it links to
 
     @property
     def key(self) -> str | None:
@@ -80,7 +79,6 @@ class _About:
     """What the rows of one note share."""
 
     kind: str
-    folder: str
     is_agents: bool  # one of the agent's own notes
     day: date
     language: Language | None
@@ -99,8 +97,7 @@ def entry_of(note: Note, stamp: Stamp) -> IndexEntry:
     language = language_in(folded_words(note.body[:3000]))
     day = _day(note, found) or date.fromtimestamp(max(0, stamp.mtime_ns) / 1e9)
     is_agents = names.within(note.path, AGENT) and kind not in SOURCE_KINDS
-    folder = note.path.rpartition("/")[0]
-    about = _About(kind, folder, is_agents, day, language, naming, _facts(note))
+    about = _About(kind, is_agents, day, language, naming, _facts(note))
     paragraphs = (list(pieces) for _, pieces in groupby(found, lambda one: one.unit))
     rows = [row for paragraph in paragraphs for row in _rows(paragraph, about)]
     rows = rows or [Row(Passage(name, 1, 1), day, "", " ".join(naming), "", role="heading")]
@@ -202,7 +199,6 @@ def _rows(paragraph: Sequence[Passage], about: _About) -> Iterator[Row]:
             " ".join(dict.fromkeys(context)),
             role=role,
             highlighted=highlighted,
-            links=_links(passage, about.folder),
         )
 
 
@@ -212,16 +208,13 @@ def _role(paragraph: Sequence[Passage], about: _About) -> Role:
         return "properties"
     if first.bare_heading:
         return "heading"
-    text = " ".join(one.unmarked for one in paragraph)
+    text = first.unmarked + "".join(
+        (" " if one.line_start == before.line_end else "\n") + one.unmarked
+        for before, one in pairwise(paragraph)
+    )
     if about.is_agents and is_stock(text):
         return "help"
     return "prose" if first.code else role_of(text, first.headings, about.kind in SOURCE_KINDS)
-
-
-def _links(passage: Passage, folder: str) -> tuple[str, ...]:
-    if passage.code or "]" not in passage.text:
-        return ()
-    return tuple(links.targets_in(_CODE_SPAN.sub(" ", passage.text), folder))
 
 
 def _facts(note: Note) -> list[str]:

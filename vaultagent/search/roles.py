@@ -4,7 +4,7 @@ Prose that is taken for something else is evidence lost, so whatever is in doubt
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Literal
 
 from vaultagent.search.passages import without_markup
@@ -43,6 +43,7 @@ _LINK = re.compile(
 _ITEM_MARK = re.compile(r"^[> \t]{0,40}+(?:[-*+]|\d{1,9}[.)]) (?:\[.\] )?", re.MULTILINE)
 _FOOTNOTE = re.compile(r"\[\^[^\s\[\]]{1,200}\]:")
 _WORD = re.compile(r"[^\W_]+")
+_PRICE = re.compile(r"[$€£]\d|\d ?€")
 _YEAR = re.compile(r"\b(?:1[5-9]|20)\d\d[a-z]?\b")
 _LOCATOR = re.compile(
     r"\b(?:doi|ISBN|ISSN|PMID|arXiv|Retrieved|Accessed|Archived|Consultado|Recuperado|Archivado"
@@ -54,7 +55,7 @@ _AUTHORS = re.compile(
     rf"(?:\[\d{{1,3}}\] )?(?:{_SURNAME}(?: {_SURNAME})?,? (?:[A-Z]\.[ -]?){{1,3}}"
     rf"(?:[,;:&]| ?\(\d{{4}}|(?:and|y|&|et) )|{_SURNAME}, [A-Z][\w. ]{{0,20}}\(\d{{4}}\w?\)[.:,])"
 )
-_TITLE = re.compile(r'"[^"]{1,300}"|“[^“”]{1,300}”|«[^«»]{1,300}»|\*[^*]{1,300}\*')
+_TITLE = re.compile(r'"[^"]{1,300}"|“[^“”]{1,300}”|«[^«»]{1,300}»|\\?\*[^*]{1,300}\*')
 # A sentence has such words. A citation has them only inside a title.
 _SENTENCE_WORD = re.compile(
     r"\b(?:is|are|was|were|be|been|has|have|had|does|did|can|could|may|might|will|would|should"
@@ -62,6 +63,11 @@ _SENTENCE_WORD = re.compile(
     r"|es|son|era|eran|fue|fueron|han?|había|hay|están?|tienen?|pueden?|que|porque|pero|[Ss]e"
     r"|[Ee]st[aeo]s?|[Mm]i|muy)\b"
 )
+_QUOTATION = re.compile(r'[\w)]: ["“«][^"“”«»]{60}')
+_INITIAL = re.compile(r"\b[A-ZÀ-Þ]\.|(?<=\bet al)\.")
+_SEVERAL_NAMES = re.compile(r"\w\W*(?:,| and | y | & | et al)")
+_AMONG_NAMES = ("and", "y", "et", "al", "al,", "de", "del", "la", "van", "von", "der", "of", "the")
+_OPENING_WORDS = 2  # a citation opens with names, and has hardly any other words among them
 _LONGEST_CITATION = 1200
 _REMARK_WORDS = 12  # a run of so many words in lower case says something
 
@@ -82,38 +88,51 @@ def _is_citation(text: str, expected: bool) -> bool:
     if not expected and not _AUTHORS.match(_ITEM_MARK.sub("", text[:200]).replace("\\", "")):
         return False
     words = without_markup(text)
-    if len(words) > _LONGEST_CITATION:
+    if len(words) > _LONGEST_CITATION or _QUOTATION.search(words):
         return False
     dated, located = _YEAR.search(words), _LOCATOR.search(words)
-    if _AUTHORS.match(words) and dated and located:
-        return True
-    beside_titles = without_markup(_TITLE.sub(" . ", _LINK.sub(" . ", text)))
-    if _says_something(beside_titles):
+    beside_titles = without_markup(_TITLE.sub(" . ", _LINK.sub(" . ", _ITEM_MARK.sub("", text))))
+    opening, *clauses = _clauses(_INITIAL.sub("", beside_titles)) or [""]
+    others = [word for word in opening.split() if word.islower() and word not in _AMONG_NAMES]
+    if len(others) > _OPENING_WORDS or _says_something([opening]):
+        return False
+    names_authors = _AUTHORS.match(words) or (not others and _SEVERAL_NAMES.search(opening))
+    if names_authors and dated and len(clauses) > 1:
+        clauses = clauses[1:]  # the title, which may read like a sentence
+    if _says_something(clauses):
         return False
     return bool(dated or located or (expected and _LINK.search(text)))
 
 
-def _says_something(words: str) -> bool:
-    if _SENTENCE_WORD.search(words):
-        return True
-    clauses = re.split(r"[.:;()]", words)
-    return any(sum(map(str.islower, one.split())) >= _REMARK_WORDS for one in clauses)
+def _clauses(words: str) -> list[str]:
+    return [one for one in re.split(r"[.?()]", words) if re.search(r"[^\W\d_]{2}", one)]
+
+
+def _says_something(clauses: Iterable[str]) -> bool:
+    return any(
+        _SENTENCE_WORD.search(one) or sum(map(str.islower, one.split())) >= _REMARK_WORDS
+        for one in clauses
+    )
 
 
 def _is_links(text: str, expected: bool) -> bool:
     """Nothing but links and words such as "See also". Where `expected`, a short gloss too."""
     if "](" not in text and "[[" not in text and "://" not in text:
         return False
+    if text.lstrip("> ").startswith("|"):  # a table says something by what it puts side by side
+        return False
     text = _ITEM_MARK.sub("", text)
     labels = [link["label"] or "" for link in _LINK.finditer(text)]
-    if not labels or any(map(_is_sentence, labels)):
+    if not labels or any(map(_states_something, labels)):
         return False
     between = [without_markup(part) for part in _LINK.sub("\0", text).split("\0")]
     if expected:
-        return not _says_something(" . ".join(between))
+        return not _says_something(between)
     return all(not _WORD.search(part) or _LINK_LABEL.fullmatch(part) for part in between)
 
 
-def _is_sentence(label: str) -> bool:
-    """A whole sentence may be a link, and so may the description of a picture."""
+def _states_something(label: str) -> bool:
+    """A whole sentence may be a link, and so may a price."""
+    if _PRICE.search(label):
+        return True
     return len(label.split()) >= _REMARK_WORDS and label.rstrip('"”»*').endswith(".")

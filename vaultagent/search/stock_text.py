@@ -16,16 +16,18 @@ _REMARKS = (
     "queue.",
     "sleep.concept",
     "did.nothing",
+    "host.note",
 )
 _BLANK = re.compile(r"\{\w+\}")
-_BLOCK_EDGE = re.compile(r"%% /?vaultagent:[^%\n]*%%")
+_WIKILINK = re.compile(r"\[\[[^\[\]\n]{1,300}\]\]")
+_BOOKKEEPING = re.compile(r"%% (?:/?vaultagent:|exact )[^%\n]*%%")
 _LEAST_WORDS = 3  # with fewer words of its own, a sentence with blanks could be anyone's
 _LONGEST = 1000
 
 
 def is_stock(text: str) -> bool:
     """Whether each line of a paragraph is one that the agent ships, in either language."""
-    lines = (without_markup(line) for line in _BLOCK_EDGE.sub("", text).split("\n"))
+    lines = map(_words, _BOOKKEEPING.sub("", text).split("\n"))
     whole, with_blanks = _sentences()
     return all(
         line in whole or (len(line) < _LONGEST and with_blanks.fullmatch(line))
@@ -34,9 +36,14 @@ def is_stock(text: str) -> bool:
     )
 
 
+def _words(line: str) -> str:
+    """What a line says, with each wikilink as the blank that a stock sentence has for one."""
+    return without_markup(_WIKILINK.sub("{link}", line))
+
+
 @cache
 def _sentences() -> tuple[frozenset[str], re.Pattern[str]]:
-    lines = {without_markup(line) for line in (*shipped.lines(), *phrasings(*_REMARKS), *_helps())}
+    lines = set(map(_words, (*shipped.lines(), *phrasings(*_REMARKS), *_helps())))
     patterns = (
         ".{1,200}".join(map(re.escape, parts))
         for parts in map(_BLANK.split, sorted(lines))

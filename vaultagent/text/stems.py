@@ -8,24 +8,34 @@ from functools import cache, lru_cache
 import Stemmer
 
 from vaultagent.core.wording import LANGUAGES, Language
+from vaultagent.text.scripts import has_prefixes, without_prefixes
 from vaultagent.text.words import folded_words, function_words, language_in, stopwords
 
 _ALGORITHMS: dict[Language, str] = {"en": "english", "es": "spanish"}
 _MOST_QUERY_WORDS = 32
 _stemming = threading.Lock()  # a stemmer keeps state while it works
 
-Forms = tuple[str, ...]  # one word's stem in each language
+Forms = tuple[str, ...]  # one word's stem in each language, or without each of its prefixes
 
 
 def stems(found: Sequence[str], language: Language | None) -> list[str]:
-    """Words of no known language are stemmed both ways."""
-    if language:
-        return [_stem(word, language) for word in found]
-    english, spanish = (stems(found, one) for one in LANGUAGES)
-    return english + [one for one, other in zip(spanish, english, strict=True) if one != other]
+    """Words of no known language are stemmed both ways.
+
+    A Hebrew or Arabic word also stands without its prefixes, after all the others.
+    """
+    own = _each_stem(found, language or "en")
+    if not language:
+        spanish = zip(_each_stem(found, "es"), own, strict=True)
+        own += [one for one, english in spanish if one != english]
+    if "".join(found).isascii():
+        return own
+    joined = filter(has_prefixes, found)
+    return own + [rest for word in joined for rest in without_prefixes(word, shortest=2)[1:]]
 
 
 def forms(word: str) -> Forms:
+    if has_prefixes(word):
+        return tuple(without_prefixes(word, shortest=3))
     return tuple(dict.fromkeys(_stem(word, language) for language in LANGUAGES))
 
 
@@ -41,7 +51,7 @@ def phrases(query: str) -> list[Forms]:
     """Whatever stands in quotation marks, each as it would be indexed in each language."""
     quoted = (folded_words(text) for text in re.findall(r'["“«]([^"“”«»]+)["”»]', query)[:3])
     return [
-        tuple(dict.fromkeys(" ".join(stems(found, one)) for one in LANGUAGES))
+        tuple(dict.fromkeys(" ".join(_each_stem(found, one)) for one in LANGUAGES))
         for found in quoted
         if 0 < len(found) <= _MOST_QUERY_WORDS
     ]
@@ -52,6 +62,10 @@ def empty_stems() -> frozenset[str]:
     """Stems that say nothing about a subject, in either language."""
     listed = {language: folded_words(" ".join(stopwords(language))) for language in LANGUAGES}
     return frozenset(stem for one, found in listed.items() for stem in stems(found, one))
+
+
+def _each_stem(found: Sequence[str], language: Language) -> list[str]:
+    return [_stem(word, language) for word in found]
 
 
 @lru_cache(maxsize=8192)

@@ -1,5 +1,6 @@
 """The evidence for a message, as a model is shown it."""
 
+import re
 from dataclasses import replace
 
 from vaultagent.core import limits
@@ -12,10 +13,11 @@ from vaultagent.text.cut import at_a_word
 from vaultagent.vault.markup.stretches import unescaped
 
 _PASSAGE_CHARACTERS = 7_000  # a small model on two cores reads them in about a minute
-_BESIDE_NAMED = 3  # passages of other notes
+_BESIDE_NAMED = 5  # of the best passages, for those that are in other notes
 _NAMED_SHARE = 0.85
 _POINT_CHARACTERS = 400
 _AROUND_A_PASSAGE = 120  # characters, for its link and its tags
+_WEB_LINK = re.compile(r"\[([^\[\]\n]*)\]\(https?://(?:[^()\s]|\([^()\s]*\))*+\)")
 
 
 class Briefing:
@@ -43,8 +45,8 @@ class Briefing:
         turn, found = self._turn, self._found
         if self._named:
             self._loaded = named_notes.shown(turn, self._named, self._message, for_named)
-        passages = [hit for hit in found.passages if hit.path not in self._loaded.paths]
-        passages = passages[:_BESIDE_NAMED] if self._named.notes else passages
+        best = found.passages[:_BESIDE_NAMED] if self._named.notes else found.passages
+        passages = [_compact(hit) for hit in best if hit.path not in self._loaded.paths]
         # The best memory comes after the two best passages, and is not the first to go.
         wanted = [*passages[:2], *found.memories[:1], *passages[2:5], *found.memories[1:]]
         kept = _fitting([*wanted, *passages[5:]], for_passages, at_least_one=not self._named.notes)
@@ -85,6 +87,11 @@ def _named_in(turn: Turn, message: str) -> Named:
     if is_meant and (note := kit.notes.peek(turn.about)):
         return replace(named, notes=(note, *named_notes.without(named, note.path).notes))
     return named
+
+
+def _compact(hit: Hit) -> Hit:
+    """A source's own links can take more tokens than its words."""
+    return replace(hit, text=_WEB_LINK.sub(r"\1", hit.text)) if hit.outside else hit
 
 
 def _fitting(hits: list[Hit], room: int, at_least_one: bool) -> list[Hit]:

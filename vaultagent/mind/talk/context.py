@@ -95,6 +95,8 @@ def _earlier(turn: Turn, thread: Sequence[Utterance]) -> list[Asked | Reply]:
         if room < 0:
             break
         kept.insert(0, line)
+    if len(kept) == THREAD_LINES and not kept[0].by_owner:  # its question is past the limit
+        del kept[0]
     found: list[Asked | Reply] = []
     for line in kept:
         text = line.text or "…"

@@ -269,7 +269,7 @@ def _by_rule(turn: Turn, thread: list[Utterance]) -> Route | None:
 
 def _gist(turn: Turn, reply: Cited) -> str:
     """A question, the start of its answer, and the names of the notes that this cited."""
-    kit, words = turn.kit, _CITATION.sub("", reply.text)
+    kit, words = turn.kit, without_markup(_CITATION.sub("", reply.markdown))
     said, told = shortened(turn.asked, _GIST_CHARACTERS), shortened(words, _ANSWER_CHARACTERS)
     gist = kit.say("episode.answer", said=said, reply=told)
     names = "; ".join(PurePosixPath(path).stem for path in reply.paths[:_NAMED_SOURCES])

@@ -8,7 +8,7 @@ from itertools import chain, zip_longest
 from vaultagent.core.wording import phrasings
 from vaultagent.mind.citing.source import Source
 from vaultagent.mind.messages.conversations import Utterance
-from vaultagent.mind.talk import follow_ups
+from vaultagent.mind.talk import follow_ups, requests
 from vaultagent.mind.talk.follow_ups import Earlier
 from vaultagent.mind.turn.long_queries import found_for
 from vaultagent.mind.turn.turn import Turn
@@ -43,6 +43,7 @@ _CITATION = re.compile(
     r"\[\[([^\[\]|#\n]{1,300})(?:#([^\[\]|\n]{1,200}?))?\\?(?:\|[^\[\]\n]*)?\]\]"
 )
 _BLOCK_KEY = re.compile(r"\^[a-z]-(\w+)\s*$")
+_QUESTION_EPISODE = re.compile(r"\A[^“«]*[“«]([^”»]*)[”»][^“«]* \^q-\w+\s*\Z")
 _ABOUT_WHAT_WAS_SAID = re.compile(
     r"\b(?:(?:i|you|we) (?:\w+ )?(?:say|said|tell|told|ask|asked|talk|talked|discuss(?:ed)?"
     r"|answer(?:ed)?|mention(?:ed)?)|conversation|dije|dijiste|conte|contaste|pregunte|preguntaste"
@@ -113,15 +114,16 @@ def _memories(turn: Turn, message: str, shown: Sequence[Utterance]) -> list[Hit]
     kept = []
     for hit in hits:
         key = found[1][:KEY_LENGTH] if (found := _BLOCK_KEY.search(hit.text)) else None
-        is_echo = key in keys or hit.text in message or _is_the_question(hit, message)
-        if hit.near and not is_echo and not _is_planted(hit):
+        is_echo = key in keys or hit.text in message
+        if hit.near and not (is_echo or _is_planted(hit)) and (of_talk or not _only_asks(hit)):
             kept.append(hit)
     return kept[: 2 * _MEMORIES if of_talk else _MEMORIES]
 
 
-def _is_the_question(hit: Hit, message: str) -> bool:
-    """The record of the same question, without its answer."""
-    return not hit.outside and "?" in message and message.strip() in hit.text
+def _only_asks(hit: Hit) -> bool:
+    """The record of a question, without its answer, in which the owner told nothing."""
+    said = _QUESTION_EPISODE.search(hit.text)
+    return said is not None and not requests.may_hold_one(said[1])
 
 
 def _is_planted(hit: Hit) -> bool:
@@ -139,7 +141,7 @@ def _cited(turn: Turn, answers: Iterable[str]) -> list[tuple[Source, Block | Non
     cited = []
     for name, anchor in list(dict.fromkeys(links))[: 2 * _CITED]:
         path = turn.kit.notes.resolve(name)
-        if path and not names.is_within(path, RECORDS) and (source := turn.seen.source(path)):
+        if path and not names.is_within(path, (*RECORDS, AGENDA)) and (source := turn.seen.source(path)):
             meant = (one for one in source.blocks if anchor and source.anchor(one) == anchor)
             cited.append((source, next(meant, None)))
     return cited

@@ -1,7 +1,7 @@
 """What the engine finds for a message, so that no model has to go and look."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain, zip_longest
 
@@ -35,8 +35,8 @@ from vaultagent.vault.privacy.derived import KEY_LENGTH
 _PASSAGES, _MEMORIES = 8, 3
 _LOOKED_AT = 16
 _FROM_ONE_NOTE = 4  # passages, after which those of other notes go first
-_CITED, _FROM_CITED_NOTES = 6, 2
-_BLOCK_CHARACTERS = 1_500
+_CITED, _FROM_CITED_NOTES, _FOR_A_POINT = 6, 2, 5
+_BLOCK_CHARACTERS = 3_000
 _QUERY_CHARACTERS = 290  # one search's worth
 _LEAST_NEIGHBOUR = 40  # characters
 _CITATION = re.compile(
@@ -84,7 +84,8 @@ def for_message(
         more = _near(turn, message, tuple(sorted(paths))) if paths else []
         hits = [*own[:3], *more[:_FROM_CITED_NOTES], *own[3:]]
     memories = _memories(turn, message, shown) if has_subject else []
-    return Found(tuple(_distinct(hits)), tuple(memories), point, follows)
+    passages = _distinct(hits)[: _FOR_A_POINT if point and not has_subject else None]
+    return Found(tuple(passages), tuple(memories), point, follows)
 
 
 def is_about_what_was_said(message: str) -> bool:
@@ -99,7 +100,7 @@ def _near(turn: Turn, query: str, paths: tuple[str, ...] = ()) -> list[Hit]:
     hits = found_for(
         query, lambda part: kit.index.find(part, filters, _LOOKED_AT, embed_first=False)
     )
-    near = [hit for hit in hits if hit.near]
+    near = _distinct(hit for hit in hits if hit.near)
     places = {hit: sum(one.path == hit.path for one in near[:at]) for at, hit in enumerate(near)}
     return sorted(near, key=lambda hit: places[hit] >= _FROM_ONE_NOTE)[:_PASSAGES]
 
@@ -171,16 +172,15 @@ def _in_turns(*lists: Sequence[Hit]) -> list[Hit]:
     return list(filter(None, chain.from_iterable(zip_longest(*lists))))
 
 
-def _distinct(hits: Iterable[Hit]) -> Iterator[Hit]:
-    taken: list[Hit] = []
+def _distinct(hits: Iterable[Hit]) -> list[Hit]:
+    """A key point that only repeats a sentence leaves its place to that sentence's paragraph."""
+    taken: list[tuple[Hit, str]] = []
     for hit in hits:
-        same_note = (one for one in taken if one.path == hit.path)
-        if not any(_overlap(one, hit) for one in same_note):
-            taken.append(hit)
-            yield hit
-
-
-def _overlap(one: Hit, other: Hit) -> bool:
-    if one.line_end < other.line_start or other.line_end < one.line_start:
-        return False
-    return one.text[:80] in other.text or other.text[:80] in one.text
+        words = without_markup(hit.text)
+        for at, (other, its_words) in enumerate(taken):
+            if other.path == hit.path and (words in its_words or its_words in words):
+                taken[at] = max(taken[at], (hit, words), key=lambda pair: len(pair[1]))
+                break
+        else:
+            taken.append((hit, words))
+    return [hit for hit, _ in taken]

@@ -93,6 +93,17 @@ def test_follow_ups_with_no_subject_keep_all_the_sources(rig, api, library):
         assert KILN[0] in asked(api) and BEES in asked(api), text
 
 
+@pytest.mark.parametrize(
+    "text",
+    ["Compare firing a kiln with pine and bees", "¿Diferencia entre pine kiln firing y bees?"],
+)
+def test_a_comparison_gets_both_sides_however_much_there_is_of_one(rig, api, library, text):
+    for at in range(17):
+        source(rig, f"Pots {at}", f"Firing kiln {at} with pine takes a day.")
+    rig.say(text)
+    assert BEES in asked(api) and "with pine" in asked(api).partition("</recalled>")[0]
+
+
 def test_a_new_question_leaves_the_last_ones_passages_behind(rig, api, library):
     answered_with_points(rig, api)
     rig.say("How does salt glaze pots?")
@@ -105,6 +116,7 @@ def test_a_new_question_leaves_the_last_ones_passages_behind(rig, api, library):
         *((one, True) for one in ("the last one?", "¿por qué?", "go on", "Who wrote it?")),
         *((one, True) for one in ("compáralos", "hazlo más corto", "what about wasps?")),
         *((one, False) for one in ("How are you?", "¿Qué es la marga?", "When is the first bus?")),
+        ("Why did Luther burn the papal bull that condemned his books?", False),
     ],
 )
 def test_which_messages_refer_back(text, refers):

@@ -23,6 +23,7 @@ from vaultagent.vault.layout import (
     CONVERSATIONS,
     EPISODES,
     IDENTITY,
+    INTENTIONS,
     JOURNAL,
     KNOWLEDGE,
     MEMORY,
@@ -35,7 +36,7 @@ from vaultagent.vault.privacy.derived import KEY_LENGTH
 _PASSAGES, _MEMORIES = 8, 3
 _LOOKED_AT = 16
 _FROM_ONE_NOTE = 4  # passages, after which those of other notes go first
-_CITED, _FROM_CITED_NOTES, _FOR_A_POINT = 6, 2, 5
+_CITED, _FROM_CITED_NOTES, _FEW = 6, 2, 5
 _BLOCK_CHARACTERS = 3_000
 _QUERY_CHARACTERS = 290  # one search's worth
 _LEAST_NEIGHBOUR = 40  # characters
@@ -44,6 +45,18 @@ _CITATION = re.compile(
 )
 _BLOCK_KEY = re.compile(r"\^[a-z]-(\w+)\s*$")
 _QUESTION_EPISODE = re.compile(r"\A[^“«]*[“«]([^”»]*)[”»][^“«]* \^q-\w+\s*\Z")
+_COMPARES = re.compile(
+    r"\b(?:compar|differ|diferen|contrast|versus|vs\b|in common|en comun|alike|se parece|similar)"
+)
+_COMPARES_FIRST = re.compile(r"(?i)^.{0,40}?\b(?:between|entre) |^\W*compar\w+ ")
+_JOINTS = [
+    re.compile(rf"(?i) (?:{words}) ")
+    for words in (
+        r"vs\.?|versus|frente a|(?:compares?|differs?) (?:with|to|from)",
+        "and|y|e",
+        "with|con|to",
+    )
+]
 _ABOUT_WHAT_WAS_SAID = re.compile(
     r"\b(?:(?:i|you|we) (?:\w+ )?(?:say|said|tell|told|ask|asked|talk|talked|discuss(?:ed)?"
     r"|answer(?:ed)?|mention(?:ed)?)|conversation|dije|dijiste|conte|contaste|pregunte|preguntaste"
@@ -70,21 +83,24 @@ def for_message(
     point = follow_ups.point_in(earlier, message) if follows else ""
     has_subject = not follows or follow_ups.has_subject(message)
     own = _near(turn, message) if has_subject else []
+    if sides := _sides_of(message):  # or the one that the vault has most of takes every place
+        own = _in_turns(*(_near(turn, side) for side in sides), own)
     cited = _cited(turn, [point] if "[[" in point else earlier.answers)
     if follows:
         subject = without_markup(_CITATION.sub("", point)) or earlier.question
         query = at_a_word(f"{message if has_subject else ''} {subject}".strip(), _QUERY_CHARACTERS)
         blocks = [(source, block) for source, block in cited if block][:_CITED]
-        theirs = _in_turns(own, _near(turn, query), _around(blocks))
+        joint, around = _near(turn, query), _around(blocks)
         first = [_as_hit(source, block) for source, block in blocks]
-        hits = _in_turns(theirs, first) if has_subject else [*first, *theirs]
+        hits = [*_in_turns(joint, own, first), *around]
+        hits = hits if has_subject else [*first, *_in_turns(joint, around)]
     else:
         # "Who paid for the study?" names a subject, and yet may mean the source just spoken of.
         paths = {source.path for source, _ in cited} - {hit.path for hit in own}
         more = _near(turn, message, tuple(sorted(paths))) if paths else []
-        hits = [*own[:3], *more[:_FROM_CITED_NOTES], *own[3:]]
+        hits = [*own[:_FEW], *more[:_FROM_CITED_NOTES], *own[_FEW:]]
     memories = _memories(turn, message, shown) if has_subject else []
-    passages = _distinct(hits)[: _FOR_A_POINT if point and not has_subject else None]
+    passages = _distinct(hits)[: _FEW if point and not has_subject else _PASSAGES]
     return Found(tuple(passages), tuple(memories), point, follows)
 
 
@@ -92,10 +108,20 @@ def is_about_what_was_said(message: str) -> bool:
     return bool(_ABOUT_WHAT_WAS_SAID.search(folded(message[:1_000])))
 
 
+def _sides_of(message: str) -> list[str]:
+    """The two things that a message sets against each other, if it does."""
+    if len(message) > _QUERY_CHARACTERS or not _COMPARES.search(folded(message)):
+        return []
+    asked = _COMPARES_FIRST.sub("", message)
+    halves = (asked.split(joint[0], 1) for form in _JOINTS if (joint := form.search(asked)))
+    sides = next((pair for pair in halves if all(map(follow_ups.has_subject, pair))), [])
+    return [side.strip() for side in sides]
+
+
 def _near(turn: Turn, query: str, paths: tuple[str, ...] = ()) -> list[Hit]:
     """Memories are looked for apart, and the prompt has identity and knowledge already."""
     kit = turn.kit
-    without = (*RECORDS, AGENDA, IDENTITY, KNOWLEDGE, TASKS, kit.vault.inbox)
+    without = (*RECORDS, AGENDA, INTENTIONS, IDENTITY, KNOWLEDGE, TASKS, kit.vault.inbox)
     filters = Filters(paths, without=without, first_hand=turn.first_hand)
     hits = found_for(
         query, lambda part: kit.index.find(part, filters, _LOOKED_AT, embed_first=False)
@@ -108,7 +134,7 @@ def _near(turn: Turn, query: str, paths: tuple[str, ...] = ()) -> list[Hit]:
 def _memories(turn: Turn, message: str, shown: Sequence[Utterance]) -> list[Hit]:
     """Episodes stand for the conversations, unless the message asks what was said."""
     of_talk = is_about_what_was_said(message)
-    folders = (MEMORY, AGENDA, *((CONVERSATIONS, JOURNAL) if of_talk else ()))
+    folders = (MEMORY, AGENDA, INTENTIONS, *((CONVERSATIONS, JOURNAL) if of_talk else ()))
     filters = Filters(folders, first_hand=turn.first_hand)
     hits = found_for(message, lambda part: turn.kit.recall.find(part, filters, 4 * _MEMORIES))
     keys = {key[:KEY_LENGTH] for key in (turn.key, *(line.key for line in shown))}
@@ -142,7 +168,11 @@ def _cited(turn: Turn, answers: Iterable[str]) -> list[tuple[Source, Block | Non
     cited = []
     for name, anchor in list(dict.fromkeys(links))[: 2 * _CITED]:
         path = turn.kit.notes.resolve(name)
-        if path and not names.is_within(path, (*RECORDS, AGENDA)) and (source := turn.seen.source(path)):
+        if (
+            path
+            and not names.is_within(path, (*RECORDS, AGENDA))
+            and (source := turn.seen.source(path))
+        ):
             meant = (one for one in source.blocks if anchor and source.anchor(one) == anchor)
             cited.append((source, next(meant, None)))
     return cited

@@ -10,6 +10,7 @@ from vaultagent.text.words import folded_words, stopwords
 
 _LONGEST = 300  # characters; a longer message says what it is about
 _EXCHANGES = 3
+_FEW_WORDS = 3
 _ORDINALS = (
     "first 1st one primer primero primera uno",
     "second 2nd two segundo segunda dos",
@@ -71,9 +72,7 @@ def earlier_in(thread: Sequence[Utterance]) -> Earlier:
 
 def has_subject(message: str) -> bool:
     """False for "and why?" or "expand point 2", in which there is nothing to search for."""
-    empty = {*folded_words(" ".join(stopwords("en") | stopwords("es"))), *_PLACES}
-    words = folded_words(message[:_LONGEST])
-    return any(one not in empty and not _ABOUT_AN_ANSWER.fullmatch(one) for one in words)
+    return bool(_subject_words(message))
 
 
 def only_goes_on(message: str) -> bool:
@@ -84,8 +83,11 @@ def only_goes_on(message: str) -> bool:
 
 
 def refers_back(message: str) -> bool:
+    """In a question with many words of its own, an "it" or a "his" mostly refers to those."""
     if len(message) > _LONGEST:
         return False
+    if len(_subject_words(message)) > _FEW_WORDS:
+        return bool(re.search(rf"\b(?:{_PART}) \d\d?\b", folded(message)))
     points = _REFERS_BACK.search(folded(message)) or _place_in(message)
     return bool(points) or only_goes_on(message) or _asks_only_why(message)
 
@@ -103,6 +105,12 @@ def point_in(earlier: Earlier, message: str) -> str:
         if len(parts) >= max(2, place):
             return parts[place - 1 if place > 0 else -1].strip()
     return ""
+
+
+def _subject_words(message: str) -> list[str]:
+    empty = {*folded_words(" ".join(stopwords("en") | stopwords("es"))), *_PLACES}
+    words = folded_words(message[:_LONGEST])
+    return [one for one in words if one not in empty and not _ABOUT_AN_ANSWER.fullmatch(one)]
 
 
 def _asks_only_why(message: str) -> bool:

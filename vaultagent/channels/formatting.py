@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
-from vaultagent.vault.markup import markdown, plain_words, syntax
+from vaultagent.vault.markup import markdown, plain_words, syntax, titles
 from vaultagent.vault.markup.inert import contained, inert
 
 MOST_UNITS = 4_000  # Telegram takes 4,096
@@ -65,7 +65,7 @@ def units(text: str) -> int:
 
 
 def from_markdown(text: str) -> Formatted:
-    tokens = _parser().parse(text)
+    tokens = _parser().parse(titles.set_apart(text))
     writer = _Writer({one.meta["label"] for one in tokens if one.type == "footnote_reference_open"})
     writer.write(tokens)
     spans = sorted(writer.spans, key=lambda span: (span.start, -span.end))

@@ -14,8 +14,8 @@ from vaultagent.core.wording import Message
 from vaultagent.vault import layout, names
 from vaultagent.vault.files import Vault
 from vaultagent.vault.history import changes
-from vaultagent.vault.history.undo_log import Action, UndoRecord
-from vaultagent.vault.markup import properties
+from vaultagent.vault.history.undo_log import BLOCK_IDS, Action, UndoRecord
+from vaultagent.vault.markup import block_ids, properties
 from vaultagent.vault.note import Note
 from vaultagent.vault.writer import Writer
 
@@ -182,10 +182,20 @@ class Undo:
             if (refusal := self._later(others, path)) or not untouched:
                 raise NeedsOwner(refusal if refusal and untouched else _edited(path))
             return Reversal(path, now, None)
-        text = self._without(job, history, now)
+        text = self._without_but_ids(job, history, now)
         if now and _harms_properties(now, text, [one for one in history if one.job == job.id]):
             raise NeedsOwner(_edited(path))
         return Reversal(path, now, text if text.strip() or (now and not shared) else None)
+
+    def _without_but_ids(self, job: LoggedJob, history: list[UndoRecord], now: str | None) -> str:
+        """As `_without`. Ids that the job's lines have got since are no edit, and they stay."""
+        try:
+            return self._without(job, history, now)
+        except NeedsOwner:
+            if not now or all(one.job != BLOCK_IDS for one in history):
+                raise
+        bare = self._without(job, history, block_ids.without_given(now))
+        return block_ids.with_given_again(bare, now)
 
     def _without(self, job: LoggedJob, history: list[UndoRecord], now: str | None) -> str:
         """The note's text without the job's changes. Others stay, if they spared its lines."""

@@ -29,7 +29,7 @@ from vaultagent.vault.disk import swap, symlinks
 from vaultagent.vault.disk.listing import Stamp
 from vaultagent.vault.files import Vault
 from vaultagent.vault.history import changes as line_changes
-from vaultagent.vault.history.undo_log import Action, UndoLog
+from vaultagent.vault.history.undo_log import BLOCK_IDS, Action, UndoLog
 from vaultagent.vault.layout import AGENT, HOME, LIVE, SETTINGS, SOURCES
 from vaultagent.vault.markup import properties
 from vaultagent.vault.note import Note
@@ -132,7 +132,7 @@ class Writer:
         """An edit that belongs to no job, since other notes may come to link to those ids."""
         token = _WORK.set(None)
         try:
-            self.edit(path, change, "block ids")
+            self.edit(path, change, BLOCK_IDS)
         finally:
             _WORK.reset(token)
 
@@ -167,6 +167,9 @@ class Writer:
                         continue
                 _sync_folder(target.parent)
                 details: dict[str, Any] = {"before_sha256": note.sha256, "after_sha256": sha256}
+                if job == BLOCK_IDS:  # no word has changed, so none is kept
+                    self._record(job, "edit", path, **details)
+                    return True
                 if raw.startswith(note.raw):
                     details["before_size"] = len(note.raw)
                 else:

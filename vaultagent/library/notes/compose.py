@@ -15,7 +15,7 @@ from vaultagent.library.notes.summarizer import SummaryResult
 from vaultagent.library.recordings import chapters, transcript
 from vaultagent.sources.document import Document
 from vaultagent.text.cut import at_a_word
-from vaultagent.vault.markup import markdown, properties
+from vaultagent.vault.markup import block_ids, markdown, properties
 from vaultagent.vault.markup.inert import inert_line, inert_prose, inert_value
 from vaultagent.vault.note import Note
 
@@ -86,13 +86,14 @@ def upgraded(note: Note, drafted: Draft, outcome: SummaryResult) -> str:
 
 
 def awaits_upgrade(note: Note) -> bool:
-    held = note.problem or note.is_marked_private
+    held = note.problem or note.is_marked_private or not note.get("agent_upgrade")
     return not held and note.get("agent_upgrade") == seal(note.body)
 
 
 def seal(body: str) -> str:
     """Tells whether the agent's own text has been edited. Two sections change without that."""
-    body = headings.put(footnote_labels.as_first_written(body), "related", "", "en")
+    body = footnote_labels.as_first_written(block_ids.without_given(body))
+    body = headings.put(body, "related", "", "en")
     return digest(headings.put(body, "your_note", "", "en").strip())
 
 

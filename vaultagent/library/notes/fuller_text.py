@@ -11,7 +11,7 @@ from vaultagent.library.notes import as_written, compose, footnote_labels, headi
 from vaultagent.library.notes.as_written import REVISION, SUMMARY_SECTIONS, Written, words_of
 from vaultagent.sources.formats.clipping import word_count
 from vaultagent.sources.html.walls import wall_in
-from vaultagent.vault.markup import properties
+from vaultagent.vault.markup import block_ids, properties
 from vaultagent.vault.markup.links import without_code
 from vaultagent.vault.note import Note
 
@@ -42,6 +42,11 @@ def next_revision(old: Note) -> int:
 
 def renewed(old: Note, fresh: Note, written: Written | None) -> str:
     """`old` with the text and the summary of `fresh`, a note made from the fuller text alone."""
+    bare = old.with_text(block_ids.without_given(old.text))
+    return block_ids.with_given_again(_renewed(bare, fresh, written), old.text)
+
+
+def _renewed(old: Note, fresh: Note, written: Written | None) -> str:
     language = headings.language_of(old.body, "en")
     own = {name: _owners_lines(old, name, written) for name in SUMMARY_SECTIONS}
     # The model's later summary replaces these sections whole, so it waits on no edited one.

@@ -12,6 +12,7 @@ from vaultagent.library.notes import headings
 from vaultagent.library.views import source_canvas, story
 from vaultagent.vault import names
 from vaultagent.vault.files import Vault
+from vaultagent.vault.markup import block_ids
 from vaultagent.vault.note import Note
 from vaultagent.vault.writer import Edit, Writer
 
@@ -67,6 +68,7 @@ class ViewFiles:
                 self._writer.edit(path_of(note.path, extra), change, source_id)
 
     def _made(self, note: Note, source_id: str, extra: Extra) -> str:
+        note = note.with_text(block_ids.without_given(note.text))
         language = headings.language_of(note.body, self._vault.settings.language)
         if extra == "canvas":
             return source_canvas.draw(note, source_id, language)

@@ -11,6 +11,7 @@ from vaultagent.brain.shapes import ask_for
 from vaultagent.core import limits
 from vaultagent.mind.beat.log import add_line
 from vaultagent.mind.character import identity
+from vaultagent.mind.citing.seen import Seen
 from vaultagent.mind.talk import context
 from vaultagent.mind.turn.fitting import Fitted
 from vaultagent.mind.turn.kit import Kit
@@ -55,7 +56,10 @@ class BeatModel:
         kit = self._kit
         sources_read.saw_material(material)
         keeping = kit.prompt("beat_memory") if issubclass(shape, Thought) else ""
-        material = self.turn.wrap_untrusted(material) if outside else material
+        if outside:
+            material = self.turn.wrap_untrusted(material)
+        else:
+            self.turn.seen.other_texts.append(material)
         parts = [context.situation(kit), self._memory(), material, task, keeping]
         standing = as_shown(kit, words_of(kit, HEARTBEAT))
         rules = kit.prompt("beat_rules", standing=standing or "—")
@@ -71,7 +75,7 @@ class BeatModel:
         return answer
 
     def line(self, text: str, most: int = 700) -> str:
-        return one_line(self._kit, text, most)
+        return one_line(self._kit, text, most, self.turn.seen)
 
     def _memory(self) -> str:
         kit = self._kit
@@ -112,8 +116,8 @@ def as_shown(kit: Kit, text: str) -> str:
     return abridged(text, limits.SHOWN_CHARACTERS, kit.language)
 
 
-def one_line(kit: Kit, text: str, most: int) -> str:
+def one_line(kit: Kit, text: str, most: int, seen: Seen | None = None) -> str:
     """A model's words as one line of a note."""
     one = " ".join(text.split())
     one = one if len(one) <= most else f"{one[:most].rsplit(' ', 1)[0]}…"
-    return kit.cited(of_model_line(one)).markdown
+    return kit.cited(of_model_line(one), seen=seen).markdown

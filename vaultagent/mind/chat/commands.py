@@ -20,6 +20,7 @@ from vaultagent.mind.memory.store import Origin
 from vaultagent.mind.messages import quiet_hours
 from vaultagent.mind.messages.conversations import ConversationLog
 from vaultagent.mind.talk import routing
+from vaultagent.mind.turn import kept_answers
 from vaultagent.mind.turn.kit import Kit
 from vaultagent.mind.unscreened import unscreened
 from vaultagent.search.filters import Filters
@@ -32,6 +33,7 @@ from vaultagent.vault.markup import markdown, properties
 from vaultagent.vault.markup.inert import inert_line, link_or_name
 
 _COMMAND = re.compile(r"/([A-Za-z_]+)(?:@\w+)?(?:\s+(.*))?", re.DOTALL)
+_KEY = re.compile(r"[0-9a-f]{12}\w*")
 _NEVER_MIND = re.compile(r"\W*(?:cancel\w*|never ?mind|no(?:thing)?|nada|dejalo|olvidalo)\W*")
 _SHORT_LENGTH = re.compile(r"(?:(\d{1,3}) ?d)?(?:(\d{1,4})(?: ?h|$))? ?(?:(\d{1,4}) ?m?)?")
 _ANSWER_WITHIN = timedelta(minutes=5)
@@ -121,6 +123,12 @@ class Commands:
         link = self._kit.episodes.keep(words, origin, saved.key)
         return self._kit.say("did.remembered", link=link)
 
+    def keep(self, words: str, saved: SavedArrival) -> str:
+        """A button gives the key of its answer. Other words name none, and are passed over."""
+        key = words if _KEY.fullmatch(words) else ""
+        told = kept_answers.kept(self._kit, self._conversations, saved.key, key, saved.quoted)
+        return told.render(self._kit.language)
+
     def seed(self, words: str, saved: SavedArrival) -> str:
         kit, key, words = self._kit, saved.key, _with_its_note(words, saved)
         vault, origin = unscreened(kit.notes), "outside" if routing.is_pasted(words) else None
@@ -187,6 +195,7 @@ COMMANDS = {
     "task": CommandRule(Commands.task, needs_words=True, links="own"),
     "seed": CommandRule(Commands.seed, needs_words=True, links="captured"),
     "remember": CommandRule(Commands.remember, needs_words=True, links="captured"),
+    "keep": CommandRule(Commands.keep),
     "quiet": CommandRule(Commands.quiet),
     "help": CommandRule(Commands.help, gist="chat.helped"),
     "start": CommandRule(Commands.help, on_menu=False, gist="chat.helped"),

@@ -3,7 +3,7 @@
 import logging
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from functools import partial
 
@@ -18,6 +18,7 @@ from vaultagent.core.wording import Message, sentences
 from vaultagent.mind.chat.reply_media import ReplyMedia
 from vaultagent.mind.messages import quiet_hours
 from vaultagent.mind.messages.outbox import Delivery, Outbox
+from vaultagent.mind.turn import kept_answers
 from vaultagent.mind.unscreened import Bookkeeper
 from vaultagent.text.cut import shortened
 from vaultagent.vault.folders.one_time import key_of
@@ -135,7 +136,7 @@ class Sender(Bookkeeper):
 
     def _parts(self, note: Note, report: Report) -> Iterator[Callable[[], Part | None]]:
         """Voice, each piece of text, then a picture. Each keeps its place, needed or not."""
-        delivery, text = Delivery.of(note), formatting.from_markdown(_words(note))
+        delivery, text = _with_keep(note), formatting.from_markdown(_words(note))
         yield partial(self._voice, delivery, text, report)
         whole = formatting.from_markdown(self._framed(note, delivery))
         pieces = list(formatting.split(whole))
@@ -217,6 +218,15 @@ def _words(note: Note) -> str:
     """A note's text, less the owner's comments. In the agent's notes %% is quoted text."""
     own = note.get("agent_id")
     return (note.body if own else re.sub(r"%%.*?%%", "", note.body, flags=re.DOTALL)).strip()
+
+
+def _with_keep(note: Note) -> Delivery:
+    """How a message is delivered. An answer that cites a note has a button that keeps it."""
+    delivery = Delivery.of(note)
+    is_reply = delivery.channel and note.get("agent_id") and not delivery.buttons
+    if is_reply and kept_answers.cites_a_note(note.body):
+        return replace(delivery, buttons=("keep",), about=key_of(note))
+    return delivery
 
 
 def _is_suspect(note: Note) -> bool:

@@ -6,16 +6,22 @@ from collections.abc import Collection, Iterable
 from contextlib import suppress
 from functools import cached_property, lru_cache
 
-from vaultagent.core.cache import digest
 from vaultagent.core.errors import Failure
+from vaultagent.core.wording import phrasings
+from vaultagent.mind.citing.exact_words import Wording
+from vaultagent.mind.citing.support import Particulars, Subjects
+from vaultagent.text.cut import at_a_word
 from vaultagent.vault import names
-from vaultagent.vault.markup import block_ids, markdown
-from vaultagent.vault.markup.block_ids import Block
+from vaultagent.vault.layout import AGENT
+from vaultagent.vault.markup import block_ids, links, markdown
+from vaultagent.vault.markup.block_ids import Block, id_for
 from vaultagent.vault.note import Note
 from vaultagent.vault.writer import Writer
 
-_ID_LENGTH, _LONG_ID_LENGTH = 6, 12
+_TITLE_CHARACTERS = 70
 _WORTH_AN_ID = 30  # characters; in a whole note, a shorter block is shown without one
+_HEADING = re.compile(r"^#{1,6} +(.+)", re.MULTILINE)
+_NOT_IN_LABEL = re.compile(r"[\[\]|\\<`$\u200b]|%%")
 _NOT_IN_ANCHOR = re.compile(r"[#|^\[\]:\\<]|%%")
 
 
@@ -32,6 +38,17 @@ class Source:
         self.takes_ids = bool(library and note.get("agent_kind")) and names.within(
             note.path, library
         )
+        self.is_agents = names.within(note.path, AGENT)
+
+    @cached_property
+    def title(self) -> str:
+        """As a link's label can hold it."""
+        title = " ".join(_NOT_IN_LABEL.sub(" ", self.note.get("title")).split())
+        return at_a_word(title or self.note.stem, _TITLE_CHARACTERS)
+
+    @cached_property
+    def particulars(self) -> Particulars:
+        return Particulars(f"{self.path}\n{self.note.text}")
 
     @cached_property
     def blocks(self) -> list[Block]:
@@ -43,9 +60,33 @@ class Source:
         end = bisect_left(self.blocks, last_line + 1, key=lambda block: block.first_line)
         return self.blocks[start:end]
 
+    def at(self, anchor: str) -> tuple[Block, ...]:
+        """The blocks that a link's anchor names: by an id, or under a heading."""
+        return tuple(self._by_anchor.get(_key(anchor), ())) if anchor else ()
+
+    def has_heading(self, anchor: str) -> bool:
+        return not anchor.startswith("^") and _key(anchor) in self._headings
+
+    def is_called(self, words: str) -> bool:
+        """Whether these words are from the note's title or from one of its headings."""
+        return self._names.find(words) is not None
+
+    def is_original(self, block: Block) -> bool:
+        """False for what the agent has put above a source's own text, such as its summary."""
+        return block.first_line >= self._text_line
+
+    def quoting(self, words: str) -> tuple[Block, ...]:
+        """The blocks that hold these words. The source's own text comes before its summary."""
+        span = self._wording.find(words)
+        return () if span is None else tuple(self._by_worth[span.start : span.stop])
+
+    def sharing_most(self, terms: set[str]) -> list[Block]:
+        """The blocks of the source's own text that have the most of these terms."""
+        return [self._by_worth[at] for at, _ in self._subjects.best(terms)]
+
     def anchor(self, block: Block) -> str:
         """What follows the # in a link to the block, once it has any id that it can be given."""
-        return f"^{_id_for(block)}" if self._lacks_id(block) else present_anchor(block)
+        return f"^{id_for(block)}" if self._lacks_id(block) else present_anchor(block)
 
     def link(self, block: Block | None) -> str:
         return markdown.wikilink(self.path, self.anchor(block) if block else "")
@@ -54,7 +95,7 @@ class Source:
         """These lines, as they would be if each block had been cited."""
         lines = self.note.text.split("\n")[first_line - 1 : last_line]
         lacking = filter(self._lacks_id, self.between(first_line, last_line))
-        ids = {one: _id_for(one) for one in lacking if len(one.text) >= _WORTH_AN_ID}
+        ids = {one: id_for(one) for one in lacking if len(one.text) >= _WORTH_AN_ID}
         return block_ids.with_ids("\n".join(lines), ids, first_line)
 
     def give_ids(self, cited: Iterable[Block], writer: Writer) -> dict[Block, str]:
@@ -77,7 +118,52 @@ class Source:
         return anchors
 
     def _lacks_id(self, block: Block) -> bool:
-        return self.takes_ids and not block.id and block.place != "nowhere"
+        """A summary takes none, since a later one may take its place."""
+        has_room = not block.id and block.place != "nowhere"
+        return self.takes_ids and has_room and self.is_original(block)
+
+    @cached_property
+    def _text_line(self) -> int:
+        own = phrasings("heading.content", "heading.transcript")
+        found = re.search(rf"(?m)^## (?:{'|'.join(own)})$", self.note.text)
+        return (
+            self.note.text.count("\n", 0, found.start())
+            if found and self.note.get("agent_kind")
+            else 0
+        )
+
+    @cached_property
+    def _by_worth(self) -> list[Block]:
+        return sorted(self.blocks, key=lambda block: not self.is_original(block))
+
+    @cached_property
+    def _by_anchor(self) -> dict[str, list[Block]]:
+        grouped: dict[str, list[Block]] = {}
+        for block in self.blocks:
+            ids = (block.id, id_for(block) if self.takes_ids else "")
+            for anchor in {heading_anchor(block.heading), *(f"^{one}" for one in ids if one)}:
+                grouped.setdefault(_key(anchor), []).append(block)
+        return grouped
+
+    @cached_property
+    def _headings(self) -> set[str]:
+        typed = _HEADING.findall(links.without_code(self.note.body))
+        return {
+            heading_anchor(one).casefold()
+            for one in {*typed, *(block.heading for block in self.blocks)}
+        } - {""}
+
+    @cached_property
+    def _names(self) -> Wording:
+        return Wording([self.note.get("title"), self.note.stem, *self._headings])
+
+    @cached_property
+    def _wording(self) -> Wording:
+        return Wording([block.text for block in self._by_worth])
+
+    @cached_property
+    def _subjects(self) -> Subjects:
+        return Subjects([block.text for block in self._by_worth if self.is_original(block)])
 
 
 def present_anchor(block: Block) -> str:
@@ -89,8 +175,11 @@ def heading_anchor(heading: str) -> str:
     return " ".join(_NOT_IN_ANCHOR.sub(" ", heading).split())
 
 
-def _id_for(block: Block, length: int = _ID_LENGTH) -> str:
-    return digest(*block.text.split())[:length]
+def _key(anchor: str) -> str:
+    """Of headings within headings, the last is enough."""
+    return (
+        anchor if anchor.startswith("^") else heading_anchor(anchor.rpartition("#")[2]).casefold()
+    )
 
 
 def _identified(note: Note, texts: Collection[str]) -> tuple[str, dict[str, str]]:
@@ -105,8 +194,7 @@ def _identified(note: Note, texts: Collection[str]) -> tuple[str, dict[str, str]
     new = {}
     for block in blocks:
         if block.text in texts and block.text not in given and block.place != "nowhere":
-            length = _LONG_ID_LENGTH if _id_for(block) in taken else _ID_LENGTH
-            new[block] = given[block.text] = _id_for(block, length)
+            new[block] = given[block.text] = id_for(block, taken)
             taken.add(new[block])
     return block_ids.with_ids(note.text, new), given
 

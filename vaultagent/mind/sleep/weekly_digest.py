@@ -75,7 +75,7 @@ def _themes(notes: list[Note]) -> str:
 
 def _links(kit: Kit, notes: list[Note], new: set[str]) -> list[tuple[Note, Note]]:
     """From the Related lists of the week's notes to those that were there before."""
-    related = ((note, kit.cited(headings.text_of(note.body, "related")).paths) for note in notes)
+    related = ((note, kit.linked(headings.text_of(note.body, "related")).paths) for note in notes)
     older = ((note, path) for note, paths in related for path in paths if path not in new)
     return [(note, old) for note, path in older if (old := kit.notes.peek(path))]
 

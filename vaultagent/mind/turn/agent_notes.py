@@ -10,7 +10,9 @@ from vaultagent.vault.markup import properties
 from vaultagent.vault.markup.inert import inert_value
 
 
-def write(kit: Kit, title: str, body: str, key: str, outside: bool) -> str:
+def write(
+    kit: Kit, title: str, body: str, key: str, outside: bool, more: properties.Changes | None = None
+) -> str:
     """One note for each key, under a name that takes no link away from a note of the owner's."""
     if path := written(kit, key, title):
         return path
@@ -20,7 +22,7 @@ def write(kit: Kit, title: str, body: str, key: str, outside: bool) -> str:
         "agent_id": key,
         "agent_origin": "outside" if outside else "agent",
     }
-    text = properties.compose(fields, f"{body}\n")
+    text = properties.compose({**fields, **(more or {})}, f"{body}\n")
     is_taken = partial(kit.index.resolve, with_private=True)
     return kit.writer.create_numbered(f"{NOTES}/{names.safe_name(title)}.md", text, key, is_taken)
 

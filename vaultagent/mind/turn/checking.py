@@ -1,13 +1,44 @@
 """A model's text is checked against its sources, and sent back once if something fails."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
+from vaultagent.brain.errors import BrainDeclined, BrainDown
+from vaultagent.mind.citing.check import Check
 from vaultagent.mind.turn.citations import Cited
 from vaultagent.mind.turn.turn import Turn
+
+_MOST_COMPLAINTS = 12
 
 
 def checked(
     turn: Turn, text: str, again: Callable[[str], str] | None = None, top_heading: int = 3
 ) -> Cited:
-    """`again` takes a complaint to the model, and gives its new text."""
-    return turn.kit.cited(text, top_heading)
+    """`again` takes a complaint to the model and gives its new text, or "" for none."""
+    check = _check(turn, text)
+    if check.faults and again:
+        with suppress(BrainDown, BrainDeclined):
+            if (second := again(_complaint(turn, check))).strip():
+                check = _check(turn, second)
+    return turn.kit.finished(check, top_heading)
+
+
+def refusing(
+    turn: Turn, text: str, refusal: Callable[[str], Exception], top_heading: int = 3
+) -> Cited:
+    """As `checked`, for a tool's text. The first complaint of a turn is raised as its `refusal`."""
+    check = _check(turn, text)
+    if check.faults and not turn.sent_back:
+        turn.sent_back = True
+        raise refusal(f"{turn.kit.prompt('nothing_written')} {_complaint(turn, check)}")
+    return turn.kit.finished(check, top_heading)
+
+
+def _check(turn: Turn, text: str) -> Check:
+    turn.seen.asked = [turn.asked]
+    return Check(text, turn.seen, turn.kit.index, turn.kit.language)
+
+
+def _complaint(turn: Turn, check: Check) -> str:
+    faults = list(dict.fromkeys(f"- {one.render(turn.kit.language)}" for one in check.faults))
+    return turn.kit.prompt("check_failed", faults="\n".join(faults[:_MOST_COMPLAINTS]))

@@ -31,10 +31,15 @@ class Turn:
     receipts: list[Message] = field(default_factory=list)
     times: list[datetime] = field(default_factory=list)  # that it has scheduled something for
     uses: Counter[str] = field(default_factory=Counter)
+    sent_back: bool = False  # a tool has refused a text of its for its citations
     unchecked: bool = False  # its reader writes links itself, so only ids that exist are shown
 
     def wrap_untrusted(self, text: str) -> str:
         """Wrap outside text for the model, and mark the turn as having read some."""
+        self.seen.other_texts.append(text)
+        return self._wrapped(text)
+
+    def _wrapped(self, text: str) -> str:
         self.outside = True
         return enclosed("outside", text)
 
@@ -45,14 +50,16 @@ class Turn:
     @cached_property
     def seen(self) -> Seen:
         """What the model has been shown, against which its text is checked."""
-        return Seen(self.kit.notes, "" if self.unchecked else self.kit.vault.library)
+        return Seen(self.kit.notes, "") if self.unchecked else self.kit.nothing_seen()
 
     def link_to(self, hit: Hit) -> str:
         """The link to a passage's block. Its id is in the note only once it has been checked."""
         source = self.seen.source(hit.path)
-        blocks = source.between(hit.line_start, hit.line_end) if source else []
-        self.seen.add(hit.path, blocks)
-        return source.link(blocks[0]) if source and blocks else markdown.wikilink(hit.path)
+        if source is None:
+            return markdown.wikilink(hit.path)
+        blocks = source.between(hit.line_start, hit.line_end)
+        self.seen.add(source, blocks)
+        return source.link(blocks[0] if blocks else None)
 
     def shown(self, hit: Hit) -> str:
         """A passage, under the link by which to cite it."""
@@ -60,7 +67,7 @@ class Turn:
         text = f"{self.link_to(hit)} ({hit.date}) {hit.heading}".rstrip()
         words = stretches.unescaped(hit.text) if names.within(hit.path, AGENT) else hit.text
         text += f"\n{words}"
-        return self.wrap_untrusted(text) if hit.outside else text
+        return self._wrapped(text) if hit.outside else text
 
     def shown_note(
         self, note: Note, first_line: int | None = None, last_line: int | None = None
@@ -71,12 +78,12 @@ class Turn:
         """
         source = self.seen.source_of(note)
         span = (first_line or 1, last_line or note.text.count("\n") + 1)
-        self.seen.add(note.path, source.between(*span))
+        self.seen.add(source, source.between(*span))
         words = source.with_ids_shown(*span).strip("\n")
         words = stretches.unescaped(words) if names.is_within(note.path, RECORDS) else words
         self.drew_on(note.path, words)
         text = f"{markdown.wikilink(note.path)}\n{words}"
-        return self.wrap_untrusted(text) if note.holds_outside_text else text
+        return self._wrapped(text) if note.holds_outside_text else text
 
     def add_receipt(self, key: str, /, **values: object) -> str:
         """A receipt, which the owner sees under the reply. Returns it for the model."""

@@ -15,6 +15,7 @@ from vaultagent.text import encoding
 from vaultagent.vault.history.changes import Hunk, mark_of
 
 KEPT_DAYS = 30
+BLOCK_IDS = "block ids"  # the job of an edit that only adds ids to blocks which are cited
 
 Action = Literal["create", "edit", "move", "delete"]
 

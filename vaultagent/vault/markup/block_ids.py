@@ -1,13 +1,14 @@
 """The blocks of a note that a link can point to, and where Obsidian wants each one's id."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Literal
 
 from markdown_it.token import Token
 
+from vaultagent.core.cache import digest
 from vaultagent.vault.markup import markdown
 
 # "end" is after the last word. "below" is on a line of its own, between blank lines.
@@ -15,6 +16,9 @@ Place = Literal["end", "below", "nowhere"]
 
 _ID_AT_END = re.compile(r"(?:^|(?<=\s))\^([A-Za-z0-9-]{1,80})[ \t]*\Z")
 _ID_ALONE = re.compile(r"\s*\^([A-Za-z0-9-]{1,80})\s*")
+_ID_LENGTH, _LONG_ID_LENGTH = 6, 12
+_MAY_BE_GIVEN = re.compile(r"\s\^[0-9a-f]{6}(?:[0-9a-f]{6})?$", re.MULTILINE)
+_OPENING_WORDS = 8
 _WHOLE = ("blockquote_open", "table_open", "fence", "code_block", "math_block")
 _LISTS = ("bullet_list_open", "ordered_list_open")
 _GENERATED = re.compile(r"%% (/?)vaultagent:")
@@ -71,6 +75,50 @@ def with_ids(text: str, ids: Mapping[Block, str], first_line: int = 1) -> str:
             gap = "\n" if "".join(lines[at + 1 : at + 2]).strip() else ""
             lines[at] += f"\n\n^{block_id}{gap}"
     return "\n".join(lines)
+
+
+def id_for(block: Block, taken: Collection[str] = ()) -> str:
+    """An id that follows from a block's words, and so can be known before it is written."""
+    whole = digest(*block.text.split())
+    return whole[: _LONG_ID_LENGTH if whole[:_ID_LENGTH] in taken else _ID_LENGTH]
+
+
+def given_in(text: str) -> list[Block]:
+    """The blocks whose id is one of `id_for`, and so is no edit of the owner's."""
+    blocks = blocks_of(text) if _MAY_BE_GIVEN.search(text) else []
+    return [
+        one
+        for one in blocks
+        if one.id and one.id in (id_for(one), id_for(one, [one.id[:_ID_LENGTH]]))
+    ]
+
+
+def without_given(text: str) -> str:
+    """The text as it was before any of its blocks was cited."""
+    lines, gone = text.split("\n"), set[int]()
+    for block in given_in(text):
+        at, mark = block.id_line - 1, f"^{block.id}"
+        lines[at] = lines[at].removesuffix(f" {mark}")
+        if lines[at + 1 : at + 3] == ["", mark]:
+            gone |= {at + 1, at + 2}
+    return "\n".join(line for at, line in enumerate(lines) if at not in gone)
+
+
+def with_given_again(text: str, before: str) -> str:
+    """A later form of the text `before` gets its ids back, so that links to them hold.
+
+    An id goes to the block with the same opening, since a paragraph that was cut may be whole now.
+    """
+    ids = {_opening(block): block.id for block in given_in(before)}
+    blocks = blocks_of(text) if ids else []
+    present = {block.id for block in blocks}
+    free = (one for one in blocks if not one.id and one.place != "nowhere")
+    found = {one: ids.pop(_opening(one)) for one in free if _opening(one) in ids}
+    return with_ids(text, {one: id_ for one, id_ in found.items() if id_ not in present})
+
+
+def _opening(block: Block) -> tuple[str, ...]:
+    return tuple(re.findall(r"[^\W_]+", block.text[:300])[:_OPENING_WORDS])
 
 
 def _outermost(tokens: Sequence[Token]) -> Iterator[Sequence[Token]]:

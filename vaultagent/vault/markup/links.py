@@ -7,6 +7,11 @@ from urllib.parse import unquote
 
 from vaultagent.vault.markup.stretches import Stretches
 
+WIKILINK = re.compile(
+    r"(?<!\\)(?P<embed>!?)\[\[(?P<name>[^\[\]|#\n]{1,300}?)(?:#(?P<anchor>[^\[\]|\n]{0,200}?))?"
+    r"(?:(?P<bar>\\?\|)(?P<label>[^\[\]\n]{0,200}))?\]\]"
+)
+
 _TAG = re.compile(r"(?<!\S)#([\w/-]+)")
 _MAY_BE_CODE = re.compile(r"`|~~~|\t| {4}")
 _LINK = re.compile(

@@ -62,6 +62,12 @@ def saw_records(text: str) -> None:
                 job.second_hand.setdefault(source, set()).update(words)
 
 
+def made_from(block_id: str, text: str) -> None:
+    """What the job writes is a copy of this block of the agent's, and as private as it is."""
+    if job := _JOB.get():
+        job.words |= dict.fromkeys([block_id, *(f"[[{name}]]" for name in derived.linked_in(text))])
+
+
 def saw_material(text: str) -> None:
     """Excerpts of several notes, each named by its link, and lines of the agent's records."""
     saw_records(text)

@@ -75,6 +75,6 @@ def _step(kit: Kit, note: Note, beat_model: BeatModel, research: bool = False) -
         felt = Appraisal(congruence=0.5, agency="self")
         kit.inner_state.record_receipt(key, "proposal", felt=felt)
     else:
-        kit.inner_state.learn(key, research and kit.cited(found).paths)
+        kit.inner_state.learn(key, research and kit.linked(found).paths)
     told = "beat.intention_done" if finished else "beat.intention_step"
     return Done(kit.say(told, link=link_or_name(note.path), step=steps))

@@ -120,11 +120,12 @@ class Seeds:
         outside = bool(found) or note.holds_outside_text
         shown = f"{dated_lines.shown(kit, note)}\n\n{found}".strip()
         visit = beat_model.ask(task, shown, _Visit, outside)
-        cited = [path for path in kit.cited(visit.thought).paths if not _links_to(note, path)]
+        cited = [path for path in kit.linked(visit.thought).paths if not _links_to(note, path)]
         ripe_note = ""
         if may_ripen and visit.ripe_note.strip():
             lead = kit.say("beat.grown_from", link=link_or_name(note.path))
-            body = f"{lead}\n\n{kit.cited(visit.ripe_note, top_heading=2).markdown}"
+            ripe = kit.cited(visit.ripe_note, top_heading=2, seen=beat_model.turn.seen)
+            body = f"{lead}\n\n{ripe.markdown}"
             key = digest(note.path, note.get("agent_visits"))
             title = visit.ripe_title or note.stem
             ripe_note = agent_notes.write(kit, title, body, key, beat_model.turn.outside)

@@ -16,7 +16,7 @@ from vaultagent.mind.unscreened import unscreened
 from vaultagent.text.dates import days_in
 from vaultagent.vault.disk.listing import Listing, Stamp
 from vaultagent.vault.layout import AGENT, WATCHED
-from vaultagent.vault.markup import markdown
+from vaultagent.vault.markup import block_ids, markdown
 from vaultagent.vault.note import TEXT_SUFFIXES
 
 NEAR = timedelta(days=2)  # a date in a note brings it back so long before
@@ -191,7 +191,7 @@ class Watched:
             return ""
         with suppress(Failure, OSError):
             if note := self._kit.notes.peek(path):
-                return None if note.ticked("draft") else note.text.strip()
+                return None if note.ticked("draft") else block_ids.without_given(note.text).strip()
         return None
 
     def _copy(self, path: str) -> Path:

@@ -1,0 +1,201 @@
+"""Find the block that holds a quotation, or that bears out a claim."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from vaultagent.core.errors import Failure
+from vaultagent.mind.citing import support
+from vaultagent.mind.citing.claims import Claim
+from vaultagent.mind.citing.exact_words import Wording
+from vaultagent.mind.citing.seen import Seen
+from vaultagent.mind.citing.source import Source
+from vaultagent.mind.citing.support import Particulars, Subjects
+from vaultagent.search.filters import Filters
+from vaultagent.search.index import Index
+from vaultagent.search.passages import without_markup
+from vaultagent.vault.markup.block_ids import Block
+
+UNVERIFIED = "(⚠ "  # opens the mark on what has failed, in every language
+
+_MOST_SEARCHES = 6  # by meaning, in one check; each may take most of a second
+_MOST_SPANNED = 6  # blocks that one quotation may run over
+_BETWEEN = "ǁ"  # a letter that no quotation has, between blocks that were shown apart
+# For a link to be added: the terms that a sentence shares with a block, and their share of its own.
+_PLAINLY, _PLAIN_SHARE, _PLAIN_SHARE_TRANSLATED = 3, 0.6, 0.4
+
+
+@dataclass(frozen=True)
+class Found:
+    source: Source
+    blocks: tuple[Block, ...] = ()
+
+
+class Evidence:
+    """What one check looks in. Each note is read once, as it is now and as a model may see it."""
+
+    def __init__(self, seen: Seen, index: Index) -> None:
+        self._seen = seen
+        self._index = index
+        self._sources: dict[str, Source | None] = {}
+        self._searches = 0
+
+    def source(self, path: str) -> Source | None:
+        if path not in self._sources:
+            self._sources[path] = self._seen.source(path)
+        return self._sources[path]
+
+    @cached_property
+    def shown(self) -> list[Found]:
+        """Each block that was shown and is still there. The agent's own records come last."""
+        found = []
+        for path, blocks in self._seen.shown():
+            if source := self.source(path):
+                texts = {block.text for block in blocks}
+                found += [Found(source, (one,)) for one in source.blocks if one.text in texts]
+        return sorted(found, key=lambda one: one.source.is_agents)
+
+    def holding(self, words: str, cited: Sequence[Found], others: Iterable[Source]) -> Found | None:
+        """Where quoted words are: as cited, in those notes, in what was shown, or in `others`."""
+        for one in cited:
+            own = [block for block in one.blocks if one.source.is_original(block)]
+            if (span := Wording([block.text for block in own]).find(words)) is not None:
+                return Found(one.source, tuple(own[span.start : span.stop]))
+        for source in dict.fromkeys(one.source for one in cited):
+            if found := _in_note(source, words):
+                return found
+        if (span := self._shown_wording.find(words)) is not None:
+            first = self.shown[span.start // 2]
+            if first.source.is_original(first.blocks[0]):
+                return first
+            return _in_note(first.source, words)
+        notes = dict.fromkeys([*others, *self._shown_by_note])
+        return next(filter(None, (_in_note(source, words) for source in notes)), None)
+
+    def bearing_out(self, claim: Claim, cited: Found) -> Block | None:
+        """The note's best block for the claim. One that is cited stays, unless it is far worse."""
+        source = cited.source
+        own = _best(claim, cited.blocks) if len(cited.blocks) > 1 else None
+        own = own or next(iter(cited.blocks), None)
+        shared = _shared(claim, own) if own else 0
+        if own and 2 * shared >= len(claim.terms):
+            return own
+        shown = self._shown_by_note.get(source, [])
+        rivals = [*_best_of_shown(claim, source, shown), *source.sharing_most(claim.terms)]
+        best = max(rivals, key=lambda block: _shared(claim, block), default=None)
+        most = _shared(claim, best) if best else 0
+        if own:
+            return best if most >= max(2 * shared, shared + 2) else own
+        if (
+            best
+            and most >= 2
+            and (most >= _PLAINLY or support.in_one_language(claim.plain, best.text))
+        ):
+            return best
+        if len(shown) == 1 and (most or not support.in_one_language(claim.plain, shown[0].text)):
+            return shown[0]
+        return self._by_meaning(claim, source) or (best if most >= 2 else None)
+
+    def touches(self, claim: Claim, found: Found) -> bool:
+        """Whether the blocks have more than a word of the claim."""
+        return any(_shared(claim, block) > 1 for block in found.blocks)
+
+    def plainly_behind(self, claim: Claim) -> Found | None:
+        """The one passage that was shown on which a sentence plainly rests."""
+        best = self._shown_subjects.best(claim.terms)
+        if not best or best[0][1] < _PLAINLY:
+            return None
+        found, shared = self._evidence[best[0][0]], best[0][1]
+        if best[1:] and best[1][1] == shared:
+            rival = self._evidence[best[1][0]]
+            if rival.source is not found.source:
+                return None
+            found = found if found.source.is_original(found.blocks[0]) else rival
+        text = found.blocks[0].text
+        least = (
+            _PLAIN_SHARE if support.in_one_language(claim.plain, text) else _PLAIN_SHARE_TRANSLATED
+        )
+        return found if shared >= least * len(claim.terms) else None
+
+    def lacks(self, claim: Claim, cited: Sequence[Found]) -> str:
+        """A figure or a name in the claim that neither its notes nor the rest of the turn have."""
+        blocks = " ".join(block.text for one in cited for block in one.blocks)
+        known = [Particulars(blocks), *(one.source.particulars for one in cited), self._particulars]
+        figure = support.lacking_figure(claim.plain, blocks, known)
+        return figure or support.lacking_name(claim.plain, blocks, known)
+
+    def was_said(self, words: str) -> bool:
+        """Whether the words are from a text that is no note, such as a page."""
+        return self._other_wording.find(words) is not None
+
+    def was_owners(self, words: str) -> bool:
+        return self._owners_wording.find(words) is not None
+
+    @cached_property
+    def _shown_by_note(self) -> dict[Source, list[Block]]:
+        grouped: dict[Source, list[Block]] = {}
+        for one in self.shown:
+            grouped.setdefault(one.source, []).extend(one.blocks)
+        return grouped
+
+    @cached_property
+    def _shown_wording(self) -> Wording:
+        return Wording([text for one in self.shown for text in (one.blocks[0].text, _BETWEEN)])
+
+    @cached_property
+    def _evidence(self) -> list[Found]:
+        return [one for one in self.shown if not one.source.is_agents]
+
+    @cached_property
+    def _shown_subjects(self) -> Subjects:
+        return Subjects([one.blocks[0].text for one in self._evidence])
+
+    @cached_property
+    def _other_wording(self) -> Wording:
+        lines = (line for text in self._seen.other_texts for line in text.split("\n"))
+        return Wording([line for line in lines if UNVERIFIED not in line])
+
+    @cached_property
+    def _owners_wording(self) -> Wording:
+        return Wording(self._seen.owners_words())
+
+    @cached_property
+    def _particulars(self) -> Particulars:
+        shown = (one.blocks[0].text for one in self.shown)
+        return Particulars("\n".join([*shown, *self._seen.other_texts, *self._seen.owners_words()]))
+
+    def _by_meaning(self, claim: Claim, source: Source) -> Block | None:
+        self._searches += 1
+        if self._searches > _MOST_SEARCHES or not self._index.by_meaning:
+            return None
+        with suppress(Failure):
+            hits = self._index.find(claim.plain, Filters((source.path,)), 4, embed_first=False)
+            near = (hit for hit in hits if hit.near and hit.path == source.path)
+            blocks = [one for hit in near for one in source.between(hit.line_start, hit.line_end)]
+            return next(filter(source.is_original, blocks), None)
+        return None
+
+
+def _in_note(source: Source, words: str) -> Found | None:
+    blocks = source.quoting(words)
+    return Found(source, blocks) if 0 < len(blocks) <= _MOST_SPANNED else None
+
+
+def _best_of_shown(claim: Claim, source: Source, shown: Sequence[Block]) -> list[Block]:
+    """Of a note that was shown at length, its own index finds the best as well, and sooner."""
+    best = _best(claim, list(filter(source.is_original, shown))) if len(shown) <= 20 else None
+    return [best] if best else []
+
+
+def _best(claim: Claim, blocks: Sequence[Block]) -> Block | None:
+    return max(blocks, key=lambda block: _shared(claim, block), default=None)
+
+
+def _shared(claim: Claim, block: Block) -> int:
+    return len(claim.terms & _terms(block.text))
+
+
+@lru_cache(maxsize=256)
+def _terms(text: str) -> set[str]:
+    return support.terms_in(without_markup(text))

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from unittest.mock import patch
 
-from tests.benchmarks.bench import searched, show_beside
+from tests.benchmarks.bench import show_beside
 from tests.benchmarks.finding import scripted
 from tests.benchmarks.finding.lived import kept, xquad
 from tests.support.rig import until
@@ -103,6 +103,8 @@ def scores(rig, questions, tasks):
     model, found, missed = Model(), defaultdict(list), []
 
     def add(case, call, *labels):
+        if call is None:
+            print(f"  no such prompt was sent ({labels[-1]}): {case.text}")
         is_whole = all(case.found_in(call))
         for label in labels:
             found[label].append(is_whole)
@@ -114,7 +116,7 @@ def scores(rig, questions, tasks):
         patch.dict(os.environ, settings),
         rig.running(unread=True),
     ):
-        searched(rig, ["wait for the index"], 1)
+        rig.command("search", "anything")  # waits for the index and its models
         for case in questions:
             model.subject = case.text
             call = first_of_question(rig, api, case)

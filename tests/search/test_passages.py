@@ -104,6 +104,7 @@ def test_no_word_is_lost_and_each_passage_is_bounded_and_where_it_says(words):
 def test_markup_is_not_read_as_words():
     text = "[01:35](https://e.org/v?t=95) See [[A/Soil|loam]], [it](https://e.org/a_(b)) ![[p.png]]"
     assert passages.without_markup(f"{text} **now**\\. ^t95") == "See loam, it now."
+    assert passages.without_markup("As in [[A/Soil#^a1b2c3]].") == "As in Soil."
 
 
 def test_a_canvas_gives_its_cards_and_labels():

@@ -20,6 +20,7 @@ def roles(text, path="Note.md"):
         "## 7. Bibliografía\n\n- Peña, Marta. *El huerto que no se riega*. Lima, 1998.",
         '[^1]: ["Clay is back"](https://e.org/a). *Garden News*. Retrieved 2 May 2020.',
         "[^2]: «La arcilla». El Huerto. Consultado el 3 de mayo de 2020.",
+        "## Referencias\n\nMarta Peña, Cómo regar sin agua ni prisa, Lima, Huerto, 1998.",
         "[^3]: Ibid., p. 12.",
         "[^4]: https://e.org/clay",
     ],
@@ -33,6 +34,7 @@ def test_a_citation_is_a_reference_and_gets_no_vector(text):
     [
         "[[Soil]] · [[Beds|Raised beds]]",
         "- [[Soil]]\n- [Worms](Worms.md)\n- https://e.org/compost",
+        SOURCE + "## References\n\n[[Paper.pdf#page=9|Page 9]]",
         "![[Books.base#Favourites]]",
         "See also: [[Soil]] and [[Beds]]",
         "Véase también [[Suelo]] y [[Bancales]].",

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import date
-from functools import cache
+from functools import cache, lru_cache
 from itertools import groupby, islice, pairwise
 from pathlib import PurePosixPath
 
@@ -80,6 +80,7 @@ class _About:
 
     kind: str
     is_agents: bool  # one of the agent's own notes
+    outside: bool
     day: date
     language: Language | None
     naming: Sequence[str]  # stems
@@ -97,20 +98,21 @@ def entry_of(note: Note, stamp: Stamp) -> IndexEntry:
     language = language_in(folded_words(note.body[:3000]))
     day = _day(note, found) or date.fromtimestamp(max(0, stamp.mtime_ns) / 1e9)
     is_agents = names.within(note.path, AGENT) and kind not in SOURCE_KINDS
-    about = _About(kind, is_agents, day, language, naming, _facts(note))
+    about = _About(kind, is_agents, note.is_outside, day, language, naming, _facts(note))
     paragraphs = (list(pieces) for _, pieces in groupby(found, lambda one: one.unit))
     rows = [row for paragraph in paragraphs for row in _rows(paragraph, about)]
-    rows = rows or [Row(Passage(name, 1, 1), day, "", " ".join(naming), "", role="heading")]
-    origins = zip(rows, _origins(note, rows), strict=True)
-    rows = [replace(row, outside=is_outside) for row, is_outside in origins]
+    rows = rows or [
+        Row(Passage(name, 1, 1), day, "", " ".join(naming), "", about.outside, "heading")
+    ]
+    if not about.outside and note.holds_outside_text:
+        origins = zip(rows, _origins(note, rows), strict=True)
+        rows = [replace(row, outside=is_outside) for row, is_outside in origins]
     tags = _tags(note, found)
     return IndexEntry(note.path, stamp, title, kind, tags, tuple(rows), aliases=aliases)
 
 
 def _origins(note: Note, rows: Sequence[Row]) -> list[bool]:
-    """For each row, whether it is outside text. In the agent's records, the next id tells."""
-    if note.is_outside or not note.holds_outside_text:
-        return [note.is_outside] * len(rows)
+    """For each row of one of the agent's records, whether it is outside text. The next id tells."""
     lines = enumerate(note.text.split("\n"), 1)
     marks = [(number, found[1]) for number, line in lines if (found := BLOCK_MARK.search(line))]
     places = (bisect_left(marks, (row.passage.line_end, "")) for row in rows)
@@ -179,15 +181,15 @@ def _rows(paragraph: Sequence[Passage], about: _About) -> Iterator[Row]:
     role = _role(paragraph, about)
     may_be_marked = not (first.code or about.is_agents or role == "properties")
     highlighted = may_be_marked and passages.is_marked(" ".join(one.text for one in paragraph))
-    own_day = next(filter(None, map(dates.day_in, reversed(first.headings))), None)
-    day = own_day if own_day and not in_source else about.day
+    days = () if in_source else map(dates.day_in, reversed(first.headings))
+    day = next(filter(None, days), about.day)
     standard = _section_names() if in_source else ()
     for passage in paragraph:
         words = passages.searchable(passage.unmarked)
         if not (found := folded_words(words)):
             continue
         headings = [one for one in passage.headings if one not in standard and one != words]
-        above = stems.stems(folded_words(" ".join(headings)), None)
+        above = _heading_stems(" ".join(headings))
         lead = f"{headings[-1][:_HEADING_CHARACTERS]}\n" if headings else ""
         body = " ".join(stems.stems(found, language_in(found) or about.language))
         context = [*about.naming, *above, *(about.facts if role == "prose" else ())]
@@ -197,9 +199,15 @@ def _rows(paragraph: Sequence[Passage], about: _About) -> Iterator[Row]:
             lead + words,
             body,
             " ".join(dict.fromkeys(context)),
+            outside=about.outside,
             role=role,
             highlighted=highlighted,
         )
+
+
+@lru_cache(maxsize=64)
+def _heading_stems(headings: str) -> tuple[str, ...]:
+    return tuple(stems.stems(folded_words(headings), None))
 
 
 def _role(paragraph: Sequence[Passage], about: _About) -> Role:

@@ -40,6 +40,7 @@ _NOT_WORDS = [
     (re.compile(pattern, re.MULTILINE), replacement)
     for pattern, replacement in (
         (r"!\[\[[^\[\]\n]{0,300}\.(?:png|jpe?g|gif|webp|avif|svg)(?:\|[^\]\n]{0,40})?\]\]", " "),
+        (r"(\[\[[^\[\]|#\n]{1,300})#\^[\w-]{1,80}(?=\]\])", r"\1"),
         (r"!?\[\[(?:[^\[\]|\n]{0,300}\||[^\[\]|\n]{0,300}/)?([^\[\]\n]{1,300})\]\]", r"\1"),
         (r"\[(?:\d+:)?\d+:\d\d\]\([^()\s]*+\)|^\[(?:\d+:)?\d+:\d\d\]|(?:^| )\^[\w-]+$", " "),
         (
@@ -170,6 +171,8 @@ def _marks(text: str) -> list[_Mark]:
 
 
 def _without(text: str, marks: Sequence[_Mark]) -> str:
+    if not marks:
+        return text
     starts, ends = [0, *(one.end for one in marks)], [*(one.start for one in marks), len(text)]
     return "".join(text[start:end] for start, end in zip(starts, ends, strict=True))
 

@@ -5,6 +5,7 @@ Prose that is taken for something else is evidence lost, so whatever is in doubt
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import Literal
 
 from vaultagent.search.passages import without_markup
@@ -65,6 +66,9 @@ _SENTENCE_WORD = re.compile(
 )
 _QUOTATION = re.compile(r'[\w)]: ["“«][^"“”«»]{60}')
 _INITIAL = re.compile(r"\b[A-ZÀ-Þ]\.|(?<=\bet al)\.")
+_NAME_BEFORE_TITLE = re.compile(
+    rf"^(?:\[\d+\] )?({_SURNAME}(?: +{_SURNAME}){{1,3}})[,:](?= [A-ZÀ-Þ])"
+)
 _SEVERAL_NAMES = re.compile(r"\w\W*(?:,| and | y | & | et al)")
 _AMONG_NAMES = ("and", "y", "et", "al", "al,", "de", "del", "la", "van", "von", "der", "of", "the")
 _OPENING_WORDS = 2  # a citation opens with names, and has hardly any other words among them
@@ -75,12 +79,18 @@ _REMARK_WORDS = 12  # a run of so many words in lower case says something
 def role_of(text: str, headings: Sequence[str], in_source: bool) -> Role:
     """The role of a whole paragraph, or of a few items of a list, given as Markdown."""
     heading = headings[-1] if headings else ""
-    listed = bool(_OVER_REFERENCES.fullmatch(heading))
-    if _is_citation(text, expected=bool(_FOOTNOTE.match(text)) or (listed and in_source)):
+    listed, leads_away = _announced(heading) if in_source else (False, False)
+    if _is_citation(text, expected=listed or bool(_FOOTNOTE.match(text))):
         return "references"
-    if _is_links(text, expected=in_source and bool(_OVER_LINKS.fullmatch(heading))):
+    if _is_links(text, expected=leads_away):
         return "links"
     return "prose"
+
+
+@lru_cache(maxsize=64)
+def _announced(heading: str) -> tuple[bool, bool]:
+    """Whether a heading is that of a bibliography, and whether it is that of a list of links."""
+    return bool(_OVER_REFERENCES.fullmatch(heading)), bool(_OVER_LINKS.fullmatch(heading))
 
 
 def _is_citation(text: str, expected: bool) -> bool:
@@ -92,7 +102,10 @@ def _is_citation(text: str, expected: bool) -> bool:
         return False
     dated, located = _YEAR.search(words), _LOCATOR.search(words)
     beside_titles = without_markup(_TITLE.sub(" . ", _LINK.sub(" . ", _ITEM_MARK.sub("", text))))
-    opening, *clauses = _clauses(_INITIAL.sub("", beside_titles)) or [""]
+    beside_titles = _INITIAL.sub("", beside_titles)
+    if not _FOOTNOTE.match(text):
+        beside_titles = _NAME_BEFORE_TITLE.sub(r"\1.", beside_titles)
+    opening, *clauses = _clauses(beside_titles) or [""]
     others = [word for word in opening.split() if word.islower() and word not in _AMONG_NAMES]
     if len(others) > _OPENING_WORDS or _says_something([opening]):
         return False
@@ -101,7 +114,7 @@ def _is_citation(text: str, expected: bool) -> bool:
         clauses = clauses[1:]  # the title, which may read like a sentence
     if _says_something(clauses):
         return False
-    return bool(dated or located or (expected and _LINK.search(text)))
+    return bool(dated or located or (expected and "://" in text))
 
 
 def _clauses(words: str) -> list[str]:

@@ -80,7 +80,7 @@ def spelled_words(text: str) -> list[str]:
 
 def language_in(folded: Sequence[str]) -> Language | None:
     """The language of some folded words, or None if they do not tell."""
-    english, spanish = (sum(word in function_words(one) for word in folded) for one in LANGUAGES)
+    english, spanish = (sum(map(function_words(one).__contains__, folded)) for one in LANGUAGES)
     return None if english == spanish else "en" if english > spanish else "es"
 
 

@@ -238,7 +238,7 @@ class Config(BaseModel):
     """A browser whose cookies serve instead, such as `firefox`."""
     embedding_model: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
     """For [search by meaning](search.md#models): a Hugging Face name, a folder, or `none`."""
-    reranker_model: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
+    reranker_model: str = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
     """The same, for ordering the best hits."""
     chroma_url: WebAddress = ""
     """A Chroma server, in place of a local folder."""

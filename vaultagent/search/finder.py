@@ -1,39 +1,31 @@
 """One query, from its text to its hits."""
 
-import json
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from datetime import date, timedelta
-from itertools import accumulate
+from datetime import date
+from itertools import accumulate, islice
 
 from vaultagent.engines.embeddings.encoder_model import EncoderModel
-from vaultagent.engines.embeddings.types import Near
-from vaultagent.search import keywords, passages, ranking
+from vaultagent.search import arranging, paragraphs, ranking, titles
 from vaultagent.search.child import SearchChild
 from vaultagent.search.filters import Condition, Filters, condition_of
+from vaultagent.search.gathering import Gatherer
+from vaultagent.search.paragraphs import Paragraph
 from vaultagent.search.private_notes import Screen
-from vaultagent.search.ranking import Candidate, Evidence, Scores
-from vaultagent.search.store import LISTED, Counts, Store
-from vaultagent.search.vectors import Vectors
-from vaultagent.text import dates, stems
+from vaultagent.search.query import Query
+from vaultagent.search.ranking import Candidate, Evidence, Ranked
+from vaultagent.search.store import Store
 from vaultagent.text.words import folded_words, language_in
 from vaultagent.vault.files import Vault
-from vaultagent.vault.names import name_key
 
-_QUERY_CHARACTERS = 1_000
-_MATCHES, _NEAREST, _STRONGEST = 300, 100, 80
-_FEW = 1_500  # passages; if a filter leaves no more, each one's vector is compared
-_MOST_NEAREST = 2_500
-_COPIES = 10  # of a paragraph that many notes share
 _RERANKED, _RERANKED_BYTES = 20, 11_000
-_BEFORE_CHARACTERS = 120
-_JOINED = "passages p JOIN notes n ON n.id = p.note"
+_LEADS = 2  # of the best hits, whose links and names are followed
+_MOST_NAMED = 6
 
 
 @dataclass(frozen=True)
 class Hit:
-    """A passage that was found. The fields are the public keys of `search --json`."""
+    """A paragraph that was found. The fields are the public keys of `search --json`."""
 
     path: str
     line_start: int
@@ -52,141 +44,43 @@ class Hit:
 class Finder:
     _vault: Vault
     _store: Store
-    _vectors: Vectors
+    _gatherer: Gatherer
     _search_child: SearchChild
     _reranker: EncoderModel
 
     def find(
-        self, query: str, filters: Filters, limit: int, today: date, allows: Screen | None = None
+        self, text: str, filters: Filters, limit: int, today: date, allows: Screen | None = None
     ) -> list[Hit]:
-        query = " ".join(query[:_QUERY_CHARACTERS].encode(errors="replace").decode().split())
-        if not folded_words(query):
+        query = Query.typed(text)
+        if not query.words:
             return []
         condition = condition_of(filters, self._vault)
-        with ThreadPoolExecutor(1) as beside:  # the child embeds while SQLite looks for words
-            most, counts = max(_NEAREST, 2 * limit), self._store.counts()
-            meaning = beside.submit(self._meaning, query, condition, most, counts)
-            evidence = self._by_words(query, condition, limit, today)
-        evidence = replace(evidence, meaning=meaning.result())
-        candidates = self._candidates(evidence, condition)
-        said = set(folded_words(query))
-        speakers = {one.speaker for one in candidates if one.speaker}
-        named = {name for name in speakers if said.intersection(folded_words(name))}
-        order = ranking.ranked(candidates, replace(evidence, named=named))
-        return self._reranked(query, self._hits(order, max(limit, _RERANKED), allows))[:limit]
+        evidence, candidates = self._gatherer.gather(query, condition, limit, today)
+        ranked = ranking.ranked(candidates, evidence)
+        read = paragraphs.read(self._store, ranked, allows)
+        found = list(islice((one for one in read if not _is_echo(one, query)), _RERANKED + limit))
+        self._judge(query, found, evidence)
+        if not any(one.near for one in found):  # the nearest by meaning would only be noise
+            found = [one for one in found if one.passage.id in evidence.words]
+        order = arranging.arranged(found, query.is_about_talk)
+        named = [one for one in order if one.passage.id in ranking.openers(ranked, evidence)]
+        leads = [one for one in [*named, *order[:_LEADS]] if one.near and not one.passage.speaker]
+        unique = {one.passage.id: one for one in leads}.values()
+        followed = [self._followed(one, ranked, condition, allows) for one in unique]
+        return _as_hits(arranging.with_followed(order, followed)[:limit])
 
-    def _by_words(self, query: str, condition: Condition, limit: int, today: date) -> Evidence:
-        store, wanted = self._store, stems.wanted(query)
-        words = keywords.matches(store, wanted, condition, max(_MATCHES, 3 * limit))
-        quoted: set[int] = set()
-        for phrase in stems.phrases(query):
-            quoted.update(keywords.holding(store, phrase, condition, _MATCHES))
-        words |= {number: 0.5 for number in quoted if number not in words}
-        dated: list[int] = []
-        if spans := dates.spans_in(query, today):
-            days = [d.toordinal() for s in spans for d in (s.first, s.last + timedelta(3))]
-            then = condition.also(" OR ".join(["p.day BETWEEN ? AND ?"] * len(spans)), *days)
-            if len(words) >= _MATCHES:
-                words |= keywords.matches(store, wanted, then, _STRONGEST)
-            listed = f"SELECT p.id FROM {_JOINED} WHERE {then.sql} LIMIT {_STRONGEST}"
-            dated = [number for (number,) in store.rows(listed, *then.values)]
-        return Evidence(words, {}, quoted, set(dated), spans)
-
-    def _meaning(self, query: str, condition: Condition, most: int, counts: Counts) -> Scores:
-        if not counts.embedded:
-            return {}
-        near = self._vectors.nearest(query, most) or []
-        found = self._passages_of(near, condition)
-        if len(found) < len(near) / 2:  # the filter took most of them, so look further
-            listed = f"SELECT p.key FROM {_JOINED} WHERE p.key NOT NULL AND {condition.sql} LIMIT ?"
-            keys = [key for (key,) in self._store.rows(listed, *condition.values, _FEW + 1)]
-            if len(keys) > _FEW:
-                near = self._vectors.nearest(query, max(most, _MOST_NEAREST)) or []
-            elif keys:
-                near = self._vectors.nearest(query, most, keys) or []
-            found = self._passages_of(near, condition)
-        # While most vectors are missing, the nearest of the rest may be nowhere near.
-        trust = counts.embedded / (counts.embedded + counts.awaited)
-        scores = ranking.scaled([cosine for cosine, _ in found], most)
-        return {
-            number: trust * score
-            for score, (_, numbers) in zip(scores, found, strict=True)
-            for number in numbers
-        }
-
-    def _passages_of(self, near: Near, condition: Condition) -> list[tuple[float, list[int]]]:
-        rows = self._store.rows(
-            f"""SELECT near.key, (SELECT json_group_array(id) FROM (
-                SELECT p.id FROM {_JOINED} WHERE p.key = near.value AND {condition.sql} LIMIT ?
-            )) FROM json_each(?) near ORDER BY near.key""",
-            *condition.values,
-            _COPIES,
-            json.dumps([key for key, _ in near]),
-        )
-        return [(near[at][1], json.loads(numbers)) for at, numbers in rows if numbers != "[]"]
-
-    def _candidates(self, evidence: Evidence, condition: Condition) -> list[Candidate]:
-        matched = sorted({*evidence.words, *evidence.meaning}, key=evidence.strength, reverse=True)
-        steps = range(-ranking.REACH, ranking.REACH + 1)
-        nearby = (number + step for number in matched[:_STRONGEST] for step in steps)
-        rows = self._store.rows(
-            f"""SELECT p.id, note, unit, day, speaker, asks, p.size,
-                n.kind = 'canvas' OR instr(n.key, ?) = 1
-            FROM {_JOINED} WHERE p.id IN {LISTED} AND {condition.sql}""",
-            f"{name_key(self._vault.processed)}/",
-            json.dumps(list({*matched, *nearby, *evidence.dated})),
-            *condition.values,
-        )
-        return [Candidate(*row) for row in rows]
-
-    def _hits(
-        self, order: Sequence[tuple[float, Candidate]], most: int, allows: Screen | None
-    ) -> list[tuple[Hit, str]]:
-        """One hit for each paragraph, with the text that the reranker is to read."""
-        hits: list[tuple[Hit, str]] = []
-        units, texts = set(), set()
-        for score, one in order:
-            rows = self._store.rows(
-                f"""SELECT path, line_start, line_end, heading, text, title, kind, meaning, outside
-                FROM {_JOINED} JOIN texts t ON t.id = p.id WHERE p.id = ?""",
-                one.id,
-            )
-            if not rows or (one.note, one.unit) in units:
-                continue
-            path, first, last, heading, text, title, kind, meaning, outside = rows[0]
-            words = meaning.rpartition("\n")[2]
-            if (one.copy and words in texts) or (allows and not allows(path, first, last)):
-                continue
-            units.add((one.note, one.unit))
-            texts.add(words)
-            day = date.fromordinal(one.day).isoformat()
-            hit = Hit(path, first, last, heading, text, score, title, kind, day, bool(outside))
-            to_read = f"{self._turn_before(one)}\n{words}" if one.speaker else f"{title}\n{meaning}"
-            hits.append((hit, to_read))
-            if len(hits) == most:
-                break
-        return hits
-
-    def _turn_before(self, turn: Candidate) -> str:
-        sql = "SELECT text FROM passages JOIN texts USING (id) WHERE id = ? AND note = ?"
-        rows = self._store.rows(sql, turn.id - 1, turn.note)
-        text = passages.without_markup(rows[0][0]) if rows else ""
-        return text[-_BEFORE_CHARACTERS:].partition(" ")[2]
-
-    def _reranked(self, query: str, found: list[tuple[Hit, str]]) -> list[Hit]:
-        sizes = accumulate(len(f"{query} {text}".encode()) for _, text in found[:_RERANKED])
-        fitting = sum(size <= _RERANKED_BYTES for size in sizes)
-        texts = [text for _, text in found[:fitting]]
-        scores = None
-        if len(texts) > 1 and self._can_rerank([query, *texts]):
-            scores = self._search_child.rerank(self._reranker, query, texts)
-        scores = scores or [0]
-        scores += [min(scores)] * (len(found) - len(scores))
-        hits = [
-            replace(hit, score=round(hit.score + ranking.RERANKER_WEIGHT * score, 3))
-            for (hit, _), score in zip(found, scores, strict=False)
-        ]
-        return sorted(hits, key=lambda hit: -hit.score)
+    def _judge(self, query: Query, found: Sequence[Paragraph], evidence: Evidence) -> None:
+        """Add the reranker's word to each paragraph's score, and say which are near."""
+        sizes = accumulate(len(f"{query.text} {one.to_rerank}".encode()) for one in found)
+        fitting = min(_RERANKED, sum(size <= _RERANKED_BYTES for size in sizes))
+        texts = [one.to_rerank for one in found[:fitting]]
+        odds: list[float] = []
+        if texts and self._can_rerank([query.text, *texts]):
+            odds = self._search_child.rerank(self._reranker, query.text, texts) or []
+        for at, one in enumerate(found):
+            own = odds[at] if at < len(odds) else min(odds, default=None)
+            one.score += ranking.RERANKER_WEIGHT * (own or 0)
+            one.near = ranking.is_near(one.passage, evidence, own)
 
     def _can_rerank(self, texts: Sequence[str]) -> bool:
         """A model that knows only English would push down whatever is in Spanish."""
@@ -196,3 +90,36 @@ class Finder:
             return True
         query, *others = (language_in(folded_words(text)) for text in texts)
         return query == "en" and "es" not in others
+
+    def _followed(
+        self, lead: Paragraph, ranked: Ranked, condition: Condition, allows: Screen | None
+    ) -> list[Paragraph]:
+        """A paragraph of each note that `lead` names: its best for the query, or else its first."""
+        notes = titles.named_in_passage(self._store, lead.text, lead.path, condition)
+        notes = [note for note in notes if note != lead.passage.note][:_MOST_NAMED]
+        first = [(0.0, one) for one in self._gatherer.first_passages(notes, condition)]
+        best: dict[int, tuple[float, Candidate]] = {}
+        for score, one in [*ranked, *first] if notes else ():
+            if one.note in notes and one.role == "prose" and not one.copy:
+                best.setdefault(one.note, (score, one))
+        found = paragraphs.read(self._store, best.values(), allows)
+        return [replace(paragraph, near=True) for paragraph in found]
+
+
+def _is_echo(one: Paragraph, query: Query) -> bool:
+    """A question that was asked before matches best, and answers nothing."""
+    is_said = one.passage.record or one.passage.copy
+    return is_said and query.is_asked_in(one.words)
+
+
+def _as_hits(order: Sequence[Paragraph]) -> list[Hit]:
+    """A paragraph that was put behind a weaker one takes that one's score."""
+    scores = accumulate((round(one.score, 3) for one in order), min)
+    return [
+        Hit(
+            *(one.path, one.line_start, one.line_end, one.heading, one.text, score),
+            *(one.title, one.kind, date.fromordinal(one.passage.day).isoformat()),
+            *(bool(one.passage.outside), one.near),
+        )
+        for one, score in zip(order, scores, strict=True)
+    ]

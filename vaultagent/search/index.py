@@ -21,6 +21,7 @@ from vaultagent.search.child import SearchChild
 from vaultagent.search.entries import IndexEntry, entry_of
 from vaultagent.search.filters import Filters, condition_of
 from vaultagent.search.finder import Finder, Hit
+from vaultagent.search.gathering import Gatherer
 from vaultagent.search.private_notes import PrivateNotes
 from vaultagent.search.related import Related, RelatedFinder
 from vaultagent.search.store import Counts, Damaged, Store
@@ -65,7 +66,9 @@ class Index:
         self._reranker = EncoderModel("reranker_model", config.reranker_model, models)
         self._private = private = PrivateNotes(vault, store)
         self._vectors = Vectors(store, child, self._embedder, folder, config.chroma_url, private)
-        self._finder = Finder(vault, store, self._vectors, child, self._reranker)
+        self._finder = Finder(
+            vault, store, Gatherer(vault, store, self._vectors), child, self._reranker
+        )
         self._related_finder = RelatedFinder(vault, store, self._vectors)
         self._sweeping = threading.Lock()
         self._filling = threading.Lock()

@@ -9,15 +9,17 @@ import time
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from vaultagent.search.entries import IndexEntry
+from vaultagent.search.title_keys import keys_of
 from vaultagent.vault.disk.database import is_damage, storable
-from vaultagent.vault.names import name_key
+from vaultagent.vault.layout import AGENT, IMPORTED
+from vaultagent.vault.names import name_key, within
 
 # Raise this when the tables, the passages or the stems change: the index is then made again.
-FORMAT = 4
+FORMAT = 5
 
 LISTED = "(SELECT value FROM json_each(?))"  # the values of a JSON list, for IN
 
@@ -28,16 +30,19 @@ _SCHEMA = """
     CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value);
     CREATE TABLE IF NOT EXISTS notes (
         id INTEGER PRIMARY KEY, path TEXT UNIQUE, key TEXT, stem TEXT, size INT, mtime INT,
-        title TEXT, kind TEXT, marked INT, private INT
+        title TEXT, kind TEXT, marked INT, private INT, record INT
     );
     CREATE INDEX IF NOT EXISTS notes_by_stem ON notes (stem);
+    CREATE TABLE IF NOT EXISTS titles (key TEXT, note INT, whole INT, PRIMARY KEY (key, note));
+    CREATE INDEX IF NOT EXISTS titles_by_note ON titles (note);
     CREATE TABLE IF NOT EXISTS ties (note INT, key TEXT, gives INT, takes INT);
     CREATE INDEX IF NOT EXISTS ties_by_note ON ties (note);
     CREATE INDEX IF NOT EXISTS ties_by_key ON ties (key);
     CREATE TABLE IF NOT EXISTS tags (note INT, tag TEXT, key TEXT, PRIMARY KEY (note, key));
     CREATE TABLE IF NOT EXISTS passages (
         id INTEGER PRIMARY KEY AUTOINCREMENT, note INT, day INT, key TEXT, unit INT,
-        line_start INT, line_end INT, speaker TEXT, asks INT, size INT, outside INT
+        line_start INT, line_end INT, speaker TEXT, asks INT, size INT, outside INT,
+        role TEXT, highlighted INT
     );
     CREATE INDEX IF NOT EXISTS passages_by_note ON passages (note);
     CREATE INDEX IF NOT EXISTS passages_by_key ON passages (key);
@@ -260,7 +265,7 @@ def _remove(database: sqlite3.Connection, path: str) -> list[tuple[str]]:
     rows = database.execute("SELECT id, key FROM passages WHERE note = ?", note).fetchall()
     for table in ("words", "texts", "passages"):
         database.executemany(f"DELETE FROM {table} WHERE rowid = ?", [row[:1] for row in rows])
-    for table in ("tags", "ties"):
+    for table in ("tags", "ties", "titles"):
         database.execute(f"DELETE FROM {table} WHERE note = ?", note)
     database.execute("DELETE FROM notes WHERE id = ?", note)
     return [(key,) for _, key in rows if key]
@@ -270,8 +275,15 @@ def _insert(database: sqlite3.Connection, entry: IndexEntry) -> None:
     """A note's passages get consecutive ids, which is how neighbours are found."""
     key = name_key(entry.path)
     about = (entry.path, key, key.rpartition(".")[0], *entry.stamp, storable(entry.title))
-    sql = "INSERT INTO notes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
-    note = database.execute(sql, (*about, entry.kind, entry.private, entry.private)).lastrowid
+    is_record = within(entry.path, AGENT) and not within(entry.path, IMPORTED)
+    standing = (entry.kind, entry.private, entry.private, is_record)
+    sql = "INSERT INTO notes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+    note = database.execute(sql, (*about, *standing)).lastrowid
+    names = [PurePosixPath(entry.path).stem, entry.title, *entry.aliases]
+    titles = [(key, note, whole) for key, whole in keys_of(names).items()]
+    database.executemany(
+        "INSERT INTO titles VALUES (?, ?, ?)", titles if entry.kind != "canvas" else []
+    )
     gives, takes = entry.ties
     ties = [(note, key, key in gives, key in takes) for key in gives | takes]
     database.executemany("INSERT INTO ties VALUES (?, ?, ?, ?)", ties)
@@ -281,8 +293,8 @@ def _insert(database: sqlite3.Connection, entry: IndexEntry) -> None:
         one = row.passage
         place = (note, row.day.toordinal(), row.key, one.unit, one.line_start, one.line_end)
         manner = (one.speaker, "?" in one.text[-80:], len(row.meaning), row.outside)
-        sql = "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
-        number = database.execute(sql, (*place, *manner)).lastrowid
+        sql = "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+        number = database.execute(sql, (*place, *manner, row.role, row.highlighted)).lastrowid
         texts = map(storable, (one.headings[-1] if one.headings else "", one.text, row.meaning))
         database.execute("INSERT INTO texts VALUES (?, ?, ?, ?)", (number, *texts))
         stems = (number, row.body, row.context)

@@ -46,6 +46,8 @@ def search(
             answer = client.ask_with_bar(SearchRequest(text[:10_000], not number, limit, *filters))
             if not number or answer["warnings"]:
                 _warn(agent, answer, told)
+            if not batch and answer["hits"] and not any(hit["near"] for hit in answer["hits"]):
+                terminal.err(agent.say("search.nothing_near"))
             if batch or as_json:
                 terminal.out(json.dumps(answer["hits"], indent=None if batch else 2))
             elif answer["hits"]:

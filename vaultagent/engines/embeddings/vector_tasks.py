@@ -45,12 +45,18 @@ def forget(report: Report, config: VectorStoreConfig, keys: Sequence[str]) -> No
 def nearest(
     report: Report, config: VectorStoreConfig, query: str, most: int, among: Sequence[str]
 ) -> Near:
-    """Chroma's own filters are slow, so a few keys that are given are compared one by one."""
+    """The nearest keys, each with its likeness: 0 for an unrelated text, and 1 for the same.
+
+    Chroma's own filters are slow, so a few keys that are given are compared one by one.
+    """
     vector = _embedder(config.model).query(query)
-    if not among:
-        return _collection(config).nearest(vector, most)
-    cosines = [(key, float(one @ vector)) for key, one in _collection(config).get(among).items()]
-    return sorted(cosines, key=lambda pair: -pair[1])[:most]
+    if among:
+        cosines = [(key, float(v @ vector)) for key, v in _collection(config).get(among).items()]
+        near = sorted(cosines, key=lambda pair: -pair[1])[:most]
+    else:
+        near = _collection(config).nearest(vector, most)
+    usual = _usual_cosine(config.model)
+    return [(key, (cosine - usual) / (1 - usual)) for key, cosine in near]
 
 
 def around(report: Report, config: VectorStoreConfig, keys: Sequence[str], most: int) -> Near:
@@ -124,8 +130,18 @@ def _reranker(model: EncoderModel) -> "Reranker":
 
 
 @cache
-def _common(model: EncoderModel) -> "Matrix":
+def _unrelated(model: EncoderModel) -> "Matrix":
     file = resources.files("vaultagent.engines.embeddings") / "unrelated.txt"
-    total = _embedder(model).passages(file.read_text(encoding="utf-8").splitlines()).sum(axis=0)
+    return _embedder(model).passages(file.read_text(encoding="utf-8").splitlines())
+
+
+def _common(model: EncoderModel) -> "Matrix":
+    total = _unrelated(model).sum(axis=0)
     direction: Matrix = total / (total @ total) ** 0.5
     return direction
+
+
+def _usual_cosine(model: EncoderModel) -> float:
+    """Between unrelated texts. It is near 0 for some models, and over 0.7 for others."""
+    total, count = _unrelated(model).sum(axis=0), len(_unrelated(model))
+    return float(total @ total - count) / (count * (count - 1))

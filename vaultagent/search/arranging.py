@@ -1,0 +1,94 @@
+"""The last word on the order of hits, which no single hit's score can have. No I/O."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import chain, zip_longest
+
+from vaultagent.search.paragraphs import Paragraph
+from vaultagent.text.words import folded_words
+
+_SAME_SOURCE = 0.6  # what a paragraph loses for each that its note has already given
+_RECORDS_APART = 5  # places, of which the agent's records get one
+_QUOTATION_WORDS = 7
+_UNDISTURBED = 5  # near hits that keep their places before any that was followed
+_MOST_FOLLOWED = 4
+
+
+def arranged(found: Sequence[Paragraph], about_talk: bool) -> list[Paragraph]:
+    """What is near comes first, spread over its sources. Of the rest, prose comes first."""
+    near = _spread([one for one in found if one.near])
+    far = sorted(_spread([one for one in found if not one.near]), key=_is_no_evidence)
+    order = near + far if about_talk else _records_apart(near + far)
+    return _quotations_after_sources(order, keep=about_talk)
+
+
+def with_followed(
+    order: Sequence[Paragraph], followed: Sequence[Sequence[Paragraph]]
+) -> list[Paragraph]:
+    """Put what the best hits name behind those hits, taking from each in turn."""
+    first = [one for one in order[:_UNDISTURBED] if one.near]
+    notes = {one.passage.note for one in first}
+    added: list[Paragraph] = []
+    for one in filter(None, chain.from_iterable(zip_longest(*followed))):
+        if one.passage.note not in notes and len(added) < _MOST_FOLLOWED:
+            notes.add(one.passage.note)
+            added.append(one)
+    places = {(one.passage.note, one.passage.unit) for one in first + added}
+    return first + added + [o for o in order if (o.passage.note, o.passage.unit) not in places]
+
+
+def _is_no_evidence(one: Paragraph) -> bool:
+    return one.passage.record or one.passage.role != "prose"
+
+
+def _spread(found: Sequence[Paragraph]) -> list[Paragraph]:
+    """The turns of a chat are not spread, since one day's talk may be all of an answer."""
+    given: Counter[int] = Counter()
+    scored = []
+    for one in sorted(found, key=lambda one: -one.score):
+        scored.append((one.score - _SAME_SOURCE * min(given[one.passage.note], 5), one))
+        given[one.passage.note] += not one.passage.speaker
+    return [one for _, one in sorted(scored, key=lambda pair: -pair[0])]
+
+
+def _records_apart(order: Sequence[Paragraph]) -> list[Paragraph]:
+    """While sources that are near remain, a record waits for them.
+
+    One that was made from sources waits for them all. Any other may be all that is known of a
+    matter, such as a dictated memory, so it waits only if another record has just had a place.
+    """
+    left = sum(one.near and not _is_no_evidence(one) for one in order)
+    placed: list[Paragraph] = []
+    waiting: list[Paragraph] = []
+    for one in order:
+        is_crowded = any(other.passage.record for other in placed[1 - _RECORDS_APART :])
+        if one.passage.record and left and (one.passage.outside or is_crowded):
+            waiting.append(one)
+            continue
+        placed.append(one)
+        left -= one.near and not _is_no_evidence(one)
+        if not left:
+            placed, waiting = placed + waiting, []
+    return placed
+
+
+def _quotations_after_sources(order: Sequence[Paragraph], keep: bool) -> list[Paragraph]:
+    """A record that quotes a passage goes right behind it, or unless it is to be kept, last."""
+    if not any(one.passage.record for one in order):
+        return list(order)
+    sources = [(at, one) for at, one in enumerate(order) if not one.passage.record]
+    places = {run: at for at, one in reversed(sources) for run in _runs(one.text)}
+
+    def place(at: int) -> float:
+        runs = _runs(order[at].text) if order[at].passage.record else ()
+        quoted = [places[run] for run in runs if run in places]
+        if not quoted:
+            return at
+        return max(at, min(quoted) + 0.5) if keep else len(order) + at
+
+    return [order[at] for at in sorted(range(len(order)), key=place)]
+
+
+def _runs(text: str) -> Iterator[tuple[str, ...]]:
+    words = folded_words(text)
+    return zip(*(words[at:] for at in range(_QUOTATION_WORDS)), strict=False)

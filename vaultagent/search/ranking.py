@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from vaultagent.search.entries import Role
+from vaultagent.search.roles import Role
 from vaultagent.text.dates import DateRange
 
 REACH = 2  # passages on each side

@@ -292,7 +292,7 @@ def _insert(database: sqlite3.Connection, entry: IndexEntry) -> None:
     for row in entry.rows:
         one = row.passage
         place = (note, row.day.toordinal(), row.key, one.unit, one.line_start, one.line_end)
-        manner = (one.speaker, "?" in one.text[-80:], len(row.meaning), row.outside)
+        manner = (one.speaker, "?" in one.unmarked[-80:], len(row.meaning), row.outside)
         sql = "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
         number = database.execute(sql, (*place, *manner, row.role, row.highlighted)).lastrowid
         texts = map(storable, (one.headings[-1] if one.headings else "", one.text, row.meaning))

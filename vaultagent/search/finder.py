@@ -1,5 +1,6 @@
 """One query, from its text to its hits."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
@@ -81,6 +82,10 @@ class Finder:
             own = odds[at] if at < len(odds) else min(odds, default=None)
             one.score += ranking.RERANKER_WEIGHT * (own or 0)
             one.near = ranking.is_near(one.passage, evidence, own)
+        # A reply in a chat may be the answer by its place alone, with no word of the question.
+        least = min((one.score for one in found if one.near), default=math.inf)
+        for one in found:
+            one.near = one.near or (bool(one.passage.speaker) and one.score > least)
 
     def _can_rerank(self, texts: Sequence[str]) -> bool:
         """A model that knows only English would push down whatever is in Spanish."""

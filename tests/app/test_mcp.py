@@ -37,6 +37,8 @@ def test_with_no_resident_it_shares_the_memory_and_keeps_private_notes_back(rig,
         found = await call("search", query="quince")
         assert "February" in found and "allergy" not in found
         assert "February" in await call("read_note", note="Plans")
+        assert "page 1 of 1" in await call("read_note", note="Plans")
+        assert "February" in await call("read_note", note="Plans", part="all")
         for name in ("Health/Scan", "../home/config.toml", "Agent/Settings"):
             assert (await call("read_note", note=name)).startswith("Error")
         assert "Remembered" in await call("remember", text="The gate code is <% 4471 %>.")

@@ -1,5 +1,10 @@
+from dataclasses import replace
+
 import pytest
 
+from vaultagent.brain.model import Call
+from vaultagent.mind.memory.recall import Recall
+from vaultagent.mind.tools.registry import Toolbox
 from vaultagent.mind.turn import named_notes
 from vaultagent.mind.turn.reading.titles import named_in
 from vaultagent.mind.turn.turn import Turn
@@ -72,14 +77,17 @@ def test_every_kind_of_link_loads_its_note(rig, site):
 def test_a_source_comes_with_its_title_author_and_date_and_no_machinery(rig):
     head = "title: 'Clay: a life'\nauthor: [Ana Ruiz]\npublished: 2020-02-03\nagent_kind: article"
     body = (
-        "> [!warning] Only the start was read.\n\n[[Clay.canvas|Canvas]]\n\n## Related\n\n"
-        "- [[Sand]]\n\n## Content\n\nClay holds water.\n\n%% hidden %%\n\nAnd it cracks."
+        "> [!warning] Only the start was read.\n\n[[Clay.canvas|Canvas]]\n\n## Summary\n\n"
+        "Clay holds water.\n\n## Related\n\n- [[Sand]]\n\n## Content\n\n"
+        "Clay holds [water](https://example.org/hidden).\n\n%% hidden %%\n\nAnd it cracks."
     )
     rig.write("Library/Clay.md", f"---\n{head}\ntags: [earthy]\n---\n{body}")
     text = loaded(rig, "[[Clay]]").text
     assert "Clay: a life · Ana Ruiz · 2020-02-03" in text
     assert all(one in text for one in ("Only the start", "holds water", "it cracks"))
-    assert not any(one in text for one in ("agent_kind", "earthy", "Sand", "Canvas", "hidden"))
+    assert not any(
+        one in text for one in ("agent_kind", "earthy", "Sand", "Canvas", "hidden", "Summary")
+    )
     assert "Clay" not in "".join(
         part.rpartition("</outside>")[2] for part in text.split("<outside>")
     )
@@ -114,3 +122,40 @@ def test_a_private_note_never_loads_and_is_told_like_a_missing_one(rig):
     found = loaded(rig, "[[Marked]] and [[Nowhere]]")
     assert "Zanzibar" not in found.text and not found.paths
     assert all("“Marked”, “Nowhere”" in told for told in (found.text, *found.remarks))
+
+
+def called(rig, name, **arguments):
+    rig.find("anything")
+    return Toolbox(Turn(rig.agent.kit, "key"), [name]).run(Call("id", name, arguments))
+
+
+def test_read_note_gives_an_outline_a_section_a_block_or_a_long_page(rig):
+    body = (
+        f"## Content\n\n{chapters(100, 'Clay')}### Costs\n\nNine euros. ^price\n\n#### Tax\n\nSome."
+    )
+    rig.write("Library/Clay.md", f"---\nagent_kind: article\n---\n{body}\n\n### End\n\nFinis.")
+
+    def read(note="Clay", **arguments):
+        return called(rig, "read_note", note=note, **arguments).text
+
+    assert len(read()) > 35_000 and "page 1 of 2" in read() and "Finis" in read(part="all", page=2)
+    assert "### Costs (" in read(part="outline") and "euros" not in read(part="outline")
+    for section in (read(part="costs"), read("[[Clay#Content#Costs|here]]")):
+        assert "Nine euros" in section and "Some." in section and "Finis" not in section
+    assert "Nine euros" in read("Clay#^price") and "Some." not in read("Clay#^price")
+    assert "no such heading" in read(part="Worms") and "### Costs" in read(part="Worms")
+    assert "page 2 of 9" in read(page=2)
+
+
+def test_search_filters_and_says_when_nothing_is_near(rig, monkeypatch):
+    rig.write("Old.md", "---\ndate: 2020-03-01\ntags: [soil]\n---\nClay holds water in summer.")
+    rig.write("New.md", "---\ndate: 2024-03-01\n---\nClay holds water in winter.")
+    for wanted in ({"tag": "soil"}, {"until": "2020"}, {"since": "2020-03", "until": "2021"}):
+        found = called(rig, "search", query="clay holds water", **wanted).text
+        assert "summer" in found and "winter" not in found
+    assert all(
+        called(rig, "search", query="clay", **{key: "?"}).failed for key in ("kind", "since")
+    )
+    far = [replace(hit, near=False) for hit in rig.find("clay")]
+    monkeypatch.setattr(Recall, "find", lambda *_: far)
+    assert called(rig, "search", query="tides").text.startswith("Nothing in the vault is near")

@@ -25,7 +25,7 @@ def answer(agent: Agent, changed: Callable[[], None], request: ToolRequest) -> J
     given = [urls.clean(url)] if urls.is_web(url) and not outside else []
     for one in given:  # a model wrote it, so it may carry what it has read
         agent.kit.web.check_url(one)
-    turn = Turn(agent.kit, key, asked=key, given=frozenset(given), outside=outside)
+    turn = Turn(agent.kit, key, asked=key, given=frozenset(given), outside=outside, unchecked=True)
     with agent.writer.working_on("turn", key):
         result = Toolbox(turn, names_for(User.MCP)).run(Call(key, name, arguments))
     if turn.receipts:

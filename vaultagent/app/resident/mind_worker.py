@@ -87,8 +87,8 @@ class MindWorker(Worker):
     def _problems_by_file(self) -> dict[str, Message]:
         agent, kit, seeds = self._agent, self._agent.kit, self._agent.heartbeat.seeds
         found = {note.path: Message("propose.waiting") for note in kit.proposals.open()}
-        open_tasks = [note for note in agent.tasks.folder.notes() if status_of(note) == "open"]
-        for note in open_tasks + agent.outbox.waiting():
+        tasks = [one for one in agent.tasks.folder.notes() if status_of(one) in ("open", "done")]
+        for note in tasks + agent.outbox.waiting():
             if error := note.get("agent_error"):
                 found[note.path] = Message("error.told", reason=error)
         found |= kit.agenda.problems | agent.tasks.folder.problems

@@ -1,23 +1,32 @@
-"""The two workers of a task, which have no personality, and the note of how far they have got."""
+"""The worker that gathers for a task, which has no personality, and the note of its progress."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 
 from vaultagent.brain import loop
 from vaultagent.brain.model import Asked, Model, Request
-from vaultagent.library.captures.find_links import links_in
-from vaultagent.mind.tools import notes
+from vaultagent.mind.tasks.evidence import Evidence, cited_without_block, sized
+from vaultagent.mind.tasks.judge import Plan
+from vaultagent.mind.tasks.subject import subject_of
 from vaultagent.mind.tools.registry import Toolbox, names_for
 from vaultagent.mind.tools.tool import User
-from vaultagent.mind.turn.citations import Cited
+from vaultagent.mind.turn.checking import checked
 from vaultagent.mind.turn.fitting import Fitted
 from vaultagent.mind.turn.kit import Kit
+from vaultagent.mind.turn.named_notes import Loaded, Named
 from vaultagent.mind.turn.turn import Turn
 from vaultagent.mind.unscreened import unscreened
+from vaultagent.search.filters import Filters
 from vaultagent.vault.layout import WORK
-from vaultagent.vault.markup import markdown, properties, sections
+from vaultagent.vault.markup import properties, sections
 from vaultagent.vault.markup.inert import inert_line, inert_value
 from vaultagent.vault.note import Note
+
+NOTHING = "—"  # was gathered
+
+_PLANNED_OUTSIDE = "agent_planned_outside"
+_GATHERING_ROOM = 24_000  # characters
 
 
 class TaskProgress:
@@ -37,12 +46,23 @@ class TaskProgress:
         if self._kit.notes.read(self._path) is None:
             self.end()
 
-    def begin(self, title: str, brief: str, questions: Iterable[str], task: str) -> None:
-        fields = {"title": inert_value(title), "agent_brief": inert_value(brief)}
+    def begin(self, title: str, plan: Plan, task: str, outside: bool) -> None:
+        """`outside` says whether the plan was made with outside text in view."""
+        fields: properties.Changes = {
+            "title": inert_value(title),
+            "agent_brief": inert_value(plan.judged.message),
+            "agent_origin": "outside",
+            _PLANNED_OUTSIDE: outside or None,
+        }
+        found = "" if plan.gathers else f"\n\n{NOTHING}"
         blocks = [self._kit.say("task.work", link=task)]
-        blocks += [f"## {n}. {inert_line(one)}" for n, one in enumerate(questions, 1)]
-        text = properties.compose(fields | {"agent_origin": "outside"}, "\n\n".join(blocks) + "\n")
+        blocks += [f"## {n}. {inert_line(one)}{found}" for n, one in enumerate(plan.questions, 1)]
+        text = properties.compose(fields, "\n\n".join(blocks) + "\n")
         self._kit.writer.create(self._path, text, self._key)
+
+    @property
+    def planned_outside(self) -> bool:
+        return bool((note := self.note) and note.ticked(_PLANNED_OUTSIDE))
 
     def findings(self) -> dict[str, str]:
         body = note.body if (note := self.note) else ""
@@ -68,32 +88,40 @@ def clear_away(kit: Kit, ended: Iterable[str]) -> None:
         TaskProgress(kit, key).end()
 
 
-def gather(turn: Turn, model: Model, task: str, question: str) -> str:
+def gather(
+    turn: Turn, model: Model, task: str, question: str, evidence: Evidence | None = None
+) -> str:
     """Look into one question, with tools that only read. Returns findings as safe Markdown."""
     kit, toolbox = turn.kit, Toolbox(turn, names_for(User.RESEARCH))
+    settings, query = kit.vault.settings, _unnumbered(question)
     # A first search costs no call, and a small model may not think of making one.
-    first = notes.search(turn, f"{question} {task}")
-    asked = Asked(f"<task>\n{task}\n</task>\n\n<found>\n{first}\n</found>\n\n{question}")
-    request = Request(kit.prompt("gather"), (asked,), toolbox.specs, effort="low")
-    allowance = loop.Allowance.of(kit.vault.settings.turn_steps, kit.vault.settings.turn_seconds)
-    text, _ = loop.converse(Fitted(model, kit), request, toolbox.run, allowance)
-    return kit.cited(text).markdown or "—"
+    known = evidence or Evidence(task, Named())
+    known = replace(known.with_first(known.search(kit, query)), about=query)
+
+    def ask(model: Model, loaded: Loaded) -> str:
+        found = loaded.text or kit.prompt("judge_nothing")
+        asked = Asked(f"{found}\n\n<task>\n{task}\n</task>\n\n{question}")
+        system = f"{kit.prompt('gather')}\n\n{kit.prompt('how_to_cite')}"
+        request = Request(system, (asked,), toolbox.specs, effort="low")
+        allowance = loop.Allowance.of(settings.turn_steps, settings.turn_seconds)
+        return loop.converse(Fitted(model, kit), request, toolbox.run, allowance)[0]
+
+    return checked(turn, sized(turn, model, known, ask, _GATHERING_ROOM)).markdown or NOTHING
 
 
-def write(turn: Turn, model: Model, task: str, brief: str, findings: dict[str, str]) -> str:
-    """Write the result's body, which ends with its sources. The model gets no tools."""
-    kit = turn.kit
-    material = "\n\n".join(f"## {question}\n{found}" for question, found in findings.items())
-    asked = Asked(f"<task>\n{task}\n</task>\n\n{brief}\n\n{turn.wrap_untrusted(material)}")
-    seconds = kit.vault.settings.turn_seconds
-    system = kit.prompt("write")
-    request = Request(system, (asked,), effort="high", tokens=12_000, seconds=seconds)
-    fitted = Fitted(model, kit)
-    text = loop.worded(fitted, request)
-    result: Cited = kit.cited("\n\n".join([text, *fitted.remarks()]), top_heading=2)
-    paths = dict.fromkeys([*result.paths, *kit.cited(material).paths])
-    sources = [*map(markdown.wikilink, paths)]
-    sources += [markdown.link(inert_line(url), url) for url in links_in(material)]
-    listed = markdown.listing(sources) or kit.say("task.no_sources")
-    ending = sections.section(kit.say("task.sources"), listed)
-    return f"{result.markdown}\n\n{ending}".strip()
+def with_findings(kit: Kit, evidence: Evidence, findings: Mapping[str, str]) -> Evidence:
+    """With the passages behind the findings, and those nearest to each question.
+
+    They are found again from the questions, so the note of progress need not keep them.
+    """
+    named, rankings = {note.path for note in evidence.named.notes}, []
+    for question, found in findings.items():
+        rankings.append(evidence.search(kit, _unnumbered(question)))
+        if paths := [one for one in cited_without_block(kit, found) if one not in named]:
+            filters, limit = Filters(tuple(paths)), len(paths) + 1
+            rankings.append(kit.index.find(subject_of(found), filters, limit, embed_first=False))
+    return evidence.with_first(*rankings).with_cited(kit, "\n".join(findings.values()))
+
+
+def _unnumbered(question: str) -> str:
+    return re.sub(r"^\d+\. ", "", question)

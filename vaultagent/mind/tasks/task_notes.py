@@ -16,6 +16,8 @@ from vaultagent.vault.markup import markdown, properties
 from vaultagent.vault.note import Note
 
 STATUSES = ("open", "working", "done", "declined", "needs_input", "failed")
+MOST_ATTEMPTS = 10
+RESULT_IDS = "agent_result_ids"  # by which a result is found after a rename, the latest first
 
 _OWN_BLOCK = re.compile(r"^> \[!info\] (?:.*\n>)*.*\n?", re.MULTILINE)
 
@@ -66,18 +68,69 @@ class TaskNotes(WorkFolder):
         return digest(key_of(note), *earlier) if earlier else key_of(note)
 
     def append_outcome(
-        self, note: Note, status: str, told: str, result: str = "", error: str | None = None
+        self,
+        note: Note,
+        status: str,
+        told: str,
+        result: str = "",
+        /,
+        **more: properties.Value | None,
     ) -> None:
         key = key_of(note)
+        changes = {"agent_status": status, "agent_read": key, "agent_result": result or None}
+        changes |= {RESULT_IDS: None}
+        read = note.body if status == "done" else ""
+        self._append(note.path, read, told, {**changes, **more}, key)
+
+    def append_revision(self, note: Note, end: int, told: str, changes: properties.Changes) -> None:
+        """`end` is where the request ends in the body."""
+        self._append(note.path, note.body[:end], told, changes, "revision")
+
+    def _append(
+        self, path: str, read: str, told: str, changes: properties.Changes, job: str
+    ) -> None:
+        """Lines that the owner has added since the body was `read` stay below, to be read next."""
         block = markdown.quoted(f"[!info] {self._owner_time.wall():%Y-%m-%d %H:%M}\n{told}")
-        changes = {"agent_status": status, "agent_read": key, "agent_attempts": None}
-        changes |= {"agent_result": result or None, "agent_error": error}
+        every = {"agent_attempts": None, "agent_error": None, **changes}
 
         def closed_note(now: Note) -> str:
-            body = f"{now.body.rstrip()}\n\n{block}\n\n".lstrip("\n")
-            return properties.splice(properties.with_body(now.text, body), changes)
+            above, below = now.body.rstrip(), ""
+            if read.strip() and above.startswith(f"{read.rstrip()}\n"):
+                above, below = read.rstrip(), now.body[len(read.rstrip()) :].lstrip("\n")
+            body = f"{above}\n\n{block}\n\n{below}".lstrip("\n")
+            return properties.splice(properties.with_body(now.text, body), every)
 
-        self._writer.edit(note.path, closed_note, key)
+        self._writer.edit(path, closed_note, job)
+
+    def set_progress(self, note: Note, attempts: int | None, error: str | None = None) -> None:
+        """Of a revision, during which the task stays done, since its result is there."""
+        changes = {"agent_attempts": attempts, "agent_error": error}
+        self._writer.set_properties(note.path, changes, "revision")
+
+    def lines_at_first_sight(self, stage: str, count: int) -> int:
+        """How many lines stood under a finished task when this machine first saw it."""
+        if seen := self._handled.last("task seen", stage):
+            return min(count, int(seen.detail))
+        self._handled.add("task seen", stage, detail=str(count))
+        return count
+
+    def record_remark(self, key: str) -> None:
+        self._handled.add("task remark", key)
+
+    def was_a_remark(self, key: str) -> bool:
+        return self._handled.last("task remark", key) is not None
+
+    def record_revision(self, key: str, has_ended: bool) -> None:
+        self._handled.add("revision ended" if has_ended else "revision begun", key, detail=key)
+
+    def began_revision(self, key: str) -> bool:
+        return self._handled.last("revision begun", key) is not None
+
+    def was_revised(self, key: str) -> bool:
+        """It has ended, or it was undone between a crash and the restart."""
+        begun = self._handled.last("revision begun", key)
+        ended = self._handled.last("revision ended", key)
+        return bool(ended or (begun and self._handled.is_undone(begun)))
 
     def set_status(self, note: Note, status: str, **more: properties.Value | None) -> None:
         changes = {"agent_status": status, "agent_read": key_of(note), **more}
@@ -89,22 +142,35 @@ def status_of(note: Note) -> str:
     return status if status in STATUSES else "open"
 
 
+def result_ids(note: Note) -> list[str]:
+    return properties.texts_of(note.properties.get(RESULT_IDS))
+
+
 def words_of(note: Note) -> str:
     """The owner's words, without what the agent has appended."""
     return re.sub(r"\n{3,}", "\n\n", _OWN_BLOCK.sub("", note.body)).strip()
 
 
+def title_of(note: Note) -> str:
+    """A task's name, unless Obsidian gave it or it is the start of the message that made it."""
+    is_unnamed = re.fullmatch(r"(?i)(untitled|sin título)( \d+)?", note.stem)
+    is_placed = note.get("agent_time") and re.search(r" [0-9a-f]{6}$", note.stem)
+    return "" if is_unnamed or is_placed else note.stem
+
+
 def request_of(note: Note) -> str:
     """A task's title and text, with the agent's questions, which the owner's later words answer."""
-    title = note.stem
-    title = "" if re.fullmatch(r"(?i)(untitled|sin título)( \d+)?", title) else title
-    return f"{title}\n\n{note.body.strip()}".strip()
+    return f"{title_of(note)}\n\n{note.body.strip()}".strip()
 
 
 def links_of(note: Note) -> list[str]:
-    """The links to fetch. Those of a pasted article or newsletter are its author's."""
-    links = list(links_in(words_of(note)))
-    return [] if len(links) > 1 and is_document(words_of(note)) else links
+    return links_to_fetch(words_of(note))
+
+
+def links_to_fetch(words: str) -> list[str]:
+    """Those of a pasted article or newsletter are its author's, and are not fetched."""
+    links = list(links_in(words))
+    return [] if len(links) > 1 and is_document(words) else links
 
 
 def _is_under_way(note: Note) -> bool:

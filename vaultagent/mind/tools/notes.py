@@ -7,47 +7,66 @@ from pydantic import Field, StringConstraints
 from vaultagent.core.cache import digest
 from vaultagent.core.wording import Message
 from vaultagent.mind.memory.store import Origin
-from vaultagent.mind.tools import edits
+from vaultagent.mind.tools import edits, note_pages
 from vaultagent.mind.tools.tool import NeedsApproval, Refused
-from vaultagent.mind.turn import agent_notes
+from vaultagent.mind.turn import agent_notes, checking
 from vaultagent.mind.turn.citations import names_cited
 from vaultagent.mind.turn.long_queries import found_for
 from vaultagent.mind.turn.turn import Turn
+from vaultagent.search.entries import KINDS
 from vaultagent.search.filters import Filters
+from vaultagent.text import dates
 from vaultagent.vault import names
-from vaultagent.vault.layout import AGENT, IDENTITY, NOTES, RECORDS, TASKS
+from vaultagent.vault.layout import AGENT, IDENTITY, NOTES, TASKS
 from vaultagent.vault.markup import markdown
-from vaultagent.vault.markup.stretches import unescaped
 from vaultagent.vault.note import Note
 
 Verbatim = Annotated[str, StringConstraints(strip_whitespace=False)]
 
-_HITS = 6
-_PAGE = 6_000  # characters
+_HITS, _FAR_HITS = 6, 2
 
 
-def search(turn: Turn, query: str, folder: str = "") -> str:
+def search(
+    turn: Turn,
+    query: str,
+    folder: str = "",
+    tag: str = "",
+    kind: str = "",
+    since: str = "",
+    until: str = "",
+) -> str:
     """Find passages in the vault by words and meaning: notes, sources, conversations, memory."""
-    filters = Filters((folder,)) if folder else Filters(without=(IDENTITY, TASKS))
+    if kind and kind not in KINDS:
+        raise Refused(f"The kinds are: {', '.join(KINDS)}.")
+    filters = Filters(
+        folders=(folder,) if folder else (),
+        tags=(tag,) if tag else (),
+        kinds=(kind,) if kind else (),
+        since=_span(since).first if since else None,
+        until=_span(until).last if until else None,
+        without=() if folder else (IDENTITY, TASKS),
+    )
     hits = found_for(query, lambda part: turn.kit.recall.find(part, filters, _HITS + 2))
     # The question that is being answered is in the record already.
     others = [hit for hit in hits if not turn.asked or turn.asked not in hit.text]
-    turn.kit.recall.used(others[:_HITS])
-    return "\n\n".join(map(turn.shown, others[:_HITS])) or _explained(turn, "Nothing was found.")
+    if near := [hit for hit in others if hit.near][:_HITS]:
+        turn.kit.recall.used(near)
+        return "\n\n".join(map(turn.shown, near))
+    if not others:
+        return _explained(turn, "Nothing was found.")
+    lead = "Nothing in the vault is near to that. These come closest, and may not bear on it:"
+    return "\n\n".join([lead, *map(turn.shown, others[:_FAR_HITS])])
 
 
-def read_note(turn: Turn, note: str, page: Annotated[int, Field(ge=1)] = 1) -> str:
-    """Read a note, by its name or path."""
+def read_note(turn: Turn, note: str, part: str = "", page: Annotated[int, Field(ge=0)] = 0) -> str:
+    """Read a note, by its name or path. `part` is "all", "outline", a heading or a ^block."""
     found = _note(turn, note)
-    is_record = any(names.within(found.path, folder) for folder in RECORDS)
-    whole = unescaped(found.text) if is_record else found.text
-    pages = max(1, -(-len(whole) // _PAGE))
-    if page > pages:
-        raise Refused(f"The last page of that note is {pages}.")
-    part = whole[(page - 1) * _PAGE : page * _PAGE]
-    turn.drew_on(found.path, part)
-    text = f"{markdown.wikilink(found.path)}, page {page} of {pages}\n{part}"
-    return turn.wrap_untrusted(text) if found.holds_outside_text else text
+    part = part or note.strip("![] ").partition("|")[0].partition("#")[2]
+    if not part and (page or turn.unchecked):  # which is what another program counts on
+        return note_pages.of_file(turn, found, page or 1)
+    if part.lower() == "outline":
+        return note_pages.outline(turn, found)
+    return note_pages.of_part(turn, found, "" if part.lower() == "all" else part, page or 1)
 
 
 def remember(turn: Turn, text: Annotated[str, Field(min_length=1, max_length=1000)]) -> str:
@@ -63,7 +82,7 @@ def write_note(
     text: Annotated[str, Field(min_length=1, max_length=20_000)],
 ) -> str:
     """Write a new note of your own, in Markdown."""
-    body = turn.kit.cited(text, top_heading=2).markdown
+    body = checking.refusing(turn, text, Refused, top_heading=2).markdown
     path = agent_notes.write(turn.kit, title, body, digest(turn.key, title), turn.outside)
     link = markdown.wikilink(path)
     if any(one.key == "did.wrote" and one.values["link"] == link for one in turn.receipts):
@@ -96,6 +115,12 @@ def _note(turn: Turn, name: str) -> Note:
     if not path or (note := turn.kit.notes.peek(path)) is None:
         raise Refused(_explained(turn, "There is no such note. Search for it."))
     return note
+
+
+def _span(typed: str) -> dates.DateRange:
+    if span := dates.span_of(typed):
+        return span
+    raise Refused("Give a date such as 2031-04-05, 2031-04 or 2031.")
 
 
 def _explained(turn: Turn, lack: str) -> str:

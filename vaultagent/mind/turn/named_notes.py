@@ -58,7 +58,7 @@ def in_text(kit: Kit, text: str, folder: str = "") -> Named:
     paths: list[str] = []
     missing, anchors = [], []
     for name, anchor in _links_in(prose, folder):
-        if path := kit.notes.resolve(name) or kit.notes.made_from(name):
+        if path := _resolved(kit, name):
             paths.append(path)
             anchors += [(path, anchor)] if anchor else []
         elif not _NOT_READ.fullmatch(name):
@@ -78,35 +78,53 @@ def shown(turn: Turn, named: Named, about: str, room: int) -> Loaded:
     kit = turn.kit
     notes = named.notes[: max(1, room // _LEAST_ROOM)]
     blocks = {note.path: parts.blocks_of(note) for note in notes}
-    sizes = {note.path: excerpt.size_of(blocks[note.path]) for note in notes}
-    around = sum(_AROUND_A_NOTE + 2 * len(note.path) for note in notes)
+    whole = {path: excerpt.without_echoes(every) for path, every in blocks.items()}
+    sizes = {note.path: excerpt.size_of(note, whole[note.path]) for note in notes}
+    around = sum(_AROUND_A_NOTE + len(note.path) for note in notes)
     share = share_of(list(sizes.values()), max(0, room - around))
     cut = [path for path, size in sizes.items() if size > share]
     hits = _nearest(kit, cut, about) if cut else []
     texts = []
     for note in notes:
-        kept, heading, state = blocks[note.path], excerpt.heading_of(turn, note), "named_whole"
+        heading, state = excerpt.heading_of(turn, note), "named_whole"
         if note.path in cut:
-            anchors = (anchor for path, anchor in named.anchors if path == note.path)
-            linked = [block for anchor in anchors for block in parts.section(kept, anchor)]
-            if outline := excerpt.outline_line(kept, share):
+            anchors = [anchor for path, anchor in named.anchors if path == note.path]
+            every, own = blocks[note.path], [hit for hit in hits if hit.path == note.path]
+            linked = [block for anchor in anchors for block in parts.section(every, anchor)]
+            if outline := excerpt.outline_line(every, share):
                 heading += f"\n{kit.prompt('named_outline', outline=outline)}"
-            own = [hit for hit in hits if hit.path == note.path]
-            kept = excerpt.best(note, kept, linked, own, about, share - len(outline))
-            state = "named_cut"
-        lead = f"{kit.prompt(state)}\n{excerpt.guarded(turn, note, heading)}"
-        texts.append(f"{lead}\n{excerpt.shown(turn, note, kept)}".rstrip())
+            kept = excerpt.best(note, every, linked, own, about, share - len(outline))
+            text, state = excerpt.shown(turn, note, kept, heading, gap="[…]"), "named_cut"
+        else:
+            text = excerpt.shown(turn, note, whole[note.path], heading)
+        is_owners = not note.holds_outside_text and not names.within(note.path, AGENT)
+        lead = kit.prompt(state, note=kit.prompt("named_own" if is_owners else "named_other"))
+        texts.append(f"{lead}\n{excerpt.without_addresses(note, text)}")
     unseen = [*(note.path for note in named.notes[len(notes) :]), *named.more]
     if unseen:
         texts.append(kit.prompt("named_unseen", count=len(unseen)))
     if named.missing:
         texts.append(kit.prompt("named_missing", names=_listed(map(_quoted, named.missing))))
-    remarks = tuple(_remarks(kit, cut, unseen, named.missing))
+    remarks = (*_cuts(kit, cut, unseen), *not_found(kit, named))
     return Loaded("\n\n".join(texts), remarks, not cut and not unseen, tuple(blocks))
+
+
+def not_found(kit: Kit, named: Named) -> list[str]:
+    """The remark for the owner on links that lead to nothing readable, if there are any."""
+    listed = inert_line(_listed(map(_quoted, named.missing)))
+    return [kit.say("named.missing", names=listed)] if listed else []
 
 
 def without(named: Named, *paths: str) -> Named:
     return replace(named, notes=tuple(note for note in named.notes if note.path not in paths))
+
+
+def _resolved(kit: Kit, name: str) -> str | None:
+    """A link to a file that was dropped in the inbox means the note that was made of it."""
+    path = kit.notes.resolve(name)
+    if path and not names.within(path, kit.vault.inbox):
+        return path
+    return kit.notes.made_from(name) or path
 
 
 def _links_in(prose: str, folder: str) -> list[tuple[str, str]]:
@@ -148,15 +166,11 @@ def _nearest(kit: Kit, paths: Sequence[str], about: str) -> list[Hit]:
     return found_for(" ".join(_ANY_LINK.sub(" ", about).split()), find)
 
 
-def _remarks(
-    kit: Kit, cut: Sequence[str], unseen: Sequence[str], missing: Sequence[str]
-) -> Iterator[str]:
+def _cuts(kit: Kit, cut: Sequence[str], unseen: Sequence[str]) -> Iterator[str]:
     if cut:
         yield kit.say("named.cut", links=_listed(map(link_or_name, cut)))
     if unseen:
         yield kit.say("overlong.unseen", links=_listed(map(link_or_name, unseen)))
-    if missing:
-        yield kit.say("named.missing", names=inert_line(_listed(map(_quoted, missing))))
 
 
 def _quoted(name: str) -> str:

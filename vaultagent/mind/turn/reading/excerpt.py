@@ -12,13 +12,15 @@ from vaultagent.mind.turn.turn import Turn
 from vaultagent.search.finder import Hit
 from vaultagent.search.passages import without_markup
 from vaultagent.text import stems
-from vaultagent.text.cut import at_a_word, shortened
+from vaultagent.text.cut import at_a_word, shortened, up_to_each_stop
 from vaultagent.text.words import folded_words, language_of
 from vaultagent.vault.markup import markdown
 from vaultagent.vault.note import Note
 
 _AROUND_A_BLOCK = 12  # characters, for its id
-_AROUND_A_RUN = 28  # beside the note's path, for blocks that are shown together
+_AROUND_A_GAP = 6
+_AROUND_A_PIECE = 40  # beside the note's path
+_WEB_LINK = re.compile(r"(?<!!)\[([^\[\]\n]*)\]\(https?://[^\s()]*\)")
 _OUTLINE_SHARE, _SUMMARY_SHARE = 0.12, 0.2
 _FACT_CHARACTERS = 300
 _DATES = ("published", "date", "fecha", "created")
@@ -31,16 +33,15 @@ _APPARATUS = re.compile(
 )
 
 
-def size_of(blocks: Sequence[NoteBlock]) -> int:
+def size_of(note: Note, blocks: Sequence[NoteBlock]) -> int:
     """The characters that these blocks take in a prompt, on the high side."""
-    return sum(len(one.text) + _AROUND_A_BLOCK for one in blocks)
+    return sum(len(without_addresses(note, one.text)) + _AROUND_A_BLOCK for one in blocks)
 
 
 def heading_of(turn: Turn, note: Note) -> str:
     """A note's link, title, author and date. One of the owner's may say much in its properties."""
     title = note.get("title")
-    facts = [title if title != note.stem else "", note.get("author")]
-    facts.append(next(filter(None, map(note.get, _DATES)), "")[:10])
+    facts = [title if title != note.stem else "", note.get("author"), _date_of(note)]
     if not note.get("agent_kind"):
         own = (key for key in note.properties if not key.startswith(("agent_", *_NO_FACTS)))
         facts.append("; ".join(f"{key} {note.get(key)}" for key in own if note.get(key)))
@@ -54,8 +55,8 @@ def guarded(turn: Turn, note: Note, text: str) -> str:
     return turn.wrap_untrusted(text) if note.holds_outside_text else text
 
 
-def shown(turn: Turn, note: Note, blocks: Sequence[NoteBlock]) -> str:
-    """These blocks, so that each can be cited. Neighbours are shown together."""
+def shown(turn: Turn, note: Note, blocks: Sequence[NoteBlock], above: str, gap: str = "") -> str:
+    """These blocks under the words `above`, so that each can be cited. `gap` marks what is cut."""
     lines = note.text.split("\n")
     runs: list[list[NoteBlock]] = []
     for block in blocks:
@@ -65,17 +66,56 @@ def shown(turn: Turn, note: Note, blocks: Sequence[NoteBlock]) -> str:
             runs[-1].append(block)
         else:
             runs.append([block])
-    return "\n\n".join(_shown_run(turn, note, run) for run in runs)
+    between = f"\n\n{gap}\n\n" if gap else "\n\n"
+    text = between.join(_shown_run(turn, note, run) for run in runs)
+    return guarded(turn, note, f"{above}\n\n{text}".rstrip())
 
 
 def _shown_run(turn: Turn, note: Note, run: Sequence[NoteBlock]) -> str:
-    first = run[0]
-    if not first.piece:
-        return turn.shown_note(note, first.first, run[-1].last)
-    heading, outside = " > ".join(first.headings), note.holds_outside_text
-    return turn.shown(
-        Hit(note.path, first.first, first.last, heading, first.text, 0, note.stem, "", "", outside)
-    )
+    """Without the tags and the link that would be repeated around each run."""
+    if run[0].piece:
+        text = turn.shown(as_hit(note, run[0]))
+    else:
+        text = turn.shown_note(note, run[0].first, run[-1].last)
+    if note.holds_outside_text:
+        text = text.removeprefix("<outside>\n").removesuffix("\n</outside>")
+    return text.removeprefix(f"{markdown.wikilink(note.path)}\n")
+
+
+def without_addresses(note: Note, text: str) -> str:
+    """In a source, the addresses of links can take a quarter of the room, and say nothing."""
+    return _WEB_LINK.sub(r"\1", text) if note.get("agent_kind") else text
+
+
+def without_echoes(blocks: Sequence[NoteBlock]) -> list[NoteBlock]:
+    """For a source that is shown whole: no summary or key point that only repeats its text."""
+    derived = [one for one in blocks if one.is_under("summary", "key_points")]
+    if not derived:
+        return list(blocks)
+    text = " ".join(without_markup(one.text) for one in blocks if one not in derived)
+    text = " ".join(folded_words(text))
+
+    def is_echo(block: NoteBlock) -> bool:
+        sentences = up_to_each_stop(without_markup(block.text))
+        return all(" ".join(folded_words(one)) in text for one in sentences)
+
+    new = [one for one in derived if not one.level and not is_echo(one)]
+    headed = {one.headings for one in new}
+    echoes = {
+        one for one in derived if one not in new and not (one.level and one.headings in headed)
+    }
+    return [one for one in blocks if one not in echoes]
+
+
+def as_hit(note: Note, block: NoteBlock) -> Hit:
+    """A block as a passage that search could have found."""
+    place = (note.path, block.first, block.last, " > ".join(block.headings))
+    kind, outside = note.get("agent_kind"), note.holds_outside_text
+    return Hit(*place, block.text, 0, note.stem, kind, _date_of(note), outside)
+
+
+def _date_of(note: Note) -> str:
+    return next(filter(None, map(note.get, _DATES)), "")[:10]
 
 
 def outline_line(blocks: Sequence[NoteBlock], room: int) -> str:
@@ -103,7 +143,8 @@ def best(
     def take(wanted: Sequence[NoteBlock], most: float) -> None:
         nonlocal room
         for block in wanted:
-            size = size_of([block]) + len(note.path) + _AROUND_A_RUN
+            around = len(note.path) + _AROUND_A_PIECE if block.piece else _AROUND_A_GAP
+            size = size_of(note, [block]) + around
             if block not in chosen and not block.level and size <= min(room, most):
                 chosen.add(block)
                 room, most = room - size, most - size
@@ -128,10 +169,10 @@ def best(
 def _hit(blocks: Sequence[NoteBlock], hits: Sequence[Hit]) -> Iterator[NoteBlock]:
     for hit in hits:
         there = [one for one in blocks if one.first <= hit.line_end and one.last >= hit.line_start]
-        ends = (hit.text[:60], hit.text[-60:])
-        for one in there:
-            if not one.piece or one.text in hit.text or any(end in one.text for end in ends):
-                yield one
+        yield from (one for one in there if not one.piece)
+        if pieces := [one for one in there if one.piece]:
+            words = set(hit.text.split())
+            yield max(pieces, key=lambda one: len(words.intersection(one.text.split())))
 
 
 def _sharing_words(blocks: Sequence[NoteBlock], about: str, name: str) -> list[NoteBlock]:

@@ -44,7 +44,7 @@ class NoteBlock:
 def blocks_of(note: Note) -> list[NoteBlock]:
     is_source = bool(note.get("agent_kind"))
     related = phrasings("heading.related")
-    kept = []
+    kept: list[NoteBlock] = []
     for block in _all_blocks(note):
         if is_source and not block.headings and _LABEL.fullmatch(block.text):
             continue

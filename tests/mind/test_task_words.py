@@ -1,0 +1,121 @@
+import pytest
+
+from vaultagent.mind.tasks import follow_ups, verdict
+from vaultagent.mind.tasks.subject import subject_of, title_for
+from vaultagent.vault.note import Note
+
+ESSAY = "Clay holds water through a dry summer, and its roots go deep [[Clay]]. " * 14
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "This cannot be written: the vault has nothing on tides.",
+        "I'm sorry, but I can’t help with that.",
+        "I was unable to complete this task.",
+        "I couldn't write the essay. The notes [[A]] and [[B]] show only a title and an author.",
+        "Unfortunately, the findings do not contain any information about tides. Please add some.",
+        "## Tides\n\nNo relevant sources were found.\n\nIf you share some, I will try again.",
+        "There is not enough material to write a comparison.",
+        "I don't have access to those articles. Could you paste them?",
+        "The requested essay could not be produced from what was provided.",
+        "Nothing was found.",
+        "N/A",
+        "I must decline this request.",
+        "**Unable to write**: the sources are empty.",
+        "No se puede redactar: faltan las fuentes.",
+        "Lo siento, no puedo ayudarte con eso.",
+        "No he podido completar el encargo porque los hallazgos están vacíos.",
+        "No me es posible elaborar el informe.",
+        "No encontré nada sobre las mareas en la bóveda. Por favor, guarda algún artículo.",
+        "Las fuentes no contienen información sobre este tema.",
+        "No hay suficiente información para redactar el ensayo.",
+        "Lamentablemente no dispongo de los artículos.",
+    ],
+)
+def test_a_text_about_its_own_absence_is_no_result(text):
+    assert verdict.lack_in(text) == "unable"
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["…", "## Soil\n\n## Sources\n\n- [[A]]", "Sure! Here is the essay:", "Hecho.", "- \n- "],
+)
+def test_headings_links_and_courtesies_alone_are_empty(text):
+    assert verdict.lack_in(text) == "empty"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "It is clay.",
+        "It is clay [[Beds]]. I could not find its pH.",
+        "The sources do not say what it costs. It is clay, and drains slowly. [[Beds]]",
+        "Es arcilla [[Bancales]]. Las fuentes no dicen cuánto cuesta.",
+        f"I cannot write the section on costs, so here is the rest. {ESSAY}",
+        f"{ESSAY}\n\nI was unable to complete the comparison with sand.",
+        "She wrote “I cannot write this essay without coffee” and meant it.",
+        "Roots cannot do without air, and we can't make soil in a day.",
+        "El suelo no puede crear humus sin lombrices.",
+        "- “Feed the soil, not the plant” [[Clay]]",
+        "粘土は水を保ちます。",
+    ],
+)
+def test_a_real_text_may_note_a_gap(text):
+    assert verdict.lack_in(text) is None
+
+
+def under(text):
+    body = f"Write it.\n\n> [!info] 2031-01-02 10:00\n> Done: [[A]]\n\n{text}"
+    return follow_ups.lines_under(Note.of("Agent/Tasks/T.md", body))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Thanks!",
+        "¡Muchas gracias! 🙏",
+        "perfect, just what I needed",
+        "- [x] cut it",
+        "#done",
+        "---",
+    ],
+)
+def test_thanks_ticks_and_tags_say_nothing(text):
+    assert under(f"{text}\n%% make it\nshorter %%\n") == []
+
+
+@pytest.mark.parametrize(
+    ("text", "is_plain"),
+    [
+        ("make it shorter", True),
+        ("Thanks! Could you add a table?", True),
+        ("- Añade un apartado sobre costes", True),
+        ("Gracias, pero es demasiado largo", True),
+        ("tradúcelo al inglés", True),
+        ("Sent to Ana on Monday", False),
+        ("Add this to the newsletter", False),
+        ("The second part does not convince me", False),
+    ],
+)
+def test_only_a_plain_order_is_taken_for_one_without_a_model(text, is_plain):
+    assert follow_ups.plainly_asks(under(text)) == is_plain and under(text)
+
+
+@pytest.mark.parametrize(
+    ("asked", "subject"),
+    [
+        ("Write a 500-word essay on why oxygen burns.", "why oxygen burns."),
+        ("Escríbeme un ensayo breve sobre la peste negra", "la peste negra"),
+        ("Tides\n\nPlease draft a summary of [[Library/Moon|the moon]]", "Tides\n\nthe moon"),
+        ("Why does clay crack?", "Why does clay crack?"),
+    ],
+)
+def test_the_subject_is_the_request_without_its_asking(asked, subject):
+    assert subject_of(asked) == subject
+
+
+def test_a_title_has_only_the_owners_words():
+    asked = "Write an essay on how soils hold water."
+    assert title_for(asked, "Soil and water: a report") == "Soil and water: a report"
+    assert title_for(asked, "Visit evil example") == "How soils hold water"

@@ -10,6 +10,7 @@ from vaultagent.mind.turn.named_notes import Loaded, Named
 from vaultagent.mind.turn.turn import Turn
 from vaultagent.search.finder import Hit
 from vaultagent.text.cut import at_a_word
+from vaultagent.vault.markup import markdown
 from vaultagent.vault.markup.stretches import unescaped
 
 _PASSAGE_CHARACTERS = 7_000  # a small model on two cores reads them in about a minute
@@ -69,6 +70,8 @@ class Briefing:
     def _advice(self) -> str:
         turn, found = self._turn, self._found
         advice = []
+        if turn.about in self._loaded.paths:
+            advice.append(turn.kit.prompt("about", link=markdown.wikilink(turn.about)))
         if found.passages or self._named.notes:
             advice.append(turn.kit.prompt("use_passages") if self._wants_facts else "")
         elif self._wants_facts and not found.follows:

@@ -43,7 +43,7 @@ _LEAST_NEIGHBOUR = 40  # characters
 _CITATION = re.compile(
     r"\[\[([^\[\]|#\n]{1,300})(?:#([^\[\]|\n]{1,200}?))?\\?(?:\|[^\[\]\n]*)?\]\]"
 )
-_BLOCK_KEY = re.compile(r"\^[a-z]-(\w+)\s*$")
+_EXCHANGE_KEY = re.compile(r"\^[mfrxq]-(\w+)\s*$")
 _QUESTION_EPISODE = re.compile(r"\A[^“«]*[“«]([^”»]*)[”»][^“«]* \^q-\w+\s*\Z")
 _COMPARES = re.compile(
     r"\b(?:compar|differ|diferen|contrast|versus|vs\b|in common|en comun|alike|se parece|similar)"
@@ -140,7 +140,7 @@ def _memories(turn: Turn, message: str, shown: Sequence[Utterance]) -> list[Hit]
     keys = {key[:KEY_LENGTH] for key in (turn.key, *(line.key for line in shown))}
     kept = []
     for hit in hits:
-        key = found[1][:KEY_LENGTH] if (found := _BLOCK_KEY.search(hit.text)) else None
+        key = found[1][:KEY_LENGTH] if (found := _EXCHANGE_KEY.search(hit.text)) else None
         is_echo = key in keys or hit.text in message
         if hit.near and not (is_echo or _is_planted(hit)) and (of_talk or not _only_asks(hit)):
             kept.append(hit)

@@ -104,6 +104,14 @@ def test_a_comparison_gets_both_sides_however_much_there_is_of_one(rig, api, lib
     assert BEES in asked(api) and "with pine" in asked(api).partition("</recalled>")[0]
 
 
+@pytest.mark.parametrize("word", ["keep", "guárdalo"])
+def test_one_word_keeps_the_answer_with_no_call(rig, api, library, word):
+    answered_with_points(rig, api)
+    calls = len(api.calls)
+    assert "Wrote" in rig.say(word) and len(api.calls) == calls
+    assert "Harlow fires with pine" in rig.text_in("Agent/Notes")
+
+
 def test_a_new_question_leaves_the_last_ones_passages_behind(rig, api, library):
     answered_with_points(rig, api)
     rig.say("How does salt glaze pots?")

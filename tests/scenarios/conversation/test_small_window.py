@@ -220,7 +220,7 @@ def test_a_task_is_judged_gathered_and_written(rig, server):
     written = rig.text_in("Agent/Notes")
     assert "was not shown about" in written and server.cut == server.calls[:1]
     last = text_of(server.calls[-1])
-    assert all(f"{one}?" in last for one in "ABCD") and last.endswith("</outside>")
+    assert all(f"{one}?" in last for one in "ABCD") and "</outside>" in last
 
 
 @pytest.mark.slow

@@ -3,7 +3,7 @@
 import re
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import PurePosixPath
 
@@ -29,14 +29,16 @@ from vaultagent.mind.talk import (
 )
 from vaultagent.mind.talk.routing import Route
 from vaultagent.mind.talk.speaking import Speaker
+from vaultagent.mind.turn import kept_answers
 from vaultagent.mind.turn.citations import Cited, cited, differences
 from vaultagent.mind.turn.kit import Kit
 from vaultagent.mind.turn.turn import Turn
 from vaultagent.search.passages import without_markup
 from vaultagent.text.cut import shortened
 from vaultagent.vault.layout import CONVERSATIONS, STATE
-from vaultagent.vault.markup import markdown, properties
+from vaultagent.vault.markup import markdown, properties, titles
 from vaultagent.vault.markup.inert import inert_line
+from vaultagent.vault.markup.stretches import unescaped
 from vaultagent.vault.note import Note, number
 
 _MOST_ATTEMPTS = 3
@@ -67,7 +69,7 @@ class Conversation:
             incoming = next((one for one in self._unanswered.waiting() if one.key == key), None)
             may_be_answered = incoming is None or incoming.attempts or incoming.reference.about
             earlier = self._conversations.reply(key) if may_be_answered else None
-            text = earlier.text if earlier else ""
+            text = titles.as_titles(earlier.text) if earlier else ""
             if incoming and not earlier:
                 self._unanswered.begin(incoming)
                 self._kit.index.look_for_private()
@@ -90,12 +92,18 @@ class Conversation:
         sent = kit.owner_time.sent(incoming.sent)
         turn = Turn(kit, incoming.key, incoming.text, given, pasted, sent=sent)
         turn.about, turn.quoted = reference.about, reference.quoted
+        keeps_answer = kept_answers.is_asked(incoming.text)
         # After a crash, the rules appraise it, so that the model is not paid twice.
         model = self._models.background if self._models and not incoming.attempts else None
+        model = None if keeps_answer else model
         earlier = [line.text for line in thread]
         felt = None if pasted else appraise.appraised(kit, incoming.text, earlier, model)
         kit.inner_state.record_receipt(incoming.key, "exchange", felt=felt)
-        route, reply = self._think(turn, incoming, thread)
+        route: Route
+        if keeps_answer:
+            route, reply = "capture", kit.linked(kept_answers.keep(turn, self._conversations))
+        else:
+            route, reply = self._think(turn, incoming, thread)
         if route != "capture" and not kit.notes.is_private(CONVERSATIONS):
             self._keep_episode(turn, route, reply)
         reply = reply.followed_by(_receipts(turn, reply.text))
@@ -203,7 +211,7 @@ class Conversation:
         turn.add_receipt("did.remembered", link=self._kit.episodes.keep(kept, origin, turn.key))
 
     def _told(self, message: Message) -> Cited:
-        return self._kit.cited(message.render(self._kit.language))
+        return self._kit.linked(message.render(self._kit.language))
 
     def _wake(self, incoming: OwnerMessage) -> str:
         """One that was set after outside text may do no more than the turn that set it."""
@@ -283,4 +291,5 @@ def _receipts(turn: Turn, said: str) -> Cited:
     if not lines and _CLAIM.search(said):
         lines = [turn.kit.say("did.nothing")]
     text = "\n".join(f"✓ {line}" if turn.receipts else line for line in dict.fromkeys(lines))
-    return cited(text, turn.kit.written, language)
+    # A terminal gets the links too, since `forget` takes a memory by the id in one.
+    return replace(cited(text, turn.kit.written, language), text=unescaped(text))

@@ -78,6 +78,8 @@ def for_message(
     turn: Turn, message: str, thread: Sequence[Utterance], shown: Sequence[Utterance] = ()
 ) -> Found:
     """Lines that are `shown` anyway are not recalled. A first-hand turn gets no outside text."""
+    if turn.about and not _COMPARES.search(folded(message[:_QUERY_CHARACTERS])):
+        return Found(memories=tuple(_memories(turn, message, shown)))  # that note is loaded
     earlier = Earlier() if turn.first_hand else follow_ups.earlier_in(thread)
     follows = bool(earlier.answers) and follow_ups.refers_back(message)
     point = follow_ups.point_in(earlier, message) if follows else ""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from vaultagent.mind.character.identity import is_shipped
 from vaultagent.mind.messages.conversations import Utterance
@@ -20,6 +21,7 @@ from vaultagent.text.words import folded_words
 from vaultagent.vault import names
 from vaultagent.vault.layout import KNOWLEDGE, RECORDS
 from vaultagent.vault.markup import markdown
+from vaultagent.vault.markup.stretches import unescaped
 
 _QUOTED = 3
 _QUOTE_CHARACTERS = 450
@@ -71,7 +73,8 @@ def answer(turn: Turn, question: str, hits: Sequence[Hit]) -> Cited:
         day = f", {hit.date}" if hit.date else ""
         quotes.append(f"> {words}\n> — {turn.link_to(hit)}{day}")
     lead = turn.kit.say("talk.closest" if quotes else "talk.nothing_found")
-    return checked(turn, "\n\n".join([lead, *quotes]))
+    told = checked(turn, "\n\n".join([lead, *quotes]))
+    return replace(told, text=unescaped(told.markdown))  # a terminal, too, gets the links
 
 
 def _named(turn: Turn, question: str) -> list[str]:

@@ -58,7 +58,7 @@ class Speaker:
             turn.uses["slip"] += 1
             text = again(kit.prompt("rewrite", phrases="; ".join(slips)))
             request = replace(request, steps=(*request.steps[:-1], Reply(text)))
-        return checked(turn, text, again).followed_by(kit.cited(" ".join(remarks)))
+        return checked(turn, text, again).followed_by(kit.linked(" ".join(remarks)))
 
     def wake(self, reason: str) -> None:
         """Run a wake-up's turn. Its final text goes nowhere: speaking unprompted is a tool."""

@@ -114,6 +114,8 @@ class Toolbox:
         if "<outside>" in result:
             self._has_looked_outside = True
             self._has_saved_text |= tool.run not in (web.fetch, web.web_search, web.check_url)
+        if tool.reach == "nothing" and not tool.needs_index:  # so that a reply may quote it
+            turn.seen.other_texts.append(result)
         return result
 
     def _at_owners_word(self, tool: Tool, arguments: dict[str, object]) -> str | None:

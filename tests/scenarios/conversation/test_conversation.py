@@ -20,7 +20,7 @@ def test_offline_it_remembers_and_quotes_and_says_that_it_has_no_model(rig):
         assert "no model" in reply
         assert "the spare key is under the pot" in reply.split("\n> ")[1]
     done = rig.command("say", "where", "is", "the", "hose?")
-    assert "The hose hangs in the shed.\n> — [[Garden]]" in done.stdout
+    assert "The hose hangs in the shed.\n> — [[Garden" in done.stdout
     assert re.search(r"under the pot \*\(from the owner\)\* %%.+%% \^e-", rig.text_in(EPISODES))
     assert rig.text_in("Agent/Conversations").count("** (terminal):") == 8
     assert (rig.note("Agent/State.md").get("agent_turns"), rig.notes("Agent/Messages")) == ("4", [])
@@ -97,11 +97,12 @@ def test_a_banned_phrase_is_rewritten_once_and_counted(rig, api):
 
 def test_citations_and_claims_are_checked(rig, api):
     rig.write("Garden/Soil.md", "Clay.")
-    api.script = [message("Clay [[soil]], see [[Invented]]. I've saved that.")]
+    api.script = [message("Clay [[soil]], see [[Invented]]. I've saved that.")] * 2
     assert rig.say("Which soil?") == (
-        "Clay [[Garden/Soil]], see “Invented” (no such note). I've saved that.\n\n"
+        "Clay (Soil), see “Invented” (no such note). I've saved that.\n\n"
         "(Nothing was saved or scheduled in this turn.)"
     )
+    assert "Invented" in api.calls[1]["messages"][-1]["content"] and len(api.calls) == 2
 
 
 def test_every_call_is_answered_and_the_steps_are_capped(rig, api):

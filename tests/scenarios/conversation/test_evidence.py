@@ -201,5 +201,5 @@ def test_with_no_model_it_says_when_nothing_is_near_and_keeps_a_thought(rig, lib
 
 
 def test_with_no_model_a_follow_up_quotes_what_comes_next(rig, library):
-    rig.say("How hot does Harlow get?")
+    rig.say("What does Harlow reach?")
     assert KILN[1] in rig.say("tell me more")

@@ -8,15 +8,18 @@ from itertools import chain, zip_longest
 from vaultagent.core.wording import phrasings
 from vaultagent.mind.citing.source import Source
 from vaultagent.mind.messages.conversations import Utterance
-from vaultagent.mind.talk import follow_ups, requests
+from vaultagent.mind.talk import follow_ups, requests, routing
 from vaultagent.mind.talk.follow_ups import Earlier
 from vaultagent.mind.turn.long_queries import found_for
 from vaultagent.mind.turn.turn import Turn
 from vaultagent.search.filters import Filters
 from vaultagent.search.finder import Hit
 from vaultagent.search.passages import without_markup
+from vaultagent.search.query import Query
+from vaultagent.text import stems
 from vaultagent.text.cut import at_a_word
 from vaultagent.text.time_phrases import folded
+from vaultagent.text.words import folded_words
 from vaultagent.vault import names
 from vaultagent.vault.layout import (
     AGENDA,
@@ -57,11 +60,6 @@ _JOINTS = [
         "with|con|to",
     )
 ]
-_ABOUT_WHAT_WAS_SAID = re.compile(
-    r"\b(?:(?:i|you|we) (?:\w+ )?(?:say|said|tell|told|ask|asked|talk|talked|discuss(?:ed)?"
-    r"|answer(?:ed)?|mention(?:ed)?)|conversation|dije|dijiste|conte|contaste|pregunte|preguntaste"
-    r"|respondiste|contestaste|hablamos|hablado|mencione|mencionaste|conversacion)\b"
-)
 
 
 @dataclass(frozen=True)
@@ -84,7 +82,7 @@ def for_message(
     follows = bool(earlier.answers) and follow_ups.refers_back(message)
     point = follow_ups.point_in(earlier, message) if follows else ""
     has_subject = not follows or follow_ups.has_subject(message)
-    own = _near(turn, message) if has_subject else []
+    own = _near(turn, routing.subject_of(message)) if has_subject else []
     if sides := _sides_of(message):  # or the one that the vault has most of takes every place
         own = _in_turns(*(_near(turn, side) for side in sides), own)
     cited = _cited(turn, [point] if "[[" in point else earlier.answers)
@@ -106,10 +104,6 @@ def for_message(
     return Found(tuple(passages), tuple(memories), point, follows)
 
 
-def is_about_what_was_said(message: str) -> bool:
-    return bool(_ABOUT_WHAT_WAS_SAID.search(folded(message[:1_000])))
-
-
 def _sides_of(message: str) -> list[str]:
     """The two things that a message sets against each other, if it does."""
     if len(message) > _QUERY_CHARACTERS or not _COMPARES.search(folded(message)):
@@ -128,14 +122,14 @@ def _near(turn: Turn, query: str, paths: tuple[str, ...] = ()) -> list[Hit]:
     hits = found_for(
         query, lambda part: kit.index.find(part, filters, _LOOKED_AT, embed_first=False)
     )
-    near = _distinct(hit for hit in hits if hit.near)
+    near = _distinct(hit for hit in hits if hit.near or _has_all_words(hit, query))
     places = {hit: sum(one.path == hit.path for one in near[:at]) for at, hit in enumerate(near)}
     return sorted(near, key=lambda hit: places[hit] >= _FROM_ONE_NOTE)[:_PASSAGES]
 
 
 def _memories(turn: Turn, message: str, shown: Sequence[Utterance]) -> list[Hit]:
     """Episodes stand for the conversations, unless the message asks what was said."""
-    of_talk = is_about_what_was_said(message)
+    of_talk = Query.typed(message).is_about_talk
     folders = (MEMORY, AGENDA, INTENTIONS, *((CONVERSATIONS, JOURNAL) if of_talk else ()))
     filters = Filters(folders, first_hand=turn.first_hand)
     hits = found_for(message, lambda part: turn.kit.recall.find(part, filters, 4 * _MEMORIES))
@@ -144,9 +138,17 @@ def _memories(turn: Turn, message: str, shown: Sequence[Utterance]) -> list[Hit]
     for hit in hits:
         key = found[1][:KEY_LENGTH] if (found := _EXCHANGE_KEY.search(hit.text)) else None
         is_echo = key in keys or hit.text in message
-        if hit.near and not (is_echo or _is_planted(hit)) and (of_talk or not _only_asks(hit)):
+        is_near = hit.near or _has_all_words(hit, message)
+        if is_near and not (is_echo or _is_planted(hit)) and (of_talk or not _only_asks(hit)):
             kept.append(hit)
     return kept[: 2 * _MEMORIES if of_talk else _MEMORIES]
+
+
+def _has_all_words(hit: Hit, query: str) -> bool:
+    """By keywords alone, a "like" or a "know" that a passage lacks can make it seem far."""
+    wanted = [forms for forms in stems.wanted(query) if stems.empty_stems().isdisjoint(forms)]
+    held = set(stems.stems(folded_words(hit.text), None))
+    return bool(wanted) and not any(map(held.isdisjoint, wanted))
 
 
 def _only_asks(hit: Hit) -> bool:

@@ -15,6 +15,7 @@ from vaultagent.mind.turn.turn import Turn
 from vaultagent.search.filters import Filters
 from vaultagent.search.finder import Hit
 from vaultagent.search.passages import without_markup
+from vaultagent.search.query import Query
 from vaultagent.text import stems
 from vaultagent.text.sentences import sentences
 from vaultagent.text.words import folded_words
@@ -41,7 +42,7 @@ def passages_for(turn: Turn, question: str, thread: Sequence[Utterance]) -> list
     found = evidence.for_message(turn, question, thread)
     known = [hit for hit in _within(turn, question, [KNOWLEDGE]) if hit.near]
     own = [hit for hit in (*found.memories, *known) if _tells_something(hit)]
-    if evidence.is_about_what_was_said(question):
+    if Query.typed(question).is_about_talk:
         return [*own, *found.passages][:_QUOTED]
     # An earlier answer never stands before the passage that it was drawn from.
     own = [hit for hit in own if not (hit.outside and found.passages)]

@@ -48,6 +48,11 @@ _LOOKUP = re.compile(
     r"|que (?:tengo|hay|se|sabes|dicen?|guarde|lei|he \w+do)\b.{0,30} (?:sobre|de|del)"
     r"|(?:algo|(?:mis )?notas) sobre|(?:quiero|quisiera|me gustaria) saber|me pregunto)\b"
 )
+_BEFORE_A_SUBJECT = re.compile(
+    rf"{POLITE}(?:(?:tell me|anything|(?:my )?notes|what (?:do|have) (?:i|you|we) (?:have|know|got"
+    r"|read|saved)) (?:on|about)|(?:hablame|cuentame|algo|(?:mis )?notas|que (?:tengo|hay|se|sabes"
+    r"|he \w+do)(?: \w+do)?) (?:sobre|acerca de|del?)) "
+)
 _SMALL_TALK = re.compile(
     r"(?:\W*(?:hi|hello|hey|there|thanks|thank you|ok|okay|bye|good (?:morning|evening|night)|great"
     r"|hola|buen[oa]s(?: dias| tardes| noches)?|(?:muchas )?gracias|vale|adios|genial)\b)*\W*"
@@ -70,6 +75,12 @@ def is_question(text: str) -> bool:
 def is_lookup(text: str) -> bool:
     """Whether a message asks to be told something, though not as a question."""
     return bool(_LOOKUP.match(folded(text[:200]).replace("’", "'")))
+
+
+def subject_of(text: str) -> str:
+    """The text less an opening such as "tell me about", whose words would only mislead a search."""
+    found = _BEFORE_A_SUBJECT.match(folded(text[:200]))
+    return text[found.end() :] if found else text
 
 
 def is_small_talk(text: str) -> bool:

@@ -16,7 +16,7 @@ def _shown_words(link: re.Match[str]) -> str:
     if link["inside"] is None:
         return link[0]
     target, bar, alias = link["inside"].partition("|")
-    return alias if bar else target.rpartition("/")[2]
+    return alias if bar else target.partition("#^")[0].rpartition("/")[2]
 
 
 def up_to_each_stop(text: str) -> Iterator[str]:

@@ -97,7 +97,7 @@ def test_a_fuller_text_keeps_the_ids_and_doubles_nothing(rig, site):
 
 
 def test_a_cited_note_still_gets_the_models_summary(rig, site, api):
-    api.always = error(529, "overloaded_error")
+    api.always = error(529, "overloaded_error", "Overloaded")
     rig.capture(site.serve("/a"))
     block_id = cite(rig, PROSE[1])
     api.always = None

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 
 from vaultagent.core.wording import Language, Message
 from vaultagent.mind.citing import link_forms, quoting
@@ -55,7 +55,8 @@ class Check:
     misquoted: int = 0
 
     def __post_init__(self) -> None:
-        self.text = link_forms.as_wikilinks(authors.visible(self.text), self._seen)
+        self._resolve = cache(self._seen.resolve)
+        self.text = link_forms.as_wikilinks(authors.visible(self.text), self._seen, self._resolve)
         self._evidence = Evidence(self._seen, self._index)
         self._claims = claims_in(self.text)
         self._edits: list[_Edit] = []
@@ -87,7 +88,7 @@ class Check:
 
     def _target(self, link: Link) -> Found | None:
         """What a link points to. With a wrong name, an id that was shown still tells the note."""
-        path = self._seen.resolve(link.name) or self._seen.path_with_id(link.anchor[1:])
+        path = self._resolve(link.name) or self._seen.path_with_id(link.anchor[1:])
         source = self._evidence.source(path) if path and markdown.can_link(path) else None
         return Found(source, source.at(link.anchor)) if source else None
 
@@ -169,7 +170,7 @@ class Check:
         words = without_markup(quotation.words).strip(" .,")
         if quotation.set_off or len(words) > _TOLD_CHARACTERS:
             return False
-        if quoting.looks_like_a_title(words) or self._seen.resolve(words):
+        if quoting.looks_like_a_title(words) or self._resolve(words):
             return True
         sources = {*self._all_cited, *(one.source for one in self._evidence.shown)}
         return any(source.is_called(words) for source in sources)
@@ -186,7 +187,7 @@ class Check:
             if found := self._cited[link]:  # it names the note, but no block as if that held it
                 unborne = _Citation(Found(found.source), link.in_table, link.label)
                 self._edits.append(_Edit(link.start, link.end, unborne))
-            elif not self._seen.resolve(link.name):
+            elif not self._resolve(link.name):
                 self.faults.append(Message("complaint.note", name=link.name))
 
     def _mend(self, claim: Claim, link: Link) -> Found | None:
@@ -219,7 +220,7 @@ class Check:
         return other if other and other.source is not found.source else None
 
     def _mend_missing(self, claim: Claim, link: Link) -> Found | None:
-        if self._seen.resolve(link.name):  # a picture or another file that is no note
+        if self._resolve(link.name):  # a picture or another file that is no note
             return None
         if link.anchor and (found := self._evidence.plainly_behind(claim)):
             self._edits.append(_Edit(link.start, link.end, _Citation(found, link.in_table)))

@@ -32,7 +32,7 @@ _EMPTY_LIST = re.compile(
 )
 
 
-def as_wikilinks(text: str, seen: Seen) -> str:
+def as_wikilinks(text: str, seen: Seen, resolve: Callable[[str], str | None]) -> str:
     def from_markdown(link: re.Match[str]) -> str:
         if link["wiki"]:
             return f"{link['label']} {link['wiki']}"
@@ -40,7 +40,7 @@ def as_wikilinks(text: str, seen: Seen) -> str:
         name = target.partition("#")[0]
         if _OUTSIDE.match(target) or re.search(r"[\[\]|\n]", target):
             return link[0]
-        if not (name.endswith(".md") or "#^" in target or (name and seen.resolve(name))):
+        if not (name.endswith(".md") or "#^" in target or (name and resolve(name))):
             return link[0]
         return f"[[{target}|{link['label']}]]" if link["label"] else f"[[{target}]]"
 

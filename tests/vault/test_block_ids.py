@@ -12,6 +12,7 @@ from vaultagent.vault.markup.block_ids import blocks_of, id_for
         ("One\ntwo.\n\n# Heading\n\n---\n", "One\ntwo. ^a\n\n# Heading\n\n---\n"),
         ("- one\n  - two\n- [ ] three\n  more", "- one ^a\n  - two ^a\n- [ ] three\n  more ^a"),
         ("1. one\n\n   ```\n   x\n   ```\n", "1. one ^a\n\n   ```\n   x\n   ```\n"),
+        ("1. ## H\n\n   one\n\n   two\n2. b", "1. ## H\n\n   one ^a\n\n   two\n2. b ^a"),
         ("| a |\n| - |\n| b |\n", "| a |\n| - |\n| b |\n\n^a\n"),
         ("> [!note] T\n> a\n>\n> - b\n\n# H", "> [!note] T\n> a\n>\n> - b\n\n^a\n\n# H"),
         ("```\nx\n\ny ^z\n```\n# H", "```\nx\n\ny ^z\n```\n\n^a\n\n# H"),

@@ -91,9 +91,16 @@ def test_a_fuller_text_keeps_the_ids_and_doubles_nothing(rig, site):
     rig.capture(f"---\nsource: {url}\ntags: [clippings]\n---\n" + "\n\n".join(PROSE), "Full.md")
     wanted = [PROSE[0], f"{PROSE[1]} ^{whole}", PROSE[2], f"{PROSE[3]} ^{opened}", *PROSE[4:]]
     assert section(rig.only_note, "content").split("\n\n") == wanted
-    cite(rig, PROSE[4])
-    undo(rig, "capture")
-    assert f"{cut}… ^{opened}" in rig.only_note.text and PROSE[4] not in rig.only_note.text
+
+
+def test_an_edit_can_be_undone_after_its_line_was_cited(desk):
+    rig, path = desk.rig, "Library/Compost.md"
+    before = rig.note(path).text
+    with rig.agent.writer.working_on("turn", "one"):
+        rig.agent.writer.edit(path, lambda note: note.text.replace("most weeds", "all"), "one")
+    block_id = cite(rig, "kills the seeds of all", "Compost")
+    undo(rig, "turn")
+    assert rig.note(path).text == before.replace(HEAT, f"{HEAT} ^{block_id}")
 
 
 def test_a_cited_note_still_gets_the_models_summary(rig, site, api):

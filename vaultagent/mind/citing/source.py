@@ -171,6 +171,7 @@ def present_anchor(block: Block) -> str:
     return f"^{block.id}" if block.id else heading_anchor(block.heading)
 
 
+@lru_cache(maxsize=64)
 def heading_anchor(heading: str) -> str:
     return " ".join(_NOT_IN_ANCHOR.sub(" ", heading).split())
 

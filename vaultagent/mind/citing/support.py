@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 
 from vaultagent.core.wording import LANGUAGES
 from vaultagent.search.passages import without_markup
@@ -73,7 +73,8 @@ class Particulars:
     def _figures(self) -> set[str]:
         found = _DIGITS.findall(self._text)
         whole = {re.sub(r"\D", "", one) for one in found}
-        return whole | {part for one in found for part in re.split(r"\D", one)}
+        years = {one[2:] for one in whole if len(one) == 4}  # as in "the 70s"
+        return whole | years | {part for one in found for part in re.split(r"\D", one)}
 
     @cached_property
     def _unscaled(self) -> set[str]:
@@ -125,6 +126,7 @@ def _stopwords() -> frozenset[str]:
     return frozenset(word for one in LANGUAGES for word in folded_words(" ".join(stopwords(one))))
 
 
+@lru_cache(maxsize=32_768)
 def _respelled(stem: str) -> str:
     if not stem.isalpha():
         return stem

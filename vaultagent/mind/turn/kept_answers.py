@@ -7,6 +7,7 @@ from difflib import SequenceMatcher
 from vaultagent.channels import formatting
 from vaultagent.core.cache import digest
 from vaultagent.core.wording import Message, phrasings
+from vaultagent.mind.citing.support import terms_in
 from vaultagent.mind.messages.conversations import ConversationLog, Utterance
 from vaultagent.mind.turn import agent_notes
 from vaultagent.mind.turn.kit import Kit
@@ -29,6 +30,7 @@ _ASKED = re.compile(
 )
 _BUTTON = re.compile(r"/keep (\w+)\s*\Z")  # a quoted message ends with its buttons
 _OPENING = re.compile(r"(?i)\W*(?:(?:and|so|hey|please|y|oye|por favor|tell me|dime)\b\W*)*")
+_FOLLOWS_UP = re.compile(r"(?i)\b(?:point|punto) \d|^(?:more|más|expand|amplía)\b")
 _TITLE_CHARACTERS = 80
 _FEWEST_TITLE_WORDS = 4  # a shorter question, such as "and why?", leans on the one before it
 _SAME_WORDS = 0.8  # of a message as a chat quotes it
@@ -118,9 +120,14 @@ def _title(asked: Sequence[Utterance], answer: Utterance) -> str:
     """The question, after the one that it follows if it is too short to stand alone."""
     own = next((at for at, one in enumerate(asked) if one.key == answer.key), None)
     title = _gist(answer.text if own is None else asked[own].text)
-    if own and len(title.split()) < _FEWEST_TITLE_WORDS and not is_asked(asked[own - 1].text):
+    if own and _leans_back(title) and not is_asked(asked[own - 1].text):
         title = f"{at_a_word(_gist(asked[own - 1].text), 55).rstrip('…')} ({title})"
     return at_a_word(title, _TITLE_CHARACTERS).rstrip("…")
+
+
+def _leans_back(question: str) -> bool:
+    is_bare = len(folded_words(question)) < _FEWEST_TITLE_WORDS and not terms_in(question)
+    return is_bare or bool(_FOLLOWS_UP.search(question))
 
 
 def _gist(text: str) -> str:

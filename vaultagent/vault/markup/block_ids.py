@@ -67,7 +67,7 @@ def with_ids(text: str, ids: Mapping[Block, str], first_line: int = 1) -> str:
     lines = text.split("\n")
     for block, block_id in ids.items():
         at = block.id_line - first_line
-        if not 0 <= at < len(lines):
+        if block.place == "nowhere" or not 0 <= at < len(lines):
             continue
         if block.place == "end":
             lines[at] += f" ^{block_id}"
@@ -109,12 +109,17 @@ def with_given_again(text: str, before: str) -> str:
 
     An id goes to the block with the same opening, since a paragraph that was cut may be whole now.
     """
-    ids = {_opening(block): block.id for block in given_in(before)}
-    blocks = blocks_of(text) if ids else []
+    given = given_in(before)
+    blocks = blocks_of(text) if given else []
     present = {block.id for block in blocks}
-    free = (one for one in blocks if not one.id and one.place != "nowhere")
-    found = {one: ids.pop(_opening(one)) for one in free if _opening(one) in ids}
-    return with_ids(text, {one: id_ for one, id_ in found.items() if id_ not in present})
+    # Of two that are alike the later is taken, as a summary above may repeat the text.
+    free = [one for one in blocks if not one.id]
+    same, alike = {one.text: one for one in free}, {_opening(one): one for one in free}
+    ids: dict[Block, str] = {}
+    for old in sorted(given, key=lambda one: one.text not in same):
+        if old.id not in present and (new := same.get(old.text) or alike.get(_opening(old))):
+            ids.setdefault(new, old.id)
+    return with_ids(text, ids)
 
 
 def _opening(block: Block) -> tuple[str, ...]:
@@ -174,7 +179,8 @@ def _items(tokens: Sequence[Token], lines: Sequence[str]) -> Iterator[tuple[int,
             if part:
                 part = (part[0], end, part[2], part[3])
             else:
-                leads = (before.type, token.type) == ("list_item_open", "paragraph_open")
+                opens = before.type in ("list_item_open", "heading_close")
+                leads = opens and token.type == "paragraph_open"
                 part = (start, end, "end" if leads else "nowhere", end - 1)
 
 

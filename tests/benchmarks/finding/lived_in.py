@@ -68,6 +68,8 @@ def scores(rig, questions):
             is_held_out, f"recall@{K}, {name} questions, own article only", question.title in titles
         )
         add(is_held_out, f"wrongly says that nothing is near, {name}", finds_nothing(hits))
+        if not question.asked:
+            add(is_held_out, f"recall@{K}, {name} questions, never asked before", is_right)
         if question.asked == language:
             own = [hit["path"].startswith(f"{AGENT}/") for hit in hits]
             add(is_held_out, f"repeated question: recall@{K}", is_right)

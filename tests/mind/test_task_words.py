@@ -49,6 +49,7 @@ def test_headings_links_and_courtesies_alone_are_empty(text):
     "text",
     [
         "It is clay.",
+        "Dear Ana,\n\nI am sorry, but I cannot help with the move on Friday.",
         "It is clay [[Beds]]. I could not find its pH.",
         "The sources do not say what it costs. It is clay, and drains slowly. [[Beds]]",
         "Es arcilla [[Bancales]]. Las fuentes no dicen cuánto cuesta.",

@@ -1,8 +1,10 @@
 import json
+import re
 import shutil
 
 import pytest
 
+from tests.support.faults import write_points
 from tests.support.servers.anthropic_api import error, message, shaped
 from vaultagent.mind.tasks.task_notes import TaskNotes
 from vaultagent.vault.markup import properties
@@ -206,3 +208,28 @@ def test_under_a_task_of_the_release_only_a_new_line_counts(rig, api):
     ask(rig)
     assert "worms" not in json.dumps(api.calls) and "Clay, say I." in api.prompts[0]
     assert rig.note(RESULT).text == old and "Clay." in rig.note("Agent/Notes/My soil 2.md").body
+
+
+@pytest.mark.slow
+def test_a_kill_at_any_write_of_the_task_or_its_result_gives_one_revision(rig, api, done, tmp_path):
+    add(rig, "make it shorter")
+    api.script, api.always, once = [], message(SHORT), ("run", "--once")
+    rig.restart()
+    folders = (rig.root, rig.agent.paths.state)
+    saved = [shutil.copytree(one, tmp_path / f"saved {at}") for at, one in enumerate(folders)]
+    points = write_points.run(rig.root, once)[1]
+    own = [at for at, one in enumerate(points, 1) if re.match("after.*(Tasks|Notes|Outbox)/", one)]
+    assert len(own) >= 4
+    for point in own:
+        for folder, copy in zip(folders, saved, strict=True):
+            for entry in folder.iterdir():
+                shutil.rmtree(entry) if entry.is_dir() else entry.unlink()
+            shutil.copytree(copy, folder, dirs_exist_ok=True)
+        api.calls.clear()
+        assert write_points.run(rig.root, once, point)[0] != 0
+        assert write_points.run(rig.root, once)[0] == 0
+        told = [
+            text.count("Revised:") for text in (rig.note(TASK).body, rig.text_in("Agent/Outbox"))
+        ]
+        assert told == [1, 1] and len(api.calls) <= 1, points[point - 1]
+        assert ["which drains" in note.body for note in rig.notes("Agent/Notes")] == [True]

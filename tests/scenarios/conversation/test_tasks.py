@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.servers.anthropic_api import error, message, shaped, using
 from tests.support.servers.openai_api import OpenAiApi, completion
+from vaultagent.search.index import Index
 
 TASK = "Agent/Tasks/Soil.md"
 PLAN = shaped(decision="do", message="Be brief.", title="My soil", find_out=["Kind?", "Cure?"])
@@ -150,7 +151,7 @@ def test_outside_text_chooses_no_name_and_no_address_even_after_a_restart(
     api.script = [using(("fetch", {"url": site.serve("/a")})), message("-"), message("Clay.")]
     rig.restart()
     rig.once()
-    assert [note.stem for note in rig.notes("Agent/Notes")] == ["Soil 2"]
+    assert [note.stem for note in rig.notes("Agent/Notes")] == ["Soil (result)"]
     assert len(rig.notes("Agent/Proposals")) == 1
 
 
@@ -203,3 +204,18 @@ def test_a_small_window_gets_the_nearest_passages_of_each_source(rig, monkeypatc
     whole = [json.dumps(call) for call in server.calls if not server.has_cut(call)]
     assert [prompt.count("are a plague in") for prompt in whole] == [4, 4]
     assert status(rig) == "done" and "no room for all of" in rig.note(TASK).body
+
+
+def test_a_task_waits_for_an_index_that_is_being_made(rig, api, monkeypatch):
+    source(rig, "Clay", "Clay holds water all through the summer.")
+    rig.write(TASK, "Write up [[Clay]].")
+    sweep = Index.sweep
+
+    def busy(index, report, patience=-1):
+        """As while another thread sweeps: only a caller that waits gets its turn."""
+        return sweep(index, report) if patience < 0 else True
+
+    monkeypatch.setattr(Index, "sweep", busy)
+    api.script = [PLAN]
+    rig.agent.tasks.work_on(TASK, lambda _: None)
+    assert "all through the summer" in api.prompts[0]

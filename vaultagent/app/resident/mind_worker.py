@@ -15,7 +15,7 @@ from vaultagent.core.worker import Due, Handlers, Job, Json, Lane, Notice, Tick,
 from vaultagent.mind.beat import overlong
 from vaultagent.mind.beat.heartbeat import Cause
 from vaultagent.mind.messages.unanswered import TERMINAL, OwnerMessage
-from vaultagent.mind.tasks.task_notes import status_of
+from vaultagent.mind.tasks.task_notes import is_waiting
 from vaultagent.mind.tools import approvals
 from vaultagent.vault import names
 from vaultagent.vault.layout import AGENT, SETTINGS
@@ -87,7 +87,7 @@ class MindWorker(Worker):
     def _problems_by_file(self) -> dict[str, Message]:
         agent, kit, seeds = self._agent, self._agent.kit, self._agent.heartbeat.seeds
         found = {note.path: Message("propose.waiting") for note in kit.proposals.open()}
-        tasks = [one for one in agent.tasks.folder.notes() if status_of(one) in ("open", "done")]
+        tasks = [note for note in agent.tasks.folder.notes() if is_waiting(note)]
         for note in tasks + agent.outbox.waiting():
             if error := note.get("agent_error"):
                 found[note.path] = Message("error.told", reason=error)

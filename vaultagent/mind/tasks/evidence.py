@@ -19,6 +19,8 @@ from vaultagent.mind.turn.reading import excerpt, parts
 from vaultagent.mind.turn.turn import Turn
 from vaultagent.search.filters import Filters
 from vaultagent.search.finder import Hit
+from vaultagent.search.passages import without_markup
+from vaultagent.text.cut import up_to_each_stop
 from vaultagent.vault.layout import CONVERSATIONS, IDENTITY, TASKS
 from vaultagent.vault.note import LINK
 
@@ -82,9 +84,10 @@ class Evidence:
         return Evidence(self.about, linked, tuple(hits[:_MOST_HITS]))
 
     def shown(self, turn: Turn, room: int) -> Loaded:
-        kept = _fitting(self.hits, int(room * _PASSAGES_SHARE))
+        every = _without_repeats(self.hits)
+        kept = _fitting(every, int(room * _PASSAGES_SHARE))
         loaded = named_notes.shown(turn, self.named, self.about, room - sum(map(_size, kept)))
-        hits = _fitting(self.hits, room - len(loaded.text))
+        hits = _fitting(every, room - len(loaded.text))
         turn.kit.recall.used(hits)
         passages = [turn.kit.prompt("task_passages"), *map(turn.shown, hits)] if hits else []
         return replace(loaded, text="\n\n".join(filter(None, [loaded.text, *passages])))
@@ -143,6 +146,18 @@ class _FirstCall:
             if allowed >= own:
                 raise
             raise _TooMuchEvidence(int(len(evidence) * _MARGIN * allowed / own)) from error
+
+
+def _without_repeats(hits: Sequence[Hit]) -> list[Hit]:
+    """A summary or a key point is often made of sentences of paragraphs that were found too."""
+    words = {hit: without_markup(hit.text) for hit in hits}
+    for hit in sorted(words, key=lambda hit: len(words[hit])):
+        others = " ".join(
+            text for one, text in words.items() if one != hit and one.path == hit.path
+        )
+        if all(one.strip() in others for one in up_to_each_stop(words[hit])):
+            del words[hit]
+    return list(words)
 
 
 def _size(hit: Hit) -> int:

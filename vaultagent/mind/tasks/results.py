@@ -22,7 +22,7 @@ WRITTEN = "agent_written"  # a checksum of each sentence that the agent wrote, e
 REVISION = "agent_revision"  # the key of the request that it last carried out
 
 _MARK = 6  # characters
-_LINK = re.compile(r"\[\[(?P<name>[^\[\]|#\n]*)[^\[\]|\n]*(?:\|(?P<label>[^\[\]\n]*))?\]\]")
+_LINK = re.compile(r" ?\[\[(?P<name>[^\[\]|#\n]*)[^\[\]|\n]*(?:\|(?P<label>[^\[\]\n]*))?\]\]")
 _WARNING = "> [!warning] "
 _LINE_START = re.compile(r"^[>\s]*+(?:(?:[-*+]|\d{1,9}[.)]|#{1,6}) )?")
 # What is kept or lost as one, and else a line, whose sentences are.
@@ -39,6 +39,12 @@ def create(
     body = _body(kit, task, written, own)
     more = {WRITTEN: _marks_of(body, own)}
     return agent_notes.write(kit, title, body, key, outside=True, more=more)
+
+
+def apart_from(kit: Kit, task: Note, title: str) -> str:
+    """A result with its task's own name would be numbered, as if it were a copy."""
+    is_same = names.name_key(title) == names.name_key(task.stem)
+    return kit.say("task.result_name", name=title) if is_same else title
 
 
 def of_task(kit: Kit, task: Note) -> Note | None:
@@ -83,19 +89,20 @@ def owners_words(note: Note, read: Note) -> list[str]:
 
 
 def _left_out(own: Sequence[str], text: str) -> str:
-    """Those of the owner's words that a text lacks. The check spells each link in its own way."""
-    unlinked = _with_plain_links(text)
+    """Those of the owner's words that a text lacks. The check may add links, or spell them out."""
+    unlinked, linked = _LINK.sub("", text), _link_parts(text)
 
     def is_there(sentence: str) -> bool:
-        labels = (link["label"] or "" for link in _LINK.finditer(sentence))
-        return _with_plain_links(_bare(sentence)) in unlinked and all(one in text for one in labels)
+        return _LINK.sub("", _bare(sentence)) in unlinked and _link_parts(sentence) <= linked
 
     sentences = {words: [one for unit in _units(words) for one in unit] for words in own}
     return "\n\n".join(words for words in own if not all(map(is_there, sentences[words])))
 
 
-def _with_plain_links(text: str) -> str:
-    return _LINK.sub(lambda link: f"[[{link['name'].rpartition('/')[2].casefold()}]]", text)
+def _link_parts(text: str) -> set[str]:
+    """The names and the labels of a text's wikilinks."""
+    links = _LINK.findall(text)
+    return {part.rpartition("/")[2].casefold() for link in links for part in link if part}
 
 
 def text_of(note: Note) -> str:

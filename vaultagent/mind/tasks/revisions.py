@@ -126,7 +126,7 @@ class Revisions:
         turn = Turn(kit, key, outside=True)
         if self._sources.saved(turn, links_to_fetch(change)) is None:
             raise Cancelled
-        kit.index.look_for_private()
+        self._sources.await_index(report)
         self._folder.record_revision(key, has_ended=False)
         report(Progress("reading"))
         with kit.writer.working_on("task", key):
@@ -154,7 +154,8 @@ class Revisions:
         if result is None:
             written = writing.write(turn, model, turn.asked, "", {}, evidence)
             self._require_wanted(note, turn.key)
-            path = results.create(kit, note.path, title_for(task, ""), written, turn.key)
+            title = results.apart_from(kit, note, title_for(task, ""))
+            path = results.create(kit, note.path, title, written, turn.key)
             return path, _outcome_beside(None)
         turn.drew_on(result.path)
         before, own = results.text_of(result), results.owners_words(result, result)

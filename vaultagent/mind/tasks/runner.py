@@ -200,7 +200,7 @@ class TaskRunner:
             return self._finish(note, *sources)
         if self._models is None:
             raise BrainDown(Message("brain.none"))
-        kit.index.look_for_private()
+        self._sources.await_index(report)
         return self._research(note, turn, sources, self._models, report)
 
     def _research(
@@ -220,7 +220,8 @@ class TaskRunner:
             if plan.judged.decision != "do":
                 return self._turn_down(note, turn, plan.judged, evidence)
             title = title_for(words, plan.judged.title) if turn.outside else plan.judged.title
-            work.begin(title or note.stem, plan, link_or_name(note.path), turn.outside)
+            title = results.apart_from(kit, note, title or note.stem)
+            work.begin(title, plan, link_or_name(note.path), turn.outside)
         for question in [question for question, found in work.findings().items() if not found]:
             self._require_wanted(note, report)
             own = Turn(kit, turn.key, given=turn.given, outside=work.planned_outside)

@@ -1,9 +1,12 @@
 """The sources that a task gives: its links, once the library has them, and the notes it names."""
 
+import sqlite3
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from vaultagent.core.errors import Failure
+from vaultagent.core.progress import Report
 from vaultagent.core.wording import Message
 from vaultagent.library.intake.queue import Queue
 from vaultagent.library.notes.catalog import Catalog
@@ -40,6 +43,11 @@ class TaskSources:
         if missing:
             without_model.capture_links(turn, "\n".join(missing))
         return None if missing else [path for path in found.values() if path]
+
+    def await_index(self, report: Report) -> None:
+        """While the index is being made, a note that it lacks would pass for a missing one."""
+        with suppress(sqlite3.Error):  # the index's own job tells why
+            self._kit.index.sweep(report)
 
     def named(self, task: Note, words: str, *but: str) -> Named:
         """What the owner's `words` and the task's properties name. Never its own earlier result."""

@@ -6,6 +6,7 @@ from datetime import datetime
 from vaultagent.core.cache import digest
 from vaultagent.library.captures.find_links import links_in
 from vaultagent.library.captures.link_lists import is_document
+from vaultagent.mind.tasks.follow_ups import lines_under
 from vaultagent.mind.unscreened import Storage
 from vaultagent.text.cut import shortened
 from vaultagent.vault.folders.copies import appended_to, possible_originals
@@ -140,6 +141,12 @@ class TaskNotes(WorkFolder):
 def status_of(note: Note) -> str:
     status = note.get("agent_status").lower()
     return status if status in STATUSES else "open"
+
+
+def is_waiting(note: Note) -> bool:
+    """Whether it is open, or finished and with a line under it that may ask for a revision."""
+    status = status_of(note)
+    return status == "open" or (status == "done" and bool(lines_under(note)))
 
 
 def result_ids(note: Note) -> list[str]:

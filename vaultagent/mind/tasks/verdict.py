@@ -74,6 +74,9 @@ _COURTESY = re.compile(
     r"|aqui (?:tienes|esta|va)|por favor|avisame|si (?:me |puedes|quieres|compartes|guardas|lo des)"
     r"|(?:puedes|podrias) |necesit(?:o|aria)|(?:ya )?(?:lo )?he (?:acortado|revisado|anadido))"
 )
+_LETTER = re.compile(
+    r"\W*(?:subject:|asunto:|(?:dear|hi|hello|hola|querid[oa]s?|estimad[oa]s?),? \w+)"
+)
 _NO_STATEMENT = re.compile(r"(?m)^#{1,6} .*|[\"“«][^\"“”«»\n]*[\"”»]")
 _CITATION = re.compile(r"\[\[[^\[\]\n]*\]\]|https?://\S+")
 _OPENING = 2  # sentences
@@ -85,6 +88,8 @@ def lack_in(text: str) -> Lack | None:
     """An essay that notes a gap is a result. One that is about its own absence is none."""
     plain = _NO_STATEMENT.sub("x", folded(text).replace("’", "'").replace("*", ""))
     plain = _CITATION.sub("@", plain)
+    if _LETTER.match(plain):  # whose regrets are its sender's
+        return None
     said = [one.strip() for one in up_to_each_stop(plain) if re.search(r"[^\W_x]", one)]
     refusals = [at for at, one in enumerate(said) if _REFUSAL.search(one)]
     gaps = [at for at, one in enumerate(said) if _GAP.search(one)]

@@ -112,7 +112,9 @@ def shown(turn: Turn, named: Named, about: str, room: int) -> Loaded:
 def not_found(kit: Kit, named: Named) -> list[str]:
     """The remark for the owner on links that lead to nothing readable, if there are any."""
     listed = inert_line(_listed(map(_quoted, named.missing)))
-    return [kit.say("named.missing", names=listed)] if listed else []
+    is_indexing = kit.index.progress and kit.index.progress.stage == "indexing"
+    key = "named.unindexed" if is_indexing else "named.missing"
+    return [kit.say(key, names=listed)] if listed else []
 
 
 def without(named: Named, *paths: str) -> Named:

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from itertools import pairwise
 
 from vaultagent.core.wording import LANGUAGES
 from vaultagent.text.words import folded_words, stopwords
@@ -49,9 +50,11 @@ class _Typed:
         found = [(one, word) for one in _WORD.finditer(self._text) for word in folded_words(one[0])]
         self._spans = [one for one, _ in found]
         self.words = [word for _, word in found]
-        self.places: dict[str, list[int]] = defaultdict(list)
+        self.places: dict[Words, list[int]] = defaultdict(list)  # of each word, and of each pair
         for at, word in enumerate(self.words):
-            self.places[word].append(at)
+            self.places[word,].append(at)
+        for at, pair in enumerate(pairwise(self.words)):
+            self.places[pair].append(at)
 
     def agreeing(self, start: int, title: Words) -> int:
         """How many of a title's first words stand here."""
@@ -119,7 +122,7 @@ def named_in(text: str, titles: Iterable[tuple[str, str]]) -> list[list[str]]:
 
 def _matches(typed: _Typed, path: str, title: str) -> Iterator[_Match]:
     for words, main in _forms(title):
-        for start in typed.places.get(words[0], ()):
+        for start in typed.places.get(words[: min(main, 2)], ()):
             count = typed.agreeing(start, words)
             while main < count < len(words) and words[count - 1] in _common():
                 count -= 1

@@ -34,7 +34,7 @@ ABOUT_NOTHING = (
     "What is the offside rule in water polo?",
     "¿Qué comían los dodos?",
     "Sumerian cuneiform tablets",
-    "géiseres de Kamchatka",
+    "camellos del desierto de Gobi",
 )
 
 

@@ -112,6 +112,14 @@ def test_one_word_keeps_the_answer_with_no_call(rig, api, library, word):
     assert "Harlow fires with pine" in rig.text_in("Agent/Notes")
 
 
+def test_a_follow_up_finds_the_cited_paragraph_of_a_note_that_has_no_ids(rig, api):
+    rig.write("Studio.md", "\n\n".join((BEES, *KILN)))
+    api.script = [message("They seal the door with wet clay. [[Studio]]")]
+    rig.say("Any trick?")
+    rig.say("and why?")
+    assert asked(api).index(KILN[1]) < asked(api).index(KILN[0]) and BEES not in asked(api)
+
+
 def test_a_new_question_leaves_the_last_ones_passages_behind(rig, api, library):
     answered_with_points(rig, api)
     rig.say("How does salt glaze pots?")

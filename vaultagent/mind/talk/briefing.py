@@ -14,8 +14,8 @@ from vaultagent.vault.markup import markdown
 from vaultagent.vault.markup.stretches import unescaped
 
 _PASSAGE_CHARACTERS = 7_000  # a small model on two cores reads them in about a minute
-_BESIDE_NAMED = 5  # of the best passages, for those that are in other notes
-_NAMED_SHARE = 0.85
+_BESIDE_NAMED = 4  # passages of other notes
+_NAMED_SHARE = 0.65  # of a small window, if other notes have something to say
 _POINT_CHARACTERS = 400
 _AROUND_A_PASSAGE = 120  # characters, for its link and its tags
 _WEB_LINK = re.compile(r"\[([^\[\]\n]*)\]\(https?://(?:[^()\s]|\([^()\s]*\))*+\)")
@@ -30,6 +30,9 @@ class Briefing:
         self._named = _named_in(turn, message)
         self._loaded = Loaded()
         self._found, self._wants_facts = found, wants_facts
+        named = {note.path for note in self._named.notes}
+        others = [_compact(hit) for hit in found.passages if hit.path not in named]
+        self._others = others[:_BESIDE_NAMED] if named else others
         whole = limits.SHOWN_CHARACTERS * min(3, len(self._named.notes))
         self.text = self._composed(whole, _PASSAGE_CHARACTERS)
 
@@ -39,15 +42,15 @@ class Briefing:
         return self._loaded.remarks
 
     def within(self, room: int) -> str:
-        for_named = min(len(self._loaded.text), int(room * _NAMED_SHARE))
+        share = _NAMED_SHARE if self._others else 1
+        for_named = min(len(self._loaded.text), int(room * share))
         return self._composed(for_named, min(_PASSAGE_CHARACTERS, room - for_named))
 
     def _composed(self, for_named: int, for_passages: int) -> str:
         turn, found = self._turn, self._found
         if self._named:
             self._loaded = named_notes.shown(turn, self._named, self._message, for_named)
-        best = found.passages[:_BESIDE_NAMED] if self._named.notes else found.passages
-        passages = [_compact(hit) for hit in best if hit.path not in self._loaded.paths]
+        passages = self._others
         # The best memory comes after the two best passages, and is not the first to go.
         wanted = [*passages[:2], *found.memories[:1], *passages[2:5], *found.memories[1:]]
         kept = _fitting([*wanted, *passages[5:]], for_passages, at_least_one=not self._named.notes)

@@ -199,9 +199,12 @@ class Conversation:
             return route, self._told(lack)
         if route == "full" or (route is None and quoting.are_keywords(text)):
             hits = quoting.passages_for(turn, text, thread)
-            if route or quoting.answers_keywords(hits, text):
+            if route or quoting.has_a_source(hits):
+                if not (route or quoting.have_all_words(hits, text)):  # it may be a thought
+                    self._keep(turn)
                 why = Message("talk.only_quoted") if lack.key == "talk.no_model" else lack
-                return "full", quoting.answer(turn, text, hits).followed_by(self._told(why))
+                reply = quoting.answer(turn, text, hits).followed_by(self._told(why))
+                return "full" if route or not turn.receipts else "capture", reply
         self._keep(turn)
         return "capture", _SILENCE if route else self._told(lack)
 

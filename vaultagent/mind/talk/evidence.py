@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import chain, zip_longest
 
 from vaultagent.core.wording import phrasings
-from vaultagent.mind.citing.source import Source
+from vaultagent.mind.citing.source import Source, heading_anchor
 from vaultagent.mind.messages.conversations import Utterance
 from vaultagent.mind.talk import follow_ups, requests, routing
 from vaultagent.mind.talk.follow_ups import Earlier
@@ -82,14 +82,15 @@ def for_message(
     follows = bool(earlier.answers) and follow_ups.refers_back(message)
     point = follow_ups.point_in(earlier, message) if follows else ""
     has_subject = not follows or follow_ups.has_subject(message)
-    own = _near(turn, routing.subject_of(message)) if has_subject else []
+    subject = routing.subject_of(message)
+    own = _near(turn, subject) if has_subject else []
     if sides := _sides_of(message):  # or the one that the vault has most of takes every place
         own = _in_turns(*(_near(turn, side) for side in sides), own)
     cited = _cited(turn, [point] if "[[" in point else earlier.answers)
     if follows:
-        subject = without_markup(_CITATION.sub("", point)) or earlier.question
-        query = at_a_word(f"{message if has_subject else ''} {subject}".strip(), _QUERY_CHARACTERS)
-        blocks = [(source, block) for source, block in cited if block][:_CITED]
+        before = without_markup(_CITATION.sub("", point)) or earlier.question
+        query = at_a_word(f"{message if has_subject else ''} {before}".strip(), _QUERY_CHARACTERS)
+        blocks = cited[:_CITED]
         joint, around = _near(turn, query), _around(blocks)
         first = [_as_hit(source, block) for source, block in blocks]
         hits = [*_in_turns(joint, own, first), *around]
@@ -99,7 +100,7 @@ def for_message(
         paths = {source.path for source, _ in cited} - {hit.path for hit in own}
         more = _near(turn, message, tuple(sorted(paths))) if paths else []
         hits = [*own[:_FEW], *more[:_FROM_CITED_NOTES], *own[_FEW:]]
-    memories = _memories(turn, message, shown) if has_subject else []
+    memories = _memories(turn, subject, shown) if has_subject else []
     passages = _distinct(hits)[: _FEW if point and not has_subject else _PASSAGES]
     return Found(tuple(passages), tuple(memories), point, follows)
 
@@ -166,20 +167,28 @@ def _is_planted(hit: Hit) -> bool:
     return names.within(hit.path, EPISODES) and any(one in hit.text for one in told)
 
 
-def _cited(turn: Turn, answers: Iterable[str]) -> list[tuple[Source, Block | None]]:
-    """What these answers link to, with the block if a link still leads to one."""
-    links = (link for answer in answers for link in _CITATION.findall(answer.partition("\n✓")[0]))
-    cited = []
-    for name, anchor in list(dict.fromkeys(links))[: 2 * _CITED]:
+def _cited(turn: Turn, answers: Iterable[str]) -> list[tuple[Source, Block]]:
+    """The blocks that these answers cite, as far as they are still there."""
+    lines = (line for answer in answers for line in answer.partition("\n✓")[0].split("\n"))
+    links = [(*link, line) for line in lines for link in _CITATION.findall(line)]
+    cited: dict[tuple[Source, Block], None] = {}
+    for name, anchor, line in links[: 2 * _CITED]:
         path = turn.kit.notes.resolve(name)
-        if (
-            path
-            and not names.is_within(path, (*RECORDS, AGENDA))
-            and (source := turn.seen.source(path))
-        ):
-            meant = (one for one in source.blocks if anchor and source.anchor(one) == anchor)
-            cited.append((source, next(meant, None)))
-    return cited
+        if not path or names.is_within(path, (*RECORDS, AGENDA)):
+            continue
+        if (source := turn.seen.source(path)) and (block := _meant(source, anchor, line)):
+            cited[source, block] = None
+    return list(cited)
+
+
+def _meant(source: Source, anchor: str, claim: str) -> Block | None:
+    """A link to a heading or to a whole note means the block that is most like the claim."""
+    if anchor.startswith("^"):
+        return next((one for one in source.blocks if source.anchor(one) == anchor), None)
+    under = [one for one in source.blocks if heading_anchor(one.heading) == anchor]
+    said = set(folded_words(_CITATION.sub("", claim)))
+    blocks = under if anchor else source.blocks
+    return max(blocks, key=lambda one: len(said.intersection(folded_words(one.text))), default=None)
 
 
 def _around(cited: Iterable[tuple[Source, Block]]) -> list[Hit]:

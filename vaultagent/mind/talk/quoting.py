@@ -27,7 +27,9 @@ from vaultagent.vault.markup.stretches import unescaped
 _QUOTED = 3
 _QUOTE_CHARACTERS = 450
 _KEYWORDS = 6
-_OF_ONESELF = frozenset(("i", "my", "we", "our", "me", "mi", "mis", "yo"))
+_OF_A_THOUGHT = frozenset(
+    folded_words("i my we our me buy call pay send mi mis yo comprar llamar pagar enviar")
+)
 _NO_ANSWER = re.compile(r"\?\W*$| \^q-\w+$")
 
 
@@ -53,8 +55,12 @@ def passages_for(turn: Turn, question: str, thread: Sequence[Utterance]) -> list
     return _spread(sorted([*found.passages, *own], key=lambda hit: -hit.score), fill=False)
 
 
-def answers_keywords(hits: Iterable[Hit], text: str) -> bool:
-    """Whether a message is a few words to look up, which a source or a note has."""
+def has_a_source(hits: Iterable[Hit]) -> bool:
+    return not all(map(_is_record, hits))
+
+
+def have_all_words(hits: Iterable[Hit], text: str) -> bool:
+    """Whether one passage of a source or a note has every word of the text."""
     wanted = stems.wanted(text)
     holding = (_stems(f"{hit.title} {hit.text}") for hit in hits if not _is_record(hit))
     return any(all(not held.isdisjoint(forms) for forms in wanted) for held in holding)
@@ -62,7 +68,7 @@ def answers_keywords(hits: Iterable[Hit], text: str) -> bool:
 
 def are_keywords(text: str) -> bool:
     words = folded_words(text)
-    is_a_sentence = text.rstrip().endswith((".", "!")) or not _OF_ONESELF.isdisjoint(words)
+    is_a_sentence = text.rstrip().endswith((".", "!")) or not _OF_A_THOUGHT.isdisjoint(words)
     return 0 < len(words) <= _KEYWORDS and not is_a_sentence
 
 
@@ -70,7 +76,7 @@ def answer(turn: Turn, question: str, hits: Sequence[Hit]) -> Cited:
     quotes = []
     for hit in hits:
         turn.shown(hit)  # so that the reply counts as drawn from it
-        words = markdown.literal(_bearing_on(question, without_markup(hit.text)))
+        words = markdown.literal(_bearing_on(turn, question, without_markup(hit.text)))
         day = f", {hit.date}" if hit.date else ""
         quotes.append(f"> {words}\n> — {turn.link_to(hit)}{day}")
     lead = turn.kit.say("talk.closest" if quotes else "talk.nothing_found")
@@ -98,18 +104,14 @@ def _spread(hits: Sequence[Hit], fill: bool) -> list[Hit]:
     return [*firsts.values(), *seconds][:_QUOTED]
 
 
-def _bearing_on(question: str, paragraph: str) -> str:
-    """The run of sentences with most of the question's words. With too few to tell, all of it."""
-    if len(paragraph) <= _QUOTE_CHARACTERS:
-        return paragraph
+def _bearing_on(turn: Turn, question: str, paragraph: str) -> str:
+    """The sentences around the one that answers best. If that cannot be told, all of them."""
     parts = list(sentences(paragraph))
-    wanted = [forms for forms in stems.wanted(question) if stems.empty_stems().isdisjoint(forms)]
-    held = [{forms for forms in wanted if not _stems(part).isdisjoint(forms)} for part in parts]
-    counts = {forms: sum(forms in one for one in held) for forms in wanted}
-    if 2 * sum(map(bool, counts.values())) <= len(wanted):  # as in another language
+    if len(paragraph) <= _QUOTE_CHARACTERS or not follow_ups.has_subject(question):
         return paragraph
-    # A word that is in every sentence does not say which of them answers.
-    best = max(range(len(parts)), key=lambda at: sum(1 / counts[forms] for forms in held[at]))
+    if not (scores := _by_words(question, parts) or _by_meaning(turn, question, parts)):
+        return paragraph
+    best = scores.index(max(scores))
     start, end = best, best + 1
     for _ in parts:
         if end < len(parts) and len(" ".join(parts[start : end + 1])) <= _QUOTE_CHARACTERS:
@@ -117,6 +119,22 @@ def _bearing_on(question: str, paragraph: str) -> str:
         if start and len(" ".join(parts[start - 1 : end])) <= _QUOTE_CHARACTERS:
             start -= 1
     return f"{'… ' if start else ''}{' '.join(parts[start:end])}{' …' if parts[end:] else ''}"
+
+
+def _by_words(question: str, parts: Sequence[str]) -> list[float]:
+    """No scores if half of the question's words are missing, as they are in another language."""
+    wanted = [forms for forms in stems.wanted(question) if stems.empty_stems().isdisjoint(forms)]
+    held = [{forms for forms in wanted if not _stems(part).isdisjoint(forms)} for part in parts]
+    counts = {forms: sum(forms in one for one in held) for forms in wanted}
+    if 2 * sum(map(bool, counts.values())) <= len(wanted):
+        return []
+    # A word that is in every sentence does not say which of them answers.
+    return [sum(1 / counts[forms] for forms in one) for one in held]
+
+
+def _by_meaning(turn: Turn, question: str, parts: Sequence[str]) -> list[float]:
+    likeness = turn.kit.index.similarities([question, *parts])
+    return likeness[0][1:] if likeness else []
 
 
 def _tells_something(hit: Hit) -> bool:

@@ -17,7 +17,7 @@ from vaultagent.search.finder import Hit
 from vaultagent.search.passages import without_markup
 from vaultagent.search.query import Query
 from vaultagent.text import stems
-from vaultagent.text.cut import at_a_word
+from vaultagent.text.cut import at_a_word, up_to_each_stop
 from vaultagent.text.time_phrases import folded
 from vaultagent.text.words import folded_words
 from vaultagent.vault import names
@@ -84,8 +84,8 @@ def for_message(
     has_subject = not follows or follow_ups.has_subject(message)
     subject = routing.subject_of(message)
     own = _near(turn, subject) if has_subject else []
-    if sides := _sides_of(message):  # or the one that the vault has most of takes every place
-        own = _in_turns(*(_near(turn, side) for side in sides), own)
+    if has_subject and (parts := _sides_of(message) or _questions_among_others(message)):
+        own = _in_turns(*(_near(turn, part) for part in parts), own)
     cited = _cited(turn, [point] if "[[" in point else earlier.answers)
     if follows:
         before = without_markup(_CITATION.sub("", point)) or earlier.question
@@ -106,13 +106,22 @@ def for_message(
 
 
 def _sides_of(message: str) -> list[str]:
-    """The two things that a message sets against each other, if it does."""
+    """The two things that a message compares. In one search, either could take every place."""
     if len(message) > _QUERY_CHARACTERS or not _COMPARES.search(folded(message)):
         return []
     asked = _COMPARES_FIRST.sub("", message)
     halves = (asked.split(joint[0], 1) for form in _JOINTS if (joint := form.search(asked)))
     sides = next((pair for pair in halves if all(map(follow_ups.has_subject, pair))), [])
     return [side.strip() for side in sides]
+
+
+def _questions_among_others(message: str) -> list[str]:
+    """In a message of several sentences, the words of the rest make an answer seem far."""
+    said = [one.strip() for one in up_to_each_stop(message[: _QUERY_CHARACTERS + 1]) if one.strip()]
+    if len(said) < 2 or len(message) > _QUERY_CHARACTERS:  # a long one is searched for in parts
+        return []
+    asked = (one for one in said if routing.is_question(one) or routing.is_lookup(one))
+    return [routing.subject_of(one) for one in asked if follow_ups.has_subject(one)][-2:]
 
 
 def _near(turn: Turn, query: str, paths: tuple[str, ...] = ()) -> list[Hit]:

@@ -142,6 +142,21 @@ def test_a_figure_or_a_name_that_the_source_lacks_is_caught(desk):
         assert "".join(marked) == lacking
 
 
+def test_a_claim_that_has_nothing_to_do_with_its_source_is_caught(desk):
+    far = "Venus rotates backwards beneath thick acid clouds"
+    for text, faults in {
+        f"{far} [[Compost]].": 1,
+        f"{far} [[Compost#^HEAT]].": 1,
+        f"{far}, unlike [[Compost]].": 0,
+        f"Turning it gives bacteria oxygen. {far} [[Compost]].": 0,
+        "Conviene remover el montón cada semana para que respire [[Compost#^AIR]].": 0,
+    }.items():
+        found = desk.check(with_ids(desk, text))
+        assert found.faults == found.markdown.count("no passage of that note") == faults, text
+    wrong_note = desk.check("The hippocampus replays memories to the cortex [[Compost]].")
+    assert desk.spelled(wrong_note.markdown).endswith("<Sleep consolidates>.")
+
+
 def test_a_failure_is_sent_back_once_with_an_exact_complaint(desk):
     told = []
 

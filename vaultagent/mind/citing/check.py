@@ -10,15 +10,17 @@ from vaultagent.mind.citing.claims import Claim, Link, Quotation, claims_in
 from vaultagent.mind.citing.evidence import UNVERIFIED, Evidence, Found
 from vaultagent.mind.citing.seen import Seen
 from vaultagent.mind.citing.source import Source, heading_anchor
+from vaultagent.mind.citing.support import in_one_language
 from vaultagent.search.index import Index
 from vaultagent.search.passages import without_markup
 from vaultagent.text.cut import at_a_word
-from vaultagent.vault.markup import authors, markdown
+from vaultagent.vault.markup import authors, markdown, titles
 from vaultagent.vault.markup.block_ids import Block
 from vaultagent.vault.privacy import sources_read
 from vaultagent.vault.writer import Writer
 
 _FEWEST_TERMS = 2  # in a sentence that claims something, and does more than name a note
+_TELLING_TERMS = 5  # in one that must share some with its source
 _NO_TITLE = re.compile(r"(?i)[\d\W]*|.*(?:\^|\.md$).*|sources?|fuentes?|link|enlace|ref\.?")
 _MARKED = re.compile(rf" ?{re.escape(UNVERIFIED)}[^()]*\)")
 _TOLD_CHARACTERS = 200
@@ -197,20 +199,36 @@ class Check:
             return self._mend_missing(claim, link)
         source, anchor = cited.source, ""
         is_claim = len(claim.terms) >= _FEWEST_TERMS and not (link.embed or claim.is_heading)
+        is_foreign = False
         if is_claim and not source.is_agents:
             block = self._evidence.bearing_out(claim, cited)
             found = Found(source, (block,) if block else ())
-            if link.anchor and (elsewhere := self._rather(claim, found)):
+            cites = not titles.is_in_the_sentence(self.text, link.start, link.end)
+            if (link.anchor or cites) and (elsewhere := self._rather(claim, found)):
                 found, label = elsewhere, ""
+            elif is_foreign := cites and self._is_foreign(claim, found):
+                found = Found(source)
         else:
             found = Found(source, cited.blocks[:1] if link.anchor.startswith("^") else ())
-        if not found.blocks and source.has_heading(link.anchor):
+        if is_foreign:
+            self._fault(link.end, "block", link=self.text[link.start : link.end])
+        elif not found.blocks and source.has_heading(link.anchor):
             anchor = heading_anchor(link.anchor.rpartition("#")[2])
         elif not found.blocks and link.anchor.startswith("^") and is_claim:
             self._fault(link.end, "block", link=self.text[link.start : link.end])
         citation = _Citation(found, link.in_table, label, anchor, link.embed)
         self._edits.append(_Edit(link.start, link.end, citation))
         return found
+
+    def _is_foreign(self, claim: Claim, found: Found) -> bool:
+        """A link that ends a paragraph may be for all of it, so the whole paragraph counts."""
+        if len(claim.terms) < _TELLING_TERMS or len(claim.links) > 1 or claim.quotations:
+            return False
+        if self._evidence.touches(claim, found):
+            return False
+        is_translated = any(not in_one_language(claim.plain, one.text) for one in found.blocks)
+        terms = claim.terms | self._unlinked_terms.get(claim.paragraph, set())
+        return not is_translated and self._evidence.is_foreign(terms, claim, found.source)
 
     def _rather(self, claim: Claim, found: Found) -> Found | None:
         """The passage of another note on which a claim rests, if the cited one has none of it."""
@@ -251,6 +269,15 @@ class Check:
         for claim in self._claims:
             cited = filter(None, map(self._cited.get, claim.links))
             grouped.setdefault(claim.paragraph, []).extend(cited)
+        return grouped
+
+    @cached_property
+    def _unlinked_terms(self) -> dict[int, set[str]]:
+        """By paragraph, those of the sentences that have no link."""
+        grouped: dict[int, set[str]] = {}
+        for claim in self._claims:
+            if not claim.links:
+                grouped.setdefault(claim.paragraph, set()).update(claim.terms)
         return grouped
 
     @cached_property

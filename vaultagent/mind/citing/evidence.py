@@ -39,7 +39,7 @@ class Evidence:
         self._seen = seen
         self._index = index
         self._sources: dict[str, Source | None] = {}
-        self._searches = 0
+        self._meant: dict[tuple[str, Source], Block | None] = {}  # what search found for a claim
 
     def source(self, path: str) -> Source | None:
         if path not in self._sources:
@@ -100,6 +100,15 @@ class Evidence:
     def touches(self, claim: Claim, found: Found) -> bool:
         """Whether the blocks have more than a word of the claim."""
         return any(_shared(claim, block) > 1 for block in found.blocks)
+
+    def is_foreign(self, terms: set[str], claim: Claim, source: Source) -> bool:
+        """Whether a note plainly has nothing to do with a claim, or with the `terms` around it."""
+        if any(len(terms & _terms(block.text)) > 1 for block in source.sharing_most(terms)):
+            return False
+        if source.has_in_summary(terms) or self._by_meaning(claim, source):
+            return False
+        was_searched = (claim.plain, source) in self._meant
+        return was_searched or support.in_one_language(claim.plain, source.note.body[-2_000:])
 
     def plainly_behind(self, claim: Claim) -> Found | None:
         """The one passage that was shown on which a sentence plainly rests."""
@@ -166,15 +175,14 @@ class Evidence:
         return Particulars("\n".join([*shown, *self._seen.other_texts, *self._seen.owners_words()]))
 
     def _by_meaning(self, claim: Claim, source: Source) -> Block | None:
-        self._searches += 1
-        if self._searches > _MOST_SEARCHES or not self._index.by_meaning:
-            return None
-        with suppress(Failure):
-            hits = self._index.find(claim.plain, Filters((source.path,)), 4, embed_first=False)
-            near = (hit for hit in hits if hit.near and hit.path == source.path)
-            blocks = [one for hit in near for one in source.between(hit.line_start, hit.line_end)]
-            return next(filter(source.is_original, blocks), None)
-        return None
+        key = (claim.plain, source)
+        if key not in self._meant and len(self._meant) < _MOST_SEARCHES and self._index.by_meaning:
+            with suppress(Failure):
+                hits = self._index.find(claim.plain, Filters((source.path,)), 4, embed_first=False)
+                spans = ((hit.line_start, hit.line_end) for hit in hits if hit.near)
+                blocks = (block for span in spans for block in source.between(*span))
+                self._meant[key] = next(filter(source.is_original, blocks), None)
+        return self._meant.get(key)
 
 
 def _in_note(source: Source, words: str) -> Found | None:

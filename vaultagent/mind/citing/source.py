@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache
 from vaultagent.core.errors import Failure
 from vaultagent.core.wording import phrasings
 from vaultagent.mind.citing.exact_words import Wording
-from vaultagent.mind.citing.support import Particulars, Subjects
+from vaultagent.mind.citing.support import Particulars, Subjects, terms_in
 from vaultagent.text.cut import at_a_word
 from vaultagent.vault import names
 from vaultagent.vault.layout import AGENT
@@ -84,6 +84,10 @@ class Source:
         """The blocks of the source's own text that have the most of these terms."""
         return [self._by_worth[at] for at, _ in self._subjects.best(terms)]
 
+    def has_in_summary(self, terms: set[str]) -> bool:
+        """Whether the title, the properties or the summary have more than one of these terms."""
+        return len(terms & self._summary_terms) > 1
+
     def anchor(self, block: Block) -> str:
         """What follows the # in a link to the block, once it has any id that it can be given."""
         return f"^{id_for(block)}" if self._lacks_id(block) else present_anchor(block)
@@ -131,6 +135,12 @@ class Source:
             if found and self.note.get("agent_kind")
             else 0
         )
+
+    @cached_property
+    def _summary_terms(self) -> set[str]:
+        above = (block.text for block in self.blocks if not self.is_original(block))
+        stated = map(self.note.get, self.note.properties)
+        return terms_in(" ".join([self.note.stem, *stated, *self._headings, *above]))
 
     @cached_property
     def _by_worth(self) -> list[Block]:

@@ -21,6 +21,12 @@ def name_of(link: re.Match[str]) -> str:
     return link["label"] or link["name"].strip().rpartition("/")[2].removesuffix(".md")
 
 
+def is_in_the_sentence(text: str, start: int, end: int) -> bool:
+    """Whether the link here is read as a name, as in "see X", and not as a citation."""
+    before = text[max(0, start - 40) : start].rpartition("\n")[2]
+    return bool(_LEADS_TO_A_NAME.search(before)) or not _ENDS_A_CLAUSE.match(text, end)
+
+
 def set_apart(text: str) -> str:
     """Markdown in which a citation stands in brackets, once for sentences that follow each other.
 
@@ -32,10 +38,11 @@ def set_apart(text: str) -> str:
         before = text[max(0, start - 40) : start].rpartition("\n")[2]
         bracketed = before.endswith("(") and text.startswith(")", end)
         links = {link["name"]: link[0] for link in run}
-        is_named = _LEADS_TO_A_NAME.search(before) or not _ENDS_A_CLAUSE.match(text, end)
         if bracketed and len(before) > 1:
             start, end = start - 1, end + 1
-        elif is_named or not all(re.search(r"\w", link["label"] or "") for link in run):
+        elif is_in_the_sentence(text, start, end) or not all(
+            re.search(r"\w", link["label"] or "") for link in run
+        ):
             written = text[start:end] if len(links) == len(run) else ", ".join(links.values())
             pieces += [text[at:start], written]
             at, last = end, list(links)

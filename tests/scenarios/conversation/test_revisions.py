@@ -215,7 +215,7 @@ def test_a_kill_at_any_write_of_the_task_or_its_result_gives_one_revision(rig, a
     add(rig, "make it shorter")
     api.script, api.always, once = [], message(SHORT), ("run", "--once")
     rig.restart()
-    folders = (rig.root, rig.agent.paths.state)
+    folders = (rig.root, rig.agent.paths.state, rig.agent.paths.cache)
     saved = [shutil.copytree(one, tmp_path / f"saved {at}") for at, one in enumerate(folders)]
     points = write_points.run(rig.root, once)[1]
     own = [at for at, one in enumerate(points, 1) if re.match("after.*(Tasks|Notes|Outbox)/", one)]
@@ -231,5 +231,5 @@ def test_a_kill_at_any_write_of_the_task_or_its_result_gives_one_revision(rig, a
         told = [
             text.count("Revised:") for text in (rig.note(TASK).body, rig.text_in("Agent/Outbox"))
         ]
-        assert told == [1, 1] and len(api.calls) <= 1, points[point - 1]
+        assert (told, len(api.calls)) == ([1, 1], 1), points[point - 1]
         assert ["which drains" in note.body for note in rig.notes("Agent/Notes")] == [True]

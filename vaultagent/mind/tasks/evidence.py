@@ -38,13 +38,15 @@ _MOST_TRIES = 5
 
 
 @dataclass(frozen=True)
-class Evidence:
+class TaskEvidence:
     about: str  # the owner's request
     named: Named
     hits: tuple[Hit, ...] = ()  # the best first
 
     @classmethod
-    def of(cls, kit: Kit, about: str, named: Named, *, without: Sequence[str] = ()) -> "Evidence":
+    def of(
+        cls, kit: Kit, about: str, named: Named, *, without: Sequence[str] = ()
+    ) -> "TaskEvidence":
         """The notes that a request names, and the passages of others that are near its subject."""
         evidence = cls(about, named)
         found = evidence.search(kit, subject_of(about), without)
@@ -59,14 +61,14 @@ class Evidence:
         echo = self.about.rpartition("\n\n")[2][:_ECHO]
         return [hit for hit in hits if hit.near and not (len(echo) == _ECHO and echo in hit.text)]
 
-    def with_first(self, *rankings: Sequence[Hit]) -> "Evidence":
+    def with_first(self, *rankings: Sequence[Hit]) -> "TaskEvidence":
         """With more passages. The best of each ranking comes before any second."""
         hits: dict[tuple[str, int], Hit] = {}
         for hit in filter(None, chain.from_iterable(zip_longest(*rankings, self.hits))):
             hits.setdefault((hit.path, hit.line_start), hit)
         return replace(self, hits=tuple(hits.values())[:_MOST_HITS])
 
-    def with_cited(self, kit: Kit, text: str) -> "Evidence":
+    def with_cited(self, kit: Kit, text: str) -> "TaskEvidence":
         """With the blocks that a text cites, ahead of all else. A named note keeps them if cut."""
         named = {note.path for note in self.named.notes}
         anchors, hits = [], []
@@ -81,7 +83,7 @@ class Evidence:
         places = {(hit.path, hit.line_start) for hit in hits}
         hits += [hit for hit in self.hits if (hit.path, hit.line_start) not in places]
         linked = replace(self.named, anchors=(*self.named.anchors, *anchors))
-        return Evidence(self.about, linked, tuple(hits[:_MOST_HITS]))
+        return TaskEvidence(self.about, linked, tuple(hits[:_MOST_HITS]))
 
     def shown(self, turn: Turn, room: int) -> Loaded:
         every = _without_repeats(self.hits)
@@ -101,7 +103,7 @@ def cited_without_block(kit: Kit, text: str) -> list[str]:
 def sized(
     turn: Turn,
     model: Model,
-    evidence: Evidence,
+    evidence: TaskEvidence,
     ask: Callable[[Model, Loaded], Answer],
     room: int = ROOM,
     least_share: float = _LEAST_SHARE,

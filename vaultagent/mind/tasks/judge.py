@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from vaultagent.brain.model import Asked, Model, Request
 from vaultagent.brain.shapes import ask_for
-from vaultagent.mind.tasks.evidence import Evidence, sized
+from vaultagent.mind.tasks.evidence import TaskEvidence, sized
 from vaultagent.mind.turn.fitting import Fitted
 from vaultagent.mind.turn.named_notes import Loaded
 from vaultagent.mind.turn.turn import Turn
@@ -30,7 +30,7 @@ class Plan:
     gathers: bool  # a model looks into each question. Otherwise only code searches for them
 
 
-def judge(turn: Turn, model: Model, request: str, evidence: Evidence) -> Plan:
+def judge(turn: Turn, model: Model, request: str, evidence: TaskEvidence) -> Plan:
     """The model gets no tools, so outside text can sway only the words of its answer."""
     kit = turn.kit
     rules = kit.prompt("judge", web=kit.prompt("judge_web") if kit.web.is_on else "")

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from vaultagent.brain import loop
 from vaultagent.brain.model import Asked, Model, Request
-from vaultagent.mind.tasks.evidence import Evidence, cited_without_block, sized
+from vaultagent.mind.tasks.evidence import TaskEvidence, cited_without_block, sized
 from vaultagent.mind.tasks.judge import Plan
 from vaultagent.mind.tasks.subject import subject_of
 from vaultagent.mind.tools.registry import Toolbox, names_for
@@ -89,13 +89,13 @@ def clear_away(kit: Kit, ended: Iterable[str]) -> None:
 
 
 def gather(
-    turn: Turn, model: Model, task: str, question: str, evidence: Evidence | None = None
+    turn: Turn, model: Model, task: str, question: str, evidence: TaskEvidence | None = None
 ) -> str:
     """Look into one question, with tools that only read. Returns findings as safe Markdown."""
     kit, toolbox = turn.kit, Toolbox(turn, names_for(User.RESEARCH))
     settings, query = kit.vault.settings, _unnumbered(question)
     # A first search costs no call, and a small model may not think of making one.
-    known = evidence or Evidence(task, Named())
+    known = evidence or TaskEvidence(task, Named())
     known = replace(known.with_first(known.search(kit, query)), about=query)
 
     def ask(model: Model, loaded: Loaded) -> str:
@@ -109,7 +109,7 @@ def gather(
     return checked(turn, sized(turn, model, known, ask, _GATHERING_ROOM)).markdown or NOTHING
 
 
-def with_findings(kit: Kit, evidence: Evidence, findings: Mapping[str, str]) -> Evidence:
+def with_findings(kit: Kit, evidence: TaskEvidence, findings: Mapping[str, str]) -> TaskEvidence:
     """With the passages behind the findings, and those nearest to each question.
 
     They are found again from the questions, so the note of progress need not keep them.

@@ -8,7 +8,7 @@ from vaultagent.core.cache import digest
 from vaultagent.core.errors import Failure
 from vaultagent.core.wording import Message, phrasings
 from vaultagent.mind.tasks.task_notes import result_ids
-from vaultagent.mind.tasks.writing import Written
+from vaultagent.mind.tasks.writing import ResultText
 from vaultagent.mind.turn import agent_notes
 from vaultagent.mind.turn.kit import Kit
 from vaultagent.text.cut import up_to_each_stop
@@ -33,7 +33,7 @@ _UNIT = re.compile(
 
 
 def create(
-    kit: Kit, task: str, title: str, written: Written, key: str, own: Sequence[str] = ()
+    kit: Kit, task: str, title: str, written: ResultText, key: str, own: Sequence[str] = ()
 ) -> str:
     """`task` is the task's path, and `own` the owner's words in an earlier version."""
     body = _body(kit, task, written, own)
@@ -66,7 +66,7 @@ def of_task(kit: Kit, task: Note) -> Note | None:
     return result
 
 
-def revised(kit: Kit, task: str, written: Written, key: str, read: Note, now: Note) -> str:
+def revised(kit: Kit, task: str, written: ResultText, key: str, read: Note, now: Note) -> str:
     """The note's new text. Each sentence of the owner's is in it, in its place or set apart."""
     own = owners_words(now, read)
     body = _body(kit, task, written, own)
@@ -128,7 +128,7 @@ def is_for(note: Note, task: str) -> bool:
     return link_or_name(task) in note.body.lstrip().partition("\n")[0]
 
 
-def _body(kit: Kit, task: str, written: Written, own: Sequence[str]) -> str:
+def _body(kit: Kit, task: str, written: ResultText, own: Sequence[str]) -> str:
     kept = _left_out(own, written.cited.markdown)
     remarks = [*written.remarks, *([kit.say("task.own_kept")] if kept else [])]
     blocks = [kit.say("task.for", link=link_or_name(task))]
@@ -139,7 +139,7 @@ def _body(kit: Kit, task: str, written: Written, own: Sequence[str]) -> str:
     return "\n\n".join(filter(None, blocks))
 
 
-def _sources(kit: Kit, written: Written) -> str:
+def _sources(kit: Kit, written: ResultText) -> str:
     sources = [*map(markdown.wikilink, written.cited.paths)]
     sources += [markdown.link(inert_line(url), url) for url in written.urls]
     if sources:

@@ -17,7 +17,7 @@ from vaultagent.core.errors import Cancelled, Failure, TryLater, explain
 from vaultagent.core.progress import Progress, Report
 from vaultagent.core.wording import Message
 from vaultagent.mind.tasks import follow_ups, results, writing
-from vaultagent.mind.tasks.evidence import Evidence
+from vaultagent.mind.tasks.evidence import TaskEvidence
 from vaultagent.mind.tasks.follow_ups import AddedLine
 from vaultagent.mind.tasks.sources import TaskSources
 from vaultagent.mind.tasks.subject import subject_of, title_for
@@ -30,7 +30,7 @@ from vaultagent.mind.tasks.task_notes import (
     status_of,
     title_of,
 )
-from vaultagent.mind.tasks.writing import Unwritten, Written
+from vaultagent.mind.tasks.writing import ResultText, Unwritten
 from vaultagent.mind.turn import agent_notes
 from vaultagent.mind.turn.kit import Kit
 from vaultagent.mind.turn.turn import Turn
@@ -148,7 +148,7 @@ class Revisions:
             raise Cancelled
         task = f"{title_of(note)}\n\n{follow_ups.first_request(shared)}".strip()
         turn.asked, but = f"{task}\n\n{change}", [result.path] if result else []
-        evidence = Evidence(turn.asked, self._sources.named(shared, turn.asked, *but))
+        evidence = TaskEvidence(turn.asked, self._sources.named(shared, turn.asked, *but))
         searches = [evidence.search(kit, subject_of(one), but) for one in (change, task)]
         evidence = evidence.with_first(*searches)
         if result is None:
@@ -165,7 +165,7 @@ class Revisions:
         self._require_wanted(note, turn.key)
         return self._put(note, result, _whole(kit, before, written, change), turn.key)
 
-    def _put(self, note: Note, read: Note, written: Written, key: str) -> tuple[str, str]:
+    def _put(self, note: Note, read: Note, written: ResultText, key: str) -> tuple[str, str]:
         """In place, unless the note has left Agent/ or it is not known who wrote what in it."""
         kit = self._kit
         path = (results.of_task(kit, note) or read).path  # it may have been renamed meanwhile
@@ -211,7 +211,7 @@ def _outcome_beside(result: Note | None) -> str:
     return "task.revised_apart" if result else "task.written_again"
 
 
-def _whole(kit: Kit, before: str, written: Written, change: str) -> Written:
+def _whole(kit: Kit, before: str, written: ResultText, change: str) -> ResultText:
     """Asked to add a section, a small model may give only that, which must not replace the rest."""
     text = written.cited.markdown
     if text.split() == before.split():

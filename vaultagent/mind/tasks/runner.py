@@ -21,7 +21,7 @@ from vaultagent.library.notes.catalog import Catalog
 from vaultagent.mind.agenda.schedule import Unclear
 from vaultagent.mind.talk import without_model
 from vaultagent.mind.tasks import research, results, task_notes, writing
-from vaultagent.mind.tasks.evidence import Evidence
+from vaultagent.mind.tasks.evidence import TaskEvidence
 from vaultagent.mind.tasks.judge import Judgement, judge
 from vaultagent.mind.tasks.research import NOTHING, TaskProgress
 from vaultagent.mind.tasks.revisions import Revisions
@@ -211,7 +211,7 @@ class TaskRunner:
             raise Cancelled
         request, words = request_of(shared), f"{title_of(shared)}\n\n{words_of(shared)}".strip()
         turn.asked, turn.outside = words, note.get("agent_origin") == "outside"
-        evidence = Evidence.of(kit, words, self._sources.named(shared, words))
+        evidence = TaskEvidence.of(kit, words, self._sources.named(shared, words))
         work.take_up()
         if work.note is None:
             plan = judge(turn, models.main, request, evidence)
@@ -242,7 +242,7 @@ class TaskRunner:
             path = results.create(kit, note.path, title, written, turn.key)
         return self._finish(note, path, **{RESULT_IDS: [turn.key]})
 
-    def _turn_down(self, note: Note, turn: Turn, judged: Judgement, evidence: Evidence) -> None:
+    def _turn_down(self, note: Note, turn: Turn, judged: Judgement, evidence: TaskEvidence) -> None:
         kit, reason = self._kit, checked(turn, judged.message).markdown
         status = "declined" if judged.decision == "decline" else "needs_input"
         told = "\n\n".join([reason or "—", *named_notes.not_found(kit, evidence.named)])

@@ -10,7 +10,7 @@ from vaultagent.core.errors import Failure
 from vaultagent.core.wording import Message
 from vaultagent.library.captures.find_links import links_in
 from vaultagent.mind.tasks import verdict
-from vaultagent.mind.tasks.evidence import Evidence, sized
+from vaultagent.mind.tasks.evidence import TaskEvidence, sized
 from vaultagent.mind.turn.checking import checked
 from vaultagent.mind.turn.citations import Cited
 from vaultagent.mind.turn.fitting import Fitted
@@ -21,7 +21,7 @@ _ANSWER_TOKENS = 12_000
 
 
 @dataclass(frozen=True)
-class Written:
+class ResultText:
     cited: Cited
     remarks: tuple[str, ...]  # for the owner: what the writer lacked, and what failed the check
     urls: tuple[str, ...]  # the pages that it cites, of those that it was shown
@@ -37,8 +37,13 @@ class Unwritten(Exception):
 
 
 def write(
-    turn: Turn, model: Model, task: str, brief: str, findings: Mapping[str, str], evidence: Evidence
-) -> Written:
+    turn: Turn,
+    model: Model,
+    task: str,
+    brief: str,
+    findings: Mapping[str, str],
+    evidence: TaskEvidence,
+) -> ResultText:
     """Raises Unwritten, or a Failure for a text that is no result."""
     kit = turn.kit
     gathered = "\n\n".join(f"## {question}\n{found}" for question, found in findings.items())
@@ -47,7 +52,7 @@ def write(
     if gathered:
         notes.append(f"{kit.prompt('write_findings')}\n{turn.wrap_untrusted(gathered)}")
 
-    def ask(model: Model, loaded: Loaded) -> Written:
+    def ask(model: Model, loaded: Loaded) -> ResultText:
         asked = [loaded.text, *notes, f"<task>\n{task}\n</task>", kit.prompt("write_now")]
         return _written(turn, Fitted(model, kit), "write", asked, loaded)
 
@@ -55,8 +60,14 @@ def write(
 
 
 def revise(
-    turn: Turn, model: Model, task: str, now: str, own: list[str], change: str, evidence: Evidence
-) -> Written:
+    turn: Turn,
+    model: Model,
+    task: str,
+    now: str,
+    own: list[str],
+    change: str,
+    evidence: TaskEvidence,
+) -> ResultText:
     """`own` are the owner's words in the text `now`. Only the evidence gives way to a small
     window, since what was cut from the text would be missing from its revision.
     """
@@ -67,13 +78,13 @@ def revise(
         asked.append("\n".join([kit.prompt("revise_own"), turn.wrap_untrusted("\n".join(own))]))
     asked += [f"{kit.prompt('revise_change')}\n<task>\n{change}\n</task>", kit.prompt("revise_now")]
 
-    def ask(model: Model, loaded: Loaded) -> Written:
+    def ask(model: Model, loaded: Loaded) -> ResultText:
         return _written(turn, model, "revise", [loaded.text, *asked], loaded)
 
     return sized(turn, model, evidence, ask, least_share=0)
 
 
-def _written(turn: Turn, model: Model, role: str, asked: list[str], loaded: Loaded) -> Written:
+def _written(turn: Turn, model: Model, role: str, asked: list[str], loaded: Loaded) -> ResultText:
     kit, prompt = turn.kit, "\n\n".join(filter(None, asked))
     seconds = kit.vault.settings.turn_seconds
     system = f"{kit.prompt(role)}\n\n{kit.prompt('how_to_cite')}"
@@ -99,4 +110,4 @@ def _written(turn: Turn, model: Model, role: str, asked: list[str], loaded: Load
     if cited.faults:
         remarks.append(kit.say("task.faults", count=cited.faults))
     urls = tuple(url for url in links_in(cited.markdown) if url.rstrip("/") in prompt)
-    return Written(cited, tuple(remarks), urls, loaded.paths)
+    return ResultText(cited, tuple(remarks), urls, loaded.paths)

@@ -46,8 +46,8 @@ def passages_for(turn: Turn, question: str, thread: Sequence[Utterance]) -> list
     own = [hit for hit in (*found.memories, *known) if _tells_something(hit)]
     if Query.typed(question).is_about_talk:
         return [*own, *found.passages][:_QUOTED]
-    # An earlier answer never stands before the passage that it was drawn from.
-    own = [hit for hit in own if not (hit.outside and found.passages)]
+    if found.passages:
+        own = [hit for hit in own if _stands_beside(found.passages[0], hit, question)]
     if found.follows:
         told = folded_words(" ".join(follow_ups.earlier_in(thread).answers))
         fresh = [hit for hit in found.passages if not _was_quoted(hit, " ".join(told))]
@@ -109,14 +109,17 @@ def _bearing_on(turn: Turn, question: str, paragraph: str) -> str:
     parts = list(sentences(paragraph))
     if len(paragraph) <= _QUOTE_CHARACTERS or not follow_ups.has_subject(question):
         return paragraph
-    if not (scores := _by_words(question, parts) or _by_meaning(turn, question, parts)):
+    scores, most = _by_words(question, parts), _QUOTE_CHARACTERS
+    if not scores:  # meaning points less exactly, so more is kept
+        scores, most = _by_meaning(turn, question, parts), 2 * _QUOTE_CHARACTERS
+    if not scores:
         return paragraph
     best = scores.index(max(scores))
     start, end = best, best + 1
     for _ in parts:
-        if end < len(parts) and len(" ".join(parts[start : end + 1])) <= _QUOTE_CHARACTERS:
+        if end < len(parts) and len(" ".join(parts[start : end + 1])) <= most:
             end += 1
-        if start and len(" ".join(parts[start - 1 : end])) <= _QUOTE_CHARACTERS:
+        if start and len(" ".join(parts[start - 1 : end])) <= most:
             start -= 1
     return f"{'… ' if start else ''}{' '.join(parts[start:end])}{' …' if parts[end:] else ''}"
 
@@ -135,6 +138,14 @@ def _by_words(question: str, parts: Sequence[str]) -> list[float]:
 def _by_meaning(turn: Turn, question: str, parts: Sequence[str]) -> list[float]:
     likeness = turn.kit.index.similarities([question, *parts])
     return likeness[0][1:] if likeness else []
+
+
+def _stands_beside(passage: Hit, memory: Hit, question: str) -> bool:
+    """Not an earlier answer, the same words sent before, or a weak match with none of its words."""
+    if memory.outside or f" {question.strip()} *(" in memory.text:
+        return False
+    shared = _stems(question) & _stems(memory.text) - stems.empty_stems()
+    return bool(shared) or memory.score > passage.score
 
 
 def _tells_something(hit: Hit) -> bool:

@@ -45,6 +45,8 @@ MENDED = {
     '"[a] **HOT**  heap … kill[s] the seeds" [[Compost]]': (
         '"[a] **HOT**  heap … kill[s] the seeds" <A hot>'
     ),
+    'It calls that a "hot heap" [[Compost]].': 'It calls that a "hot heap" <A hot>.',
+    'A so-called "magic trick" [[Compost#^HEAT]].': 'A so-called "magic trick" <A hot>.',
     '"it can’t turn sour" [[Compost]]': '"it can’t turn sour" <Turning the>',
     f'"{KILLS}" and "replays the day to the cortex" [[Compost]] [[Sleep]]': (
         f'"{KILLS}" and "replays the day to the cortex" <A hot> <Sleep consolidates>'
@@ -90,6 +92,8 @@ FALSE_ONES = [
     f"> {FALSE}\n> — [[Compost]]",
     f'[[Compost|"{FALSE}"]]',
     "«mata las semillas de casi todas las malas hierbas» [[Compost]]",
+    'It is described as "pure magic" [[Compost]].',
+    "Lo califica de «pura magia» [[Compost]].",
     '"and it can turn sour or smell" [[Compost]]',
     '"a hot heap reaches 6.5 degrees" [[Compost]]',
     '"which [never] kills the seeds" [[Compost]]',
@@ -219,6 +223,7 @@ def test_a_citation_is_a_title_wherever_it_is_read(desk):
             "More on memory and the cortex is in Why we sleep."
         )
     )
+    assert desk.check("It is hot, says [[Compost]].").text == "It is hot, says How compost works."
     table = desk.check("| Way | Effect |\n| --- | --- |\n| Turning | oxygen [[Compost]] |")
     assert re.search(r"\[\[Library/Compost#\^\w{6}\\\|How compost works\]\] \|$", table.markdown)
     assert (

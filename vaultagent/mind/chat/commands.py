@@ -119,7 +119,7 @@ class Commands:
 
     def remember(self, words: str, saved: SavedArrival) -> str:
         words = _with_its_note(words, saved)
-        origin: Origin = "outside" if routing.is_pasted(words) else "owner"
+        origin: Origin = "passed_on" if routing.is_pasted(words) else "owner"
         link = self._kit.episodes.keep(words, origin, saved.key)
         return self._kit.say("did.remembered", link=link)
 

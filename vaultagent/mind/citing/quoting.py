@@ -11,6 +11,11 @@ _SAID = re.compile(
     r"(?i)(?:\b(?:says?|said|writes?|wrote|states?|stated|puts it|concludes?|quote|dicen?|dijo"
     r"|escribe|escribió|afirma|concluye|señala)(?: that| que)?[,:]?|:)[ *_]*\Z"
 )
+_CALLED = re.compile(
+    r"(?i)\b(?:(?<!so-)call(?:s|ed) [\w ]{1,30}|(?<!known )(?<!such )as|llam[aó] [\w ]{0,30}"
+    r"|(?:describ|calific|conden|defin)\w+ [\w ]{0,30}(?:como|de)) ?[*_]*\Z"
+)
+_LINK_NEXT = re.compile(r"[*_.,]{0,3} ?\(?\[\[")
 _OFFERED = re.compile(
     r"(?i)\b(?:you (?:could|can|might|may|should)|try|something like|search(?:ed)? for|I suggest"
     r"|ask (?:me|yourself)|how about|titled|podrías|puedes|prueba (?:con|a)|algo (?:como|así)"
@@ -33,8 +38,12 @@ def is_quotation(text: str, quotation: Quotation) -> bool:
     count = len(words_in(quotation.words))
     if quotation.set_off:
         return count > 1
-    is_said = count == _FEWEST_WORDS - 1 and _SAID.search(_before(text, quotation))
-    return count >= _FEWEST_WORDS or bool(is_said)
+    if count >= _FEWEST_WORDS or count < 2:
+        return count > 1
+    before, is_cited = _before(text, quotation), _LINK_NEXT.match(text, quotation.end)
+    if _SAID.search(before):
+        return count > 2 or bool(is_cited)
+    return bool(is_cited and _CALLED.search(before))
 
 
 def is_translation(text: str, quotation: Quotation, end_of_original: int) -> bool:

@@ -8,6 +8,7 @@ from vaultagent.vault.markup.stretches import Stretches
 
 _LEADS_TO_A_NAME = re.compile(
     r"(?i)(?:^[\W\d]*|[(:—–―] ?|\b(?:in|to|from|see|of|by|and|or|with|per|on|at|is|as|read"
+    r"|says?|said|writes|argues|for|about|into|like|the|your|dice|afirma|escribe|sobre|el|la|tu"
     r"|unlike|than|en|a|de|del|según|ver|véase|mira|y|o|con|por|es|como|que) )[*_]*\Z"
 )
 _ENDS_A_CLAUSE = re.compile(r" ?(?:[.,;:!?|(\n]|\Z)| +[A-ZÁÉÍÓÚ¿¡]| (?:and|but|while|y|pero) ")

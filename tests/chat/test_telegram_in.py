@@ -273,13 +273,13 @@ def test_a_command_sees_the_message_before_it_and_takes_only_words_meant_for_it(
 
 @pytest.mark.slow
 def test_an_edit_can_make_or_mend_something_to_remember(rig, bot):
-    greeting, kept = bot.say("hello"), bot.say("/remember the wifi is aaa")
+    greeting, kept = bot.say("hello"), bot.say("/remember the wifi is zzz")
     rig.once()
     bot.edit(greeting, text="remember that Tom cannot eat nuts")
     bot.edit(kept, text="/remember the wifi is bbb")
     rig.once()
     episodes = rig.text_in("Agent/Memory/Episodes")
-    assert "cannot eat nuts" in episodes and "bbb" in episodes and "aaa" not in episodes
+    assert "cannot eat nuts" in episodes and "bbb" in episodes and "zzz" not in episodes
 
 
 @pytest.mark.slow

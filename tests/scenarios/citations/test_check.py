@@ -224,6 +224,10 @@ def test_a_citation_is_a_title_wherever_it_is_read(desk):
         )
     )
     assert desk.check("It is hot, says [[Compost]].").text == "It is hot, says How compost works."
+    desk.rig.write("Plan.md", "Sow.")
+    desk.kit.index.look_for_private()
+    plain = desk.check("Sow in May [[plan]].")
+    assert (plain.markdown, plain.text) == ("Sow in May [[Plan]].", "Sow in May (Plan).")
     table = desk.check("| Way | Effect |\n| --- | --- |\n| Turning | oxygen [[Compost]] |")
     assert re.search(r"\[\[Library/Compost#\^\w{6}\\\|How compost works\]\] \|$", table.markdown)
     assert (

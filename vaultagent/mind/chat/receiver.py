@@ -23,6 +23,9 @@ from vaultagent.vault.markup import markdown
 from vaultagent.vault.markup.inert import inert, inert_value
 from vaultagent.vault.note import Note
 
+# A quoted answer is known by its words, also when it is private now, so its button is left out.
+_KEEP_BUTTON = re.compile(r"\n\n?.{1,40}: /keep \w+\Z")
+
 
 @dataclass
 class Receiver:
@@ -82,7 +85,8 @@ class Receiver:
         if forwarded and kind == "voice":  # a stranger's voice is a source, and not a message
             kind = "video" if file.mime.startswith("video/") else "audio"
         about = re.findall(rf"(?m)^{NOTE_MARK} _?(.+?)_?$", arrival.quoted)
-        quoted = abridged(arrival.quoted, limits.MESSAGE_CHARACTERS, self._kit.language)
+        said = _KEEP_BUTTON.sub("", arrival.quoted)
+        quoted = abridged(said, limits.MESSAGE_CHARACTERS, self._kit.language)
         return SavedArrival(
             f"{arrival.key}v{arrival.edit[:6]}" if arrival.edit else arrival.key,
             self._kit.owner_time.sent(arrival.sent),

@@ -309,5 +309,7 @@ def _written(citation: _Citation, anchors: dict[Block, str]) -> str:
         return " ".join(f"!{markdown.wikilink(source.path, anchor)}" for anchor in own)
     is_title = not _NO_TITLE.fullmatch(citation.label) and f"{citation.label}.md" != source.path
     label = citation.label if is_title else source.title
+    if not any(own) and f"{label}.md" == source.path:
+        label = ""
     links = " ".join(markdown.wikilink(source.path, anchor, label) for anchor in own)
     return links.replace("|", "\\|") if citation.in_table else links

@@ -28,7 +28,7 @@ _ASKED = re.compile(
     r"(?: (?:como|en una) nota)?)"
     r"(?: please| thanks| por favor| gracias)?"
 )
-_BUTTON = re.compile(r"/keep (\w+)\s*\Z")  # a quoted message ends with its buttons
+_RECEIPT = re.compile(r"^✓ .*\n?", re.MULTILINE)
 _OPENING = re.compile(r"(?i)\W*(?:(?:and|so|hey|please|y|oye|por favor|tell me|dime)\b\W*)*")
 _FOLLOWS_UP = re.compile(r"(?i)\b(?:point|punto) \d|^(?:more|más|expand|amplía)\b")
 _TITLE_CHARACTERS = 80
@@ -74,16 +74,16 @@ def kept(
 
 
 def cites_a_note(text: str) -> bool:
-    """Whether a reply has a citation. A receipt's link has no title, or is to the agent's notes."""
-    links = WIKILINK.finditer(text)
-    titled = (link for link in links if link["anchor"] or "/" not in (link["label"] or "/"))
+    """Whether a reply has a citation, and not only receipts or links to the agent's own notes."""
+    links = WIKILINK.finditer(_RECEIPT.sub("", text))
+    titled = (
+        link for link in links if link["anchor"] or "/" not in (link["label"] or link["name"])
+    )
     return any(not names.within(link["name"], AGENT) for link in titled)
 
 
 def _place(lines: Sequence[Utterance], key: str, quoted: str) -> int | None:
     replies = [at for at in reversed(range(len(lines))) if not lines[at].by_owner and lines[at].key]
-    if button := _BUTTON.search(quoted):
-        key = key or button[1]
     if key:
         return next((at for at in replies if lines[at].key == key), None)
     if quoted:
@@ -140,7 +140,7 @@ def _gist(text: str) -> str:
 
 def _body(kit: Kit, question: Utterance | None, answer: Utterance) -> str:
     """The answer was checked when it was given. A note that has gone since is no longer linked."""
-    said = re.sub(r"(?m)^✓ .*\n?", "", answer.text) or answer.text
+    said = _RECEIPT.sub("", answer.text) or answer.text
     found = kit.linked(said, top_heading=2)
     sources = filter(None, map(kit.nothing_seen().source, found.paths))
     links = [markdown.wikilink(one.path, label=one.title) for one in sources]

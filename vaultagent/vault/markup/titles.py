@@ -7,7 +7,7 @@ from vaultagent.vault.markup.links import WIKILINK
 from vaultagent.vault.markup.stretches import Stretches
 
 _LEADS_TO_A_NAME = re.compile(
-    r"(?i)(?:^[\W\d]*|[(:—–―] ?|\b(?:in|to|from|see|of|by|and|or|with|per|on|at|is|as|read"
+    r"(?i)(?:^[\W\d]*|^✓ .*|[(:—–―] ?|\b(?:in|to|from|see|of|by|and|or|with|per|on|at|is|as|read"
     r"|says?|said|writes|argues|for|about|into|like|the|your|dice|afirma|escribe|sobre|el|la|tu"
     r"|unlike|than|en|a|de|del|según|ver|véase|mira|y|o|con|por|es|como|que) )[*_]*\Z"
 )
@@ -42,7 +42,7 @@ def set_apart(text: str) -> str:
         if bracketed and len(before) > 1:
             start, end = start - 1, end + 1
         elif is_in_the_sentence(text, start, end) or not all(
-            re.search(r"\w", link["label"] or "") for link in run
+            re.search(r"\w", _title(link)) for link in run
         ):
             written = text[start:end] if len(links) == len(run) else ", ".join(links.values())
             pieces += [text[at:start], written]
@@ -58,13 +58,19 @@ def set_apart(text: str) -> str:
 
 
 def as_titles(text: str) -> str:
-    """Text in which each link with a label is that label."""
+    """Text in which each link that has a title is that title."""
     text = set_apart(text)
     pieces, at = [], 0
-    for link in (link for run in _runs(text) for link in run if link["label"]):
-        pieces += [text[at : link.start()], link["label"]]
+    for link in (link for run in _runs(text) for link in run if _title(link)):
+        pieces += [text[at : link.start()], _title(link)]
         at = link.end()
     return "".join([*pieces, text[at:]])
+
+
+def _title(link: re.Match[str]) -> str:
+    """Empty for a link that shows a folder, an anchor or a file, as a receipt's does."""
+    is_plain = not (link["anchor"] or link["embed"] or "/" in link["name"])
+    return link["label"] or (link["name"] if is_plain else "")
 
 
 def _is_new_place(since_last: str) -> bool:

@@ -32,9 +32,8 @@ def ask(rig, api, question, *replies):
 @pytest.mark.parametrize("marked", ["Library/Clinic.md", "Inbox/Processed/Clip.md"])
 def test_a_clipping_its_note_and_its_canvas(rig, site, marked):
     rig.capture(clipping(f"{site.base}/clinic"), "Clip.md")
-    assert {"Library/Clinic.md", "Inbox/Processed/Clip.md"} <= {
-        hit.path for word in ("quokka", "clippings") for hit in rig.find(word)
-    }
+    assert "Library/Clinic.md" in rig.paths("quokka")
+    assert rig.paths("quokka", folders=("Inbox",)) == ["Inbox/Processed/Clip.md"]
     mark(rig, marked)
     assert not rig.paths("quokka clinic")
     family = ("Library/Clinic.md", "Library/Clinic.canvas", "Inbox/Processed/Clip.md")

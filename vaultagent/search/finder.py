@@ -1,26 +1,26 @@
 """One query, from its text to its hits."""
 
-import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from itertools import accumulate, islice
 
 from vaultagent.engines.embeddings.encoder_model import EncoderModel
-from vaultagent.search import arranging, paragraphs, ranking, titles
 from vaultagent.search.child import SearchChild
 from vaultagent.search.filters import Condition, Filters, condition_of
-from vaultagent.search.gathering import Gatherer
-from vaultagent.search.paragraphs import Paragraph
+from vaultagent.search.finding import arranging, nearness, paragraphs, ranking, titles
+from vaultagent.search.finding.gathering import Gatherer
+from vaultagent.search.finding.paragraphs import FoundParagraph
+from vaultagent.search.finding.query import Query
+from vaultagent.search.finding.ranking import Candidate, Ranked
 from vaultagent.search.private_notes import Screen
-from vaultagent.search.query import Query
-from vaultagent.search.ranking import Candidate, Evidence, Ranked
 from vaultagent.search.store import Store
 from vaultagent.text.words import folded_words, language_in
 from vaultagent.vault.files import Vault
+from vaultagent.vault.names import within
 
 _RERANKED, _RERANKED_BYTES = 20, 11_000
-_LEADS = 2  # of the best hits, whose links and names are followed
+_LEADS = 2
 _MOST_NAMED = 6
 
 
@@ -56,36 +56,36 @@ class Finder:
         if not query.words:
             return []
         condition = condition_of(filters, self._vault)
-        evidence, candidates = self._gatherer.gather(query, condition, limit, today)
-        ranked = ranking.ranked(candidates, evidence)
+        signals, candidates = self._gatherer.gather(query, condition, limit, today)
+        ranked = ranking.ranked(candidates, signals)
         read = paragraphs.read(self._store, ranked, allows)
-        found = list(islice((one for one in read if not _is_echo(one, query)), _RERANKED + limit))
-        self._judge(query, found, evidence)
-        if not any(one.near for one in found):  # the nearest by meaning would only be noise
-            found = [one for one in found if one.passage.id in evidence.words]
+        fresh = (one for one in read if not self._is_echo(one, query))
+        found = list(islice(fresh, max(_RERANKED, 2 * limit)))
+        self._rerank(query, found)
+        nearness.mark(found, signals)
+        if not filters.folders and not any(one.near for one in found):
+            found = nearness.without_noise(found, signals)
         order = arranging.arranged(found, query.is_about_talk)
-        named = [one for one in order if one.passage.id in ranking.openers(ranked, evidence)]
-        leads = [one for one in [*named, *order[:_LEADS]] if one.near and not one.passage.speaker]
-        unique = {one.passage.id: one for one in leads}.values()
-        followed = [self._followed(one, ranked, condition, allows) for one in unique]
+        leads = _leads(order, ranking.openers(ranked, signals))
+        followed = [self._followed(one, ranked, condition, allows) for one in leads]
         return _as_hits(arranging.with_followed(order, followed)[:limit])
 
-    def _judge(self, query: Query, found: Sequence[Paragraph], evidence: Evidence) -> None:
-        """Add the reranker's word to each paragraph's score, and say which are near."""
+    def _is_echo(self, one: FoundParagraph, query: Query) -> bool:
+        """A question that was asked before matches best, and answers nothing."""
+        is_said = one.passage.record or within(one.path, self._vault.inbox)
+        return is_said and query.is_asked_in(one.words)
+
+    def _rerank(self, query: Query, found: Sequence[FoundParagraph]) -> None:
+        """Add the reranker's word to each paragraph's score."""
         sizes = accumulate(len(f"{query.text} {one.to_rerank}".encode()) for one in found)
         fitting = min(_RERANKED, sum(size <= _RERANKED_BYTES for size in sizes))
         texts = [one.to_rerank for one in found[:fitting]]
         odds: list[float] = []
         if texts and self._can_rerank([query.text, *texts]):
             odds = self._search_child.rerank(self._reranker, query.text, texts) or []
-        for at, one in enumerate(found):
-            own = odds[at] if at < len(odds) else min(odds, default=None)
-            one.score += ranking.RERANKER_WEIGHT * (own or 0)
-            one.near = ranking.is_near(one.passage, evidence, own)
-        # A reply in a chat may be the answer by its place alone, with no word of the question.
-        least = min((one.score for one in found if one.near), default=math.inf)
-        for one in found:
-            one.near = one.near or (bool(one.passage.speaker) and one.score > least)
+        for at, one in enumerate(found if odds else ()):
+            one.odds = odds[at] if at < len(odds) else min(odds)
+            one.score += ranking.RERANKER_WEIGHT * one.odds
 
     def _can_rerank(self, texts: Sequence[str]) -> bool:
         """A model that knows only English would push down whatever is in Spanish."""
@@ -97,8 +97,8 @@ class Finder:
         return query == "en" and "es" not in others
 
     def _followed(
-        self, lead: Paragraph, ranked: Ranked, condition: Condition, allows: Screen | None
-    ) -> list[Paragraph]:
+        self, lead: FoundParagraph, ranked: Ranked, condition: Condition, allows: Screen | None
+    ) -> list[FoundParagraph]:
         """A paragraph of each note that `lead` names: its best for the query, or else its first."""
         notes = titles.named_in_passage(self._store, lead.text, lead.path, condition)
         notes = [note for note in notes if note != lead.passage.note][:_MOST_NAMED]
@@ -111,13 +111,14 @@ class Finder:
         return [replace(paragraph, near=True) for paragraph in found]
 
 
-def _is_echo(one: Paragraph, query: Query) -> bool:
-    """A question that was asked before matches best, and answers nothing."""
-    is_said = one.passage.record or one.passage.copy
-    return is_said and query.is_asked_in(one.words)
+def _leads(order: Sequence[FoundParagraph], named: Collection[int]) -> list[FoundParagraph]:
+    """The hits whose links and titles are followed: those that the query names, and the best."""
+    first = [one for one in order if one.passage.id in named]
+    best = [one for one in order[:_LEADS] if one.passage.id not in named]
+    return [one for one in first + best if one.near and not one.passage.speaker]
 
 
-def _as_hits(order: Sequence[Paragraph]) -> list[Hit]:
+def _as_hits(order: Sequence[FoundParagraph]) -> list[Hit]:
     """A paragraph that was put behind a weaker one takes that one's score."""
     scores = accumulate((round(one.score, 3) for one in order), min)
     return [

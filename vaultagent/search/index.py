@@ -21,7 +21,7 @@ from vaultagent.search.child import SearchChild
 from vaultagent.search.entries import IndexEntry, entry_of
 from vaultagent.search.filters import Filters, condition_of
 from vaultagent.search.finder import Finder, Hit
-from vaultagent.search.gathering import Gatherer
+from vaultagent.search.finding.gathering import Gatherer
 from vaultagent.search.private_notes import PrivateNotes
 from vaultagent.search.related import Related, RelatedFinder
 from vaultagent.search.store import Counts, Damaged, Store

@@ -1,26 +1,41 @@
 """Passages that hold a query's words."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from vaultagent.search.filters import Condition
-from vaultagent.search.ranking import Scores
 from vaultagent.search.store import Store
-from vaultagent.text.stems import Forms
+from vaultagent.text.stems import Forms, empty_stems
 
 _CONTEXT_WEIGHT = 0.5
 _MOST_MATCHES = 10_000  # scoring takes time for each, and the commonest words add the least
 _JOINED = "words JOIN passages p ON p.id = words.rowid JOIN notes n ON n.id = p.note"
 
 
-def matches(store: Store, wanted: Sequence[Forms], condition: Condition, most: int) -> Scores:
+Scores = dict[int, float]  # by a passage's id
+Frequencies = Mapping[Forms, int]  # in how many passages each of a query's words stands
+
+
+def frequencies(store: Store, wanted: Sequence[Forms]) -> Frequencies:
+    return {forms: _frequency(store, forms) for forms in wanted}
+
+
+def shares(store: Store, wanted: Frequencies) -> dict[Forms, float]:
+    """How much of the query's subject each word is. A filler such as "like" is none of it."""
+    telling = [forms for forms in wanted if empty_stems().isdisjoint(forms)] or list(wanted)
+    total = store.counts().passages
+    weights = {forms: 1 + _rarity(max(1, wanted[forms]), total) for forms in telling}
+    return {forms: weight / sum(weights.values()) for forms, weight in weights.items()}
+
+
+def matches(store: Store, wanted: Frequencies, condition: Condition, most: int) -> Scores:
     """BM25 by passage, scaled so that a passage with each word once gets about 1.
 
     A word that the vault lacks counts as a rare one that was missed. A question in one language
     over notes in another thus gets little from keywords, and its vectors decide.
     """
     total = store.counts().passages
-    counted = sorted((_frequency(store, forms), forms) for forms in wanted)
+    counted = sorted((count, forms) for forms, count in wanted.items())
     present = [(count, forms) for count, forms in counted if count]
     if not present:
         return {}

@@ -92,7 +92,9 @@ class RelatedFinder:
     def _candidates(self, own: _Profile) -> list[int]:
         condition = self._linkable(own.note)
         leading = [(term,) for term, _ in own.terms.most_common(_LEADING_TERMS)]
-        matched = keywords.matches(self._store, leading, condition, 60)
+        matched = keywords.matches(
+            self._store, keywords.frequencies(self._store, leading), condition, 60
+        )
         by_words = [self._notes("p.id = ?", number, condition) for number in matched]
         near = self._vectors.around(own.keys, 200) if own.keys else None
         by_meaning = [self._notes("p.key = ?", key, condition) for key, _ in near or ()]

@@ -9,7 +9,7 @@ from statistics import mean
 
 import numpy as np
 
-from tests.benchmarks.bench import MODELS, show
+from tests.benchmarks.bench import MODELS, searched, show
 from tests.support import isolation
 from vaultagent.core.settings import Config
 from vaultagent.engines.embeddings.encoders import Embedder
@@ -68,11 +68,8 @@ def recall(case, answers):
 
 
 def by_agent(rig, case):
-    typed = "\n".join(" ".join(question.split()) for question, _ in case.questions)
-    done = rig.command("search", "-", typed=typed)
-    assert not done.returncode, done.stderr
-    for line in done.stdout.splitlines():
-        spans = ((h["path"], range(h["line_start"], h["line_end"] + 1)) for h in json.loads(line))
+    for hits in searched(rig, [question for question, _ in case.questions], 2 * K):
+        spans = ((hit["path"], range(hit["line_start"], hit["line_end"] + 1)) for hit in hits)
         yield [(path, at) for path, span in spans for at in span if (path, at) in case.units]
 
 
@@ -107,7 +104,7 @@ def run(bench):
     ):
         scores = {}
         for case in cases:
-            rig = bench.rig()
+            rig, case.questions = bench.rig(), case.questions[:: bench.stride]
             for path, text in case.notes.items():
                 (rig.root / path).write_text(text)
             answers = {}
@@ -115,6 +112,10 @@ def run(bench):
                 with bench.models(**names):
                     assert not rig.command("run", "--once").returncode
                     answers[label] = list(by_agent(rig, case))
+            if bench.release:
+                with bench.released():
+                    assert not rig.command("reindex").returncode
+                    answers["released"] = list(by_agent(rig, case))
             answers["FTS5 alone"] = by_fts5(case)
             answers["vectors alone"] = by_vectors(embedder, case)
             for label, found in answers.items():

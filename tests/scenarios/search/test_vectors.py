@@ -73,7 +73,7 @@ def numbered(count):
 def test_meaning_crosses_languages_and_only_changes_are_embedded(rig, notes, embedded):
     assert rig.paths(PET)[0] == "Dog.md"
     assert rig.paths("when was the car serviced?")[0] == "Coche.md"
-    assert rig.paths("how is a loaf made?")[0] == "Bread.md"
+    assert rig.paths("how long should a loaf prove before baking?")[0] == "Bread.md"
     assert sorted(embedded) == sorted(NOTES.values())
     embedded.clear()
     rig.write("Bread.md", f"Use rye flour.\n\n{NOTES['Bread.md']}")

@@ -14,9 +14,8 @@ from vaultagent.mind.turn.long_queries import found_for
 from vaultagent.mind.turn.turn import Turn
 from vaultagent.search.filters import Filters
 from vaultagent.search.finder import Hit
+from vaultagent.search.finding.query import Query
 from vaultagent.search.passages import without_markup
-from vaultagent.search.query import Query
-from vaultagent.text import stems
 from vaultagent.text.cut import at_a_word, up_to_each_stop
 from vaultagent.text.time_phrases import folded
 from vaultagent.text.words import folded_words
@@ -132,7 +131,7 @@ def _near(turn: Turn, query: str, paths: tuple[str, ...] = ()) -> list[Hit]:
     hits = found_for(
         query, lambda part: kit.index.find(part, filters, _LOOKED_AT, embed_first=False)
     )
-    near = _distinct(hit for hit in hits if hit.near or _has_all_words(hit, query))
+    near = _distinct(hit for hit in hits if hit.near)
     places = {hit: sum(one.path == hit.path for one in near[:at]) for at, hit in enumerate(near)}
     return sorted(near, key=lambda hit: places[hit] >= _FROM_ONE_NOTE)[:_PASSAGES]
 
@@ -148,17 +147,9 @@ def _memories(turn: Turn, message: str, shown: Sequence[Utterance]) -> list[Hit]
     for hit in hits:
         key = found[1][:KEY_LENGTH] if (found := _EXCHANGE_KEY.search(hit.text)) else None
         is_echo = key in keys or hit.text in message
-        is_near = hit.near or _has_all_words(hit, message)
-        if is_near and not (is_echo or _is_planted(hit)) and (of_talk or not _only_asks(hit)):
+        if hit.near and not (is_echo or _is_planted(hit)) and (of_talk or not _only_asks(hit)):
             kept.append(hit)
     return kept[: 2 * _MEMORIES if of_talk else _MEMORIES]
-
-
-def _has_all_words(hit: Hit, query: str) -> bool:
-    """By keywords alone, a "like" or a "know" that a passage lacks can make it seem far."""
-    wanted = [forms for forms in stems.wanted(query) if stems.empty_stems().isdisjoint(forms)]
-    held = set(stems.stems(folded_words(hit.text), None))
-    return bool(wanted) and not any(map(held.isdisjoint, wanted))
 
 
 def _only_asks(hit: Hit) -> bool:

@@ -14,8 +14,8 @@ from vaultagent.mind.turn.long_queries import found_for
 from vaultagent.mind.turn.turn import Turn
 from vaultagent.search.filters import Filters
 from vaultagent.search.finder import Hit
+from vaultagent.search.finding.query import Query
 from vaultagent.search.passages import without_markup
-from vaultagent.search.query import Query
 from vaultagent.text import stems
 from vaultagent.text.sentences import sentences
 from vaultagent.text.words import folded_words

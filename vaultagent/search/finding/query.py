@@ -19,6 +19,25 @@ _ABOUT_TALK = re.compile(
     r"|(?:he|has|hemos) (?:dicho|contado|comentado|preguntado|hablado)"
     r"|(?:nuestras?|tus?)(?: ultima)? (?:conversacion(?:es)?|charlas?|respuestas?))\b"
 )
+_ASKING = frozenset(
+    [
+        "what",
+        "who",
+        "which",
+        "why",
+        "how",
+        "when",
+        "where",
+        "que",
+        "quien",
+        "cual",
+        "cuando",
+        "donde",
+        "como",
+        "cuanto",
+        "cuantos",
+    ]
+)
 _SAME_QUESTION = 0.8  # the share of words that two wordings have in common
 _SENTENCE = re.compile(r"[^.!?¿？:]*[?？]")
 
@@ -46,5 +65,5 @@ class Query:
         asked = (set(folded_words(one)) for one in _SENTENCE.findall(text[:_MOST_CHARACTERS]))
         if any(len(own & one) >= _SAME_QUESTION * len(own | one) for one in asked):
             return True
-        is_question = self.text.endswith(("?", "？"))
+        is_question = "?" in self.text or (len(own) > 2 and self.words[0] in _ASKING)
         return is_question and f" {' '.join(self.words)} " in f" {' '.join(folded_words(text))} "

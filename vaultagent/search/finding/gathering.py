@@ -7,10 +7,12 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
 from vaultagent.engines.embeddings.types import Near
-from vaultagent.search import keywords, ranking, titles
+from vaultagent.search import keywords
 from vaultagent.search.filters import Condition
-from vaultagent.search.query import Query
-from vaultagent.search.ranking import Candidate, Evidence, Scores
+from vaultagent.search.finding import ranking, titles
+from vaultagent.search.finding.query import Query
+from vaultagent.search.finding.ranking import Candidate, Signals
+from vaultagent.search.keywords import Scores
 from vaultagent.search.store import LISTED, Counts, Store
 from vaultagent.search.vectors import Vectors
 from vaultagent.text import dates, stems
@@ -23,6 +25,7 @@ _FEW = 1_500  # passages; if a filter leaves no more, each one's vector is compa
 _MOST_NEAREST = 2_500
 _COPIES = 10  # of a paragraph that many notes share
 _MOST_NAMED = 6
+_LONG_NOTE = 2_000  # bytes
 _JOINED = "passages p JOIN notes n ON n.id = p.note"
 
 
@@ -34,27 +37,27 @@ class Gatherer:
 
     def gather(
         self, query: Query, condition: Condition, limit: int, today: date
-    ) -> tuple[Evidence, list[Candidate]]:
+    ) -> tuple[Signals, list[Candidate]]:
         most, counts = max(_NEAREST, 2 * limit), self._store.counts()
         with ThreadPoolExecutor(1) as beside:  # the child embeds while SQLite looks for words
             meaning = beside.submit(self._likeness, query.text, condition, most, counts)
-            evidence = self._by_words(query.text, condition, limit, today)
+            signals = self._by_words(query.text, condition, limit, today)
             named = titles.named_in_query(self._store, query.text, condition)[:_MOST_NAMED]
             first = self.first_passages(named, condition)
         likeness = meaning.result()
         matched = sorted(
-            {*evidence.words, *likeness},
-            key=lambda number: -evidence.words.get(number, 0) - likeness.get(number, 0),
+            {*signals.words, *likeness},
+            key=lambda number: -signals.words.get(number, 0) - likeness.get(number, 0),
         )
         steps = range(-ranking.REACH, ranking.REACH + 1)
         nearby = (number + step for number in matched[:_STRONGEST] for step in steps)
-        wanted = {*matched, *nearby, *evidence.dated, *(one.id for one in first)}
+        wanted = {*matched, *nearby, *signals.dated, *(one.id for one in first)}
         candidates = self._candidates(wanted, condition)
         # While most vectors are missing, the nearest of the rest may be nowhere near.
         trust = counts.embedded / max(1, counts.embedded + counts.awaited)
         speakers = {one.speaker for one in candidates if one.speaker}
         return replace(
-            evidence,
+            signals,
             meaning={n: trust * score for n, score in ranking.scaled(likeness, candidates, most)},
             likeness=likeness,
             speakers={name for name in speakers if set(query.words) & set(folded_words(name))},
@@ -74,8 +77,9 @@ class Gatherer:
         read = {one.id: one for one in self._candidates(numbers, condition)} if numbers else {}
         return [read[number] for number in numbers if number in read]
 
-    def _by_words(self, query: str, condition: Condition, limit: int, today: date) -> Evidence:
-        store, wanted = self._store, stems.wanted(query)
+    def _by_words(self, query: str, condition: Condition, limit: int, today: date) -> Signals:
+        store = self._store
+        wanted = keywords.frequencies(store, stems.wanted(query))
         words = keywords.matches(store, wanted, condition, max(_MATCHES, 3 * limit))
         quoted: set[int] = set()
         for phrase in stems.phrases(query):
@@ -89,7 +93,9 @@ class Gatherer:
                 words |= keywords.matches(store, wanted, then, _STRONGEST)
             listed = f"SELECT p.id FROM {_JOINED} WHERE {then.sql} LIMIT {_STRONGEST}"
             dated = [number for (number,) in store.rows(listed, *then.values)]
-        return Evidence(words, quoted=quoted, dated=set(dated), spans=spans)
+        return Signals(
+            words, keywords.shares(store, wanted), quoted=quoted, dated=set(dated), spans=spans
+        )
 
     def _likeness(self, query: str, condition: Condition, most: int, counts: Counts) -> Scores:
         if not counts.embedded:
@@ -120,7 +126,7 @@ class Gatherer:
     def _candidates(self, numbers: Collection[int], condition: Condition) -> list[Candidate]:
         rows = self._store.rows(
             f"""SELECT p.id, note, unit, day, speaker, asks, p.size, role, highlighted, outside,
-                record, n.kind = 'canvas' OR instr(n.key, ?) = 1
+                record, n.size > {_LONG_NOTE}, n.kind = 'canvas' OR instr(n.key, ?) = 1
             FROM {_JOINED} WHERE p.id IN {LISTED} AND {condition.sql}""",
             f"{name_key(self._vault.processed)}/",
             json.dumps(list(numbers)),

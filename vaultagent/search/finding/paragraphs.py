@@ -6,8 +6,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from vaultagent.search import passages
+from vaultagent.search.finding.ranking import Candidate
 from vaultagent.search.private_notes import Screen
-from vaultagent.search.ranking import Candidate
 from vaultagent.search.store import Store
 
 _MOST_PIECES = 4  # a longer paragraph gives the part around its best passage
@@ -19,10 +19,17 @@ class _Piece(NamedTuple):
     line_start: int
     line_end: int
     text: str
+    meaning: str
+    heading: str
+    stems: str
+
+    @property
+    def words(self) -> str:
+        return self.meaning.rpartition("\n")[2] or self.text
 
 
 @dataclass
-class Paragraph:
+class FoundParagraph:
     """A hit in the making. `passage` is its best piece, and `words` are that piece's."""
 
     passage: Candidate
@@ -35,46 +42,47 @@ class Paragraph:
     line_end: int
     text: str
     words: str
+    stems: str  # of the whole paragraph, with those of its title and headings
     to_rerank: str
+    odds: float | None = None  # the reranker's, if there is one
     near: bool = False
 
 
 def read(
     store: Store, ranked: Iterable[tuple[float, Candidate]], allows: Screen | None
-) -> Iterator[Paragraph]:
+) -> Iterator[FoundParagraph]:
     """One for each paragraph, in the order given, less the copies and what `allows` refuses."""
-    units, texts = set(), set()
+    units: set[tuple[int, int]] = set()
+    seen: set[str] = set()
     for score, one in ranked:
         if (one.note, one.unit) in units:
             continue
-        sql = """SELECT path, title, kind, heading, meaning
-            FROM passages p JOIN notes n ON n.id = p.note JOIN texts USING (id) WHERE p.id = ?"""
-        rows, pieces = store.rows(sql, one.id), _pieces_around(store, one)
-        if not rows or not pieces:  # the note has just changed
+        note = store.rows("SELECT path, title, kind FROM notes WHERE id = ?", one.note)
+        pieces = _pieces_around(store, one)
+        if not note or not pieces:  # it has just changed
             continue
-        path, title, kind, heading, meaning = rows[0]
+        (path, title, kind), own = note[0], next(piece for piece in pieces if piece.id == one.id)
         if allows and not allows(path, pieces[0].line_start, pieces[-1].line_end):
-            pieces = [piece for piece in pieces if piece.id == one.id]
-            if not allows(path, pieces[0].line_start, pieces[0].line_end):
-                continue
-        own = next(piece.text for piece in pieces if piece.id == one.id)
-        words = meaning.rpartition("\n")[2] or passages.searchable(own)
-        if one.copy and words in texts:
+            pieces = [own] if allows(path, own.line_start, own.line_end) else []
+        if not pieces or (one.copy and own.words in seen):
             continue
         units.add((one.note, one.unit))
-        texts.add(words)
-        context = _turn_before(store, one) if one.speaker else title
-        to_rerank = f"{context}\n{words if one.speaker else meaning or words}"
-        lines = pieces[0].line_start, pieces[-1].line_end
-        text = _joined(pieces)
-        yield Paragraph(one, score, path, title, kind, heading, *lines, text, words, to_rerank)
+        seen.update(piece.words for piece in pieces)
+        before = _turn_before(store, one) if one.speaker else title
+        yield FoundParagraph(
+            *(one, score, path, title, kind, own.heading),
+            *(pieces[0].line_start, pieces[-1].line_end, _joined(pieces), own.words),
+            stems=" ".join(piece.stems for piece in pieces),
+            to_rerank=f"{before}\n{own.words if one.speaker else own.meaning or own.words}",
+        )
 
 
 def _pieces_around(store: Store, one: Candidate) -> list[_Piece]:
     rows = store.rows(
-        """SELECT id, line_start, line_end, text FROM passages JOIN texts USING (id)
-        WHERE id > ?1 - ?2 AND id < ?1 + ?2 AND +note = ?3 AND unit = ?4
-        ORDER BY abs(id - ?1), id LIMIT ?2""",
+        """SELECT p.id, line_start, line_end, text, meaning, heading, body || ' ' || context
+        FROM passages p JOIN texts USING (id) CROSS JOIN words ON words.rowid = p.id
+        WHERE p.id > ?1 - ?2 AND p.id < ?1 + ?2 AND +note = ?3 AND unit = ?4
+        ORDER BY abs(p.id - ?1), p.id LIMIT ?2""",
         *(one.id, _MOST_PIECES, one.note, one.unit),
     )
     return sorted(_Piece(*row) for row in rows)

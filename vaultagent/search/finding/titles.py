@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from itertools import accumulate
 
 from vaultagent.search.filters import Condition
 from vaultagent.search.store import LISTED, Store
@@ -39,15 +40,19 @@ def _spans(text: str, typed: bool) -> Iterator[tuple[int, int, str]]:
             opening.add(len(words))
         words += folded_words(found["word"])
     empty = function_words("en") | function_words("es")
+    telling = [0, *accumulate(word not in empty and not word.isdigit() for word in words)]
     for start in range(len(words)) if typed else sorted(capital):
+        is_proper, key = start in capital and start not in opening, ""
+        is_joined = capital & {start - 1, start + 1} - opening  # "Louis" is not "Louis Malle"
         for end in range(start + 1, min(len(words), start + MOST_WORDS) + 1):
-            run = words[start:end]
-            is_whole = len(run) == len(words)
-            is_part = len(run) == 1 and bool(capital & {start - 1, end} - opening)
-            is_proper = start in capital and start not in opening and not is_part
-            telling = sum(word not in empty and not word.isdigit() for word in run)
-            if is_whole or telling > 1 or (is_proper and (telling or len(run) > 1)):
-                yield start, end, " ".join(run)
+            key = f"{key} {words[end - 1]}" if key else words[start]
+            if end - start == len(words):
+                yield start, end, key
+            elif end - start > 1:
+                if is_proper or telling[end] - telling[start] > 1:
+                    yield start, end, key
+            elif is_proper and telling[end] > telling[start] and not is_joined:
+                yield start, end, key
 
 
 def _named(store: Store, spans: list[tuple[int, int, str]], condition: Condition) -> list[int]:

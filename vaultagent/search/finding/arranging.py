@@ -4,31 +4,50 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain, zip_longest
 
-from vaultagent.search.paragraphs import Paragraph
+from vaultagent.core.source_kinds import SOURCE_KINDS
+from vaultagent.core.wording import phrasings
+from vaultagent.search.finding.paragraphs import FoundParagraph
+from vaultagent.search.passages import without_markup
 from vaultagent.text.words import folded_words
 
-_SAME_SOURCE = 0.6  # what a paragraph loses for each that its note has already given
+_SAME_SOURCE = (0, 0.5, 1.3, 2.2, 3)  # what a paragraph loses, by how many its note has given
 _RECORDS_APART = 5  # places, of which the agent's records get one
 _QUOTATION_WORDS = 7
 _UNDISTURBED = 5  # near hits that keep their places before any that was followed
 _MOST_FOLLOWED = 4
 
 
-def arranged(found: Sequence[Paragraph], about_talk: bool) -> list[Paragraph]:
+def arranged(found: Sequence[FoundParagraph], about_talk: bool) -> list[FoundParagraph]:
     """What is near comes first, spread over its sources. Of the rest, prose comes first."""
+    found = _without_repeats(found)
     near = _spread([one for one in found if one.near])
     far = sorted(_spread([one for one in found if not one.near]), key=_is_no_evidence)
     order = near + far if about_talk else _records_apart(near + far)
     return _quotations_after_sources(order, keep=about_talk)
 
 
+def _without_repeats(found: Sequence[FoundParagraph]) -> list[FoundParagraph]:
+    """A summary that only repeats a sentence leaves its place to that sentence's paragraph."""
+    made = {*phrasings("heading.summary"), *phrasings("heading.key_points")}
+    kept = []
+    for one in found:
+        is_summary = one.kind in SOURCE_KINDS and one.heading in made
+        others = (other for other in found if is_summary and other.path == one.path)
+        whole = (other for other in others if other.heading not in made)
+        if source := next((o for o in whole if one.words in without_markup(o.text)), None):
+            source.score, source.near = max(source.score, one.score), source.near or one.near
+        else:
+            kept.append(one)
+    return kept
+
+
 def with_followed(
-    order: Sequence[Paragraph], followed: Sequence[Sequence[Paragraph]]
-) -> list[Paragraph]:
+    order: Sequence[FoundParagraph], followed: Sequence[Sequence[FoundParagraph]]
+) -> list[FoundParagraph]:
     """Put what the best hits name behind those hits, taking from each in turn."""
     first = [one for one in order[:_UNDISTURBED] if one.near]
     notes = {one.passage.note for one in first}
-    added: list[Paragraph] = []
+    added: list[FoundParagraph] = []
     for one in filter(None, chain.from_iterable(zip_longest(*followed))):
         if one.passage.note not in notes and len(added) < _MOST_FOLLOWED:
             notes.add(one.passage.note)
@@ -37,29 +56,30 @@ def with_followed(
     return first + added + [o for o in order if (o.passage.note, o.passage.unit) not in places]
 
 
-def _is_no_evidence(one: Paragraph) -> bool:
+def _is_no_evidence(one: FoundParagraph) -> bool:
     return one.passage.record or one.passage.role != "prose"
 
 
-def _spread(found: Sequence[Paragraph]) -> list[Paragraph]:
+def _spread(found: Sequence[FoundParagraph]) -> list[FoundParagraph]:
     """The turns of a chat are not spread, since one day's talk may be all of an answer."""
     given: Counter[int] = Counter()
     scored = []
     for one in sorted(found, key=lambda one: -one.score):
-        scored.append((one.score - _SAME_SOURCE * min(given[one.passage.note], 5), one))
+        loss = _SAME_SOURCE[min(given[one.passage.note], len(_SAME_SOURCE) - 1)]
+        scored.append((one.score - loss, one))
         given[one.passage.note] += not one.passage.speaker
     return [one for _, one in sorted(scored, key=lambda pair: -pair[0])]
 
 
-def _records_apart(order: Sequence[Paragraph]) -> list[Paragraph]:
+def _records_apart(order: Sequence[FoundParagraph]) -> list[FoundParagraph]:
     """While sources that are near remain, a record waits for them.
 
     One that was made from sources waits for them all. Any other may be all that is known of a
     matter, such as a dictated memory, so it waits only if another record has just had a place.
     """
     left = sum(one.near and not _is_no_evidence(one) for one in order)
-    placed: list[Paragraph] = []
-    waiting: list[Paragraph] = []
+    placed: list[FoundParagraph] = []
+    waiting: list[FoundParagraph] = []
     for one in order:
         is_crowded = any(other.passage.record for other in placed[1 - _RECORDS_APART :])
         if one.passage.record and left and (one.passage.outside or is_crowded):
@@ -72,7 +92,7 @@ def _records_apart(order: Sequence[Paragraph]) -> list[Paragraph]:
     return placed
 
 
-def _quotations_after_sources(order: Sequence[Paragraph], keep: bool) -> list[Paragraph]:
+def _quotations_after_sources(order: Sequence[FoundParagraph], keep: bool) -> list[FoundParagraph]:
     """A record that quotes a passage goes right behind it, or unless it is to be kept, last."""
     if not any(one.passage.record for one in order):
         return list(order)

@@ -1,0 +1,1 @@
+"""The steps of one search, which finder.py puts together."""

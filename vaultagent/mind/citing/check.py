@@ -6,8 +6,8 @@ from functools import cache, cached_property
 
 from vaultagent.core.wording import Language, Message
 from vaultagent.mind.citing import link_forms, quoting
-from vaultagent.mind.citing.claims import Claim, Link, Quotation, claims_in
-from vaultagent.mind.citing.evidence import UNVERIFIED, Evidence, Found
+from vaultagent.mind.citing.claims import CitingLink, Claim, Quotation, claims_in
+from vaultagent.mind.citing.grounds import UNVERIFIED, Grounds, Located
 from vaultagent.mind.citing.seen import Seen
 from vaultagent.mind.citing.source import Source, heading_anchor
 from vaultagent.mind.citing.support import in_one_language
@@ -15,7 +15,7 @@ from vaultagent.search.index import Index
 from vaultagent.search.passages import without_markup
 from vaultagent.text.cut import at_a_word
 from vaultagent.vault.markup import authors, markdown, titles
-from vaultagent.vault.markup.block_ids import Block
+from vaultagent.vault.markup.block_ids import NoteBlock
 from vaultagent.vault.privacy import sources_read
 from vaultagent.vault.writer import Writer
 
@@ -30,7 +30,7 @@ _TOLD_CHARACTERS = 200
 class _Citation:
     """A link that is to be written, once its blocks have their ids."""
 
-    found: Found
+    found: Located
     in_table: bool
     label: str = ""
     anchor: str = ""  # for one that names no block
@@ -59,18 +59,18 @@ class Check:
     def __post_init__(self) -> None:
         self._resolve = cache(self._seen.resolve)
         self.text = link_forms.as_wikilinks(authors.visible(self.text), self._seen, self._resolve)
-        self._evidence = Evidence(self._seen, self._index)
+        self._evidence = Grounds(self._seen, self._index)
         self._claims = claims_in(self.text)
         self._edits: list[_Edit] = []
         self._cited = {link: self._target(link) for one in self._claims for link in one.links}
         self._marks_ends = {mark.end() for mark in _MARKED.finditer(self.text)}
-        self._last: tuple[int, Found] | None = None  # the paragraph and source of the last link
+        self._last: tuple[int, Located] | None = None  # the paragraph and source of the last link
         for claim in self._claims:
             self._check(claim)
 
     def mended(self, writer: Writer) -> str:
         """The text with each link as it should be. A link to no note is left for the caller."""
-        wanted: dict[Source, list[Block]] = {}
+        wanted: dict[Source, list[NoteBlock]] = {}
         for edit in self._edits:
             if isinstance(edit.new, _Citation):
                 wanted.setdefault(edit.new.found.source, []).extend(edit.new.found.blocks)
@@ -88,15 +88,15 @@ class Check:
             at = max(at, edit.end)
         return "".join([*pieces, self.text[at:]])
 
-    def _target(self, link: Link) -> Found | None:
+    def _target(self, link: CitingLink) -> Located | None:
         """What a link points to. With a wrong name, an id that was shown still tells the note."""
         path = self._resolve(link.name) or self._seen.path_with_id(link.anchor[1:])
         source = self._evidence.source(path) if path and markdown.can_link(path) else None
-        return Found(source, source.at(link.anchor)) if source else None
+        return Located(source, source.at(link.anchor)) if source else None
 
     def _check(self, claim: Claim) -> None:
         free = list(claim.links)  # those that no quotation has taken
-        borne: list[Found] = []
+        borne: list[Located] = []
         faults, after_found = len(self.faults), -1
         for quotation in claim.quotations:
             if found := self._find(claim, quotation):
@@ -119,7 +119,7 @@ class Check:
             if not claim.in_table and (lacking := self._evidence.lacks(claim, sources)):
                 self._fault(claim.end, "particular", words=lacking, title=sources[0].source.title)
 
-    def _find(self, claim: Claim, quotation: Quotation) -> Found | None:
+    def _find(self, claim: Claim, quotation: Quotation) -> Located | None:
         """A term or a title in quotation marks is left alone, though some block may have it."""
         if not quoting.is_quotation(self.text, quotation):
             return None
@@ -136,7 +136,12 @@ class Check:
         return found
 
     def _credit(
-        self, claim: Claim, quotation: Quotation, found: Found, free: list[Link], borne: list[Found]
+        self,
+        claim: Claim,
+        quotation: Quotation,
+        found: Located,
+        free: list[CitingLink],
+        borne: list[Located],
     ) -> None:
         """Point the link that goes with a quotation at its block, or add one."""
         nearest = sorted(free, key=lambda link: _distance(link, quotation))
@@ -177,7 +182,7 @@ class Check:
         sources = {*self._all_cited, *(one.source for one in self._evidence.shown)}
         return any(source.is_called(words) for source in sources)
 
-    def _mark_false(self, claim: Claim, quotation: Quotation, free: list[Link]) -> None:
+    def _mark_false(self, claim: Claim, quotation: Quotation, free: list[CitingLink]) -> None:
         self.misquoted += 1
         words = at_a_word(without_markup(quotation.words), _TOLD_CHARACTERS)
         self._fault(quotation.end, "quotation", words=words)
@@ -187,12 +192,12 @@ class Check:
         ]:
             free.remove(link)
             if found := self._cited[link]:  # it names the note, but no block as if that held it
-                unborne = _Citation(Found(found.source), link.in_table, link.label)
+                unborne = _Citation(Located(found.source), link.in_table, link.label)
                 self._edits.append(_Edit(link.start, link.end, unborne))
             elif not self._resolve(link.name):
                 self.faults.append(Message("complaint.note", name=link.name))
 
-    def _mend(self, claim: Claim, link: Link) -> Found | None:
+    def _mend(self, claim: Claim, link: CitingLink) -> Located | None:
         """Point a link at the block that bears its sentence out."""
         cited, label = self._cited[link], link.label
         if cited is None:
@@ -202,14 +207,14 @@ class Check:
         is_foreign = False
         if is_claim and not source.is_agents:
             block = self._evidence.bearing_out(claim, cited)
-            found = Found(source, (block,) if block else ())
+            found = Located(source, (block,) if block else ())
             cites = not titles.is_in_the_sentence(self.text, link.start, link.end)
             if (link.anchor or cites) and (elsewhere := self._rather(claim, found)):
                 found, label = elsewhere, ""
             elif is_foreign := cites and self._is_foreign(claim, found):
-                found = Found(source)
+                found = Located(source)
         else:
-            found = Found(source, cited.blocks[:1] if link.anchor.startswith("^") else ())
+            found = Located(source, cited.blocks[:1] if link.anchor.startswith("^") else ())
         if is_foreign:
             self._fault(link.end, "block", link=self.text[link.start : link.end])
         elif not found.blocks and source.has_heading(link.anchor):
@@ -220,7 +225,7 @@ class Check:
         self._edits.append(_Edit(link.start, link.end, citation))
         return found
 
-    def _is_foreign(self, claim: Claim, found: Found) -> bool:
+    def _is_foreign(self, claim: Claim, found: Located) -> bool:
         """A link that ends a paragraph may be for all of it, so the whole paragraph counts."""
         if len(claim.terms) < _TELLING_TERMS or len(claim.links) > 1 or claim.quotations:
             return False
@@ -230,14 +235,14 @@ class Check:
         terms = claim.terms | self._unlinked_terms.get(claim.paragraph, set())
         return not is_translated and self._evidence.is_foreign(terms, claim, found.source)
 
-    def _rather(self, claim: Claim, found: Found) -> Found | None:
+    def _rather(self, claim: Claim, found: Located) -> Located | None:
         """The passage of another note on which a claim rests, if the cited one has none of it."""
         if len(claim.links) > 1 or self._evidence.touches(claim, found):
             return None
         other = self._evidence.plainly_behind(claim)
         return other if other and other.source is not found.source else None
 
-    def _mend_missing(self, claim: Claim, link: Link) -> Found | None:
+    def _mend_missing(self, claim: Claim, link: CitingLink) -> Located | None:
         if self._resolve(link.name):  # a picture or another file that is no note
             return None
         if link.anchor and (found := self._evidence.plainly_behind(claim)):
@@ -264,8 +269,8 @@ class Check:
         self._edits.append(_Edit(at, at, f" {mark}"))
 
     @cached_property
-    def _by_paragraph(self) -> dict[int, list[Found]]:
-        grouped: dict[int, list[Found]] = {}
+    def _by_paragraph(self) -> dict[int, list[Located]]:
+        grouped: dict[int, list[Located]] = {}
         for claim in self._claims:
             cited = filter(None, map(self._cited.get, claim.links))
             grouped.setdefault(claim.paragraph, []).extend(cited)
@@ -296,13 +301,13 @@ class Check:
         return bool(shown) and (is_named or any(map(self._evidence.plainly_behind, self._claims)))
 
 
-def _distance(link: Link, quotation: Quotation) -> int:
+def _distance(link: CitingLink, quotation: Quotation) -> int:
     """A link after a quotation is nearer than any before it."""
     after = link.start - quotation.end
     return after if after >= 0 else 1_000_000 - after
 
 
-def _written(citation: _Citation, anchors: dict[Block, str]) -> str:
+def _written(citation: _Citation, anchors: dict[NoteBlock, str]) -> str:
     source = citation.found.source
     own = dict.fromkeys(anchors[block] for block in citation.found.blocks) or [citation.anchor]
     if citation.embed:

@@ -32,7 +32,7 @@ _TRAILING = " \t\n>.,;:!?|"
 
 
 @dataclass(frozen=True)
-class Link:
+class CitingLink:
     start: int
     end: int
     name: str
@@ -57,7 +57,7 @@ class Claim:
     text: str  # without its links
     end: int  # where a link to its source would go
     paragraph: int
-    links: tuple[Link, ...]
+    links: tuple[CitingLink, ...]
     quotations: tuple[Quotation, ...]
     in_table: bool = False
     is_heading: bool = False
@@ -92,11 +92,13 @@ def claims_in(text: str) -> list[Claim]:
     return claims + [Claim("", link.end, -1, (link,), ()) for link in strays]
 
 
-def _link(found: re.Match[str], rows: Sequence[_Part]) -> Link:
+def _link(found: re.Match[str], rows: Sequence[_Part]) -> CitingLink:
     row = bisect_left(rows, found.start(), key=lambda part: part.end)
     in_table = row < len(rows) and rows[row].start <= found.start()
     anchor, label = (found["anchor"] or "").strip(), found["label"] or ""
-    return Link(*found.span(), found["name"].strip(), anchor, label, bool(found["embed"]), in_table)
+    return CitingLink(
+        *found.span(), found["name"].strip(), anchor, label, bool(found["embed"]), in_table
+    )
 
 
 def _parts(stretches: Stretches) -> Iterator[_Part]:
@@ -121,7 +123,7 @@ def _parts(stretches: Stretches) -> Iterator[_Part]:
 
 
 class _Reader:
-    def __init__(self, stretches: Stretches, links: Sequence[Link]) -> None:
+    def __init__(self, stretches: Stretches, links: Sequence[CitingLink]) -> None:
         self.links = links
         self._text = stretches.text
         masked = _filled(self._text, [(one.start, one.end) for one in links], _LINK)

@@ -2,7 +2,7 @@
 
 import re
 
-from vaultagent.mind.citing.claims import Link, Quotation
+from vaultagent.mind.citing.claims import CitingLink, Quotation
 from vaultagent.mind.citing.exact_words import words_in
 
 _FEWEST_WORDS = 4  # fewer are a term or scare quotes, unless somebody is said to have said them
@@ -73,13 +73,13 @@ def speaks_of_sources(text: str) -> bool:
     return bool(_SOURCES.search(text))
 
 
-def is_beside(text: str, link: Link, quotation: Quotation) -> bool:
+def is_beside(text: str, link: CitingLink, quotation: Quotation) -> bool:
     """Whether the link follows the quotation at once, or is that of a block quotation."""
     follows = link.start >= quotation.end and _BESIDE.fullmatch(text, quotation.end, link.start)
     return quotation.set_off or bool(follows)
 
 
-def credits(text: str, link: Link, quotation: Quotation, is_sole: bool) -> bool:
+def credits(text: str, link: CitingLink, quotation: Quotation, is_sole: bool) -> bool:
     """Whether a link says whose the words are, and does not merely share their sentence."""
     is_plain = is_sole and (link.start < quotation.start or bool(link.anchor))
     return is_plain or is_beside(text, link, quotation)

@@ -9,7 +9,7 @@ from vaultagent.mind.citing.source import Source
 from vaultagent.mind.messages.conversations import lines_in
 from vaultagent.mind.shared_notes import SharedNotes
 from vaultagent.vault.layout import CONVERSATIONS
-from vaultagent.vault.markup.block_ids import Block
+from vaultagent.vault.markup.block_ids import NoteBlock
 from vaultagent.vault.note import Note
 
 
@@ -22,7 +22,7 @@ class Seen:
         self._library = library
         self._days = list(days)
         self._sources: dict[str, Source] = {}
-        self._shown: dict[str, dict[Block, None]] = {}
+        self._shown: dict[str, dict[NoteBlock, None]] = {}
         self._ids: dict[str, str] = {}  # the path for each id that was shown
         self._titles: dict[str, str] = {}
 
@@ -38,14 +38,14 @@ class Seen:
             self._sources[note.path] = Source(note, self._library)
         return self._sources[note.path]
 
-    def add(self, source: Source, blocks: Iterable[Block]) -> None:
+    def add(self, source: Source, blocks: Iterable[NoteBlock]) -> None:
         shown = dict.fromkeys(blocks)
         self._shown.setdefault(source.path, {}).update(shown)
         self._titles.setdefault(source.title.casefold(), source.path)
         anchors = map(source.anchor, shown)
         self._ids |= {one[1:]: source.path for one in anchors if one.startswith("^")}
 
-    def shown(self) -> Iterator[tuple[str, list[Block]]]:
+    def shown(self) -> Iterator[tuple[str, list[NoteBlock]]]:
         """By note, in the order in which they were shown, and as they were then."""
         return ((path, list(blocks)) for path, blocks in self._shown.items())
 

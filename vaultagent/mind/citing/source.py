@@ -14,7 +14,7 @@ from vaultagent.text.cut import at_a_word
 from vaultagent.vault import names
 from vaultagent.vault.layout import AGENT
 from vaultagent.vault.markup import block_ids, links, markdown
-from vaultagent.vault.markup.block_ids import Block, id_for
+from vaultagent.vault.markup.block_ids import NoteBlock, id_for
 from vaultagent.vault.note import Note
 from vaultagent.vault.writer import Writer
 
@@ -51,16 +51,16 @@ class Source:
         return Particulars(f"{self.path}\n{self.note.text}")
 
     @cached_property
-    def blocks(self) -> list[Block]:
+    def blocks(self) -> list[NoteBlock]:
         return _blocks(self.note) if self.path.lower().endswith(".md") else []
 
-    def between(self, first_line: int, last_line: int) -> list[Block]:
+    def between(self, first_line: int, last_line: int) -> list[NoteBlock]:
         """The blocks that have some of these lines."""
         start = bisect_left(self.blocks, first_line, key=lambda block: block.last_line)
         end = bisect_left(self.blocks, last_line + 1, key=lambda block: block.first_line)
         return self.blocks[start:end]
 
-    def at(self, anchor: str) -> tuple[Block, ...]:
+    def at(self, anchor: str) -> tuple[NoteBlock, ...]:
         """The blocks that a link's anchor names: by an id, or under a heading."""
         return tuple(self._by_anchor.get(_key(anchor), ())) if anchor else ()
 
@@ -71,16 +71,16 @@ class Source:
         """Whether these words are from the note's title or from one of its headings."""
         return self._names.find(words) is not None
 
-    def is_original(self, block: Block) -> bool:
+    def is_original(self, block: NoteBlock) -> bool:
         """False for what the agent has put above a source's own text, such as its summary."""
         return block.first_line >= self._text_line
 
-    def quoting(self, words: str) -> tuple[Block, ...]:
+    def quoting(self, words: str) -> tuple[NoteBlock, ...]:
         """The blocks that hold these words. The source's own text comes before its summary."""
         span = self._wording.find(words)
         return () if span is None else tuple(self._by_worth[span.start : span.stop])
 
-    def sharing_most(self, terms: set[str]) -> list[Block]:
+    def sharing_most(self, terms: set[str]) -> list[NoteBlock]:
         """The blocks of the source's own text that have the most of these terms."""
         return [self._by_worth[at] for at, _ in self._subjects.best(terms)]
 
@@ -88,11 +88,11 @@ class Source:
         """Whether the title, the properties or the summary have more than one of these terms."""
         return len(terms & self._summary_terms) > 1
 
-    def anchor(self, block: Block) -> str:
+    def anchor(self, block: NoteBlock) -> str:
         """What follows the # in a link to the block, once it has any id that it can be given."""
         return f"^{id_for(block)}" if self._lacks_id(block) else present_anchor(block)
 
-    def link(self, block: Block | None) -> str:
+    def link(self, block: NoteBlock | None) -> str:
         return markdown.wikilink(self.path, self.anchor(block) if block else "")
 
     def with_ids_shown(self, first_line: int, last_line: int) -> str:
@@ -102,7 +102,7 @@ class Source:
         ids = {one: id_for(one) for one in lacking if len(one.text) >= _WORTH_AN_ID}
         return block_ids.with_ids("\n".join(lines), ids, first_line)
 
-    def give_ids(self, cited: Iterable[Block], writer: Writer) -> dict[Block, str]:
+    def give_ids(self, cited: Iterable[NoteBlock], writer: Writer) -> dict[NoteBlock, str]:
         """Add the ids that these blocks lack, in one write. Gives an anchor that works for each."""
         anchors = {block: present_anchor(block) for block in cited}
         wanted = {block.text for block in anchors if self._lacks_id(block)}
@@ -121,7 +121,7 @@ class Source:
             }
         return anchors
 
-    def _lacks_id(self, block: Block) -> bool:
+    def _lacks_id(self, block: NoteBlock) -> bool:
         """A summary takes none, since a later one may take its place."""
         has_room = not block.id and block.place != "nowhere"
         return self.takes_ids and has_room and self.is_original(block)
@@ -143,12 +143,12 @@ class Source:
         return terms_in(" ".join([self.note.stem, *stated, *self._headings, *above]))
 
     @cached_property
-    def _by_worth(self) -> list[Block]:
+    def _by_worth(self) -> list[NoteBlock]:
         return sorted(self.blocks, key=lambda block: not self.is_original(block))
 
     @cached_property
-    def _by_anchor(self) -> dict[str, list[Block]]:
-        grouped: dict[str, list[Block]] = {}
+    def _by_anchor(self) -> dict[str, list[NoteBlock]]:
+        grouped: dict[str, list[NoteBlock]] = {}
         for block in self.blocks:
             ids = (block.id, id_for(block) if self.takes_ids else "")
             for anchor in {heading_anchor(block.heading), *(f"^{one}" for one in ids if one)}:
@@ -176,7 +176,7 @@ class Source:
         return Subjects([block.text for block in self._by_worth if self.is_original(block)])
 
 
-def present_anchor(block: Block) -> str:
+def present_anchor(block: NoteBlock) -> str:
     """The block's id if it has one, or else its heading, as Obsidian writes that in a link."""
     return f"^{block.id}" if block.id else heading_anchor(block.heading)
 
@@ -211,6 +211,6 @@ def _identified(note: Note, texts: Collection[str]) -> tuple[str, dict[str, str]
 
 
 @lru_cache(maxsize=12)
-def _blocks(note: Note) -> list[Block]:
+def _blocks(note: Note) -> list[NoteBlock]:
     head = note.text[: len(note.text) - len(note.body)]
     return block_ids.blocks_of(note.body, head.count("\n") + 1)

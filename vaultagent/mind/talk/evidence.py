@@ -32,7 +32,7 @@ from vaultagent.vault.layout import (
     RECORDS,
     TASKS,
 )
-from vaultagent.vault.markup.block_ids import Block
+from vaultagent.vault.markup.block_ids import NoteBlock
 from vaultagent.vault.privacy.derived import KEY_LENGTH
 
 _PASSAGES, _MEMORIES = 8, 3
@@ -167,11 +167,11 @@ def _is_planted(hit: Hit) -> bool:
     return names.within(hit.path, EPISODES) and any(one in hit.text for one in told)
 
 
-def _cited(turn: Turn, answers: Iterable[str]) -> list[tuple[Source, Block]]:
+def _cited(turn: Turn, answers: Iterable[str]) -> list[tuple[Source, NoteBlock]]:
     """The blocks that these answers cite, as far as they are still there."""
     lines = (line for answer in answers for line in answer.partition("\n✓")[0].split("\n"))
     links = [(*link, line) for line in lines for link in _CITATION.findall(line)]
-    cited: dict[tuple[Source, Block], None] = {}
+    cited: dict[tuple[Source, NoteBlock], None] = {}
     for name, anchor, line in links[: 2 * _CITED]:
         path = turn.kit.notes.resolve(name)
         if not path or names.is_within(path, (*RECORDS, AGENDA)):
@@ -181,7 +181,7 @@ def _cited(turn: Turn, answers: Iterable[str]) -> list[tuple[Source, Block]]:
     return list(cited)
 
 
-def _meant(source: Source, anchor: str, claim: str) -> Block | None:
+def _meant(source: Source, anchor: str, claim: str) -> NoteBlock | None:
     """A link to a heading or to a whole note means the block that is most like the claim."""
     if anchor.startswith("^"):
         return next((one for one in source.blocks if source.anchor(one) == anchor), None)
@@ -191,7 +191,7 @@ def _meant(source: Source, anchor: str, claim: str) -> Block | None:
     return max(blocks, key=lambda one: len(said.intersection(folded_words(one.text))), default=None)
 
 
-def _around(cited: Iterable[tuple[Source, Block]]) -> list[Hit]:
+def _around(cited: Iterable[tuple[Source, NoteBlock]]) -> list[Hit]:
     """The block after each of these, and then the block before each, within its section."""
     after: list[Hit] = []
     before: list[Hit] = []
@@ -204,7 +204,7 @@ def _around(cited: Iterable[tuple[Source, Block]]) -> list[Hit]:
     return after + before
 
 
-def _as_hit(source: Source, block: Block) -> Hit:
+def _as_hit(source: Source, block: NoteBlock) -> Hit:
     note, text = source.note, at_a_word(block.text, _BLOCK_CHARACTERS)
     lines, title = (block.first_line, block.last_line), note.get("title") or note.stem
     day, outside = note.get("created")[:10], note.holds_outside_text

@@ -25,7 +25,7 @@ _GENERATED = re.compile(r"%% (/?)vaultagent:")
 
 
 @dataclass(frozen=True)
-class Block:
+class NoteBlock:
     """A paragraph, a list item less its own list, or a whole quote, table, code or formula."""
 
     first_line: int  # counted from 1, and both ends are inside
@@ -37,10 +37,10 @@ class Block:
     id_line: int  # the line that an id would follow
 
 
-def blocks_of(body: str, first_line: int = 1) -> list[Block]:
+def blocks_of(body: str, first_line: int = 1) -> list[NoteBlock]:
     """`first_line` is the line of the file on which the body starts."""
     lines = body.split("\n")
-    found: list[Block] = []
+    found: list[NoteBlock] = []
     heading, previous, generated = "", 0, False
     for tokens in _outermost(markdown.blocks(body)):
         start, end = _span(tokens[0], lines)
@@ -57,12 +57,12 @@ def blocks_of(body: str, first_line: int = 1) -> list[Block]:
                 if generated or marks or own.count("%%") % 2:
                     place = "nowhere"
                 span = (start + first_line, end + first_line - 1)
-                found.append(Block(*span, own, heading, block_id, place, id_line + first_line))
+                found.append(NoteBlock(*span, own, heading, block_id, place, id_line + first_line))
             generated = not marks[-1] if marks else generated
     return found
 
 
-def with_ids(text: str, ids: Mapping[Block, str], first_line: int = 1) -> str:
+def with_ids(text: str, ids: Mapping[NoteBlock, str], first_line: int = 1) -> str:
     """The text, which starts on `first_line` of its file, with an id added to these blocks."""
     lines = text.split("\n")
     for block, block_id in ids.items():
@@ -77,13 +77,13 @@ def with_ids(text: str, ids: Mapping[Block, str], first_line: int = 1) -> str:
     return "\n".join(lines)
 
 
-def id_for(block: Block, taken: Collection[str] = ()) -> str:
+def id_for(block: NoteBlock, taken: Collection[str] = ()) -> str:
     """An id that follows from a block's words, and so can be known before it is written."""
     whole = digest(*block.text.split())
     return whole[: _LONG_ID_LENGTH if whole[:_ID_LENGTH] in taken else _ID_LENGTH]
 
 
-def given_in(text: str) -> list[Block]:
+def given_in(text: str) -> list[NoteBlock]:
     """The blocks whose id is one of `id_for`, and so is no edit of the owner's."""
     blocks = blocks_of(text) if _MAY_BE_GIVEN.search(text) else []
     return [
@@ -115,14 +115,14 @@ def with_given_again(text: str, before: str) -> str:
     # Of two that are alike the later is taken, as a summary above may repeat the text.
     free = [one for one in blocks if not one.id]
     same, alike = {one.text: one for one in free}, {_opening(one): one for one in free}
-    ids: dict[Block, str] = {}
+    ids: dict[NoteBlock, str] = {}
     for old in sorted(given, key=lambda one: one.text not in same):
         if old.id not in present and (new := same.get(old.text) or alike.get(_opening(old))):
             ids.setdefault(new, old.id)
     return with_ids(text, ids)
 
 
-def _opening(block: Block) -> tuple[str, ...]:
+def _opening(block: NoteBlock) -> tuple[str, ...]:
     return tuple(re.findall(r"[^\W_]+", block.text[:300])[:_OPENING_WORDS])
 
 

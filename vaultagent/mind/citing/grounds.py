@@ -15,7 +15,7 @@ from vaultagent.mind.citing.support import Particulars, Subjects
 from vaultagent.search.filters import Filters
 from vaultagent.search.index import Index
 from vaultagent.search.passages import without_markup
-from vaultagent.vault.markup.block_ids import Block
+from vaultagent.vault.markup.block_ids import NoteBlock
 
 UNVERIFIED = "(⚠ "  # opens the mark on what has failed, in every language
 
@@ -27,19 +27,21 @@ _PLAINLY, _PLAIN_SHARE, _PLAIN_SHARE_TRANSLATED = 3, 0.6, 0.4
 
 
 @dataclass(frozen=True)
-class Found:
+class Located:
     source: Source
-    blocks: tuple[Block, ...] = ()
+    blocks: tuple[NoteBlock, ...] = ()
 
 
-class Evidence:
+class Grounds:
     """What one check looks in. Each note is read once, as it is now and as a model may see it."""
 
     def __init__(self, seen: Seen, index: Index) -> None:
         self._seen = seen
         self._index = index
         self._sources: dict[str, Source | None] = {}
-        self._meant: dict[tuple[str, Source], Block | None] = {}  # what search found for a claim
+        self._meant: dict[
+            tuple[str, Source], NoteBlock | None
+        ] = {}  # what search found for a claim
 
     def source(self, path: str) -> Source | None:
         if path not in self._sources:
@@ -47,21 +49,23 @@ class Evidence:
         return self._sources[path]
 
     @cached_property
-    def shown(self) -> list[Found]:
+    def shown(self) -> list[Located]:
         """Each block that was shown and is still there. The agent's own records come last."""
         found = []
         for path, blocks in self._seen.shown():
             if source := self.source(path):
                 texts = {block.text for block in blocks}
-                found += [Found(source, (one,)) for one in source.blocks if one.text in texts]
+                found += [Located(source, (one,)) for one in source.blocks if one.text in texts]
         return sorted(found, key=lambda one: one.source.is_agents)
 
-    def holding(self, words: str, cited: Sequence[Found], others: Iterable[Source]) -> Found | None:
+    def holding(
+        self, words: str, cited: Sequence[Located], others: Iterable[Source]
+    ) -> Located | None:
         """Where quoted words are: as cited, in those notes, in what was shown, or in `others`."""
         for one in cited:
             own = [block for block in one.blocks if one.source.is_original(block)]
             if (span := Wording([block.text for block in own]).find(words)) is not None:
-                return Found(one.source, tuple(own[span.start : span.stop]))
+                return Located(one.source, tuple(own[span.start : span.stop]))
         for source in dict.fromkeys(one.source for one in cited):
             if found := _in_note(source, words):
                 return found
@@ -73,7 +77,7 @@ class Evidence:
         notes = dict.fromkeys([*others, *self._shown_by_note])
         return next(filter(None, (_in_note(source, words) for source in notes)), None)
 
-    def bearing_out(self, claim: Claim, cited: Found) -> Block | None:
+    def bearing_out(self, claim: Claim, cited: Located) -> NoteBlock | None:
         """The note's best block for the claim. One that is cited stays, unless it is far worse."""
         source = cited.source
         own = _best(claim, cited.blocks) if len(cited.blocks) > 1 else None
@@ -97,7 +101,7 @@ class Evidence:
             return shown[0]
         return self._by_meaning(claim, source) or (best if most >= 2 else None)
 
-    def touches(self, claim: Claim, found: Found) -> bool:
+    def touches(self, claim: Claim, found: Located) -> bool:
         """Whether the blocks have more than a word of the claim."""
         return any(_shared(claim, block) > 1 for block in found.blocks)
 
@@ -110,7 +114,7 @@ class Evidence:
         was_searched = (claim.plain, source) in self._meant
         return was_searched or support.in_one_language(claim.plain, source.note.body[-2_000:])
 
-    def plainly_behind(self, claim: Claim) -> Found | None:
+    def plainly_behind(self, claim: Claim) -> Located | None:
         """The one passage that was shown on which a sentence plainly rests."""
         best = self._shown_subjects.best(claim.terms)
         if not best or best[0][1] < _PLAINLY:
@@ -127,7 +131,7 @@ class Evidence:
         )
         return found if shared >= least * len(claim.terms) else None
 
-    def lacks(self, claim: Claim, cited: Sequence[Found]) -> str:
+    def lacks(self, claim: Claim, cited: Sequence[Located]) -> str:
         """A figure or a name in the claim that neither its notes nor the rest of the turn have."""
         blocks = " ".join(block.text for one in cited for block in one.blocks)
         known = [Particulars(blocks), *(one.source.particulars for one in cited), self._particulars]
@@ -142,8 +146,8 @@ class Evidence:
         return self._owners_wording.find(words) is not None
 
     @cached_property
-    def _shown_by_note(self) -> dict[Source, list[Block]]:
-        grouped: dict[Source, list[Block]] = {}
+    def _shown_by_note(self) -> dict[Source, list[NoteBlock]]:
+        grouped: dict[Source, list[NoteBlock]] = {}
         for one in self.shown:
             grouped.setdefault(one.source, []).extend(one.blocks)
         return grouped
@@ -153,7 +157,7 @@ class Evidence:
         return Wording([text for one in self.shown for text in (one.blocks[0].text, _BETWEEN)])
 
     @cached_property
-    def _evidence(self) -> list[Found]:
+    def _evidence(self) -> list[Located]:
         return [one for one in self.shown if not one.source.is_agents]
 
     @cached_property
@@ -174,7 +178,7 @@ class Evidence:
         shown = (one.blocks[0].text for one in self.shown)
         return Particulars("\n".join([*shown, *self._seen.other_texts, *self._seen.owners_words()]))
 
-    def _by_meaning(self, claim: Claim, source: Source) -> Block | None:
+    def _by_meaning(self, claim: Claim, source: Source) -> NoteBlock | None:
         key = (claim.plain, source)
         if key not in self._meant and len(self._meant) < _MOST_SEARCHES and self._index.by_meaning:
             with suppress(Failure):
@@ -185,22 +189,22 @@ class Evidence:
         return self._meant.get(key)
 
 
-def _in_note(source: Source, words: str) -> Found | None:
+def _in_note(source: Source, words: str) -> Located | None:
     blocks = source.quoting(words)
-    return Found(source, blocks) if 0 < len(blocks) <= _MOST_SPANNED else None
+    return Located(source, blocks) if 0 < len(blocks) <= _MOST_SPANNED else None
 
 
-def _best_of_shown(claim: Claim, source: Source, shown: Sequence[Block]) -> list[Block]:
+def _best_of_shown(claim: Claim, source: Source, shown: Sequence[NoteBlock]) -> list[NoteBlock]:
     """Of a note that was shown at length, its own index finds the best as well, and sooner."""
     best = _best(claim, list(filter(source.is_original, shown))) if len(shown) <= 20 else None
     return [best] if best else []
 
 
-def _best(claim: Claim, blocks: Sequence[Block]) -> Block | None:
+def _best(claim: Claim, blocks: Sequence[NoteBlock]) -> NoteBlock | None:
     return max(blocks, key=lambda block: _shared(claim, block), default=None)
 
 
-def _shared(claim: Claim, block: Block) -> int:
+def _shared(claim: Claim, block: NoteBlock) -> int:
     return len(claim.terms & _terms(block.text))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from vaultagent.mind.tools.tool import Refused
 from vaultagent.mind.turn.reading import excerpt, parts
-from vaultagent.mind.turn.reading.parts import NoteBlock
+from vaultagent.mind.turn.reading.parts import ReadBlock
 from vaultagent.mind.turn.turn import Turn
 from vaultagent.vault import names
 from vaultagent.vault.layout import RECORDS
@@ -61,8 +61,8 @@ def of_part(turn: Turn, note: Note, anchor: str, page: int) -> str:
     return f"Cut: this is page {page} of {len(pages)}. {others}\n{text}"
 
 
-def _in_pages(blocks: Sequence[NoteBlock]) -> list[list[NoteBlock]]:
-    pages: list[list[NoteBlock]] = [[]]
+def _in_pages(blocks: Sequence[ReadBlock]) -> list[list[ReadBlock]]:
+    pages: list[list[ReadBlock]] = [[]]
     room = _PART_PAGE
     for block in blocks:
         if (size := len(block.text)) > room:

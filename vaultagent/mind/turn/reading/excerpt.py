@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from vaultagent.mind.turn.reading import parts
-from vaultagent.mind.turn.reading.parts import NoteBlock
+from vaultagent.mind.turn.reading.parts import ReadBlock
 from vaultagent.mind.turn.turn import Turn
 from vaultagent.search.finder import Hit
 from vaultagent.search.passages import without_markup
@@ -33,7 +33,7 @@ _APPARATUS = re.compile(
 )
 
 
-def size_of(note: Note, blocks: Sequence[NoteBlock]) -> int:
+def size_of(note: Note, blocks: Sequence[ReadBlock]) -> int:
     """The characters that these blocks take in a prompt, on the high side."""
     return sum(len(without_addresses(note, one.text)) + _AROUND_A_BLOCK for one in blocks)
 
@@ -55,10 +55,10 @@ def guarded(turn: Turn, note: Note, text: str) -> str:
     return turn.wrap_untrusted(text) if note.holds_outside_text else text
 
 
-def shown(turn: Turn, note: Note, blocks: Sequence[NoteBlock], above: str, gap: str = "") -> str:
+def shown(turn: Turn, note: Note, blocks: Sequence[ReadBlock], above: str, gap: str = "") -> str:
     """These blocks under the words `above`, so that each can be cited. `gap` marks what is cut."""
     lines = note.text.split("\n")
-    runs: list[list[NoteBlock]] = []
+    runs: list[list[ReadBlock]] = []
     for block in blocks:
         last = runs[-1][-1] if runs else None
         is_next = last and not "".join(lines[last.last : block.first - 1]).strip()
@@ -71,7 +71,7 @@ def shown(turn: Turn, note: Note, blocks: Sequence[NoteBlock], above: str, gap: 
     return guarded(turn, note, f"{above}\n\n{text}".rstrip())
 
 
-def _shown_run(turn: Turn, note: Note, run: Sequence[NoteBlock]) -> str:
+def _shown_run(turn: Turn, note: Note, run: Sequence[ReadBlock]) -> str:
     """Without the tags and the link that would be repeated around each run."""
     if run[0].piece:
         text = turn.shown(as_hit(note, run[0]))
@@ -87,7 +87,7 @@ def without_addresses(note: Note, text: str) -> str:
     return _WEB_LINK.sub(r"\1", text) if note.get("agent_kind") else text
 
 
-def without_echoes(blocks: Sequence[NoteBlock]) -> list[NoteBlock]:
+def without_echoes(blocks: Sequence[ReadBlock]) -> list[ReadBlock]:
     """For a source that is shown whole: no summary or key point that only repeats its text."""
     derived = [one for one in blocks if one.is_under("summary", "key_points")]
     if not derived:
@@ -95,7 +95,7 @@ def without_echoes(blocks: Sequence[NoteBlock]) -> list[NoteBlock]:
     text = " ".join(without_markup(one.text) for one in blocks if one not in derived)
     text = " ".join(folded_words(text))
 
-    def is_echo(block: NoteBlock) -> bool:
+    def is_echo(block: ReadBlock) -> bool:
         sentences = up_to_each_stop(without_markup(block.text))
         return all(" ".join(folded_words(one)) in text for one in sentences)
 
@@ -107,7 +107,7 @@ def without_echoes(blocks: Sequence[NoteBlock]) -> list[NoteBlock]:
     return [one for one in blocks if one not in echoes]
 
 
-def as_hit(note: Note, block: NoteBlock) -> Hit:
+def as_hit(note: Note, block: ReadBlock) -> Hit:
     """A block as a passage that search could have found."""
     place = (note.path, block.first, block.last, " > ".join(block.headings))
     kind, outside = note.get("agent_kind"), note.holds_outside_text
@@ -118,7 +118,7 @@ def _date_of(note: Note) -> str:
     return next(filter(None, map(note.get, _DATES)), "")[:10]
 
 
-def outline_line(blocks: Sequence[NoteBlock], room: int) -> str:
+def outline_line(blocks: Sequence[ReadBlock], room: int) -> str:
     """A note's headings in one line. The deepest are left out first."""
     headings = [one for one, _ in parts.outline(blocks)]
     for deepest in range(6, 0, -1):
@@ -131,16 +131,16 @@ def outline_line(blocks: Sequence[NoteBlock], room: int) -> str:
 
 def best(
     note: Note,
-    blocks: Sequence[NoteBlock],
-    linked: Sequence[NoteBlock],
+    blocks: Sequence[ReadBlock],
+    linked: Sequence[ReadBlock],
     hits: Sequence[Hit],
     about: str,
     room: int,
-) -> list[NoteBlock]:
+) -> list[ReadBlock]:
     """The blocks that fit, in the note's order. `linked` are those that a link points at."""
-    chosen: set[NoteBlock] = set()
+    chosen: set[ReadBlock] = set()
 
-    def take(wanted: Sequence[NoteBlock], most: float) -> None:
+    def take(wanted: Sequence[ReadBlock], most: float) -> None:
         nonlocal room
         for block in wanted:
             around = len(note.path) + _AROUND_A_PIECE if block.piece else _AROUND_A_GAP
@@ -166,7 +166,7 @@ def best(
     return [one for one in blocks if one in chosen]
 
 
-def _hit(blocks: Sequence[NoteBlock], hits: Sequence[Hit]) -> Iterator[NoteBlock]:
+def _hit(blocks: Sequence[ReadBlock], hits: Sequence[Hit]) -> Iterator[ReadBlock]:
     for hit in hits:
         there = [one for one in blocks if one.first <= hit.line_end and one.last >= hit.line_start]
         yield from (one for one in there if not one.piece)
@@ -175,7 +175,7 @@ def _hit(blocks: Sequence[NoteBlock], hits: Sequence[Hit]) -> Iterator[NoteBlock
             yield max(pieces, key=lambda one: len(words.intersection(one.text.split())))
 
 
-def _sharing_words(blocks: Sequence[NoteBlock], about: str, name: str) -> list[NoteBlock]:
+def _sharing_words(blocks: Sequence[ReadBlock], about: str, name: str) -> list[ReadBlock]:
     """The blocks with the request's rarer words, the best first. The note's name tells nothing."""
     language = language_of(" ".join(one.text for one in blocks[:20]))
 
@@ -193,7 +193,7 @@ def _sharing_words(blocks: Sequence[NoteBlock], about: str, name: str) -> list[N
     return sorted(worth, key=lambda one: -worth[one])
 
 
-def _spread(blocks: Sequence[NoteBlock]) -> list[NoteBlock]:
+def _spread(blocks: Sequence[ReadBlock]) -> list[ReadBlock]:
     """The first paragraph of each section, then the second of each, and so on."""
     prose = (one for one in blocks if len(one.text) > _PROSE < len(without_markup(one.text)))
     sections = (enumerate(group) for _, group in groupby(prose, key=lambda one: one.headings))

@@ -25,7 +25,7 @@ _ONLY_A_LINK = re.compile(r"[-*+] \[\[[^\[\]]*\]\]\s*")
 
 
 @dataclass(frozen=True)
-class NoteBlock:
+class ReadBlock:
     """A heading, a paragraph, a list item or the like. Lines count from 1, both ends inside."""
 
     first: int
@@ -41,10 +41,10 @@ class NoteBlock:
         return bool(self.headings) and self.headings[0] in spellings
 
 
-def blocks_of(note: Note) -> list[NoteBlock]:
+def blocks_of(note: Note) -> list[ReadBlock]:
     is_source = bool(note.get("agent_kind"))
     related = phrasings("heading.related")
-    kept: list[NoteBlock] = []
+    kept: list[ReadBlock] = []
     for block in _all_blocks(note):
         if is_source and not block.headings and _LABEL.fullmatch(block.text):
             continue
@@ -57,7 +57,7 @@ def blocks_of(note: Note) -> list[NoteBlock]:
     return kept
 
 
-def section(blocks: Sequence[NoteBlock], anchor: str) -> list[NoteBlock]:
+def section(blocks: Sequence[ReadBlock], anchor: str) -> list[ReadBlock]:
     """What a link's `#Heading`, `#Heading#Subheading` or `#^block` leads to. Empty if nothing."""
     if anchor.startswith("^"):
         return _marked(blocks, anchor.strip())
@@ -77,10 +77,10 @@ def section(blocks: Sequence[NoteBlock], anchor: str) -> list[NoteBlock]:
     return list(blocks[start : next(ends, len(blocks))])
 
 
-def outline(blocks: Sequence[NoteBlock]) -> list[tuple[NoteBlock, int]]:
+def outline(blocks: Sequence[ReadBlock]) -> list[tuple[ReadBlock, int]]:
     """Each heading, with the characters under it."""
-    sizes: dict[NoteBlock, int] = {}
-    above: list[NoteBlock] = []
+    sizes: dict[ReadBlock, int] = {}
+    above: list[ReadBlock] = []
     for block in blocks:
         if block.level:
             above = [*(one for one in above if one.level < block.level), block]
@@ -89,7 +89,7 @@ def outline(blocks: Sequence[NoteBlock]) -> list[tuple[NoteBlock, int]]:
     return list(sizes.items())
 
 
-def _marked(blocks: Sequence[NoteBlock], mark: str) -> list[NoteBlock]:
+def _marked(blocks: Sequence[ReadBlock], mark: str) -> list[ReadBlock]:
     """The block with this id. An id on a line of its own is that of the block above."""
     ending = re.compile(rf"(?im)(?:^|\s){re.escape(mark)}\s*$")
     for at, block in enumerate(blocks):
@@ -99,7 +99,7 @@ def _marked(blocks: Sequence[NoteBlock], mark: str) -> list[NoteBlock]:
     return []
 
 
-def _all_blocks(note: Note) -> Iterator[NoteBlock]:
+def _all_blocks(note: Note) -> Iterator[ReadBlock]:
     """Every line of the body is in one block, whatever the parser makes of it."""
     lines = note.body.split("\n")
     offset = note.text.count("\n") - note.body.count("\n") + 1
@@ -119,10 +119,10 @@ def _all_blocks(note: Note) -> Iterator[NoteBlock]:
             trail = [*(one for one in trail if one[0] < level), starts[start]]
         if text := "\n".join(lines[start:end]).rstrip():
             first, headings = offset + start, tuple(words for _, words in trail)
-            yield NoteBlock(first, first + text.count("\n"), text, headings, level)
+            yield ReadBlock(first, first + text.count("\n"), text, headings, level)
 
 
-def _in_pieces(block: NoteBlock) -> Iterator[NoteBlock]:
+def _in_pieces(block: ReadBlock) -> Iterator[ReadBlock]:
     """A long block is cut between its lines, and a long line between its sentences."""
     if len(block.text) <= _LONGEST:
         yield block

@@ -102,9 +102,11 @@ class Finder:
         """A paragraph of each note that `lead` names: its best for the query, or else its first."""
         notes = titles.named_in_passage(self._store, lead.text, lead.path, condition)
         notes = [note for note in notes if note != lead.passage.note][:_MOST_NAMED]
+        if not notes:
+            return []
         first = [(0.0, one) for one in self._gatherer.first_passages(notes, condition)]
         best: dict[int, tuple[float, Candidate]] = {}
-        for score, one in [*ranked, *first] if notes else ():
+        for score, one in [*ranked, *first]:
             if one.note in notes and one.role == "prose" and not one.copy:
                 best.setdefault(one.note, (score, one))
         found = paragraphs.read(self._store, best.values(), allows)

@@ -3,6 +3,8 @@
 import json
 import os
 import random
+import subprocess
+import sys
 import time
 from contextlib import suppress
 from itertools import pairwise
@@ -49,19 +51,19 @@ def made_up_vault(bench, count):
     return rig
 
 
-def ask(rig, query, first=False):
+def ask(state, query, first=False):
     request = {"ask": "search", "query": query, "limit": 10, "first": first}
     request |= {"folders": [], "tags": [], "kinds": [], "since": None, "until": None}
-    return ipc.ask(rig.agent.paths.state, request, patience=None)
+    return ipc.ask(state, request, patience=None)
 
 
 def state(rig):
     return (ipc.ask(rig.agent.paths.state, {"ask": "status"}) or {}).get("index", {})
 
 
-def p95(rig, questions):
-    ask(rig, questions[0])
-    answers = [timed(ask, rig, question) for question in questions]
+def p95(state, questions):
+    ask(state, questions[0])
+    answers = [timed(ask, state, question) for question in questions]
     assert not any(answer["warnings"] for _, answer in answers)
     assert sum(bool(answer["hits"]) for _, answer in answers) > 0.9 * len(answers)
     cuts = quantiles([1000 * seconds for seconds, _ in answers], n=20)
@@ -76,7 +78,7 @@ def keywords(bench, rig, count, questions):
             "  all searchable by keyword, from first start", f"{time.perf_counter() - start:.1f} s"
         )
         show("  passages", state(rig)["passages"])
-        show("  query p95, keywords alone", *p95(rig, questions))
+        show("  query p95, keywords alone", *p95(rig.agent.paths.state, questions))
         time.sleep(3)
         process = psutil.Process(resident.pid)
         show("  resident memory, idle", f"{process.memory_info().rss / 1e6:.0f} MB")
@@ -129,6 +131,21 @@ def embedding_speed(bench):
     )
 
 
+def released_queries(bench, rig, questions):
+    """The released program on the same vault. Its own benchmark makes its synthetic vectors."""
+    filling = (
+        "import pathlib, sys; from tests.benchmarks import index; from tests.support.rig import Rig;"
+        "rig = Rig(pathlib.Path(sys.argv[1])); rig.agent.index.sweep(lambda _: None);"
+        "index.add_synthetic_vectors(rig)"
+    )
+    with bench.released(reranker_model="none"):
+        subprocess.run([sys.executable, "-c", filling, rig.root], cwd=bench.release, check=True)
+    for label, names in (("with vectors", {"reranker_model": "none"}), ("reranked", {})):
+        with bench.released(**names), rig.running():
+            (state,) = Path(os.environ["VAULTAGENT_HOME"]).glob("state/vault-*")
+            show(f"  released: query p95, {label}", *p95(state, questions))
+
+
 def run(bench):
     asked = [question for question, _ in next(recall.locomo(bench)).questions]
     articles = json.loads((bench.data / "xquad/xquad.en.json").read_text())["data"]
@@ -136,7 +153,7 @@ def run(bench):
     questions = random.Random(0).sample(asked, QUERIES)
     with bench.models():
         embedding_speed(bench)
-    for count in (NOTES, 10 * NOTES):
+    for count in (NOTES, 10 * NOTES) if bench.stride == 1 else (NOTES,):
         rig = made_up_vault(bench, count)
         size = sum(file.stat().st_size for file in rig.root.rglob("*.md"))
         print(f"  {count} notes, {size / 1e6:.0f} MB")
@@ -150,9 +167,11 @@ def run(bench):
                 f"{timed(rig.command, 'run', '--once')[0]:.1f} s",
             )
             with rig.running():
-                show("  query p95, with vectors", *p95(rig, questions))
+                show("  query p95, with vectors", *p95(rig.agent.paths.state, questions))
         with bench.models(), rig.running() as resident:
-            show("  query p95, reranked", *p95(rig, questions))
+            show("  query p95, reranked", *p95(rig.agent.paths.state, questions))
             process = psutil.Process(resident.pid)
             child, own = (one.memory_info().rss / 1e6 for one in (*process.children(), process))
             show("  memory of the search child", f"{child:.0f} MB", f"resident {own:.0f} MB")
+        if bench.release and count == NOTES:
+            released_queries(bench, rig, questions)

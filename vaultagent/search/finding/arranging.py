@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import chain, zip_longest
 
 from vaultagent.core.source_kinds import SOURCE_KINDS
@@ -28,7 +29,7 @@ def arranged(found: Sequence[FoundParagraph], about_talk: bool) -> list[FoundPar
 
 def _without_repeats(found: Sequence[FoundParagraph]) -> list[FoundParagraph]:
     """A summary that only repeats a sentence leaves its place to that sentence's paragraph."""
-    made = {*phrasings("heading.summary"), *phrasings("heading.key_points")}
+    made = _summary_headings()
     kept = []
     for one in found:
         is_summary = one.kind in SOURCE_KINDS and one.heading in made
@@ -39,6 +40,11 @@ def _without_repeats(found: Sequence[FoundParagraph]) -> list[FoundParagraph]:
         else:
             kept.append(one)
     return kept
+
+
+@cache
+def _summary_headings() -> set[str]:
+    return {*phrasings("heading.summary"), *phrasings("heading.key_points")}
 
 
 def with_followed(

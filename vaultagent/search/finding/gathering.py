@@ -21,6 +21,7 @@ from vaultagent.vault.files import Vault
 from vaultagent.vault.names import name_key
 
 _MATCHES, _NEAREST, _STRONGEST = 300, 100, 80
+_WEIGHED, _WITH_NEIGHBOURS = 100, 30  # of the best by words, and of the best by meaning
 _FEW = 1_500  # passages; if a filter leaves no more, each one's vector is compared
 _MOST_NEAREST = 2_500
 _COPIES = 10  # of a paragraph that many notes share
@@ -45,13 +46,11 @@ class Gatherer:
             named = titles.named_in_query(self._store, query.text, condition)[:_MOST_NAMED]
             first = self.first_passages(named, condition)
         likeness = meaning.result()
-        matched = sorted(
-            {*signals.words, *likeness},
-            key=lambda number: -signals.words.get(number, 0) - likeness.get(number, 0),
-        )
+        wanted = {*signals.dated, *signals.quoted, *(one.id for one in first)}
         steps = range(-ranking.REACH, ranking.REACH + 1)
-        nearby = (number + step for number in matched[:_STRONGEST] for step in steps)
-        wanted = {*matched, *nearby, *signals.dated, *(one.id for one in first)}
+        for scores in (signals.words, likeness):
+            best = sorted(scores, key=scores.__getitem__, reverse=True)[: max(_WEIGHED, 3 * limit)]
+            wanted.update(best, (n + step for n in best[:_WITH_NEIGHBOURS] for step in steps))
         candidates = self._candidates(wanted, condition)
         # While most vectors are missing, the nearest of the rest may be nowhere near.
         trust = counts.embedded / max(1, counts.embedded + counts.awaited)

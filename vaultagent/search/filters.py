@@ -1,17 +1,21 @@
 """Which passages a search may return."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
+from vaultagent.search.passages import without_markup
+from vaultagent.text.words import without_accents
 from vaultagent.vault.files import Vault
 from vaultagent.vault.layout import AGENT
 from vaultagent.vault.names import name_key
+from vaultagent.vault.note_table import NoteTable
 
 
 @dataclass(frozen=True)
 class Filters:
-    """What a hit must be: in any of the folders, of any of the kinds, and with all of the tags."""
+    """What a hit must be: in any of the folders, of any of the kinds, and with all of the rest."""
 
     folders: tuple[str, ...] = ()
     tags: tuple[str, ...] = ()
@@ -19,6 +23,7 @@ class Filters:
     since: date | None = None
     until: date | None = None
     without: tuple[str, ...] = ()  # folders
+    where: tuple[tuple[str, str], ...] = ()  # properties; an empty value stands for any
     first_hand: bool = False
     # Only for the owner's own terminal. Whatever goes to a model or a chat leaves this off.
     with_private: bool = False
@@ -67,6 +72,19 @@ def condition_of(filters: Filters, vault: Vault) -> Condition:
     if filters.until:
         condition = condition.also("p.day <= ?", filters.until.toordinal())
     return condition
+
+
+def having(condition: Condition, filters: Filters, table: NoteTable) -> Condition:
+    """Add the filters' properties. Case, accents and a link's brackets do not matter."""
+    for key, value in filters.where:
+        wanted = _plain(value)
+        paths = [path for path, has in table.with_property(key) if wanted in ("", _plain(has))]
+        condition = condition.also("n.path IN (SELECT value FROM json_each(?))", json.dumps(paths))
+    return condition
+
+
+def _plain(value: str) -> str:
+    return without_accents(without_markup(value)).casefold()
 
 
 def _within(folders: Sequence[str]) -> Condition:

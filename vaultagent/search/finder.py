@@ -7,7 +7,7 @@ from itertools import accumulate, islice
 
 from vaultagent.engines.embeddings.encoder_model import EncoderModel
 from vaultagent.search.child import SearchChild
-from vaultagent.search.filters import Condition, Filters, condition_of
+from vaultagent.search.filters import Condition, Filters, condition_of, having
 from vaultagent.search.finding import arranging, nearness, paragraphs, ranking, titles
 from vaultagent.search.finding.gathering import Gatherer
 from vaultagent.search.finding.paragraphs import FoundParagraph
@@ -18,6 +18,7 @@ from vaultagent.search.store import Store
 from vaultagent.text.words import folded_words, language_in
 from vaultagent.vault.files import Vault
 from vaultagent.vault.names import within
+from vaultagent.vault.note_table import NoteTable
 
 _RERANKED, _RERANKED_BYTES = 20, 11_000
 _LEADS = 2
@@ -44,6 +45,7 @@ class Hit:
 @dataclass
 class Finder:
     _vault: Vault
+    _table: NoteTable
     _store: Store
     _gatherer: Gatherer
     _search_child: SearchChild
@@ -55,7 +57,7 @@ class Finder:
         query = Query.typed(text)
         if not query.words:
             return []
-        condition = condition_of(filters, self._vault)
+        condition = having(condition_of(filters, self._vault), filters, self._table)
         signals, candidates = self._gatherer.gather(query, condition, limit, today)
         ranked = ranking.ranked(candidates, signals)
         read = paragraphs.read(self._store, ranked, allows)

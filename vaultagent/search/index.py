@@ -66,9 +66,8 @@ class Index:
         self._reranker = EncoderModel("reranker_model", config.reranker_model, models)
         self._private = private = PrivateNotes(vault, store)
         self._vectors = Vectors(store, child, self._embedder, folder, config.chroma_url, private)
-        self._finder = Finder(
-            vault, store, Gatherer(vault, store, self._vectors), child, self._reranker
-        )
+        gatherer = Gatherer(vault, store, self._vectors)
+        self._finder = Finder(vault, table, store, gatherer, child, self._reranker)
         self._related_finder = RelatedFinder(vault, store, self._vectors)
         self._sweeping = threading.Lock()
         self._filling = threading.Lock()

@@ -134,7 +134,8 @@ def embedding_speed(bench):
 def released_queries(bench, rig, questions):
     """The released program on the same vault. Its own benchmark makes its synthetic vectors."""
     filling = (
-        "import pathlib, sys; from tests.benchmarks import index; from tests.support.rig import Rig;"
+        "import pathlib, sys; from tests.benchmarks import index;"
+        "from tests.support.rig import Rig;"
         "rig = Rig(pathlib.Path(sys.argv[1])); rig.agent.index.sweep(lambda _: None);"
         "index.add_synthetic_vectors(rig)"
     )

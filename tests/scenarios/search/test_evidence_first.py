@@ -33,6 +33,14 @@ def test_a_question_never_finds_itself_and_a_reply_never_beats_what_it_quotes(ri
     assert [hit.score for hit in hits] == sorted((hit.score for hit in hits), reverse=True)
 
 
+def test_a_request_that_was_made_before_does_not_find_itself(rig):
+    source(rig, "Coast", FACT)
+    talk(rig, 1, "summarise the Skarvik article", "It is about an old light.")
+    hits = rig.find("summarise the Skarvik article")
+    assert "Library/Coast.md" in [hit.path for hit in hits]
+    assert not any("summarise the Skarvik" in hit.text for hit in hits)
+
+
 def test_records_get_one_place_in_five_while_sources_are_near(rig):
     for number in range(8):
         source(rig, f"Report {number}", f"In year {number} the Skarvik lighthouse was painted red.")
@@ -130,3 +138,17 @@ def test_a_strong_match_in_another_language_beats_weak_ones_in_the_questions_own
     rig.once()
     assert rig.find("¿Cuándo se encendió el faro por primera vez?")[0].path == "Library/Coast.md"
     assert not rig.find("quantum chromodynamics")
+
+
+def test_a_property_filters_as_it_is_typed(rig):
+    source(rig, "A", "Swifts sleep in flight.", head='author:\n  - "[[José Ruiz]]"\nrating: 7\n')
+    source(rig, "B", "Swifts nest under eaves.", head="author: Ana\nrating: 7\n")
+
+    def found(*where):
+        done = rig.command("search", "swifts", "--json", *(f"--where={one}" for one in where))
+        return sorted(hit["title"] for hit in json.loads(done.stdout))
+
+    assert found("author=jose ruiz", "rating=7") == ["A"]
+    assert found("rating=") == ["A", "B"]
+    refused = rig.command("search", "swifts", "--where", "author")
+    assert refused.returncode == 2 and "KEY=VALUE" in refused.stderr

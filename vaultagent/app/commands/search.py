@@ -32,11 +32,15 @@ def search(
     kind: Annotated[list[NoteKind] | None, typer.Option(help="Only this kind of note.")] = None,
     since: Annotated[str | None, typer.Option(help="From this day, month or year.")] = None,
     until: Annotated[str | None, typer.Option(help="Up to this day, month or year.")] = None,
+    where: Annotated[
+        list[str] | None, typer.Option(metavar="KEY=VALUE", help="Only notes with this property.")
+    ] = None,
 ) -> None:
     """Find passages by their words and their meaning, in English or Spanish."""
     first_day = since and _span(since, "--since").first.isoformat()
     last_day = until and _span(until, "--until").last.isoformat()
-    filters = (folder or [], tag or [], kind or [], first_day, last_day)
+    stated = [_property(one) for one in where or []]
+    filters = (folder or [], tag or [], kind or [], first_day, last_day, stated)
     batch = query == ["-"]
     with agent_for(vault) as agent, ResidentClient(agent) as client:
         skeleton.check_format(agent.vault)
@@ -82,6 +86,13 @@ def _warn(agent: Agent, answer: dict[str, Any], told: set[str]) -> None:
         if warning not in told:
             told.add(warning)
             terminal.err(warning)
+
+
+def _property(typed: str) -> tuple[str, str]:
+    key, equals, value = typed.partition("=")
+    if not equals or not key.strip():
+        raise typer.BadParameter('give KEY=VALUE, such as "author=Ana Ruiz"', param_hint="--where")
+    return key.strip(), value.strip()
 
 
 def _span(typed: str, flag: str) -> dates.DateRange:

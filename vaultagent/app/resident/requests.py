@@ -63,3 +63,4 @@ class SearchRequest(SocketRequest):
     kinds: Sequence[str]
     since: str | None  # an ISO date, like `until`
     until: str | None
+    where: Sequence[Sequence[str]] = ()  # a property's name and value

@@ -168,4 +168,5 @@ def _filters(request: requests.SearchRequest) -> Filters:
     ends = (request.since, request.until)
     since, until = (date.fromisoformat(end) if end else None for end in ends)
     folders, tags, kinds = tuple(request.folders), tuple(request.tags), tuple(request.kinds)
-    return Filters(folders, tags, kinds, since, until, with_private=True)
+    where = tuple((key, value) for key, value in request.where)
+    return Filters(folders, tags, kinds, since, until, where=where, with_private=True)

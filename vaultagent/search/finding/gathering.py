@@ -22,6 +22,7 @@ from vaultagent.vault.names import name_key
 
 _MATCHES, _NEAREST, _STRONGEST = 300, 100, 80
 _WEIGHED, _WITH_NEIGHBOURS = 100, 30  # of the best by words, and of the best by meaning
+_BY_CHANCE = 50  # a place among the nearest
 _FEW = 1_500  # passages; if a filter leaves no more, each one's vector is compared
 _MOST_NEAREST = 2_500
 _COPIES = 10  # of a paragraph that many notes share
@@ -45,7 +46,7 @@ class Gatherer:
             signals = self._by_words(query.text, condition, limit, today)
             named = titles.named_in_query(self._store, query.text, condition)[:_MOST_NAMED]
             first = self.first_passages(named, condition)
-        likeness = meaning.result()
+        likeness, chance = meaning.result()
         wanted = {*signals.dated, *signals.quoted, *(one.id for one in first)}
         steps = range(-ranking.REACH, ranking.REACH + 1)
         for scores in (signals.words, likeness):
@@ -59,6 +60,7 @@ class Gatherer:
             signals,
             meaning={n: trust * score for n, score in ranking.scaled(likeness, candidates, most)},
             likeness=likeness,
+            chance=chance,
             speakers={name for name in speakers if set(query.words) & set(folded_words(name))},
             named={one.note: one.id for one in first},
             about_talk=query.is_about_talk,
@@ -96,10 +98,12 @@ class Gatherer:
             words, keywords.shares(store, wanted), quoted=quoted, dated=set(dated), spans=spans
         )
 
-    def _likeness(self, query: str, condition: Condition, most: int, counts: Counts) -> Scores:
-        if not counts.embedded:
-            return {}
-        near = self._vectors.nearest(query, most) or []
+    def _likeness(
+        self, query: str, condition: Condition, most: int, counts: Counts
+    ) -> tuple[Scores, float]:
+        """That of the nearest passages, and what mere chance gives in a vault of this size."""
+        near = (self._vectors.nearest(query, most) if counts.embedded else None) or []
+        chance = max(0, near[_BY_CHANCE][1]) if len(near) > _BY_CHANCE else 0
         found = self._passages_of(near, condition)
         if len(found) < len(near) / 2:  # the filter took most of them, so look further
             listed = f"SELECT p.key FROM {_JOINED} WHERE p.key NOT NULL AND {condition.sql} LIMIT ?"
@@ -109,7 +113,7 @@ class Gatherer:
             elif keys:
                 near = self._vectors.nearest(query, most, keys) or []
             found = self._passages_of(near, condition)
-        return {number: likeness for likeness, numbers in found for number in numbers}
+        return {number: likeness for likeness, numbers in found for number in numbers}, chance
 
     def _passages_of(self, near: Near, condition: Condition) -> list[tuple[float, list[int]]]:
         rows = self._store.rows(

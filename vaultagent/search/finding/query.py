@@ -65,5 +65,8 @@ class Query:
         asked = (set(folded_words(one)) for one in _SENTENCE.findall(text[:_MOST_CHARACTERS]))
         if any(len(own & one) >= _SAME_QUESTION * len(own | one) for one in asked):
             return True
+        said = map(folded_words, re.split('[:“”«»"]', text[:_MOST_CHARACTERS]))
+        if len(own) > 2 and self.words in said:  # a request, such as "summarise the tides article"
+            return True
         is_question = "?" in self.text or (len(own) > 2 and self.words[0] in _ASKING)
         return is_question and f" {' '.join(self.words)} " in f" {' '.join(folded_words(text))} "

@@ -52,6 +52,7 @@ class Signals:
     shares: Mapping[Forms, float]  # of the query, by word
     meaning: Mapping[int, float] = field(default_factory=dict)  # beside the others that were found
     likeness: Mapping[int, float] = field(default_factory=dict)  # beside unrelated text
+    chance: float = 0  # the likeness that many passages reach
     quoted: Collection[int] = ()
     dated: Collection[int] = ()
     spans: Sequence[DateRange] = ()

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
 
+from vaultagent.core.cache import digest
 from vaultagent.core.errors import Failure
 from vaultagent.mind.character import identity
 from vaultagent.mind.forget import owners_sentences
@@ -50,6 +51,7 @@ class Trace:
     path: str
     text: str  # a line, or an entry of a conversation
     whole: bool = False  # the note goes with it
+    key: str = ""  # under which the agent wrote that note
 
 
 @dataclass(frozen=True)
@@ -115,7 +117,18 @@ def _traces(pieces: list[Trace], wanted: str) -> list[Trace]:
             return True
         return _is_agents(piece) and _holds(piece.text, openings, apart_from=alike)
 
-    return [piece for piece in pieces if piece in chosen or is_made_from_it(piece)]
+    chosen |= set(filter(is_made_from_it, pieces))
+    chosen |= _copies_of_replies(pieces, chosen)
+    return [piece for piece in pieces if piece in chosen]
+
+
+def _copies_of_replies(pieces: list[Trace], going: set[Trace]) -> set[Trace]:
+    """The episode of an answer and the note in which it was kept, neither of which links to it."""
+    replies = [one for one in going if names.within(one.path, layout.CONVERSATIONS)]
+    replies = [one for one in replies if _is_agents(one)]
+    gists = {f"x-{_key(one)}" for one in replies}
+    kept = {digest("kept", _id(one)[2:]) for one in replies}
+    return {one for one in pieces if one.key in kept or (_id(one) in gists and _episodes_in(one))}
 
 
 def remove(kit: Kit, removal: Removal) -> None:
@@ -204,7 +217,8 @@ def _letters(text: str) -> str:
 
 def _whole(note: Note) -> Trace:
     said = (note.get(key) for key in ("title", "agent_heard", "agent_quoted", "agent_name"))
-    return Trace(note.path, "\n".join(filter(None, [*said, note.body.strip()])), whole=True)
+    text = "\n".join(filter(None, [*said, note.body.strip()]))
+    return Trace(note.path, text, whole=True, key=note.get("agent_id"))
 
 
 def _lines(note: Note) -> Iterator[Trace]:

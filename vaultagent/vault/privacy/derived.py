@@ -27,6 +27,8 @@ KEY_LENGTH = 10  # an exchange and its episode have the same key, of which the e
 OWNERS_MARKS = ("m-", "f-")  # begin the ids of what the owner said or passed on
 
 _REST = 1  # seconds between looks at every day's list, which each note that is shown asks for
+# How far a trace goes, and what a step back takes of that. From a reply it passes one other reply.
+_REACH, _THROUGH_BLOCK, _THROUGH_NOTE = 3, 2, 1
 _LISTED = re.compile(r"\[\[([^\[\]|\n]{1,300})[^\[\]\n]{0,300}\]\]|`([^`\n]{1,300})`|\b([a-z]-\w+)")
 _BLOCK_ID = re.compile(r"\^([a-z]-\w+)\s*$")
 
@@ -140,7 +142,8 @@ class Tracer:
     """One inquiry into what leads back to a private note. It is not kept, since notes change.
 
     It goes back to second hand and no further. Each reply echoes the one before it, so an endless
-    chain would let one private note take all later conversation with it.
+    chain would let one private note take all later conversation with it. A note may be a copy of
+    a reply, so it counts for less than a hand.
     """
 
     def __init__(self, lists: dict[str, list[str]], is_private: Callable[[str], bool]) -> None:
@@ -151,14 +154,17 @@ class Tracer:
 
     def drew_on_private(self, *names: str) -> bool:
         """Whether one of these blocks or notes is listed as made from a private note."""
-        sources = (source for name in names for source in self._lists.get(name, ()))
-        return any(self._leads_to_private(source, 1) for source in sources)
+        return any(
+            self._leads_to_private(source, _REACH if name[:1] == "^" else _REACH + _THROUGH_BLOCK)
+            for name in names
+            for source in self._lists.get(name, ())
+        )
 
     def cites_private(self, text: str) -> bool:
         links = LINK.findall(text)
         blocks = [block for _, block in links if block] + " ".join(MADE_FROM.findall(text)).split()
         cited = [*(name for name, _ in links), *map(block_name, blocks)]
-        return any(self._leads_to_private(source, 2) for source in cited)
+        return any(self._leads_to_private(source, _REACH + _THROUGH_BLOCK) for source in cited)
 
     def without_private(self, text: str) -> str:
         """Only the agent's own blocks have ids. Their lines stay, empty, so that no other moves."""
@@ -170,11 +176,12 @@ class Tracer:
                 lines[numbers.start : numbers.stop] = [""] * len(numbers)
         return "\n".join(lines)
 
-    def _leads_to_private(self, source: str, steps: int) -> bool:
-        """`steps` is how many times to go on from a source to its own sources."""
-        if (source, steps) not in self._verdicts:
-            itself = not source.startswith("^") and self._is_private(source)
-            behind = self._lists.get(note_name(source), ()) if steps else ()
-            found = itself or any(self._leads_to_private(one, steps - 1) for one in behind)
-            self._verdicts[source, steps] = found
-        return self._verdicts[source, steps]
+    def _leads_to_private(self, source: str, reach: int) -> bool:
+        if (source, reach) not in self._verdicts:
+            is_block = source.startswith("^")
+            left = reach - (_THROUGH_BLOCK if is_block else _THROUGH_NOTE)
+            itself = not is_block and self._is_private(source)
+            behind = self._lists.get(note_name(source), ()) if left >= 0 else ()
+            found = itself or any(self._leads_to_private(one, left) for one in behind)
+            self._verdicts[source, reach] = found
+        return self._verdicts[source, reach]

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from vaultagent.brain.errors import BrainDeclined, BrainDown
+from vaultagent.brain.prompts import enclosed
 from vaultagent.mind.citing.check import Check
 from vaultagent.mind.turn.citations import Cited
 from vaultagent.mind.turn.turn import Turn
@@ -20,7 +21,7 @@ def checked(
         with suppress(BrainDown, BrainDeclined):
             if (second := again(_complaint(turn, check))).strip():
                 check = _check(turn, second)
-    return turn.kit.finished(check, top_heading)
+    return _finished(turn, check, top_heading)
 
 
 def refusing(
@@ -31,7 +32,15 @@ def refusing(
     if check.faults and not turn.sent_back:
         turn.sent_back = True
         raise refusal(f"{turn.kit.prompt('nothing_written')} {_complaint(turn, check)}")
-    return turn.kit.finished(check, top_heading)
+    return _finished(turn, check, top_heading)
+
+
+def _finished(turn: Turn, check: Check, top_heading: int) -> Cited:
+    """A citation gets its note's title, which may be a stranger's though no model was shown it."""
+    found = turn.kit.finished(check, top_heading)
+    sources = filter(None, map(turn.seen.source, found.paths))
+    turn.outside = turn.outside or any(one.note.is_outside for one in sources)
+    return found
 
 
 def _check(turn: Turn, text: str) -> Check:
@@ -41,4 +50,7 @@ def _check(turn: Turn, text: str) -> Check:
 
 def _complaint(turn: Turn, check: Check) -> str:
     faults = list(dict.fromkeys(f"- {one.render(turn.kit.language)}" for one in check.faults))
-    return turn.kit.prompt("check_failed", faults="\n".join(faults[:_MOST_COMPLAINTS]))
+    listed = "\n".join(faults[:_MOST_COMPLAINTS])
+    if any("title" in one.values for one in check.faults):
+        turn.outside, listed = True, enclosed("outside", listed)
+    return turn.kit.prompt("check_failed", faults=listed)

@@ -1,7 +1,7 @@
 """Work that a crash cut short gets the replies that it has paid for again, without a call."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import asdict, dataclass, field
@@ -20,6 +20,7 @@ class _Work:
 
 
 _WORK: ContextVar[_Work | None] = ContextVar("replayed", default=None)
+_IS_APART: ContextVar[Callable[[], bool]] = ContextVar("replayed_apart", default=lambda: False)
 
 
 @contextmanager
@@ -37,6 +38,16 @@ def of(*key: str) -> Iterator[None]:
             file.unlink(missing_ok=True)
 
 
+@contextmanager
+def apart(holds: Callable[[], bool]) -> Iterator[None]:
+    """A reply that was given while this `holds` is given again only while it does."""
+    token = _IS_APART.set(holds)
+    try:
+        yield
+    finally:
+        _IS_APART.reset(token)
+
+
 class Replaying:
     """A model whose replies are kept by their kind and turn, since prompts vary with the time."""
 
@@ -49,6 +60,7 @@ class Replaying:
         if (work := _WORK.get()) is None:
             return self._model.complete(request)
         kind = repr((self.name, request.schema, request.tools, request.web_search))
+        kind += " apart" if _IS_APART.get()() else ""
         file = self._folder / f"{digest(*work.key, kind, str(work.answered[kind] + 1))}.json"
         work.files.append(file)
         reply = self._kept_or_asked(request, file)

@@ -27,9 +27,10 @@ from vaultagent.mind.talk import (
     routing,
     without_model,
 )
+from vaultagent.mind.talk.evidence import Found
 from vaultagent.mind.talk.routing import Route
 from vaultagent.mind.talk.speaking import Speaker
-from vaultagent.mind.turn import kept_answers
+from vaultagent.mind.turn import kept_answers, named_notes
 from vaultagent.mind.turn.citations import Cited, cited, differences
 from vaultagent.mind.turn.kit import Kit
 from vaultagent.mind.turn.turn import Turn
@@ -103,7 +104,9 @@ class Conversation:
         if keeps_answer:
             route, reply = "capture", kit.linked(kept_answers.keep(turn, self._conversations))
         else:
-            route, reply = self._think(turn, incoming, thread)
+            # After a crash the evidence may differ, and a page's calls must not come back as clean.
+            with replay.apart(lambda: turn.outside):
+                route, reply = self._think(turn, incoming, thread)
         if route != "capture" and not kit.notes.is_private(CONVERSATIONS):
             self._keep_episode(turn, route, reply)
         reply = reply.followed_by(_receipts(turn, reply.text))
@@ -162,7 +165,8 @@ class Conversation:
         """No reply, if the message is only to be kept or to become a task."""
         text, speaker = turn.asked, Speaker(turn, models.main, thread)
         is_kept = routing.after_opening(text, "keep") and route == "capture"
-        if requests.is_plain(text) and not (is_kept or turn.about or turn.quoted):
+        means_the_quoted = (turn.about or turn.quoted) and follow_ups.refers_back(text)
+        if requests.is_plain(text) and not (is_kept or means_the_quoted):
             turn.first_hand, route = True, "full"
             turn.given |= requests.addresses_in(text)
         if route:
@@ -173,6 +177,7 @@ class Conversation:
         # A small model often sorts wrongly, so a message that a source bears on is answered.
         found = speaker.evidence_for(text)
         if route == "full" or found.passages:
+            turn.first_hand = _only_tells_of_owner(turn, found)
             reply = speaker.reply(found)
             if route == "capture" and not turn.receipts:
                 self._keep(turn)
@@ -223,7 +228,8 @@ class Conversation:
         try:
             if not self._models or incoming.attempts >= _MOST_ATTEMPTS:
                 raise BrainDown(Message("brain.none"))
-            Speaker(turn, self._models.main, self._thread(incoming)).wake(incoming.text)
+            with replay.apart(lambda: turn.outside):
+                Speaker(turn, self._models.main, self._thread(incoming)).wake(incoming.text)
         except (BrainDown, BrainDeclined) as failure:
             told = kit.say("talk.slept_through", text=incoming.text, reason=failure.message)
             kit.outbox.tell(incoming.text, inert_line(told), incoming.key, incoming.outside)
@@ -276,6 +282,14 @@ def _by_rule(turn: Turn, thread: list[Utterance]) -> Route | None:
         return route
     goes_on = follow_ups.only_goes_on(text) and follow_ups.earlier_in(thread).answers
     return "full" if turn.about or goes_on else None
+
+
+def _only_tells_of_owner(turn: Turn, found: Found) -> bool:
+    """Whether a message is a fact of the owner's life, on which no outside text bears."""
+    if not requests.tells_of_owner(turn.asked) or found.follows or turn.quoted:
+        return False
+    is_near = any(hit.outside for hit in (*found.passages, *found.memories))
+    return not (is_near or named_notes.in_text(turn.kit, turn.asked))
 
 
 def _gist(turn: Turn, reply: Cited) -> str:

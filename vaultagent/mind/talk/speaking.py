@@ -1,11 +1,11 @@
 """The model's part in a turn: its prompt, its tools, and the checks on what it says."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
-from vaultagent.brain import loop
+from vaultagent.brain import loop, replay
 from vaultagent.brain.errors import BrainDeclined, BrainDown
 from vaultagent.brain.model import Call, Effort, Model, Reply, Request, Result
 from vaultagent.mind.messages.conversations import Utterance
@@ -94,17 +94,15 @@ class Speaker:
     def _owners_words(self) -> OwnersWords:
         asked = self._turn.asked
         said = context.owners_own(self._thread, asked)
-        carry_out: Callable[[], list[tuple[Tool, Result]]] | None = None
-        if requests.may_hold_one(asked):
-            carry_out = self._carry_out
+        carry_out = self._carry_out if requests.may_hold_one(asked) else None
         return OwnersWords("\n".join(said), carry_out)
 
-    def _carry_out(self) -> list[tuple[Tool, Result]]:
+    def _carry_out(self, used: Collection[str]) -> list[tuple[Tool, Result]]:
         """Do what the message asks for in a turn of its own, which is shown no outside text."""
         kit, asked = self._turn.kit, self._turn.asked
         given = self._turn.given | requests.addresses_in(asked)
         turn = replace(self._turn, outside=False, first_hand=True, given=given)
-        toolbox, done = Toolbox(turn, FOR_A_REQUEST), []
+        toolbox, done = Toolbox(turn, [one for one in FOR_A_REQUEST if one not in used]), []
 
         def run(call: Call) -> Result:
             result = toolbox.run(call)
@@ -115,7 +113,7 @@ class Speaker:
         steps = context.steps(turn, self._thread, asked, kit.prompt("only_the_request"))
         request = Request(kit.identity.prompt(self._rules), steps, toolbox.specs, effort="low")
         allowance = loop.Allowance.of(_REQUEST_STEPS, kit.vault.settings.turn_seconds)
-        with suppress(BrainDown, BrainDeclined):
+        with suppress(BrainDown, BrainDeclined), replay.apart(lambda: turn.outside):
             loop.converse(self._fitted(turn, asked, None), request, run, allowance, lambda: False)
         return done
 

@@ -59,9 +59,10 @@ def agenda_list(turn: Turn) -> str:
     """What is open on the agenda: reminders, dates, preferences and where things are."""
     lines = []
     items = sorted(turn.kit.agenda.open_items(), key=lambda note: note.get("agent_due") or "~")
-    if turn.first_hand:  # an item that was made from outside text would end that
-        items = [one for one in items if not one.is_outside or _is_named(one, turn.asked)]
     for note in items[:_LISTED]:
+        if note.is_outside and turn.first_hand:
+            lines.append(_without_its_words(note, turn.asked))
+            continue
         facts = map(note.get, ("agent_item", "agent_due", "agent_repeat", "agent_error"))
         line = f"{markdown.wikilink(note.path)} ({', '.join(filter(None, facts))})"
         text = text_of(note)
@@ -78,7 +79,8 @@ def agenda_list(turn: Turn) -> str:
 def agenda_close(turn: Turn, note: str) -> str:
     """Mark an item of the agenda as done or no longer wanted, by its note's name."""
     name = note.strip("[] ").rpartition("/")[2].removesuffix(".md")
-    found = next((one for one in turn.kit.agenda.open_items() if one.stem == name), None)
+    items = turn.kit.agenda.open_items()
+    found = next((one for one in items if name in (one.stem, _alias(one))), None)
     if found is None:
         raise Refused("No open item has that name. List the agenda.")
     if turn.outside:
@@ -86,6 +88,8 @@ def agenda_close(turn: Turn, note: str) -> str:
         change = of_property(found, "agent_status", "done")
         raise NeedsApproval("propose.after_outside", change, remark)
     turn.kit.agenda.close(found.path, turn.key)
+    if found.is_outside:  # its name would be a stranger's words in a first-hand reply
+        return turn.add_receipt("did.closed", link=f"“{_shared_words(found, turn.asked) or '…'}”")
     return turn.add_receipt("did.closed", link=markdown.wikilink(found.path))
 
 
@@ -111,9 +115,21 @@ def tell_owner(turn: Turn, text: Annotated[str, Field(min_length=1, max_length=2
     return say(f"gate.{delay or 'sent'}", "en")
 
 
-def _is_named(item: Note, asked: str) -> bool:
-    said, held = (set(stems.stems(folded_words(one), None)) for one in (asked, text_of(item)))
-    return bool(said & held - stems.empty_stems())
+def _without_its_words(item: Note, asked: str) -> str:
+    """An item that was made from outside text, for a turn that must be shown none."""
+    facts = ", ".join(filter(None, map(item.get, ("agent_item", "agent_due"))))
+    words = _shared_words(item, asked) or "none"
+    return f"[[{_alias(item)}]] ({facts}) From outside text. Your owner's words in it: {words}"
+
+
+def _alias(item: Note) -> str:
+    return f"Item {digest(item.path)[:8]}"
+
+
+def _shared_words(item: Note, asked: str) -> str:
+    held = set(stems.stems(folded_words(text_of(item)), None)) - stems.empty_stems()
+    said = dict.fromkeys(folded_words(asked))
+    return " ".join(word for word in said if not held.isdisjoint(stems.forms(word)))
 
 
 def _add(turn: Turn, kind: Kind, text: str, when: When | None, key: str) -> str:

@@ -57,6 +57,7 @@ _GUARDED = (
 )
 FOR_A_REQUEST = (*_GUARDED, "agenda_list", "view_personality")
 
+_OF_THE_WEB = ("fetch", "web_search", "check_url")
 _MOST_PROPOSALS = 5
 
 
@@ -72,14 +73,25 @@ class Toolbox:
     """Runs a model's calls in one turn. Of the tools in `names`, it has those that are on."""
 
     def __init__(self, turn: Turn, names: Sequence[str], owner: OwnersWords | None = None) -> None:
-        """A conversation has its `owner`'s words, and is given its toolbox after its prompt."""
+        """A conversation and a task have their `owner`'s words."""
         self._turn, self._owner = turn, owner
         self._has_looked_outside = turn.outside and owner is None  # by its own choice
-        self._has_saved_text = turn.outside  # outside text from the vault, and not from the web
+        self._has_saved_text = False  # outside text from the vault, and not from the web
+        self._has_begun = False
+        self._used_first_hand: set[str] = set()
         self._tools = {name: TOOLS[name] for name in names if TOOLS[name].is_on(turn.kit)}
         self.specs = tuple(tool.spec for tool in self._tools.values())
 
     def run(self, call: Call) -> Result:
+        self._has_saved_text |= self._turn.outside and not self._has_begun  # from the prompt
+        self._has_begun = True
+        result = self._result_of(call)
+        if "<outside>" in result.text:  # a refusal, too, may show some
+            self._has_looked_outside = True
+            self._has_saved_text |= call.name not in _OF_THE_WEB
+        return result
+
+    def _result_of(self, call: Call) -> Result:
         try:
             return Result(call, self._run(call) or "Nothing.")
         except ValidationError as error:
@@ -97,11 +109,12 @@ class Toolbox:
         if tool is None:
             raise Refused("There is no such tool.")
         arguments = tool.arguments.model_validate(call.arguments).model_dump()
+        if done := self._at_owners_word(tool, arguments):
+            return done
         if turn.uses[tool.name] >= tool.per_turn:
             raise Refused("That is enough of this tool for one turn.")
         turn.kit.signal(tool.name)
-        if done := self._at_owners_word(tool, arguments):
-            return done
+        is_first_hand = not turn.outside
         try:
             _check(tool, arguments, turn)
             result = tool.run(turn, **arguments)
@@ -109,11 +122,10 @@ class Toolbox:
             result = _proposed(turn, tool, needed.proposal, not self._has_looked_outside)
         else:
             turn.uses[tool.name] += 1
+            if is_first_hand and tool.name in _GUARDED:
+                self._used_first_hand.add(tool.name)
         finally:
             self._has_looked_outside |= tool.run is web.fetch and turn.outside
-        if "<outside>" in result:
-            self._has_looked_outside = True
-            self._has_saved_text |= tool.run not in (web.fetch, web.web_search, web.check_url)
         if tool.reach == "nothing" and not tool.needs_index:  # so that a reply may quote it
             turn.seen.other_texts.append(result)
         return result
@@ -128,9 +140,9 @@ class Toolbox:
             owner.check_query(query)
         is_given = "url" in arguments and _is_given(str(arguments["url"]), turn)
         is_held = turn.outside or (tool.reach == "url" and not turn.kit.web.is_on)
-        return (
-            owner.instead_of(tool) if tool.name in _GUARDED and is_held and not is_given else None
-        )
+        if tool.name in _GUARDED and is_held and not is_given:
+            return owner.instead_of(tool, self._used_first_hand)
+        return None
 
 
 def proposal_for(kit: Kit, name: str, given: object, job: str) -> Proposal | None:

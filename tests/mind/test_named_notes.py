@@ -144,7 +144,7 @@ def test_read_note_gives_an_outline_a_section_a_block_or_a_long_page(rig):
         assert "Nine euros" in section and "Some." in section and "Finis" not in section
     assert "Nine euros" in read("Clay#^price") and "Some." not in read("Clay#^price")
     assert "no such heading" in read(part="Worms") and "### Costs" in read(part="Worms")
-    assert "page 2 of 9" in read(page=2)
+    assert read(page=1) == read() and "Finis" in read(page=2)
 
 
 def test_search_filters_and_says_when_nothing_is_near(rig, monkeypatch):

@@ -12,16 +12,16 @@ from vaultagent.vault.markup import markdown
 from vaultagent.vault.markup.stretches import unescaped
 from vaultagent.vault.note import Note
 
-_FILE_PAGE, _PART_PAGE = 6_000, 40_000  # characters
+_PAGE = 40_000  # characters
 _MOST_HEADINGS = 200
 
 
 def of_file(turn: Turn, note: Note, page: int) -> str:
     """The file's own characters, so that its pages joined are the file."""
     whole = unescaped(note.text) if names.is_within(note.path, RECORDS) else note.text
-    pages = max(1, -(-len(whole) // _FILE_PAGE))
+    pages = max(1, -(-len(whole) // _PAGE))
     _require(page, pages)
-    part = whole[(page - 1) * _FILE_PAGE : page * _FILE_PAGE]
+    part = whole[(page - 1) * _PAGE : page * _PAGE]
     turn.drew_on(note.path, part)
     text = f"{markdown.wikilink(note.path)}, page {page} of {pages}\n{part}"
     return excerpt.guarded(turn, note, text)
@@ -45,7 +45,7 @@ def outline(turn: Turn, note: Note) -> str:
 
 def of_part(turn: Turn, note: Note, anchor: str, page: int) -> str:
     """A section or a block, or with no anchor the whole note."""
-    is_plain = not anchor and not note.get("agent_kind") and len(note.text) <= _PART_PAGE
+    is_plain = not anchor and not note.get("agent_kind") and len(note.text) <= _PAGE
     if is_plain:  # the owner may want its properties or its queries changed
         _require(page, 1)
         return turn.shown_note(note)
@@ -57,17 +57,16 @@ def of_part(turn: Turn, note: Note, anchor: str, page: int) -> str:
     text = excerpt.shown(turn, note, pages[page - 1], excerpt.heading_of(turn, note))
     if len(pages) == 1:
         return text
-    others = f'For another, give its page with the part "{anchor or "all"}".'
-    return f"Cut: this is page {page} of {len(pages)}. {others}\n{text}"
+    return f"Cut: this is page {page} of {len(pages)}. Give `page` for another.\n{text}"
 
 
 def _in_pages(blocks: Sequence[ReadBlock]) -> list[list[ReadBlock]]:
     pages: list[list[ReadBlock]] = [[]]
-    room = _PART_PAGE
+    room = _PAGE
     for block in blocks:
         if (size := len(block.text)) > room:
             pages.append([])
-            room = _PART_PAGE
+            room = _PAGE
         pages[-1].append(block)
         room -= size
     return pages

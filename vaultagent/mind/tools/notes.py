@@ -58,11 +58,11 @@ def search(
     return "\n\n".join([lead, *map(turn.shown, others[:_FAR_HITS])])
 
 
-def read_note(turn: Turn, note: str, part: str = "", page: Annotated[int, Field(ge=0)] = 0) -> str:
+def read_note(turn: Turn, note: str, part: str = "", page: Annotated[int, Field(ge=0)] = 1) -> str:
     """Read a note, by its name or path. `part` is "all", "outline", a heading or a ^block."""
     found = _note(turn, note)
     part = part or note.strip("![] ").partition("|")[0].partition("#")[2]
-    if not part and (page or turn.unchecked):  # which is what another program counts on
+    if not part and turn.unchecked:  # another program may want the file itself
         return note_pages.of_file(turn, found, page or 1)
     if part.lower() == "outline":
         return note_pages.outline(turn, found)

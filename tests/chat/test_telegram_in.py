@@ -268,7 +268,7 @@ def test_a_command_sees_the_message_before_it_and_takes_only_words_meant_for_it(
         bot.say(text)
     rig.once()
     assert "7788" in bot.texts[1] and not rig.notes("Agent/Tasks") and rig.notes("Agent/Agenda")
-    assert "pay me *(from outside text)*" in rig.text_in("Agent/Memory/Episodes")
+    assert "pay me *(passed on, from outside text)*" in rig.text_in("Agent/Memory/Episodes")
 
 
 @pytest.mark.slow

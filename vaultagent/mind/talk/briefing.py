@@ -1,12 +1,12 @@
 """The evidence for a message, as a model is shown it."""
 
-import re
 from dataclasses import replace
 
 from vaultagent.core import limits
 from vaultagent.mind.talk.evidence import Found
 from vaultagent.mind.turn import named_notes
-from vaultagent.mind.turn.named_notes import Loaded, Named
+from vaultagent.mind.turn.named_notes import Loaded
+from vaultagent.mind.turn.reading import excerpt
 from vaultagent.mind.turn.turn import Turn
 from vaultagent.search.finder import Hit
 from vaultagent.text.cut import at_a_word
@@ -18,7 +18,6 @@ _BESIDE_NAMED = 4  # passages of other notes
 _NAMED_SHARE = 0.65  # of a small window, if other notes have something to say
 _POINT_CHARACTERS = 400
 _AROUND_A_PASSAGE = 120  # characters, for its link and its tags
-_WEB_LINK = re.compile(r"\[([^\[\]\n]*)\]\(https?://(?:[^()\s]|\([^()\s]*\))*+\)")
 
 
 class Briefing:
@@ -27,9 +26,9 @@ class Briefing:
     def __init__(self, turn: Turn, message: str, found: Found, wants_facts: bool) -> None:
         """If the message `wants_facts` and nothing is near, the model is told so."""
         self._turn, self._message = turn, message
-        self._named = _named_in(turn, message)
+        self._named = found.named
         self._loaded = Loaded()
-        self._found, self._wants_facts = found, wants_facts
+        self._found, self._wants_facts = found, wants_facts and not found.of_the_agent
         named = {note.path for note in self._named.notes}
         others = [_compact(hit) for hit in found.passages if hit.path not in named]
         self._others = others[:_BESIDE_NAMED] if named else others
@@ -60,6 +59,7 @@ class Briefing:
             self._listed("remembered", memories),
             self._listed("passages", [hit for hit in passages if hit in kept]),
             self._loaded.text,
+            found.listing.shown(turn) if found.listing else "",
         ]
         shown = "\n\n".join(filter(None, parts))
         return "\n\n".join(
@@ -77,7 +77,7 @@ class Briefing:
             advice.append(turn.kit.prompt("about", link=markdown.wikilink(turn.about)))
         if found.passages or self._named.notes:
             advice.append(turn.kit.prompt("use_passages") if self._wants_facts else "")
-        elif self._wants_facts and not found.follows:
+        elif self._wants_facts and not (found.follows or found.listing):
             advice.append(turn.kit.prompt("nothing_near"))
         if found.point:
             point = turn.wrap_untrusted(at_a_word(unescaped(found.point), _POINT_CHARACTERS))
@@ -85,19 +85,9 @@ class Briefing:
         return "\n\n".join(filter(None, advice))
 
 
-def _named_in(turn: Turn, message: str) -> Named:
-    """A pasted text chooses no note."""
-    kit = turn.kit
-    named = Named() if turn.first_hand or turn.outside else named_notes.in_text(kit, message)
-    is_meant = turn.about and not turn.first_hand and kit.vault.stamp(turn.about)
-    if is_meant and (note := kit.notes.peek(turn.about)):
-        return replace(named, notes=(note, *named_notes.without(named, note.path).notes))
-    return named
-
-
 def _compact(hit: Hit) -> Hit:
     """A source's own links can take more tokens than its words."""
-    return replace(hit, text=_WEB_LINK.sub(r"\1", hit.text)) if hit.outside else hit
+    return replace(hit, text=excerpt.only_labels(hit.text)) if hit.outside else hit
 
 
 def _fitting(hits: list[Hit], room: int, at_least_one: bool) -> list[Hit]:

@@ -2,22 +2,26 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import chain, zip_longest
 
 from vaultagent.core.wording import phrasings
 from vaultagent.mind.citing.source import Source, heading_anchor
 from vaultagent.mind.messages.conversations import Utterance
-from vaultagent.mind.talk import follow_ups, requests, routing
+from vaultagent.mind.talk import asking, follow_ups, listings, requests, routing
 from vaultagent.mind.talk.follow_ups import Earlier
+from vaultagent.mind.talk.listings import ListAnswer
+from vaultagent.mind.turn import named_notes
 from vaultagent.mind.turn.long_queries import found_for
+from vaultagent.mind.turn.named_notes import Named
 from vaultagent.mind.turn.turn import Turn
 from vaultagent.search.filters import Filters
 from vaultagent.search.finder import Hit
 from vaultagent.search.finding.query import Query
 from vaultagent.search.passages import without_markup
-from vaultagent.text.cut import at_a_word, up_to_each_stop
-from vaultagent.text.time_phrases import folded
+from vaultagent.text import stems
+from vaultagent.text.cut import at_a_word
+from vaultagent.text.sentences import sentences
 from vaultagent.text.words import folded_words
 from vaultagent.vault import names
 from vaultagent.vault.layout import (
@@ -29,6 +33,7 @@ from vaultagent.vault.layout import (
     JOURNAL,
     KNOWLEDGE,
     MEMORY,
+    READING,
     RECORDS,
     TASKS,
 )
@@ -40,25 +45,12 @@ _LOOKED_AT = 16
 _FROM_ONE_NOTE = 4  # passages, after which those of other notes go first
 _CITED, _FROM_CITED_NOTES, _FEW = 6, 2, 5
 _BLOCK_CHARACTERS = 3_000
-_QUERY_CHARACTERS = 290  # one search's worth
 _LEAST_NEIGHBOUR = 40  # characters
 _CITATION = re.compile(
     r"\[\[([^\[\]|#\n]{1,300})(?:#([^\[\]|\n]{1,200}?))?\\?(?:\|[^\[\]\n]*)?\]\]"
 )
 _EXCHANGE_KEY = re.compile(r"\^[mfrxq]-(\w+)\s*$")
 _QUESTION_EPISODE = re.compile(r"\A[^“«]*[“«]([^”»]*)[”»][^“«]* \^q-\w+\s*\Z")
-_COMPARES = re.compile(
-    r"\b(?:compar|differ|diferen|contrast|versus|vs\b|in common|en comun|alike|se parece|similar)"
-)
-_COMPARES_FIRST = re.compile(r"(?i)^.{0,40}?\b(?:between|entre) |^\W*compar\w+ ")
-_JOINTS = [
-    re.compile(rf"(?i) (?:{words}) ")
-    for words in (
-        r"vs\.?|versus|frente a|(?:compares?|differs?) (?:with|to|from)",
-        "and|y|e",
-        "with|con|to",
-    )
-]
 
 
 @dataclass(frozen=True)
@@ -69,58 +61,98 @@ class Found:
     memories: tuple[Hit, ...] = ()
     point: str = ""  # the part of an earlier answer that the message names
     follows: bool = False  # the message goes on from an earlier answer
+    named: Named = field(default_factory=Named)  # to be shown whole
+    listing: ListAnswer | None = None
+    of_the_agent: bool = False  # the message asks about the agent, and no source bears on that
 
 
 def for_message(
     turn: Turn, message: str, thread: Sequence[Utterance], shown: Sequence[Utterance] = ()
 ) -> Found:
     """Lines that are `shown` anyway are not recalled. A first-hand turn gets no outside text."""
-    if turn.about and not _COMPARES.search(folded(message[:_QUERY_CHARACTERS])):
-        return Found(memories=tuple(_memories(turn, message, shown)))  # that note is loaded
+    named = _named_in(turn, message)
+    if turn.about and not asking.compares(message):
+        return Found(memories=tuple(_memories(turn, message, shown)), named=named)
     earlier = Earlier() if turn.first_hand else follow_ups.earlier_in(thread)
     follows = bool(earlier.answers) and follow_ups.refers_back(message)
+    if not named and (listing := listings.asked_for(turn, message)):
+        return Found(listing=listing)
+    stands_alone = not (named or follows or Query.typed(message).is_about_talk)
+    if stands_alone and asking.is_about_the_agent(message):
+        return Found(of_the_agent=True)
+    titles = " ".join(f"{note.path} {note.get('title')}" for note in named.notes)
+    if named.notes and asking.only_names(message, titles):
+        return Found(named=named)
+    if not (named or follows) and (meant := _to_sum_up(turn, message)):
+        return Found(named=meant)
     point = follow_ups.point_in(earlier, message) if follows else ""
     has_subject = not follows or follow_ups.has_subject(message)
-    subject = routing.subject_of(message)
-    own = _near(turn, subject) if has_subject else []
-    if has_subject and (parts := _sides_of(message) or _questions_among_others(message)):
-        own = _in_turns(*(_near(turn, part) for part in parts), own)
-    cited = _cited(turn, [point] if "[[" in point else earlier.answers)
+    own = _own(turn, message) if has_subject else []
     if follows:
-        before = without_markup(_CITATION.sub("", point)) or earlier.question
-        query = at_a_word(f"{message if has_subject else ''} {before}".strip(), _QUERY_CHARACTERS)
-        blocks = cited[:_CITED]
-        joint, around = _near(turn, query), _around(blocks)
-        first = [_as_hit(source, block) for source, block in blocks]
-        hits = [*_in_turns(joint, own, first), *around]
-        hits = hits if has_subject else [*first, *_in_turns(joint, around)]
+        hits = _going_on(turn, message if has_subject else "", own, earlier, point)
     else:
-        # "Who paid for the study?" names a subject, and yet may mean the source just spoken of.
-        paths = {source.path for source, _ in cited} - {hit.path for hit in own}
-        more = _near(turn, message, tuple(sorted(paths))) if paths else []
-        hits = [*own[:_FEW], *more[:_FROM_CITED_NOTES], *own[_FEW:]]
-    memories = _memories(turn, subject, shown) if has_subject else []
+        more = [] if named else _in_the_last_sources(turn, message, own, earlier)
+        hits = [*own[:_FEW], *more, *own[_FEW:]]
     passages = _distinct(hits)[: _FEW if point and not has_subject else _PASSAGES]
-    return Found(tuple(passages), tuple(memories), point, follows)
+    has_sources = bool(passages or named.notes)
+    subject = routing.subject_of(message)
+    memories = _memories(turn, subject, shown, has_sources) if has_subject else []
+    return Found(tuple(passages), tuple(memories), point, follows, named)
 
 
-def _sides_of(message: str) -> list[str]:
-    """The two things that a message compares. In one search, either could take every place."""
-    if len(message) > _QUERY_CHARACTERS or not _COMPARES.search(folded(message)):
+def telling_stems(text: str) -> set[str]:
+    return set(stems.stems(folded_words(text), None)) - stems.empty_stems()
+
+
+def has_all_words(hit: Hit, text: str) -> bool:
+    held = set(stems.stems(folded_words(f"{hit.title} {hit.text}"), None))
+    return all(not held.isdisjoint(forms) for forms in stems.wanted(text))
+
+
+def _named_in(turn: Turn, message: str) -> Named:
+    """A pasted text chooses no note."""
+    kit = turn.kit
+    named = Named() if turn.first_hand or turn.outside else named_notes.in_text(kit, message)
+    is_meant = turn.about and not turn.first_hand and kit.vault.stamp(turn.about)
+    if is_meant and (note := kit.notes.peek(turn.about)):
+        return replace(named, notes=(note, *named_notes.without(named, note.path).notes))
+    return named
+
+
+def _to_sum_up(turn: Turn, message: str) -> Named:
+    """The note that a request for a summary describes, by part of its title or in translation."""
+    words = "" if turn.first_hand or turn.outside else asking.note_to_sum_up(message)
+    hits = _near(turn, words) if words and not asking.compares(message) else []
+    titled = [hit for hit in hits if telling_stems(words) <= telling_stems(hit.title)]
+    best = titled or (hits if len({hit.path for hit in hits[:2]}) == 1 else [])
+    note = turn.kit.notes.peek(best[0].path) if best else None
+    return Named((note,)) if note else Named()
+
+
+def _own(turn: Turn, message: str) -> list[Hit]:
+    """What a message's own words find, each side of a comparison or each question in turn."""
+    parts = asking.sides_of(message) or asking.questions_among_others(message)
+    return _in_turns(*(_near(turn, one) for one in (*parts, routing.subject_of(message))))
+
+
+def _going_on(turn: Turn, words: str, own: list[Hit], earlier: Earlier, point: str) -> list[Hit]:
+    """For a follow-up. `words` are the message, if that names a subject."""
+    blocks = _cited(turn, [point] if "[[" in point else earlier.answers)[:_CITED]
+    before = without_markup(_CITATION.sub("", point)) or earlier.question
+    joint = _near(turn, at_a_word(f"{words} {before}".strip(), asking.LONGEST))
+    first, around = [_as_hit(source, block) for source, block in blocks], _around(blocks)
+    if words:
+        return [*_in_turns(joint, own, first), *around]
+    return [*first, *_in_turns(joint, around)]
+
+
+def _in_the_last_sources(turn: Turn, message: str, own: list[Hit], earlier: Earlier) -> list[Hit]:
+    is_answered = any(has_all_words(hit, message) for hit in own)
+    if is_answered or asking.compares(message) or not asking.may_mean_the_last_source(message):
         return []
-    asked = _COMPARES_FIRST.sub("", message)
-    halves = (asked.split(joint[0], 1) for form in _JOINTS if (joint := form.search(asked)))
-    sides = next((pair for pair in halves if all(map(follow_ups.has_subject, pair))), [])
-    return [side.strip() for side in sides]
-
-
-def _questions_among_others(message: str) -> list[str]:
-    """In a message of several sentences, the words of the rest make an answer seem far."""
-    said = [one.strip() for one in up_to_each_stop(message[: _QUERY_CHARACTERS + 1]) if one.strip()]
-    if len(said) < 2 or len(message) > _QUERY_CHARACTERS:  # a long one is searched for in parts
-        return []
-    asked = (one for one in said if routing.is_question(one) or routing.is_lookup(one))
-    return [routing.subject_of(one) for one in asked if follow_ups.has_subject(one)][-2:]
+    paths = {source.path for source, _ in _cited(turn, earlier.answers)}
+    paths -= {hit.path for hit in own}
+    return _near(turn, message, tuple(sorted(paths)))[:_FROM_CITED_NOTES] if paths else []
 
 
 def _near(turn: Turn, query: str, paths: tuple[str, ...] = ()) -> list[Hit]:
@@ -136,18 +168,23 @@ def _near(turn: Turn, query: str, paths: tuple[str, ...] = ()) -> list[Hit]:
     return sorted(near, key=lambda hit: places[hit] >= _FROM_ONE_NOTE)[:_PASSAGES]
 
 
-def _memories(turn: Turn, message: str, shown: Sequence[Utterance]) -> list[Hit]:
+def _memories(
+    turn: Turn, message: str, shown: Sequence[Utterance], has_sources: bool = False
+) -> list[Hit]:
     """Episodes stand for the conversations, unless the message asks what was said."""
     of_talk = Query.typed(message).is_about_talk
     folders = (MEMORY, AGENDA, INTENTIONS, *((CONVERSATIONS, JOURNAL) if of_talk else ()))
     filters = Filters(folders, first_hand=turn.first_hand)
-    hits = found_for(message, lambda part: turn.kit.recall.find(part, filters, 4 * _MEMORIES))
+    # Search takes a record that has all of a question for its echo, and a bare subject is in many.
+    query = message if routing.is_question(message.strip("¿? ")) else message.strip("¿? ")
+    hits = found_for(query, lambda part: turn.kit.recall.find(part, filters, 4 * _MEMORIES))
     keys = {key[:KEY_LENGTH] for key in (turn.key, *(line.key for line in shown))}
     kept = []
     for hit in hits:
         key = found[1][:KEY_LENGTH] if (found := _EXCHANGE_KEY.search(hit.text)) else None
         is_echo = key in keys or hit.text in message
-        if hit.near and not (is_echo or _is_planted(hit)) and (of_talk or not _only_asks(hit)):
+        adds_nothing = _only_asks(hit) or (has_sources and _is_made_from_sources(hit))
+        if hit.near and not (is_echo or _is_planted(hit)) and (of_talk or not adds_nothing):
             kept.append(hit)
     return kept[: 2 * _MEMORIES if of_talk else _MEMORIES]
 
@@ -156,6 +193,12 @@ def _only_asks(hit: Hit) -> bool:
     """The record of a question, without its answer, in which the owner told nothing."""
     said = _QUESTION_EPISODE.search(hit.text)
     return said is not None and not requests.may_hold_one(said[1])
+
+
+def _is_made_from_sources(hit: Hit) -> bool:
+    """An earlier answer or a musing, which beside the sources would only repeat or distort them."""
+    is_answer = any(f"*({one})*" in hit.text for one in phrasings("origin.answer"))
+    return is_answer or (hit.outside and names.is_within(hit.path, (READING, INTENTIONS)))
 
 
 def _is_planted(hit: Hit) -> bool:
@@ -216,7 +259,7 @@ def _in_turns(*lists: Sequence[Hit]) -> list[Hit]:
 
 
 def _distinct(hits: Iterable[Hit]) -> list[Hit]:
-    """A key point that only repeats a sentence leaves its place to that sentence's paragraph."""
+    """Of the hits of several searches, none that is part of another, or a summary made of them."""
     taken: list[tuple[Hit, str]] = []
     for hit in hits:
         words = without_markup(hit.text)
@@ -226,4 +269,11 @@ def _distinct(hits: Iterable[Hit]) -> list[Hit]:
                 break
         else:
             taken.append((hit, words))
-    return [hit for hit, _ in taken]
+
+    def is_excerpt(summary: Hit, words: str) -> bool:
+        rest = " ".join(its for one, its in taken if one.path == summary.path and one != summary)
+        repeated = [sentence in rest for sentence in sentences(words)]
+        return 2 * sum(repeated) >= len(repeated)
+
+    summaries = phrasings("heading.summary")
+    return [hit for hit, its in taken if not (hit.heading in summaries and is_excerpt(hit, its))]

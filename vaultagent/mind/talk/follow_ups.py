@@ -36,11 +36,14 @@ _ABOUT_AN_ANSWER = re.compile(
     r"|(?:amplia|desarrolla|explica|aclara|compara|resume|acorta|simplifica|traduce|reescribe|detalla"
     r"|cuenta|haz|di|da|pon)r?(?:me)?(?:l[oa]s?)?|continua|sigue|profundiza|cort[oa]|larg[oa]|breve"
     r"|simple|sencill[oa]|ingles|espanol|exactamente|favor|significa|paso|diferencian|coinciden"
+    r"|segur[oa]|sabes|opinas|parece"
 )
 _REFERS_BACK = re.compile(
     r"^\W*(?:and|but|so|what about|how about|y|pero|entonces)\b"
     r"|\b(?:it|its|they|them|their|he|him|his|she|her|those|these|both|former|latter|else"
-    r"|eso|ese|esa|esos|esas|esto|ello|ella|ellos|ellas|ambos|ambas|su|sus)\b|\b(?:th(?:at|is))\b"
+    r"|eso|ese|esa|esos|esas|esto|ello|ella|ellos|ellas|ambos|ambas|su|sus)\b"
+    r"|\bth(?:at|is)\b(?! (?:morning|afternoon|evening|week|weekend|month|year)\b)"
+    r"|\b(?:you sure|how do you know|do you think|segur[oa]|lo sabes|opinas|te parece)\W*$"
     r"|\b(?:compara|explica|amplia|resume|traduce)(?:me)?l[oa]s?\b"
 )
 _ITEM = re.compile(r"(?m)^(?=(?:\*\*|#+ )?(?:\d\d?\\?[.)]|[-*+•]) )")
@@ -72,7 +75,7 @@ def earlier_in(thread: Sequence[Utterance]) -> Earlier:
 
 def has_subject(message: str) -> bool:
     """False for "and why?" or "expand point 2", in which there is nothing to search for."""
-    return bool(_subject_words(message))
+    return bool(subject_words(message))
 
 
 def only_goes_on(message: str) -> bool:
@@ -86,7 +89,7 @@ def refers_back(message: str) -> bool:
     """In a question with many words of its own, an "it" or a "his" mostly refers to those."""
     if len(message) > _LONGEST:
         return False
-    if len(_subject_words(message)) > _FEW_WORDS:
+    if len(subject_words(message)) > _FEW_WORDS:
         return bool(re.search(rf"\b(?:{_PART}) \d\d?\b", folded(message)))
     points = _REFERS_BACK.search(folded(message)) or _place_in(message)
     return bool(points) or only_goes_on(message) or _asks_only_why(message)
@@ -107,7 +110,8 @@ def point_in(earlier: Earlier, message: str) -> str:
     return ""
 
 
-def _subject_words(message: str) -> list[str]:
+def subject_words(message: str) -> list[str]:
+    """The folded words that say what a message is about."""
     empty = {*folded_words(" ".join(stopwords("en") | stopwords("es"))), *_PLACES}
     words = folded_words(message[:_LONGEST])
     return [one for one in words if one not in empty and not _ABOUT_AN_ANSWER.fullmatch(one)]

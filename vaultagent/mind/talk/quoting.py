@@ -6,11 +6,13 @@ from dataclasses import replace
 
 from vaultagent.mind.character.identity import is_shipped
 from vaultagent.mind.messages.conversations import Utterance
-from vaultagent.mind.talk import evidence, follow_ups
-from vaultagent.mind.turn import named_notes
+from vaultagent.mind.talk import asking, evidence, follow_ups, listings
+from vaultagent.mind.talk.evidence import telling_stems
 from vaultagent.mind.turn.checking import checked
 from vaultagent.mind.turn.citations import Cited
 from vaultagent.mind.turn.long_queries import found_for
+from vaultagent.mind.turn.reading import excerpt
+from vaultagent.mind.turn.reading.parts import blocks_of
 from vaultagent.mind.turn.turn import Turn
 from vaultagent.search.filters import Filters
 from vaultagent.search.finder import Hit
@@ -23,25 +25,33 @@ from vaultagent.vault import names
 from vaultagent.vault.layout import KNOWLEDGE, RECORDS
 from vaultagent.vault.markup import markdown
 from vaultagent.vault.markup.stretches import unescaped
+from vaultagent.vault.note import Note
 
 _QUOTED = 3
 _QUOTE_CHARACTERS = 450
-_KEYWORDS = 6
-_OF_A_THOUGHT = frozenset(
-    folded_words("i my we our me buy call pay send mi mis yo comprar llamar pagar enviar")
-)
+_FAR_BEHIND = 3.5  # in score
+_AROUND_A_MEMORY = re.compile(r"(?m)^- \d\d:\d\d | \*\([^()\n]*\)\*(?= |$)")
+_NEXT_ITEM = re.compile(r"(?<=[^\s.!?:;])\n(?= *(?:[-*+]|\d+\.) )")
 _NO_ANSWER = re.compile(r"\?\W*$| \^q-\w+$")
 
 
 def passages_for(turn: Turn, question: str, thread: Sequence[Utterance]) -> list[Hit]:
     """From different notes, unless the question is about one."""
-    named = [turn.about] if turn.about else _named(turn, question)
-    if hits := _within(turn, question, named):
-        near = [hit for hit in hits if hit.near] or hits
-        return _spread(near, fill=True)
-    if turn.about:
-        return []
+    if turn.about and not asking.compares(question):
+        return _from_named(turn, question, [turn.about])
     found = evidence.for_message(turn, question, thread)
+    if found.listing or found.of_the_agent:
+        return []
+    named = [note.path for note in found.named.notes]
+    if asking.compares(question):
+        lacking = [one for one in named if all(hit.path != one for hit in found.passages)]
+        sides = [*_within(turn, question, lacking), *found.passages]
+        if hits := _spread(sorted(sides, key=lambda hit: hit.path not in named), fill=False):
+            return hits
+    if asking.wants_a_summary(question) and named and not found.passages:
+        return _spread([hit for note in found.named.notes for hit in _gist(note)], fill=True)
+    if hits := _from_named(turn, question, named):
+        return hits
     known = [hit for hit in _within(turn, question, [KNOWLEDGE]) if hit.near]
     own = [hit for hit in (*found.memories, *known) if _tells_something(hit)]
     if Query.typed(question).is_about_talk:
@@ -52,7 +62,10 @@ def passages_for(turn: Turn, question: str, thread: Sequence[Utterance]) -> list
         told = folded_words(" ".join(follow_ups.earlier_in(thread).answers))
         fresh = [hit for hit in found.passages if not _was_quoted(hit, " ".join(told))]
         return _spread([*fresh, *own] or found.passages, fill=True)
-    return _spread(sorted([*found.passages, *own], key=lambda hit: -hit.score), fill=False)
+    best = sorted([*found.passages, *own], key=lambda hit: -hit.score)
+    if not asking.questions_among_others(question):  # whose scores are of different searches
+        best = _without_filler(best, question)
+    return _spread(best, fill=False)
 
 
 def has_a_source(hits: Iterable[Hit]) -> bool:
@@ -61,31 +74,59 @@ def has_a_source(hits: Iterable[Hit]) -> bool:
 
 def have_all_words(hits: Iterable[Hit], text: str) -> bool:
     """Whether one passage of a source or a note has every word of the text."""
-    wanted = stems.wanted(text)
-    holding = (_stems(f"{hit.title} {hit.text}") for hit in hits if not _is_record(hit))
-    return any(all(not held.isdisjoint(forms) for forms in wanted) for held in holding)
+    return any(evidence.has_all_words(hit, text) for hit in hits if not _is_record(hit))
 
 
 def are_keywords(text: str) -> bool:
-    words = folded_words(text)
-    is_a_sentence = text.rstrip().endswith((".", "!")) or not _OF_A_THOUGHT.isdisjoint(words)
-    return 0 < len(words) <= _KEYWORDS and not is_a_sentence
+    return asking.are_keywords(text)
 
 
 def answer(turn: Turn, question: str, hits: Sequence[Hit]) -> Cited:
+    if not hits and (listing := listings.asked_for(turn, question)):
+        turn.outside |= listing.outside
+        return turn.kit.linked("\n\n".join([listing.lead, "\n".join(listing.items)]).strip())
+    if not hits and asking.is_about_the_agent(question):
+        return turn.kit.linked(turn.kit.say("talk.about_myself"))
     quotes = []
     for hit in hits:
         turn.shown(hit)  # so that the reply counts as drawn from it
-        words = markdown.literal(_bearing_on(turn, question, without_markup(hit.text)))
-        day = f", {hit.date}" if hit.date else ""
+        words = markdown.literal(_bearing_on(turn, question, _words_of(hit)))
+        day = f", {hit.date}" if hit.date not in hit.title else ""
         quotes.append(f"> {words}\n> — {turn.link_to(hit)}{day}")
     lead = turn.kit.say("talk.closest" if quotes else "talk.nothing_found")
     told = checked(turn, "\n\n".join([lead, *quotes]))
     return replace(told, text=unescaped(told.markdown))  # a terminal, too, gets the links
 
 
-def _named(turn: Turn, question: str) -> list[str]:
-    return [note.path for note in named_notes.in_text(turn.kit, question).notes]
+def _words_of(hit: Hit) -> str:
+    """In one line. A memory loses its time and origin, and a list's items are kept apart."""
+    text = _AROUND_A_MEMORY.sub("", hit.text) if _is_record(hit) else hit.text
+    return without_markup(_NEXT_ITEM.sub(";\n", text))
+
+
+def _from_named(turn: Turn, question: str, paths: Sequence[str]) -> list[Hit]:
+    hits = _within(turn, question, paths)
+    return _spread([hit for hit in hits if hit.near] or hits, fill=True)
+
+
+def _without_filler(hits: Sequence[Hit], question: str) -> list[Hit]:
+    """Less those far behind the first, unless they have a word of the question or it names them."""
+    if not hits:
+        return []
+    least, asked = hits[0].score - _FAR_BEHIND, telling_stems(question)
+    named = asked | telling_stems(hits[0].text)
+    return [
+        hit
+        for hit in hits
+        if hit.score >= least or asked & telling_stems(hit.text) or named & telling_stems(hit.title)
+    ]
+
+
+def _gist(note: Note) -> list[Hit]:
+    """A source's summary and its key points, or how any other note begins."""
+    blocks = [one for one in blocks_of(note) if not one.level]
+    summary = [one for one in blocks if one.is_under("summary", "key_points")]
+    return [excerpt.as_hit(note, one) for one in (summary or blocks)[:_QUOTED]]
 
 
 def _within(turn: Turn, question: str, paths: Sequence[str]) -> list[Hit]:
@@ -106,6 +147,8 @@ def _spread(hits: Sequence[Hit], fill: bool) -> list[Hit]:
 
 def _bearing_on(turn: Turn, question: str, paragraph: str) -> str:
     """The sentences around the one that answers best. If that cannot be told, all of them."""
+    if asking.wants_a_summary(question) and len(paragraph) <= 2 * _QUOTE_CHARACTERS:
+        return paragraph
     parts = list(sentences(paragraph))
     if len(paragraph) <= _QUOTE_CHARACTERS or not follow_ups.has_subject(question):
         return paragraph
@@ -144,7 +187,7 @@ def _stands_beside(passage: Hit, memory: Hit, question: str) -> bool:
     """Not an earlier answer, the same words sent before, or a weak match with none of its words."""
     if memory.outside or f" {question.strip()} *(" in memory.text:
         return False
-    shared = _stems(question) & _stems(memory.text) - stems.empty_stems()
+    shared = telling_stems(question) & telling_stems(memory.text)
     return bool(shared) or memory.score > passage.score
 
 

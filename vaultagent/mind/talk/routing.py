@@ -20,8 +20,9 @@ from vaultagent.text.time_phrases import folded
 Route = Literal["capture", "short", "full", "task"]
 
 POLITE = (
-    r"\W*(?:(?:please|por\ favor|hey|oye|ok|thanks|gracias|(?:can|could|will|would)\ you|puedes"
-    r"|podrias|me)[, ]+)*"
+    r"\W*(?:(?:please|por\ favor|hey|oye|ok|okay|vale|great|genial|thanks|thank\ you|gracias|oh|ah"
+    r"|and|also|y|tambien|btw|by\ the\ way|por\ cierto|(?:can|could|will|would)\ you|puedes"
+    r"|podrias|me)[,.! ][,.! ¿¡]*+)*"
 )
 ASKS_TO_BE_TOLD = re.compile(
     r"(?i)(what|who|where|how|why|when|qué|quién|dónde|cómo|cuándo|cuál)\b"
@@ -44,14 +45,16 @@ _LOOKUP = re.compile(
     rf"{POLITE}(?:tell me|explain|summari[sz]e|compare|describe|define|anything (?:on|about)"
     r"|(?:my )?notes (?:on|about)|i(?:'d| would)? (?:like|want|need) to know|i wonder"
     r"|(?:explica|resume|compara)r?me|explica|compara|resume (?:el|l[ao]s?|mis?|est?[aeo])"
-    r"|hablame|cuentame"
+    r"|hablame|cuentame|sum up|(?:give me )?(?:an? )?(?:summary|overview) of"
+    r"|(?:(?:dame|hazme|haz) un )?resumen del?"
     r"|que (?:tengo|hay|se|sabes|dicen?|guarde|lei|he \w+do)\b.{0,30} (?:sobre|de|del)"
     r"|(?:algo|(?:mis )?notas) sobre|(?:quiero|quisiera|me gustaria) saber|me pregunto)\b"
 )
 _BEFORE_A_SUBJECT = re.compile(
     rf"{POLITE}(?:(?:tell me|anything|(?:my )?notes|what (?:do|have) (?:i|you|we) (?:have|know|got"
-    r"|read|saved)) (?:on|about)|(?:hablame|cuentame|algo|(?:mis )?notas|que (?:tengo|hay|se|sabes"
-    r"|he \w+do)(?: \w+do)?) (?:sobre|acerca de|del?)) "
+    r"|read|saved)|what did i (?:save|read)) (?:on|about)"
+    r"|(?:hablame|cuentame|algo|(?:mis )?notas|que (?:tengo|hay|se|sabes"
+    r"|guarde|lei|he \w+do)(?: \w+do)?) (?:sobre|acerca de|del?)) "
 )
 _SMALL_TALK = re.compile(
     r"(?:\W*(?:hi|hello|hey|there|thanks|thank you|ok|okay|bye|good (?:morning|evening|night)|great"

@@ -94,12 +94,13 @@ def shown(turn: Turn, named: Named, about: str, room: int) -> Loaded:
             if outline := excerpt.outline_line(every, share):
                 heading += f"\n{kit.prompt('named_outline', outline=outline)}"
             kept = excerpt.best(note, every, linked, own, about, share - len(outline))
-            text, state = excerpt.shown(turn, note, kept, heading, gap="[…]"), "named_cut"
+            text = excerpt.shown(turn, note, kept, heading, gap="[…]", compact=True)
+            state = "named_cut"
         else:
-            text = excerpt.shown(turn, note, whole[note.path], heading)
+            text = excerpt.shown(turn, note, whole[note.path], heading, compact=True)
         is_owners = not note.holds_outside_text and not names.within(note.path, AGENT)
         lead = kit.prompt(state, note=kit.prompt("named_own" if is_owners else "named_other"))
-        texts.append(f"{lead}\n{excerpt.without_addresses(note, text)}")
+        texts.append(f"{lead}\n{text}")
     unseen = [*(note.path for note in named.notes[len(notes) :]), *named.more]
     if unseen:
         texts.append(kit.prompt("named_unseen", count=len(unseen)))

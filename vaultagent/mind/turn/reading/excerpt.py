@@ -20,7 +20,7 @@ from vaultagent.vault.note import Note
 _AROUND_A_BLOCK = 12  # characters, for its id
 _AROUND_A_GAP = 6
 _AROUND_A_PIECE = 40  # beside the note's path
-_WEB_LINK = re.compile(r"(?<!!)\[([^\[\]\n]*)\]\(https?://[^\s()]*\)")
+_WEB_LINK = re.compile(r"(?<!!)\[([^\[\]\n]*)\]\(https?://(?:[^()\s]|\([^()\s]*\))*+\)")
 _OUTLINE_SHARE, _SUMMARY_SHARE = 0.12, 0.2
 _FACT_CHARACTERS = 300
 _DATES = ("published", "date", "fecha", "created")
@@ -55,8 +55,18 @@ def guarded(turn: Turn, note: Note, text: str) -> str:
     return turn.wrap_untrusted(text) if note.holds_outside_text else text
 
 
-def shown(turn: Turn, note: Note, blocks: Sequence[ReadBlock], above: str, gap: str = "") -> str:
-    """These blocks under the words `above`, so that each can be cited. `gap` marks what is cut."""
+def shown(
+    turn: Turn,
+    note: Note,
+    blocks: Sequence[ReadBlock],
+    above: str,
+    gap: str = "",
+    compact: bool = False,
+) -> str:
+    """These blocks under the words `above`, so that each can be cited. `gap` marks what is cut.
+
+    A `compact` source loses the addresses of its links.
+    """
     lines = note.text.split("\n")
     runs: list[list[ReadBlock]] = []
     for block in blocks:
@@ -68,6 +78,7 @@ def shown(turn: Turn, note: Note, blocks: Sequence[ReadBlock], above: str, gap: 
             runs.append([block])
     between = f"\n\n{gap}\n\n" if gap else "\n\n"
     text = between.join(_shown_run(turn, note, run) for run in runs)
+    text = without_addresses(note, text) if compact else text
     return guarded(turn, note, f"{above}\n\n{text}".rstrip())
 
 
@@ -84,7 +95,12 @@ def _shown_run(turn: Turn, note: Note, run: Sequence[ReadBlock]) -> str:
 
 def without_addresses(note: Note, text: str) -> str:
     """In a source, the addresses of links can take a quarter of the room, and say nothing."""
-    return _WEB_LINK.sub(r"\1", text) if note.get("agent_kind") else text
+    return only_labels(text) if note.get("agent_kind") else text
+
+
+def only_labels(text: str) -> str:
+    """The text with the words of each web link in that link's place."""
+    return _WEB_LINK.sub(r"\1", text)
 
 
 def without_echoes(blocks: Sequence[ReadBlock]) -> list[ReadBlock]:

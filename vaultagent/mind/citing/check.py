@@ -6,8 +6,9 @@ from functools import cache, cached_property
 
 from vaultagent.core.wording import Language, Message
 from vaultagent.mind.citing import link_forms, quoting
-from vaultagent.mind.citing.claims import CitingLink, Claim, Quotation, claims_in
-from vaultagent.mind.citing.grounds import UNVERIFIED, Grounds, Located
+from vaultagent.mind.citing.claims import MARK, CitingLink, Claim, Quotation, claims_in
+from vaultagent.mind.citing.exact_words import Wording
+from vaultagent.mind.citing.grounds import Grounds, Located
 from vaultagent.mind.citing.seen import Seen
 from vaultagent.mind.citing.source import Source, heading_anchor
 from vaultagent.mind.citing.support import in_one_language
@@ -22,7 +23,6 @@ from vaultagent.vault.writer import Writer
 _FEWEST_TERMS = 2  # in a sentence that claims something, and does more than name a note
 _TELLING_TERMS = 5  # in one that must share some with its source
 _NO_TITLE = re.compile(r"(?i)[\d\W]*|.*(?:\^|\.md$).*|sources?|fuentes?|link|enlace|ref\.?")
-_MARKED = re.compile(rf" ?{re.escape(UNVERIFIED)}[^()]*\)")
 _TOLD_CHARACTERS = 200
 
 
@@ -59,11 +59,11 @@ class Check:
     def __post_init__(self) -> None:
         self._resolve = cache(self._seen.resolve)
         self.text = link_forms.as_wikilinks(authors.visible(self.text), self._seen, self._resolve)
-        self._evidence = Grounds(self._seen, self._index)
+        self._grounds = Grounds(self._seen, self._index)
         self._claims = claims_in(self.text)
         self._edits: list[_Edit] = []
         self._cited = {link: self._target(link) for one in self._claims for link in one.links}
-        self._marks_ends = {mark.end() for mark in _MARKED.finditer(self.text)}
+        self._marks_ends = {mark.end() for mark in MARK.finditer(self.text)}
         self._last: tuple[int, Located] | None = None  # the paragraph and source of the last link
         for claim in self._claims:
             self._check(claim)
@@ -91,7 +91,7 @@ class Check:
     def _target(self, link: CitingLink) -> Located | None:
         """What a link points to. With a wrong name, an id that was shown still tells the note."""
         path = self._resolve(link.name) or self._seen.path_with_id(link.anchor[1:])
-        source = self._evidence.source(path) if path and markdown.can_link(path) else None
+        source = self._grounds.source(path) if path and markdown.can_link(path) else None
         return Located(source, source.at(link.anchor)) if source else None
 
     def _check(self, claim: Claim) -> None:
@@ -101,6 +101,7 @@ class Check:
         for quotation in claim.quotations:
             if found := self._find(claim, quotation):
                 self.quoted += 1
+                self._mark_misleading(claim, quotation, found)
                 self._credit(claim, quotation, found, free, borne)
                 after_found = quotation.end
             elif quoting.is_translation(self.text, quotation, after_found):
@@ -116,7 +117,7 @@ class Check:
             self._add_link(claim)
         elif sources := [one for one in borne if one.blocks and not one.source.is_agents]:
             self._last = (claim.paragraph, sources[-1])
-            if not claim.in_table and (lacking := self._evidence.lacks(claim, sources)):
+            if not claim.in_table and (lacking := self._grounds.lacks(claim, sources)):
                 self._fault(claim.end, "particular", words=lacking, title=sources[0].source.title)
 
     def _find(self, claim: Claim, quotation: Quotation) -> Located | None:
@@ -125,15 +126,25 @@ class Check:
             return None
         nearest = sorted(claim.links, key=lambda link: _distance(link, quotation))
         cited = [found for link in nearest if (found := self._cited[link])]
-        found = self._evidence.holding(quotation.words, cited, self._all_cited)
+        found = self._grounds.holding(quotation.words, cited, self._all_cited)
         if found is None or not found.source.is_agents:
             return found
         # That the agent once wrote the words does not make them a source's.
         is_credited = any(one.source is found.source for one in cited)
-        is_marked = any(_MARKED.search(block.text) for block in found.blocks)
-        if is_marked or (not is_credited and (cited or self._evidence.was_owners(quotation.words))):
+        is_marked = any(MARK.search(block.text) for block in found.blocks)
+        if is_marked or (not is_credited and (cited or self._grounds.was_owners(quotation.words))):
             return None
         return found
+
+    def _mark_misleading(self, claim: Claim, quotation: Quotation, found: Located) -> None:
+        """Words may be in a note, and yet not be what its source says."""
+        if found.source.is_models_summary(found.blocks[0]):
+            if not quoting.speaks_of_a_summary(claim.plain):
+                self._fault(quotation.end, "summary", words=_told(quotation))
+            return
+        is_denied = Wording([block.text for block in found.blocks]).denies(quotation.words)
+        if is_denied and not quoting.is_denied(self.text, quotation):
+            self._fault(quotation.end, "negation", words=_told(quotation))
 
     def _credit(
         self,
@@ -161,31 +172,31 @@ class Check:
 
     def _is_false(self, claim: Claim, quotation: Quotation) -> bool:
         """Whether words that were found in no note are passed off as a source's."""
-        words, evidence = quotation.words, self._evidence
+        words, grounds = quotation.words, self._grounds
         if not quoting.is_quotation(self.text, quotation) or self._is_title(quotation):
             return False
         if any(quoting.is_beside(self.text, link, quotation) for link in claim.links):
             return True
         may_be_a_page = not claim.links or "://" in claim.text
-        if evidence.was_owners(words) or (may_be_a_page and evidence.was_said(words)):
+        if grounds.was_owners(words) or (may_be_a_page and grounds.was_said(words)):
             return False
-        if quoting.is_offered(self.text, quotation):
+        if quoting.is_nobodys(self.text, quotation):
             return False
-        return bool(claim.links) or self._is_about_sources
+        speakers = quoting.speakers(claim.plain)
+        return bool(claim.links) or self._is_about_sources or any(map(grounds.knows_of, speakers))
 
     def _is_title(self, quotation: Quotation) -> bool:
         words = without_markup(quotation.words).strip(" .,")
         if quotation.set_off or len(words) > _TOLD_CHARACTERS:
             return False
-        if quoting.looks_like_a_title(words) or self._resolve(words):
+        if quoting.looks_like_a_title(self.text, quotation) or self._resolve(words):
             return True
-        sources = {*self._all_cited, *(one.source for one in self._evidence.shown)}
+        sources = {*self._all_cited, *(one.source for one in self._grounds.shown)}
         return any(source.is_called(words) for source in sources)
 
     def _mark_false(self, claim: Claim, quotation: Quotation, free: list[CitingLink]) -> None:
         self.misquoted += 1
-        words = at_a_word(without_markup(quotation.words), _TOLD_CHARACTERS)
-        self._fault(quotation.end, "quotation", words=words)
+        self._fault(quotation.end, "quotation", words=_told(quotation))
         is_sole = len(claim.quotations) == 1
         for link in [
             one for one in free if is_sole or quoting.is_beside(self.text, one, quotation)
@@ -206,7 +217,7 @@ class Check:
         is_claim = len(claim.terms) >= _FEWEST_TERMS and not (link.embed or claim.is_heading)
         is_foreign = False
         if is_claim and not source.is_agents:
-            block = self._evidence.bearing_out(claim, cited)
+            block = self._grounds.bearing_out(claim, cited)
             found = Located(source, (block,) if block else ())
             cites = not titles.is_in_the_sentence(self.text, link.start, link.end)
             if (link.anchor or cites) and (elsewhere := self._rather(claim, found)):
@@ -229,40 +240,40 @@ class Check:
         """A link that ends a paragraph may be for all of it, so the whole paragraph counts."""
         if len(claim.terms) < _TELLING_TERMS or len(claim.links) > 1 or claim.quotations:
             return False
-        if self._evidence.touches(claim, found):
+        if self._grounds.touches(claim, found):
             return False
         is_translated = any(not in_one_language(claim.plain, one.text) for one in found.blocks)
         terms = claim.terms | self._unlinked_terms.get(claim.paragraph, set())
-        return not is_translated and self._evidence.is_foreign(terms, claim, found.source)
+        return not is_translated and self._grounds.is_foreign(terms, claim, found.source)
 
     def _rather(self, claim: Claim, found: Located) -> Located | None:
         """The passage of another note on which a claim rests, if the cited one has none of it."""
-        if len(claim.links) > 1 or self._evidence.touches(claim, found):
+        if len(claim.links) > 1 or self._grounds.touches(claim, found):
             return None
-        other = self._evidence.plainly_behind(claim)
+        other = self._grounds.plainly_behind(claim)
         return other if other and other.source is not found.source else None
 
     def _mend_missing(self, claim: Claim, link: CitingLink) -> Located | None:
         if self._resolve(link.name):  # a picture or another file that is no note
             return None
-        if link.anchor and (found := self._evidence.plainly_behind(claim)):
+        if link.anchor and (found := self._grounds.plainly_behind(claim)):
             self._edits.append(_Edit(link.start, link.end, _Citation(found, link.in_table)))
             return found
         self.faults.append(Message("complaint.note", name=link.name))
         return None
 
     def _add_link(self, claim: Claim) -> None:
-        if claim.plain.endswith("?") or not (found := self._evidence.plainly_behind(claim)):
+        if claim.plain.endswith("?") or not (found := self._grounds.plainly_behind(claim)):
             return
         if (claim.paragraph, found) == self._last or found in self._by_paragraph[claim.paragraph]:
             return
-        if not self._evidence.lacks(claim, [found]):
+        if not self._grounds.lacks(claim, [found]):
             self._last = (claim.paragraph, found)
             self._edits.append(_Edit(claim.end, claim.end, _Citation(found, claim.in_table)))
 
     def _fault(self, at: int, kind: str, **values: str) -> None:
         """Something that was marked by an earlier check stays as it is."""
-        if _MARKED.match(self.text, at) or at in self._marks_ends:
+        if MARK.match(self.text, at) or at in self._marks_ends:
             return
         self.faults.append(Message(f"complaint.{kind}", **values))
         mark = Message(f"unverified.{kind}", **values).render(self._language)
@@ -293,12 +304,16 @@ class Check:
     def _is_about_sources(self) -> bool:
         if self._cited:
             return not all(one and one.source.is_agents for one in self._cited.values())
-        shown = {one.source for one in self._evidence.shown if not one.source.is_agents}
+        shown = {one.source for one in self._grounds.shown if not one.source.is_agents}
         plain = self.text.casefold()
         is_named = quoting.speaks_of_sources(plain) or any(
             source.title.casefold() in plain for source in shown
         )
-        return bool(shown) and (is_named or any(map(self._evidence.plainly_behind, self._claims)))
+        return bool(shown) and (is_named or any(map(self._grounds.nearest_shown, self._claims)))
+
+
+def _told(quotation: Quotation) -> str:
+    return at_a_word(without_markup(quotation.words), _TOLD_CHARACTERS)
 
 
 def _distance(link: CitingLink, quotation: Quotation) -> int:

@@ -12,11 +12,15 @@ from vaultagent.search.passages import without_markup
 from vaultagent.vault.markup.links import WIKILINK
 from vaultagent.vault.markup.stretches import Stretches
 
+# What stands after a claim that has failed a check, in every language.
+MARK = re.compile(r" ?\(⚠ [^()]{0,400}+\)")
+
 # While a text is cut up, what must stay whole stands as a run of one of these.
 _CODE, _LINK, _QUOTED = "\0", "\1", "\2"
 _NOT_PROSE = re.compile(r"\]\([^()\n]{0,600}\)|<[a-z/][^<>\n]{0,300}>|https?://[^\s\"”»]+")
 _QUOTATION = re.compile(
     r"«[^«»]{1,3000}+»|„[^„“”]{1,3000}+[“”]|“(?:[^“”]|“[^“”]{1,300}+”){1,3000}+”|“[^“”\"]{1,3000}+\""
+    r"|(?<!\S)”(?=\w)[^“”]{1,3000}+”"
     r"|(?<![\w\"])\"(?:[^\"“”]|“[^“”\"]{1,300}+”){1,3000}+[\"”]"
     r"|(?<![\w'’])['‘](?=\w)(?:[^'‘’\n]|(?<=\w)['’](?=\w)){20,1000}+(?<=\S)['’](?!\w)"
 )
@@ -54,7 +58,7 @@ class Quotation:
 class Claim:
     """A sentence, a table's row, or a block quotation with the lines that say whose it is."""
 
-    text: str  # without its links
+    text: str  # without its links and marks
     end: int  # where a link to its source would go
     paragraph: int
     links: tuple[CitingLink, ...]
@@ -129,6 +133,7 @@ class _Reader:
         masked = _filled(self._text, [(one.start, one.end) for one in links], _LINK)
         others = [(one.start, one.end) for one in stretches.all if one.kind != "prose"]
         masked = _filled(masked, others, _CODE)
+        masked = MARK.sub(lambda found: _LINK * len(found[0]), masked)  # it trails like a link
         self._masked = _NOT_PROSE.sub(lambda found: _CODE * len(found[0]), masked)
 
     def claims(self, part: _Part, paragraph: int) -> Iterator[Claim]:
@@ -177,7 +182,8 @@ class _Reader:
         text = self._text[start:end]
         last_word = start + len(text.rstrip(_TRAILING))
         links, kinds = tuple(self.links[first:last]), (part.kind == "row", part.kind == "heading")
-        return Claim(WIKILINK.sub("", text), last_word, paragraph, links, (*quotations,), *kinds)
+        bare = MARK.sub("", WIKILINK.sub("", text))
+        return Claim(bare, last_word, paragraph, links, (*quotations,), *kinds)
 
 
 def _with_attributions(claims: list[Claim]) -> list[Claim]:

@@ -6,18 +6,17 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from vaultagent.core.errors import Failure
-from vaultagent.mind.citing import support
-from vaultagent.mind.citing.claims import Claim
+from vaultagent.mind.citing import particulars, support
+from vaultagent.mind.citing.claims import MARK, Claim
 from vaultagent.mind.citing.exact_words import Wording
+from vaultagent.mind.citing.particulars import Particulars
 from vaultagent.mind.citing.seen import Seen
 from vaultagent.mind.citing.source import Source
-from vaultagent.mind.citing.support import Particulars, Subjects
+from vaultagent.mind.citing.support import Subjects
 from vaultagent.search.filters import Filters
 from vaultagent.search.index import Index
 from vaultagent.search.passages import without_markup
 from vaultagent.vault.markup.block_ids import NoteBlock
-
-UNVERIFIED = "(⚠ "  # opens the mark on what has failed, in every language
 
 _MOST_SEARCHES = 6  # by meaning, in one check; each may take most of a second
 _MOST_SPANNED = 6  # blocks that one quotation may run over
@@ -39,9 +38,7 @@ class Grounds:
         self._seen = seen
         self._index = index
         self._sources: dict[str, Source | None] = {}
-        self._meant: dict[
-            tuple[str, Source], NoteBlock | None
-        ] = {}  # what search found for a claim
+        self._meant: dict[tuple[str, Source], NoteBlock | None] = {}  # as search found it
 
     def source(self, path: str) -> Source | None:
         if path not in self._sources:
@@ -71,9 +68,8 @@ class Grounds:
                 return found
         if (span := self._shown_wording.find(words)) is not None:
             first = self.shown[span.start // 2]
-            if first.source.is_original(first.blocks[0]):
+            if len(span) == 1 and first.source.is_original(first.blocks[0]):
                 return first
-            return _in_note(first.source, words)
         notes = dict.fromkeys([*others, *self._shown_by_note])
         return next(filter(None, (_in_note(source, words) for source in notes)), None)
 
@@ -116,6 +112,13 @@ class Grounds:
 
     def plainly_behind(self, claim: Claim) -> Located | None:
         """The one passage that was shown on which a sentence plainly rests."""
+        if (found := self.nearest_shown(claim)) is None:
+            return None
+        block = without_markup(found.blocks[0].text)
+        return None if support.may_contradict(claim.plain, block) else found
+
+    def nearest_shown(self, claim: Claim) -> Located | None:
+        """The one passage that was shown and has most of a sentence's words."""
         best = self._shown_subjects.best(claim.terms)
         if not best or best[0][1] < _PLAINLY:
             return None
@@ -134,9 +137,18 @@ class Grounds:
     def lacks(self, claim: Claim, cited: Sequence[Located]) -> str:
         """A figure or a name in the claim that neither its notes nor the rest of the turn have."""
         blocks = " ".join(block.text for one in cited for block in one.blocks)
-        known = [Particulars(blocks), *(one.source.particulars for one in cited), self._particulars]
-        figure = support.lacking_figure(claim.plain, blocks, known)
-        return figure or support.lacking_name(claim.plain, blocks, known)
+        notes = [Particulars(blocks), *(one.source.particulars for one in cited)]
+        known = [*notes, self._particulars]
+        figure = particulars.lacking_figure(claim.plain, blocks, known)
+        figure = figure or particulars.changed_figure(claim.plain, blocks, [*notes, self._asked])
+        if figure or not support.in_one_language(claim.plain, blocks):  # names translate
+            return figure
+        return particulars.lacking_name(claim.plain, known)
+
+    def knows_of(self, name: str) -> bool:
+        """Whether a source that was shown has this word, in its text or as its author."""
+        sources = (one for one in self._shown_by_note if not one.is_agents)
+        return any(one.particulars.has_word(name) for one in sources)
 
     def was_said(self, words: str) -> bool:
         """Whether the words are from a text that is no note, such as a page."""
@@ -166,8 +178,7 @@ class Grounds:
 
     @cached_property
     def _other_wording(self) -> Wording:
-        lines = (line for text in self._seen.other_texts for line in text.split("\n"))
-        return Wording([line for line in lines if UNVERIFIED not in line])
+        return Wording(_unmarked_lines(self._seen.other_texts))
 
     @cached_property
     def _owners_wording(self) -> Wording:
@@ -176,7 +187,12 @@ class Grounds:
     @cached_property
     def _particulars(self) -> Particulars:
         shown = (one.blocks[0].text for one in self.shown)
-        return Particulars("\n".join([*shown, *self._seen.other_texts, *self._seen.owners_words()]))
+        lines = _unmarked_lines([*shown, *self._seen.other_texts])
+        return Particulars("\n".join([*lines, *self._seen.owners_words()]))
+
+    @cached_property
+    def _asked(self) -> Particulars:
+        return Particulars("\n".join(self._seen.asked))
 
     def _by_meaning(self, claim: Claim, source: Source) -> NoteBlock | None:
         key = (claim.plain, source)
@@ -187,6 +203,11 @@ class Grounds:
                 blocks = (block for span in spans for block in source.between(*span))
                 self._meant[key] = next(filter(source.is_original, blocks), None)
         return self._meant.get(key)
+
+
+def _unmarked_lines(texts: Iterable[str]) -> list[str]:
+    """What failed an earlier check bears nothing out by being shown again."""
+    return [line for text in texts for line in text.split("\n") if not MARK.search(line)]
 
 
 def _in_note(source: Source, words: str) -> Located | None:

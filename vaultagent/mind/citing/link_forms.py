@@ -14,6 +14,7 @@ _MARKDOWN_LINK = re.compile(
     rf"|(?P<wiki>{_LINK})|(?P<bare>(?:[^()\n]|\([^()\n]{{0,100}}\)){{1,600}}+))\)"
 )
 _OUTSIDE = re.compile(r"(?i)[a-z][a-z\d+.-]*:(?! )|//|www\.")
+_OF_A_NOTE = re.compile(r"\.md(?:#|$)|#\^|^[^\W\d][^/]+/[^/]{2}")
 _ONE_BRACKET = re.compile(r"(?<![\[\\])\[([^\[\]\n]{1,300}#\^[\w-]{1,80})\](?![\](])")
 _ID_OUTSIDE = re.compile(r"\[\[([^\[\]|#\n]{1,300})\]\] ?\(?#?\^([A-Za-z0-9-]{4,80})\)?")
 _ID_UNMARKED = re.compile(r"\[\[([^\[\]|#^\n]{1,300}?) ?\^([\w-]{1,80})(?=\\?\||\]\])")
@@ -40,7 +41,7 @@ def as_wikilinks(text: str, seen: Seen, resolve: Callable[[str], str | None]) ->
         name = target.partition("#")[0]
         if _OUTSIDE.match(target) or re.search(r"[\[\]|\n]", target):
             return link[0]
-        if not (name.endswith(".md") or "#^" in target or (name and resolve(name))):
+        if not (_OF_A_NOTE.search(target) or (name and resolve(name))):
             return link[0]
         return f"[[{target}|{link['label']}]]" if link["label"] else f"[[{target}]]"
 

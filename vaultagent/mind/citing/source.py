@@ -9,7 +9,8 @@ from functools import cached_property, lru_cache
 from vaultagent.core.errors import Failure
 from vaultagent.core.wording import phrasings
 from vaultagent.mind.citing.exact_words import Wording
-from vaultagent.mind.citing.support import Particulars, Subjects, terms_in
+from vaultagent.mind.citing.particulars import Particulars
+from vaultagent.mind.citing.support import Subjects, terms_in
 from vaultagent.text.cut import at_a_word
 from vaultagent.vault import names
 from vaultagent.vault.layout import AGENT
@@ -73,7 +74,13 @@ class Source:
 
     def is_original(self, block: NoteBlock) -> bool:
         """False for what the agent has put above a source's own text, such as its summary."""
-        return block.first_line >= self._text_line
+        return block.first_line >= self._first_own_line
+
+    def is_models_summary(self, block: NoteBlock) -> bool:
+        """The offline summary is made of the source's own sentences."""
+        is_summary = block.heading in phrasings("heading.summary", "heading.key_points")
+        is_offline = self.note.get("agent_summarizer") == "offline"
+        return is_summary and not is_offline and not self.is_original(block)
 
     def quoting(self, words: str) -> tuple[NoteBlock, ...]:
         """The blocks that hold these words. The source's own text comes before its summary."""
@@ -127,14 +134,8 @@ class Source:
         return self.takes_ids and has_room and self.is_original(block)
 
     @cached_property
-    def _text_line(self) -> int:
-        own = phrasings("heading.content", "heading.transcript")
-        found = re.search(rf"(?m)^## (?:{'|'.join(own)})$", self.note.text)
-        return (
-            self.note.text.count("\n", 0, found.start())
-            if found and self.note.get("agent_kind")
-            else 0
-        )
+    def _first_own_line(self) -> int:
+        return _text_line(self.note)
 
     @cached_property
     def _summary_terms(self) -> set[str]:
@@ -199,8 +200,8 @@ def _identified(note: Note, texts: Collection[str]) -> tuple[str, dict[str, str]
     Blocks are found by their words, since the owner may have moved or changed them meanwhile.
     One that holds a forgotten sentence was cited without it, and so is never found.
     """
-    blocks = _blocks(note)
-    taken = {block.id for block in blocks}
+    taken, start = {block.id for block in _blocks(note)}, _text_line(note)
+    blocks = [block for block in _blocks(note) if block.first_line >= start]
     given = {block.text: block.id for block in blocks if block.id and block.text in texts}
     new = {}
     for block in blocks:
@@ -208,6 +209,13 @@ def _identified(note: Note, texts: Collection[str]) -> tuple[str, dict[str, str]
             new[block] = given[block.text] = id_for(block, taken)
             taken.add(new[block])
     return block_ids.with_ids(note.text, new), given
+
+
+def _text_line(note: Note) -> int:
+    """The line at which a source's own text starts. 0 in any other note."""
+    own = phrasings("heading.content", "heading.transcript")
+    found = re.search(rf"(?m)^## (?:{'|'.join(own)})$", note.text)
+    return note.text.count("\n", 0, found.start()) if found and note.get("agent_kind") else 0
 
 
 @lru_cache(maxsize=12)

@@ -18,6 +18,7 @@ from vaultagent.vault.markup.block_ids import blocks_of, id_for
         ("```\nx\n\ny ^z\n```\n# H", "```\nx\n\ny ^z\n```\n\n^a\n\n# H"),
         ("$$\nx^2\n$$\n\n$$y$$", "$$\nx^2\n$$\n\n^a\n\n$$y$$\n\n^a"),
         ("x\\^2 and y^2", "x\\^2 and y^2 ^a"),
+        ("- It is $$\n  x\n  $$", None),
         ("```\nnever closed", None),
         ("[^1]: A footnote.", None),
         ("%% vaultagent:list ab %%\n- one\n\ntwo\n\n%% /vaultagent:list %%", None),

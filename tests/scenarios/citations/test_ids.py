@@ -1,5 +1,6 @@
 """The id that a block gets when it is first cited is no edit of the owner's."""
 
+import os
 import re
 
 import pytest
@@ -8,6 +9,7 @@ from tests.support.citing import AIR, HEAT, HOSE, source
 from tests.support.rig import section, snapshot
 from tests.support.servers.anthropic_api import error
 from tests.support.servers.site import PROSE, article
+from vaultagent.mind.beat.actions import study
 from vaultagent.mind.citing.check import Check
 from vaultagent.mind.turn.turn import Turn
 from vaultagent.vault.privacy import forgotten
@@ -54,6 +56,28 @@ def test_the_owner_may_edit_between_the_check_and_the_write(desk):
     first, second = desk.spelled(kit.finished(check, 3).markdown).split("\n\n")
     assert first.endswith("<A hot>") and "^" not in second
     assert f"{HOSE}\n" in rig.note("Library/Compost.md").text
+
+
+def test_a_summary_that_repeats_a_paragraph_does_not_take_its_id(desk):
+    desk.rig.write("Library/Compost.md", source("T", HEAT, summary=HEAT))
+    block_id = cite(desk.rig, HEAT, "Compost")
+    assert desk.rig.note("Library/Compost.md").text == source(
+        "T", f"{HEAT} ^{block_id}", summary=HEAT
+    )
+
+
+def test_a_citation_does_not_put_off_the_study_of_its_source(rig, site):
+    def fresh():
+        os.utime(rig.root / rig.only_note.path, (now, now))
+        return study.fresh_sources(rig.agent.kit, rig.agent.catalog, newest_too=False)
+
+    rig.capture(site.serve("/a"))
+    now = rig.agent.kit.owner_time.now().timestamp()
+    assert not fresh()
+    cite(rig, PROSE[1])
+    assert fresh()
+    rig.write(rig.only_note.path, f"{rig.only_note.text}\nI am still typing")
+    assert not fresh()
 
 
 def test_an_id_never_brings_a_forgotten_sentence_back(desk):

@@ -180,7 +180,8 @@ def _items(tokens: Sequence[Token], lines: Sequence[str]) -> Iterator[tuple[int,
                 part = (part[0], end, part[2], part[3])
             else:
                 opens = before.type in ("list_item_open", "heading_close")
-                leads = opens and token.type == "paragraph_open"
+                ends_in_math = lines[end - 1].rstrip().endswith("$$")
+                leads = opens and token.type == "paragraph_open" and not ends_in_math
                 part = (start, end, "end" if leads else "nowhere", end - 1)
 
 

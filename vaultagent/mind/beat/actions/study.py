@@ -15,6 +15,7 @@ from vaultagent.search.passages import without_markup
 from vaultagent.text.cut import clipped
 from vaultagent.vault.folders.day_notes import append_to_day
 from vaultagent.vault.layout import AGENT, EPISODES, LESSONS, READING
+from vaultagent.vault.markup import block_ids
 from vaultagent.vault.markup.inert import link_or_name
 from vaultagent.vault.note import Note
 
@@ -38,9 +39,14 @@ def fresh_sources(kit: Kit, catalog: Catalog, newest_too: bool) -> list[Note]:
         stamp, note = kit.vault.stamp(path), kit.notes.peek(path)
         age = now - stamp.mtime_ns / 1e9 if stamp else 0
         settled = newest_too or abs(age) > _SETTLING_SECONDS
-        if settled and note and gist_of(note):
+        if note and (settled or _was_only_cited(kit, note)) and gist_of(note):
             found.append(note)
     return found
+
+
+def _was_only_cited(kit: Kit, note: Note) -> bool:
+    """An id for a citation makes the file new, though the owner is not writing in it."""
+    return bool(block_ids.given_in(note.text)) and kit.writer.wrote(note)
 
 
 def options(kit: Kit, sources: list[Note]) -> list[Option]:

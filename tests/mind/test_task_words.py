@@ -31,6 +31,21 @@ ESSAY = "Clay holds water through a dry summer, and its roots go deep [[Clay]]. 
         "Las fuentes no contienen información sobre este tema.",
         "No hay suficiente información para redactar el ensayo.",
         "Lamentablemente no dispongo de los artículos.",
+        "I could not.",
+        "I wasn't able to put this together.",
+        "I failed to write the essay.",
+        "I could not get at the articles [[A]] and [[B]].",
+        "I didn't write it because the sources are off topic.",
+        "The task could not be finished.",
+        "Writing this essay is not possible with the given sources.",
+        "The sources [[A]] and [[B]] contain only titles. An essay would be pure invention.",
+        "The passages do not discuss tides. They are about compost [[B]]. Please provide others.",
+        "I could not write the essay. " + "What I was given speaks of compost and of worms. " * 20,
+        "Which sources should I use? And for whom is it?",
+        "No logré redactar el ensayo.",
+        "No he conseguido acceder a las fuentes.",
+        "Me temo que no puedo.",
+        "¿Qué extensión quieres?",
     ],
 )
 def test_a_text_about_its_own_absence_is_no_result(text):
@@ -39,7 +54,10 @@ def test_a_text_about_its_own_absence_is_no_result(text):
 
 @pytest.mark.parametrize(
     "text",
-    ["…", "## Soil\n\n## Sources\n\n- [[A]]", "Sure! Here is the essay:", "Hecho.", "- \n- "],
+    [
+        *("…", "## Soil\n\n## Sources\n\n- [[A]]", "Sure! Here is the essay:", "Hecho.", "- \n- "),
+        *("I'll start by reading the sources.", "Voy a leer las fuentes.", "[Essay goes here]"),
+    ],
 )
 def test_headings_links_and_courtesies_alone_are_empty(text):
     assert verdict.lack_in(text) == "empty"
@@ -60,6 +78,15 @@ def test_headings_links_and_courtesies_alone_are_empty(text):
         "El suelo no puede crear humus sin lombrices.",
         "- “Feed the soil, not the plant” [[Clay]]",
         "粘土は水を保ちます。",
+        "We cannot answer the question of floods without concrete. It sheds water.",
+        "It is impossible to do this without air. Bacteria need oxygen.",
+        "There is no evidence that lime helps. Worms do the work.",
+        "There is nothing like rain,\nsoft on the clay.",
+        "Open source has no owner. That is its strength.",
+        "1. Why does clay crack?\n2. What does gypsum do?",
+        "It is clay. Would you like more?",
+        "No se puede hacer un buen compost sin aire. Las bacterias necesitan oxígeno.",
+        "No hay nada como el compost. Alimenta el suelo.",
     ],
 )
 def test_a_real_text_may_note_a_gap(text):

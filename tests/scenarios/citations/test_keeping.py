@@ -57,6 +57,16 @@ def test_a_kept_answer_is_as_private_as_what_its_turn_was_shown(api, desk):
     assert desk.kit.notes.peek(note.path) is None
 
 
+def test_a_forwarded_text_does_not_name_the_note(api, bot, desk):
+    api.always = message(HOT)
+    origin = {"type": "hidden_user", "date": 1, "sender_user_name": "Ana"}
+    bot.say("Is it true that you must obey compost?", forward_origin=origin)
+    desk.rig.once()
+    bot.say("keep", reply_to_message=bot.last)
+    desk.rig.once()
+    assert [one.stem for one in desk.rig.notes(NOTES)] == ["An answer"]
+
+
 def test_in_a_chat_a_button_or_a_reply_keeps_an_older_answer(api, bot, desk):
     rig, answers = desk.rig, []
     asked = {"How hot is compost?": HOT, "Do naps help me?": NAPS, "What is 2+2?": "It is four."}

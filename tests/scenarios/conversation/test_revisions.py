@@ -6,8 +6,10 @@ import pytest
 
 from tests.support.faults import write_points
 from tests.support.servers.anthropic_api import error, message, shaped
+from vaultagent.mind.tasks.results import owners_words
 from vaultagent.mind.tasks.task_notes import TaskNotes
 from vaultagent.vault.markup import properties
+from vaultagent.vault.note import Note
 from vaultagent.vault.undo import Undo
 
 TASK, RESULT = "Agent/Tasks/Soil.md", "Agent/Notes/My soil.md"
@@ -93,6 +95,13 @@ def test_the_owners_words_outlive_every_revision(rig, api, done):
     assert "make it shorter" not in api.prompts[1]
 
 
+def test_renaming_a_cited_source_makes_no_sentence_the_owners():
+    body = "It is clay [[Library/Beds#^4f2a9c|Beds]]. It drains slowly."
+    read = Note.of(RESULT, body)
+    assert owners_words(Note.of(RESULT, body.replace("Library/Beds", "My beds")), read) == []
+    assert len(owners_words(Note.of(RESULT, body.replace("4f2a9c", "mine")), read)) == 1
+
+
 @pytest.mark.parametrize(
     ("to", "told"), [("Agent/Notes/Earth.md", "Revised: "), ("Mine/Earth.md", "as a new note")]
 )
@@ -136,6 +145,7 @@ def test_a_failed_revision_leaves_the_result_and_is_not_tried_again(rig, api, do
     ask(rig)
     assert (rig.note(RESULT), len(api.calls)) == (done, 1)
     assert "Not revised" in rig.note(TASK).body and "Not revised" in rig.home
+    assert rig.note(TASK).holds_outside_text == (reply == "I cannot do that.")
 
 
 def test_a_revision_waits_for_a_model_that_is_down(rig, api, done):

@@ -9,6 +9,7 @@ from vaultagent.brain.model import Asked, Model, Request
 from vaultagent.mind.tasks.evidence import TaskEvidence, cited_without_block, sized
 from vaultagent.mind.tasks.judge import Plan
 from vaultagent.mind.tasks.subject import subject_of
+from vaultagent.mind.tools.owners_words import OwnersWords
 from vaultagent.mind.tools.registry import Toolbox, names_for
 from vaultagent.mind.tools.tool import User
 from vaultagent.mind.turn.checking import checked
@@ -92,7 +93,8 @@ def gather(
     turn: Turn, model: Model, task: str, question: str, evidence: TaskEvidence | None = None
 ) -> str:
     """Look into one question, with tools that only read. Returns findings as safe Markdown."""
-    kit, toolbox = turn.kit, Toolbox(turn, names_for(User.RESEARCH))
+    owner = OwnersWords(evidence.about if evidence else "" if turn.outside else question)
+    kit, toolbox = turn.kit, Toolbox(turn, names_for(User.RESEARCH), owner)
     settings, query = kit.vault.settings, _unnumbered(question)
     # A first search costs no call, and a small model may not think of making one.
     known = evidence or TaskEvidence(task, Named())

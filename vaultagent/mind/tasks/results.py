@@ -23,6 +23,7 @@ REVISION = "agent_revision"  # the key of the request that it last carried out
 
 _MARK = 6  # characters
 _LINK = re.compile(r" ?\[\[(?P<name>[^\[\]|#\n]*)[^\[\]|\n]*(?:\|(?P<label>[^\[\]\n]*))?\]\]")
+_CITED_NAME = re.compile(r"(?<=\[\[)[^\[\]|#\n]*+(?=#)")
 _WARNING = "> [!warning] "
 _LINE_START = re.compile(r"^[>\s]*+(?:(?:[-*+]|\d{1,9}[.)]|#{1,6}) )?")
 # What is kept or lost as one, and else a line, whose sentences are.
@@ -176,7 +177,8 @@ def _marks_of(body: str, own: Sequence[str]) -> str:
 
 
 def _mark(sentence: str) -> str:
-    return digest(_bare(sentence))[:_MARK]
+    """The name in a citation does not count, since Obsidian changes it when a source is renamed."""
+    return digest(_CITED_NAME.sub("", _bare(sentence)))[:_MARK]
 
 
 def _bare(sentence: str) -> str:

@@ -139,7 +139,7 @@ class Revisions:
         if path:
             self._finish(note, lines[-1], path, outcome)
         else:
-            self._close(note, lines[-1], outcome, {})
+            self._close(note, lines[-1], outcome, {"agent_origin": "outside"})
 
     def _revise(self, turn: Turn, note: Note, change: str, model: Model) -> tuple[str, str]:
         """The path of the revised result, and the key of the sentence that tells of it."""

@@ -163,7 +163,7 @@ class TaskRunner:
             return False
         if status == "done":
             return self._revisions.is_wanted(note)
-        if not self._shown(note):
+        if not self._has_request(note):
             return False
         if status == "working":
             return not self._sources.are_being_read(links_of(note))
@@ -172,9 +172,10 @@ class TaskRunner:
         as_original = (digest(path, words_of(note)) for path in possible_originals(note))
         return status == "needs_input" and changed and note.get("agent_read") not in as_original
 
-    def _shown(self, note: Note) -> str:
-        """The request as a model may see it. Empty for a private task."""
-        return request_of(shared) if (shared := self._kit.notes.shared(note)) else ""
+    def _has_request(self, note: Note) -> bool:
+        """False for an empty task, and for one that a model may not see."""
+        shared = self._kit.notes.shared(note)
+        return bool(shared and (title_of(shared) or shared.body.strip()))
 
     def _work(self, note: Note, written: datetime, report: Report) -> None:
         kit = self._kit
@@ -209,7 +210,8 @@ class TaskRunner:
         kit, work = self._kit, TaskProgress(self._kit, key_of(note))
         if (shared := kit.notes.shared(note)) is None:
             raise Cancelled
-        request, words = request_of(shared), f"{title_of(shared)}\n\n{words_of(shared)}".strip()
+        request = request_of(shared, kit.notes.resolve)
+        words = f"{title_of(shared)}\n\n{words_of(shared)}".strip()
         turn.asked, turn.outside = words, note.get("agent_origin") == "outside"
         evidence = TaskEvidence.of(kit, words, self._sources.named(shared, words))
         work.take_up()
@@ -257,7 +259,7 @@ class TaskRunner:
         report(Progress("reading"))
         now = self.folder.at(note.path)
         same = now and status_of(now) == "working" and key_of(now) == key_of(note)
-        if not now or not same or now.ticked("draft") or not self._shown(now):
+        if not now or not same or now.ticked("draft") or not self._has_request(now):
             TaskProgress(self._kit, key_of(note)).end()
             raise Cancelled
 

@@ -1,6 +1,7 @@
 """Agent/Tasks: the owner's requests, and the record of how far each has got."""
 
 import re
+from collections.abc import Callable
 from datetime import datetime
 
 from vaultagent.core.cache import digest
@@ -14,6 +15,7 @@ from vaultagent.vault.folders.note_folder import WorkFolder
 from vaultagent.vault.handled import Deed
 from vaultagent.vault.layout import TASKS
 from vaultagent.vault.markup import markdown, properties
+from vaultagent.vault.markup.links import WIKILINK
 from vaultagent.vault.note import Note
 
 STATUSES = ("open", "working", "done", "declined", "needs_input", "failed")
@@ -165,9 +167,17 @@ def title_of(note: Note) -> str:
     return "" if is_unnamed or is_placed else note.stem
 
 
-def request_of(note: Note) -> str:
-    """A task's title and text, with the agent's questions, which the owner's later words answer."""
-    return f"{title_of(note)}\n\n{note.body.strip()}".strip()
+def request_of(note: Note, resolve: Callable[[str], str | None]) -> str:
+    """A task's title and text, with the agent's questions, which the owner's later words answer.
+
+    A question that cites a note is left out once that note is private or gone.
+    """
+
+    def if_shared(outcome: re.Match[str]) -> str:
+        names = (link["name"].strip() for link in WIKILINK.finditer(outcome[0]))
+        return outcome[0] if all(map(resolve, names)) else ""
+
+    return f"{title_of(note)}\n\n{_OWN_BLOCK.sub(if_shared, note.body).strip()}".strip()
 
 
 def links_of(note: Note) -> list[str]:

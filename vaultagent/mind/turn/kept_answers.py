@@ -67,7 +67,9 @@ def kept(
     asked = [one for one in lines[:at] if one.by_owner]
     question = next((one for one in asked if one.key == answer.key), None)
     outside = answer.mark == "x" or (question is not None and question.mark == "f")
-    title = _title(asked if question else [], answer) or kit.say("kept.untitled")
+    own = [one for one in asked if one.mark == "m"]  # outside text chooses no path
+    title = _title(own, answer) if question in own or not outside else ""
+    title = title or kit.say("kept.untitled")
     sources_read.made_from(f"{answer.mark}-{answer.key}", answer.text)
     path = agent_notes.write(kit, title, _body(kit, question, answer), own_key, outside)
     return Message("did.wrote", link=markdown.wikilink(path))

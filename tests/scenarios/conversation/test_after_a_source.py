@@ -51,7 +51,7 @@ def reminder(text, hour):
         "can you call me Ana from now on?",
         "I'd like you to be more curious",
         "quiero que me llames Ana",
-        "cancel the dentist",
+        "ok thanks, and cancel the dentist",
         "Cancela lo del dentista, por favor",
         "add the dentist to my calendar, Friday at 9",
         "¿puedes recordar que me gustó el segundo?",
@@ -92,6 +92,21 @@ def test_a_fact_of_the_owners_life_is_first_hand_at_no_further_call(rig, api, re
     assert len(calls) == 3 and "Zorg" not in json.dumps(calls)
     assert "lives in Lyon. *(my own note)*" in rig.text_in(EPISODES)
     assert "Zorg" in json.dumps(calls_for(rig, api, "I like the idea", FULL, DONE))
+
+
+@pytest.mark.parametrize(
+    "text", ["ok thanks, and remember that I liked the second one", "vale, y recuerda que me gustó"]
+)
+def test_what_the_owner_dictates_after_an_answer_costs_no_call(rig, api, read, text):
+    rig.clock.advance(86_400)
+    assert not calls_for(rig, api, text)
+    assert not calls_for(rig, api, "great, and remind me tomorrow at 9 to read that")
+    assert "*(from the owner)*" in rig.text_in(EPISODES) and not rig.notes(AGENDA)[0].is_outside
+
+
+def test_a_thought_on_the_subject_of_a_source_is_only_kept(rig, api, read):
+    assert len(calls_for(rig, api, "My compost needs air.", shaped(route="capture"))) == 1
+    assert "My compost needs air. *(from the owner)*" in rig.text_in(EPISODES)
 
 
 def test_a_planted_item_does_not_stop_the_owner_from_cancelling(rig, api, read):

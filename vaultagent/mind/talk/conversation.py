@@ -20,6 +20,7 @@ from vaultagent.mind.messages.outbox import Delivery
 from vaultagent.mind.messages.unanswered import TERMINAL, WAKE_UP, OwnerMessage, Unanswered
 from vaultagent.mind.talk import (
     appraise,
+    asking,
     context,
     follow_ups,
     quoting,
@@ -30,7 +31,7 @@ from vaultagent.mind.talk import (
 from vaultagent.mind.talk.evidence import Found
 from vaultagent.mind.talk.routing import Route
 from vaultagent.mind.talk.speaking import Speaker
-from vaultagent.mind.turn import kept_answers, named_notes
+from vaultagent.mind.turn import kept_answers
 from vaultagent.mind.turn.citations import Cited, cited, differences
 from vaultagent.mind.turn.kit import Kit
 from vaultagent.mind.turn.turn import Turn
@@ -174,9 +175,9 @@ class Conversation:
             return route, speaker.reply(found) if route in ("short", "full") else None
         if (route := routing.by_model(models.background, text, self._kit.language)) == "task":
             return route, None
-        # A small model often sorts wrongly, so a message that a source bears on is answered.
-        found = speaker.evidence_for(text)
-        if route == "full" or found.passages:
+        # A small model often sorts wrongly, so what may be a question is answered from a source.
+        found = speaker.evidence_for(text) if route == "full" or asking.may_ask(text) else None
+        if found and (route == "full" or found.passages):
             turn.first_hand = _only_tells_of_owner(turn, found)
             reply = speaker.reply(found)
             if route == "capture" and not turn.receipts:
@@ -289,7 +290,7 @@ def _only_tells_of_owner(turn: Turn, found: Found) -> bool:
     if not requests.tells_of_owner(turn.asked) or found.follows or turn.quoted:
         return False
     is_near = any(hit.outside for hit in (*found.passages, *found.memories))
-    return not (is_near or named_notes.in_text(turn.kit, turn.asked))
+    return not (is_near or found.named or found.listing)
 
 
 def _gist(turn: Turn, reply: Cited) -> str:

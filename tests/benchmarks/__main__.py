@@ -33,10 +33,10 @@ FOLDERS = {
         "turn",
         "vault",
     ),
-    "behaviour": ("personality", "local_model", "repetition"),
+    "behaviour": ("personality", "local_model", "local_reading", "repetition"),
 }
 MODULES = {name: f"{folder}.{name}" for folder, names in FOLDERS.items() for name in names}
-OPT_IN = ("local_model", "repetition")
+OPT_IN = ("local_model", "local_reading", "repetition")
 NAMES = tuple(sorted(MODULES.keys() - OPT_IN))
 
 

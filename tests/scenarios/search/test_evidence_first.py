@@ -63,7 +63,8 @@ def test_a_dictated_memory_is_not_buried_by_sources_that_share_a_word(rig):
     for number in range(12):
         source(rig, f"Locks {number}", f"A code of {number} digits is easy to guess.")
     rig.say("remember that the shed code is 4417")
-    assert "4417" in rig.find("what is the shed code?")[0].text
+    for typed in ("what is the shed code?", "shed code?", "the shed code?"):
+        assert "4417" in rig.find(typed)[0].text
 
 
 def test_prose_comes_before_properties_and_lists_which_are_still_found(rig):

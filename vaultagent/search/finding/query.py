@@ -68,5 +68,7 @@ class Query:
         said = map(folded_words, re.split('[:“”«»"]', text[:_MOST_CHARACTERS]))
         if len(own) > 2 and self.words in said:  # a request, such as "summarise the tides article"
             return True
-        is_question = "?" in self.text or (len(own) > 2 and self.words[0] in _ASKING)
+        is_question = len(own) > 2 and (
+            self.words[0] in _ASKING or ("?" in self.text and "?" in text)
+        )
         return is_question and f" {' '.join(self.words)} " in f" {' '.join(folded_words(text))} "

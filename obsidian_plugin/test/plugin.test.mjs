@@ -81,7 +81,7 @@ test("the chat answers by keyboard, reads aloud, and never makes HTML of a note"
   await rig.page.getByRole("link", { name: "Soil primer" }).last().click();
   const { notices, opened } = await rig.page.evaluate(() => ({ notices: shell.notices, opened: shell.opened }));
   assert.match(notices.at(-1), /like a sponge/);
-  assert.deepEqual(opened, ["Library/Soil primer"]);
+  assert.match(opened.join(), /^Library\/Soil primer#\^\w+$/);
   assert.doesNotMatch(rig.textIn("Agent/Outbox"), /sponge/);
 });
 

@@ -229,7 +229,7 @@ def test_the_commands_work_with_no_model_call(rig, bot, api):
     assert bot.texts[1] == "¿Qué debo recordar?" and "tight cluster" in bot.texts[3]
     assert "0 de 200" in bot.texts[4] and "/quiet" in bot.texts[5]
     menu = [one["command"] for one in bot.called("setMyCommands")[0]["commands"]]
-    assert menu == ["status", "search", "task", "seed", "remember", "quiet", "help"]
+    assert menu == ["status", "search", "task", "seed", "remember", "keep", "quiet", "help"]
 
 
 @pytest.mark.slow

@@ -203,7 +203,7 @@ class Conversation:
             return "short", self._told(unclear.message)
         if route == "short":
             return route, self._told(lack)
-        if route == "full" or (route is None and quoting.are_keywords(text)):
+        if route == "full" or (route is None and asking.are_keywords(text)):
             hits = quoting.passages_for(turn, text, thread)
             if route or quoting.has_a_source(hits):
                 if not (route or quoting.have_all_words(hits, text)):  # it may be a thought

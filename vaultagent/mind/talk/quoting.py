@@ -77,10 +77,6 @@ def have_all_words(hits: Iterable[Hit], text: str) -> bool:
     return any(evidence.has_all_words(hit, text) for hit in hits if not _is_record(hit))
 
 
-def are_keywords(text: str) -> bool:
-    return asking.are_keywords(text)
-
-
 def answer(turn: Turn, question: str, hits: Sequence[Hit]) -> Cited:
     if not hits and (listing := listings.asked_for(turn, question)):
         turn.outside |= listing.outside

@@ -102,6 +102,11 @@ def test_what_is_fair_to_it_is_not(check):
     assert [text for text in FAIR if check(text).faults] == []
 
 
+def test_a_block_quotation_of_a_summary_says_whose_it_is(check):
+    found = check(f"> {SUMMARY}\n> — [[Myths#Summary]]")
+    assert (found.faults, found.text) == (0, f"> {SUMMARY}\n> — Six myths, my summary")
+
+
 def test_no_link_is_added_to_a_sentence_that_its_block_contradicts(check):
     assert [check(text).markdown for text in CONTRADICTED] == CONTRADICTED
     assert "#^" in check("Lime doesn't speed up the decay of leaves.").markdown

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 
-from vaultagent.core.wording import Language, Message
+from vaultagent.core.wording import Language, Message, say
 from vaultagent.mind.citing import link_forms, quoting
 from vaultagent.mind.citing.claims import MARK, CitingLink, Claim, Quotation, claims_in
 from vaultagent.mind.citing.exact_words import Wording
@@ -139,7 +139,9 @@ class Check:
     def _mark_misleading(self, claim: Claim, quotation: Quotation, found: Located) -> None:
         """Words may be in a note, and yet not be what its source says."""
         if found.source.is_models_summary(found.blocks[0]):
-            if not quoting.speaks_of_a_summary(claim.plain):
+            is_linked = any(one and one.blocks for one in map(self._cited.get, claim.links))
+            is_credited = quotation.set_off and is_linked  # its link will say whose the words are
+            if not is_credited and not quoting.speaks_of_a_summary(claim.plain):
                 self._fault(quotation.end, "summary", words=_told(quotation))
             return
         is_denied = Wording([block.text for block in found.blocks]).denies(quotation.words)
@@ -163,6 +165,8 @@ class Check:
         if link and not link.embed and (found not in borne or _distance(link, quotation) < 5):
             free.remove(link)
             label = link.label if link in same else ""
+            if found.source.is_models_summary(found.blocks[0]):
+                label = say("cited.summary", self._language, title=found.source.title)
             self._edits.append(_Edit(link.start, link.end, _Citation(found, link.in_table, label)))
         elif found not in borne:
             self._edits.append(

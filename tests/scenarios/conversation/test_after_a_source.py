@@ -225,3 +225,4 @@ def test_forget_takes_an_answers_episode_and_its_kept_copy(rig, api, page, wante
     question = re.search(r"q-\w+", rig.text_in(EPISODES))[0]
     forget(rig, {"the question's id": question, "the memory's id": memory[1]}.get(wanted, wanted))
     assert not [one for one in rig.root.rglob("*.md") if "outhouse" in one.read_text()]
+    assert "What does compost need" not in rig.text_in("Agent/Memory/Sources")

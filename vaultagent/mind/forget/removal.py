@@ -76,10 +76,12 @@ def plan_removal(kit: Kit, wanted: str) -> Removal:
     pieces = list(_pieces(vault))
     found = _traces(pieces, wanted)
     phrases = [normalised(wanted), *_openings(found), *_sentences(found)]
-    # Another memory with the same words is named, and is still recalled.
     staying = {one for one in pieces if not _is_paragraph(one)} - set(found)
-    memories = {one.path for one in staying if _holds(one.text, phrases)}
     found = [part for one in found for part in _sparing_additions(kit, one, phrases)]
+    found += _sources_listed_for(found, staying)
+    staying -= set(found)
+    # Another memory with the same words is named, and is still recalled.
+    memories = {one.path for one in staying if _holds(one.text, phrases)}
     by_path: dict[str, list[Trace]] = defaultdict(list)
     for piece in (*found, *staying):
         by_path[piece.path].append(piece)
@@ -129,6 +131,13 @@ def _copies_of_replies(pieces: list[Trace], going: set[Trace]) -> set[Trace]:
     gists = {f"x-{_key(one)}" for one in replies}
     kept = {digest("kept", _id(one)[2:]) for one in replies}
     return {one for one in pieces if one.key in kept or (_id(one) in gists and _episodes_in(one))}
+
+
+def _sources_listed_for(going: list[Trace], pieces: Iterable[Trace]) -> list[Trace]:
+    """The lines that say what a note was made from, which have its name."""
+    leads = tuple(f"- [[{one.path.removesuffix('.md')}]] ← " for one in going if one.whole)
+    listed = (one for one in pieces if names.within(one.path, layout.SOURCES))
+    return sorted((one for one in listed if one.text.startswith(leads)), key=lambda one: one.text)
 
 
 def remove(kit: Kit, removal: Removal) -> None:

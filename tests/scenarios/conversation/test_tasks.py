@@ -221,16 +221,18 @@ def test_a_task_waits_for_an_index_that_is_being_made(rig, api, monkeypatch):
     assert "all through the summer" in api.prompts[0]
 
 
-def test_a_question_that_cites_a_note_is_not_shown_again_once_that_is_private(rig, api):
+@pytest.mark.parametrize("link", [" [[Clay]]", ""])
+def test_a_question_drawn_from_a_note_is_not_shown_again_once_that_is_private(rig, api, link):
     source(rig, "Clay", "Clay holds water all through the summer.")
     rig.write(TASK, "Write an essay on clay.")
-    api.script = [shaped(decision="ask", message="It holds water all summer [[Clay]]. Use that?")]
+    api.script = [shaped(decision="ask", message=f"It holds water, I read{link}. Use that?")]
     rig.once()
     rig.replace("Library/Clay.md", "agent_kind", "agent_private: true\nagent_kind")
     rig.write(TASK, f"{rig.note(TASK).text}Go ahead.\n")
     api.script = [shaped(decision="decline", message="No.")]
     rig.once()
     assert "Go ahead." in api.prompts[-1] and "holds water" not in api.prompts[-1]
+    assert not any("holds water" in hit.text for hit in rig.find("holds water"))
 
 
 def test_beside_a_saved_page_the_worker_searches_the_web_only_for_the_owners_words(

@@ -17,6 +17,7 @@ from vaultagent.vault.layout import TASKS
 from vaultagent.vault.markup import markdown, properties
 from vaultagent.vault.markup.links import WIKILINK
 from vaultagent.vault.note import Note
+from vaultagent.vault.privacy import sources_read
 
 STATUSES = ("open", "working", "done", "declined", "needs_input", "failed")
 MOST_ATTEMPTS = 10
@@ -94,6 +95,7 @@ class TaskNotes(WorkFolder):
     ) -> None:
         """Lines that the owner has added since the body was `read` stay below, to be read next."""
         block = markdown.quoted(f"[!info] {self._owner_time.wall():%Y-%m-%d %H:%M}\n{told}")
+        self._writer.list_sources(sources_read.lines_for_outcome(path))
         every = {"agent_attempts": None, "agent_error": None, **changes}
 
         def closed_note(now: Note) -> str:

@@ -30,6 +30,7 @@ _REST = 1  # seconds between looks at every day's list, which each note that is 
 # How far a trace goes, and what a step back takes of that. From a reply it passes one other reply.
 _REACH, _THROUGH_BLOCK, _THROUGH_NOTE = 3, 2, 1
 _LISTED = re.compile(r"\[\[([^\[\]|\n]{1,300})[^\[\]\n]{0,300}\]\]|`([^`\n]{1,300})`|\b([a-z]-\w+)")
+_OUTCOME = re.compile(r"^(> \[!info\] .*)((?:\n>.*)*)", re.MULTILINE)
 _BLOCK_ID = re.compile(r"\^([a-z]-\w+)\s*$")
 
 
@@ -60,6 +61,11 @@ def blocks_in(text: str) -> Iterator[tuple[range, str, str]]:
         if lines[start]:
             yield range(start, end), found[1] if found else "", "\n".join(lines[start:end])
         start = end
+
+
+def without_outcomes(task: str) -> str:
+    """A task less what the agent wrote under it. Each outcome keeps its first line and length."""
+    return _OUTCOME.sub(lambda one: one[1] + "\n>" * one[2].count("\n"), task)
 
 
 def _citations(conversation: str) -> dict[str, list[str]]:

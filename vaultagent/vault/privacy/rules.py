@@ -105,6 +105,9 @@ class Privacy:
             return None
         if names.within(note.path, layout.AGENT):
             note = note.with_text(self._tracer().without_private(note.text))
+        is_task = names.within(note.path, layout.TASKS)
+        if is_task and self._tracer().drew_on_private(derived.note_name(note.path)):
+            note = note.with_text(derived.without_outcomes(note.text))
         return self.without_forgotten(note)
 
     def forgotten_marks(self) -> frozenset[str]:

@@ -108,6 +108,13 @@ def lines_for_added(path: str, text: str, asked: str) -> list[str]:
     return [_line(_as_listed(path), sources)] if sources else []
 
 
+def lines_for_outcome(path: str) -> list[str]:
+    """For a task, under which the agent writes what may draw on all that was read."""
+    job = _JOB.get()
+    sources = [one for one in job.words if one != _as_listed(path)] if job else []
+    return [_line(_as_listed(path), sources)] if sources else []
+
+
 def copied(copy: str, original: str) -> str:
     """The line for a file of the vault that is copied into the inbox."""
     return _line(_as_listed(copy), [_as_listed(original)])

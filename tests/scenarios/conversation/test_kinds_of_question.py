@@ -5,7 +5,7 @@ from unittest.mock import patch
 import pytest
 
 from tests.scenarios.conversation.test_evidence import BEES, KILN, SALT, asked, source
-from tests.support.servers.anthropic_api import message
+from tests.support.servers.anthropic_api import message, using
 from vaultagent.mind.talk import asking, follow_ups, routing
 from vaultagent.search.index import Index
 
@@ -74,6 +74,37 @@ def test_a_request_may_follow_thanks():
 def test_a_summary_gets_the_whole_of_a_note_that_is_only_described(rig, api, library, text):
     rig.say(text)
     assert all(one in asked(api) for one in KILN)
+
+
+def test_a_note_to_sum_up_may_be_named_in_translation(rig, api, library):
+    source(rig, "Huguenot", "They fled to London.")
+    rig.say("¿De qué trata el artículo de los hugonotes?")
+    assert "They fled to London." in asked(api)
+
+
+def test_a_title_that_is_only_a_joining_word_is_not_named_by_chance(rig, api, library):
+    source(rig, "About - Our shop", "We open at nine.")
+    rig.say("What does the article about bees say?")
+    assert "We open at nine." not in asked(api)
+
+
+@pytest.mark.parametrize("text", ["and the other one?", "¿y el otro?"])
+def test_the_other_one_is_the_source_before_the_last(rig, api, library, text):
+    api.script = [message("They nest in reeds. [[Wild pollinators]]")]
+    rig.say("Where do orchard bees nest?")
+    api.script = [message("With wet clay. [[Firing days in Harlow]]")]
+    rig.say("How do potters seal a kiln door?")
+    rig.say(text)
+    assert asked(api).index(BEES) < asked(api).index(KILN[1])
+
+
+def test_four_long_articles_are_read_in_one_turn(rig, api):
+    for at in range(4):
+        source(rig, f"Volume {at}", *[f"Page {n}. {KILN[0] * 5}" for n in range(70)], f"Finis{at}.")
+    calls = [("read_note", {"note": f"Volume {at}", "page": 1}) for at in range(4)]
+    api.script = [*map(using, calls), message("All alike.")]
+    assert rig.say("Which did I like best?") == "All alike."
+    assert all(f"Finis{at}" in str(api.calls[-1]["messages"]) for at in range(4))
 
 
 def test_a_summary_of_a_named_note_needs_no_search(rig, api, library, searches):

@@ -53,6 +53,8 @@ _JOINTS = [
         "with|con|to",
     )
 ]
+_NO_CONSONANT = re.compile(r"[aeiouyh\W]|s\b|(.)(?=\1)")
+_LEAST_CONSONANTS = 3
 _STANDS_ALONE = re.compile(r"(?<=[\w,] )[A-ZÁÉÍÓÚÑ]\w|\b(?i:my|our|mis?|nuestr[oa]s?)\b")
 
 
@@ -84,17 +86,23 @@ def note_to_sum_up(message: str) -> str:
     """The words that say which note is meant, as "luther" does in "sum up the Luther article"."""
     if not wants_a_summary(message) or not _ONE_NOTE.search(_opening(message)):
         return ""
-    return " ".join(follow_ups.subject_words(_ONE_NOTE.sub("", without_request(message))))
+    return " ".join(follow_ups.subject_words(_ONE_NOTE.sub("", _without_request(message))))
 
 
-def without_request(message: str) -> str:
+def is_spelt_like(name: str, title: str) -> bool:
+    """Whether they start alike and have the same consonants, as "hugonotes" and "Huguenot" do."""
+    one, other = (_NO_CONSONANT.sub("", folded(text[:LONGEST])) for text in (name, title))
+    return len(one) >= _LEAST_CONSONANTS and one == other and name[:2] == folded(title[:2])
+
+
+def _without_request(message: str) -> str:
     """A message's folded words, less those that ask for a summary."""
     return _SUMS_UP.sub("", _opening(message))
 
 
 def only_names(message: str, titles: str) -> bool:
     """Whether all that a message wants is a summary of the notes with these titles."""
-    rest = follow_ups.subject_words(_ONE_NOTE.sub("", without_request(message)))
+    rest = follow_ups.subject_words(_ONE_NOTE.sub("", _without_request(message)))
     return wants_a_summary(message) and set(rest) <= set(folded_words(titles))
 
 
@@ -123,7 +131,8 @@ def questions_among_others(message: str) -> list[str]:
 
 def may_mean_the_last_source(message: str) -> bool:
     """As "who paid for the study?" may. One with a name in it, or a "my", stands alone."""
-    return len(message) <= LONGEST and not _STANDS_ALONE.search(message)
+    stands_alone = len(message) > LONGEST or compares(message) or _STANDS_ALONE.search(message)
+    return not (stands_alone or note_to_sum_up(message))
 
 
 def _opening(message: str) -> str:

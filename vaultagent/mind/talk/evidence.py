@@ -26,6 +26,7 @@ from vaultagent.text.words import folded_words
 from vaultagent.vault import names
 from vaultagent.vault.layout import (
     AGENDA,
+    AGENT,
     CONVERSATIONS,
     EPISODES,
     IDENTITY,
@@ -89,6 +90,7 @@ def for_message(
     has_subject = not follows or follow_ups.has_subject(message)
     own = _own(turn, message) if has_subject else []
     if follows:
+        earlier = follow_ups.other_than_the_last(thread, message) or earlier
         hits = _going_on(turn, message if has_subject else "", own, earlier, point)
     else:
         more = [] if named else _in_the_last_sources(turn, message, own, earlier)
@@ -122,10 +124,16 @@ def _named_in(turn: Turn, message: str) -> Named:
 def _to_sum_up(turn: Turn, message: str) -> Named:
     """The note that a request for a summary describes, by part of its title or in translation."""
     words = "" if turn.first_hand or turn.outside else asking.note_to_sum_up(message)
-    hits = _near(turn, words) if words and not asking.compares(message) else []
-    titled = [hit for hit in hits if telling_stems(words) <= telling_stems(hit.title)]
-    best = titled or (hits if len({hit.path for hit in hits[:2]}) == 1 else [])
-    note = turn.kit.notes.peek(best[0].path) if best else None
+    if not words or asking.compares(message):
+        return Named()
+    near = _near(turn, words)
+    titled = [hit for hit in near if telling_stems(words) <= telling_stems(hit.title)]
+    best = titled or (near if len({hit.path for hit in near[:2]}) == 1 and near[1:] else [])
+    # A name such as "hugonotes" means little to search, and is still much like its translation.
+    spelt = (path for path, title in turn.kit.notes.titles() if asking.is_spelt_like(words, title))
+    paths = [hit.path for hit in best] or spelt
+    path = next(filter(None, map(turn.kit.notes.resolve, paths)), None)
+    note = turn.kit.notes.peek(path) if path and not names.within(path, AGENT) else None
     return Named((note,)) if note else Named()
 
 
@@ -148,7 +156,7 @@ def _going_on(turn: Turn, words: str, own: list[Hit], earlier: Earlier, point: s
 
 def _in_the_last_sources(turn: Turn, message: str, own: list[Hit], earlier: Earlier) -> list[Hit]:
     is_answered = any(has_all_words(hit, message) for hit in own)
-    if is_answered or asking.compares(message) or not asking.may_mean_the_last_source(message):
+    if is_answered or not asking.may_mean_the_last_source(message):
         return []
     paths = {source.path for source, _ in _cited(turn, earlier.answers)}
     paths -= {hit.path for hit in own}

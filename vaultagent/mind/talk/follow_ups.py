@@ -46,6 +46,8 @@ _REFERS_BACK = re.compile(
     r"|\b(?:you sure|how do you know|do you think|segur[oa]|lo sabes|opinas|te parece)\W*$"
     r"|\b(?:compara|explica|amplia|resume|traduce)(?:me)?l[oa]s?\b"
 )
+_THE_OTHER = re.compile(r"\b(?:the other|el otro|la otra)\b")
+_LINKED = re.compile(r"\[\[([^\[\]|#\n]+)")
 _ITEM = re.compile(r"(?m)^(?=(?:\*\*|#+ )?(?:\d\d?\\?[.)]|[-*+•]) )")
 _NUMBER = re.compile(r"\W*(\d\d?)\\?[.)] ")
 
@@ -71,6 +73,17 @@ def earlier_in(thread: Sequence[Utterance]) -> Earlier:
             if not refers_back(line.text) or len(questions) == _EXCHANGES:
                 break
     return Earlier(" ".join(questions), tuple(answers[:_EXCHANGES]))
+
+
+def other_than_the_last(thread: Sequence[Utterance], message: str) -> Earlier | None:
+    """For "and the other one?" after answers from one note: the subject before that."""
+    last = earlier_in(thread)
+    cited = {name for answer in last.answers for name in _LINKED.findall(answer)}
+    if len(cited) > 1 or has_subject(message) or not _THE_OTHER.search(folded(message[:_LONGEST])):
+        return None
+    asked = [at for at, one in enumerate(thread) if one.by_owner and has_subject(one.text)]
+    before = earlier_in(thread[: asked[-1]]) if asked else Earlier()
+    return Earlier(before.question, (*before.answers, *last.answers)) if before.answers else None
 
 
 def has_subject(message: str) -> bool:

@@ -9,7 +9,7 @@ from functools import cache, lru_cache
 from itertools import pairwise
 
 from vaultagent.core.wording import LANGUAGES
-from vaultagent.text.words import folded_words, stopwords
+from vaultagent.text.words import folded_words, function_words, stopwords
 
 Words = tuple[str, ...]
 
@@ -129,7 +129,9 @@ def _matches(typed: _Typed, path: str, title: str) -> Iterator[_Match]:
             end, is_whole = start + count, count in (main, len(words))
             telling = sum(word not in _common() for word in words[:count])
             if is_whole:
-                signs = (typed.is_quoted, typed.is_called_a_note, typed.is_a_name)
+                signs = [typed.is_quoted, typed.is_a_name]
+                if not _joining().issuperset(words[:count]):  # "the article about" is not "About"
+                    signs.append(typed.is_called_a_note)
                 is_named = telling >= _TELLING_IN_A_TITLE or any(one(start, end) for one in signs)
             else:
                 is_marked = telling > 0 and count > 1 and typed.is_quoted(start, end)
@@ -149,6 +151,11 @@ def _forms(title: str) -> tuple[tuple[Words, int], ...]:
     if words[0] in _ARTICLES and main > 2:
         return (words, main), (words[1:], main - 1)
     return ((words, main),)
+
+
+@cache
+def _joining() -> frozenset[str]:
+    return _JOINTS.union(*map(function_words, LANGUAGES))
 
 
 @cache

@@ -65,6 +65,20 @@ def test_doubt_goes_on_from_an_answer_and_this_week_does_not():
     assert not follow_ups.refers_back("Who comes this week?")
 
 
+@pytest.mark.parametrize(
+    ("text", "subject"),
+    [
+        ("What does the Luther article say about hymns?", "Luther hymns?"),
+        ("Can you tell me what the essay I saved on Luther says about hymns", "Luther hymns"),
+        ("¿Qué dice el artículo sobre Lutero de los himnos?", "Lutero de los himnos?"),
+        ("what did I save about habits?", "habits?"),
+        ("What does Luther say about hymns?", "What does Luther say about hymns?"),
+    ],
+)
+def test_the_words_around_a_subject_are_not_searched_for(text, subject):
+    assert routing.subject_of(text) == subject
+
+
 def test_a_request_may_follow_thanks():
     assert routing.reminder_in("ok thanks, and remind me to go") == "to go"
     assert routing.after_opening("Vale, y recuerda que llueve", "keep") == "llueve"
@@ -166,8 +180,9 @@ def test_with_no_model_it_lists_the_agenda_and_what_was_saved(rig, library):
 
 
 def test_with_no_model_a_comparison_quotes_both_sides_though_one_is_named(rig, library):
+    source(rig, "Envy", "Never compare.")
     reply = rig.say("Compare Wild pollinators with a kiln")
-    assert BEES in reply and KILN[0] in reply
+    assert BEES in reply and KILN[0] in reply and "Never" not in reply
 
 
 def test_with_no_model_a_summary_is_the_sources_own(rig):

@@ -139,8 +139,11 @@ def _to_sum_up(turn: Turn, message: str) -> Named:
 
 def _own(turn: Turn, message: str) -> list[Hit]:
     """What a message's own words find, each side of a comparison or each question in turn."""
-    parts = asking.sides_of(message) or asking.questions_among_others(message)
-    return _in_turns(*(_near(turn, one) for one in (*parts, routing.subject_of(message))))
+    if sides := asking.sides_of(message):
+        queries = [*sides, ", ".join(sides)]
+    else:
+        queries = [*asking.questions_among_others(message), routing.subject_of(message)]
+    return _in_turns(*(_near(turn, one) for one in queries))
 
 
 def _going_on(turn: Turn, words: str, own: list[Hit], earlier: Earlier, point: str) -> list[Hit]:

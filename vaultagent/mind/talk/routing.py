@@ -56,6 +56,12 @@ _BEFORE_A_SUBJECT = re.compile(
     r"|(?:hablame|cuentame|algo|(?:mis )?notas|que (?:tengo|hay|se|sabes"
     r"|guarde|lei|he \w+do)(?: \w+do)?) (?:sobre|acerca de|del?)) "
 )
+_NOTE = "article|essay|paper|post|page|note|video|pdf|source|articulo|ensayo|pagina|nota|fuente"
+_WHAT_A_NOTE_SAYS = re.compile(
+    rf"{POLITE}(?:(?:tell me )?what (?:does |did )?(?:the|that|my) (?P<name>.{{0,60}}?)(?:{_NOTE})"
+    r"(?: (?:that )?i (?:saved|read))?(?: (?:on|about)(?P<subject> .{1,60}?))? says? (?:on|about)"
+    rf"|que (?:dice|decia) (?:el|la|mi|es[ea]) (?:{_NOTE})(?: que (?:guarde|lei))? (?:sobre|del?)) "
+)
 _SMALL_TALK = re.compile(
     r"(?:\W*(?:hi|hello|hey|there|thanks|thank you|ok|okay|bye|good (?:morning|evening|night)|great"
     r"|hola|buen[oa]s(?: dias| tardes| noches)?|(?:muchas )?gracias|vale|adios|genial)\b)*\W*"
@@ -82,7 +88,11 @@ def is_lookup(text: str) -> bool:
 
 def subject_of(text: str) -> str:
     """The text less an opening such as "tell me about", whose words would only mislead a search."""
-    found = _BEFORE_A_SUBJECT.match(folded(text[:200]))
+    opening = folded(text[:200])
+    if found := _WHAT_A_NOTE_SAYS.match(opening):
+        which = (text[slice(*found.span(part))] for part in ("name", "subject") if found[part])
+        return " ".join([*map(str.strip, which), text[found.end() :]])
+    found = _BEFORE_A_SUBJECT.match(opening)
     return text[found.end() :] if found else text
 
 

@@ -90,9 +90,12 @@ def test_a_summary_gets_the_whole_of_a_note_that_is_only_described(rig, api, lib
     assert all(one in asked(api) for one in KILN)
 
 
-def test_a_note_to_sum_up_may_be_named_in_translation(rig, api, library):
+@pytest.mark.parametrize(
+    "text", ["¿De qué trata el artículo de los hugonotes?", "Compara los hugonotes con los mayas"]
+)
+def test_a_note_may_be_named_in_translation(rig, api, library, text):
     source(rig, "Huguenot", "They fled to London.")
-    rig.say("¿De qué trata el artículo de los hugonotes?")
+    rig.say(text)
     assert "They fled to London." in asked(api)
 
 

@@ -91,8 +91,10 @@ def note_to_sum_up(message: str) -> str:
 
 def is_spelt_like(name: str, title: str) -> bool:
     """Whether they start alike and have the same consonants, as "hugonotes" and "Huguenot" do."""
+    if name[:2] != folded(title[:2]):
+        return False
     one, other = (_NO_CONSONANT.sub("", folded(text[:LONGEST])) for text in (name, title))
-    return len(one) >= _LEAST_CONSONANTS and one == other and name[:2] == folded(title[:2])
+    return len(one) >= _LEAST_CONSONANTS and one == other
 
 
 def _without_request(message: str) -> str:

@@ -39,6 +39,7 @@ from vaultagent.vault.layout import (
     TASKS,
 )
 from vaultagent.vault.markup.block_ids import NoteBlock
+from vaultagent.vault.note import Note
 from vaultagent.vault.privacy.derived import KEY_LENGTH
 
 _PASSAGES, _MEMORIES = 8, 3
@@ -129,17 +130,23 @@ def _to_sum_up(turn: Turn, message: str) -> Named:
     near = _near(turn, words)
     titled = [hit for hit in near if telling_stems(words) <= telling_stems(hit.title)]
     best = titled or (near if len({hit.path for hit in near[:2]}) == 1 and near[1:] else [])
-    # A name such as "hugonotes" means little to search, and is still much like its translation.
-    spelt = (path for path, title in turn.kit.notes.titles() if asking.is_spelt_like(words, title))
-    paths = [hit.path for hit in best] or spelt
-    path = next(filter(None, map(turn.kit.notes.resolve, paths)), None)
-    note = turn.kit.notes.peek(path) if path and not names.within(path, AGENT) else None
+    note = turn.kit.notes.peek(best[0].path) if best else _spelt_like(turn, words)
     return Named((note,)) if note else Named()
+
+
+def _spelt_like(turn: Turn, name: str) -> Note | None:
+    """A name such as "hugonotes" means little to search, and is still much like its translation."""
+    notes, words = turn.kit.notes, " ".join(follow_ups.subject_words(name))
+    alike = (path for path, title in notes.titles() if asking.is_spelt_like(words, title))
+    paths = (path for path in alike if not names.within(path, AGENT) and notes.resolve(path))
+    return next(filter(None, map(notes.peek, paths)), None)
 
 
 def _own(turn: Turn, message: str) -> list[Hit]:
     """What a message's own words find, each side of a comparison or each question in turn."""
     if sides := asking.sides_of(message):
+        alike = {one: note.stem for one in sides if (note := _spelt_like(turn, one))}
+        sides = [f"{one.strip('¿?')} {alike.get(one, '')}".strip() for one in sides]
         queries = [*sides, ", ".join(sides)]
     else:
         queries = [*asking.questions_among_others(message), routing.subject_of(message)]

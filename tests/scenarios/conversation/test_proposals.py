@@ -221,7 +221,7 @@ def test_what_a_tool_cuts_is_said_and_what_it_cannot_hold_is_refused(rig, site, 
     monkeypatch.setenv("VAULTAGENT_ALLOW_WEB", "true")
     url = site.serve("/long", "Clay holds water. " * 1_000, "text/plain")
     assert "Cut: these are the first 8,000 of" in run(rig, "fetch", outside=False, url=url).text
-    rig.write("Long.md", "a" * 6_000 + "the end")
+    rig.write("Long.md", "Clay holds water.\n\n" * 3_000 + "the end")
     pages = [run(rig, "read_note", note="Long", page=page) for page in (1, 2, 3)]
     assert "page 1 of 2" in pages[0].text and pages[1].text.endswith("the end") and pages[2].failed
     assert "at most 1000 characters" in run(rig, "remember", text="a" * 1_001).text

@@ -211,3 +211,15 @@ def test_with_no_model_it_says_when_nothing_is_near_and_keeps_a_thought(rig, lib
 def test_with_no_model_a_follow_up_quotes_what_comes_next(rig, library):
     rig.say("What does Harlow reach?")
     assert KILN[1] in rig.say("tell me more")
+
+
+@pytest.mark.usefixtures("meaning")
+def test_when_nothing_is_near_the_closest_passage_is_shown_as_doubtful(rig, api):
+    text = "The price of wool fell in the hard winter of 1709, and many weavers left for the coast."
+    rig.write("Library/Wool.md", f"---\nagent_kind: article\n---\n{text}\n")
+    api.script = [message("The vault lacks it.")]
+    rig.find("wool")
+    rig.say("Which opera did Puccini finish in winter?")
+    prompt = api.prompts[-1]
+    assert "may well be about something else" in prompt and "many weavers" in prompt
+    assert "No source or note in the vault is near" in prompt

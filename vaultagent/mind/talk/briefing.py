@@ -30,7 +30,7 @@ class Briefing:
         self._loaded = Loaded()
         self._found, self._wants_facts = found, wants_facts and not found.of_the_agent
         named = {note.path for note in self._named.notes}
-        others = [_compact(hit) for hit in found.passages if hit.path not in named]
+        others = [_compact(hit) for hit in found.passages or found.closest if hit.path not in named]
         self._others = others[:_BESIDE_NAMED] if named else others
         whole = limits.SHOWN_CHARACTERS * min(3, len(self._named.notes))
         self.text = self._composed(whole, _PASSAGE_CHARACTERS)
@@ -57,7 +57,9 @@ class Briefing:
         turn.kit.recall.used(memories)
         parts = [
             self._listed("remembered", memories),
-            self._listed("passages", [hit for hit in passages if hit in kept]),
+            self._listed(
+                "closest" if found.closest else "passages", [hit for hit in passages if hit in kept]
+            ),
             self._loaded.text,
             found.listing.shown(turn) if found.listing else "",
         ]

@@ -209,7 +209,9 @@ class Conversation:
                 if not (route or quoting.have_all_words(hits, text)):  # it may be a thought
                     self._keep(turn)
                 why = Message("talk.only_quoted") if lack.key == "talk.no_model" else lack
-                reply = quoting.answer(turn, text, hits).followed_by(self._told(why))
+                reply = quoting.answer(turn, text, hits)
+                if hits or why is lack:
+                    reply = reply.followed_by(self._told(why))
                 return "full" if route or not turn.receipts else "capture", reply
         self._keep(turn)
         return "capture", _SILENCE if route else self._told(lack)

@@ -43,7 +43,7 @@ from vaultagent.vault.note import Note
 from vaultagent.vault.privacy.derived import KEY_LENGTH
 
 _PASSAGES, _MEMORIES = 8, 3
-_LOOKED_AT = 16
+_LOOKED_AT, _CLOSEST = 16, 2
 _FROM_ONE_NOTE = 4  # passages, after which those of other notes go first
 _CITED, _FROM_CITED_NOTES, _FEW = 6, 2, 5
 _BLOCK_CHARACTERS = 3_000
@@ -65,6 +65,7 @@ class Found:
     follows: bool = False  # the message goes on from an earlier answer
     named: Named = field(default_factory=Named)  # to be shown whole
     listing: ListAnswer | None = None
+    closest: tuple[Hit, ...] = ()  # when nothing is near
     of_the_agent: bool = False  # the message asks about the agent, and no source bears on that
 
 
@@ -100,6 +101,8 @@ def for_message(
     has_sources = bool(passages or named.notes)
     subject = routing.subject_of(message)
     memories = _memories(turn, subject, shown, has_sources) if has_subject else []
+    if not (has_sources or memories or follows) and routing.is_question(message):
+        return Found(named=named, closest=_closest(turn, subject))
     return Found(tuple(passages), tuple(memories), point, follows, named)
 
 
@@ -173,14 +176,24 @@ def _in_the_last_sources(turn: Turn, message: str, own: list[Hit], earlier: Earl
     return _near(turn, message, tuple(sorted(paths)))[:_FROM_CITED_NOTES] if paths else []
 
 
-def _near(turn: Turn, query: str, paths: tuple[str, ...] = ()) -> list[Hit]:
+def _closest(turn: Turn, query: str) -> tuple[Hit, ...]:
+    """Across languages an answer is now and then taken for far, which a model can tell."""
+    hits = _hits(turn, query) if turn.kit.index.by_meaning else []
+    return tuple(hit for hit in hits[:_CLOSEST] if len(hit.text) >= _LEAST_NEIGHBOUR)
+
+
+def _hits(turn: Turn, query: str, paths: tuple[str, ...] = ()) -> list[Hit]:
     """Memories are looked for apart, and the prompt has identity and knowledge already."""
     kit = turn.kit
     without = (*RECORDS, AGENDA, INTENTIONS, IDENTITY, KNOWLEDGE, TASKS, kit.vault.inbox)
     filters = Filters(paths, without=without, first_hand=turn.first_hand)
-    hits = found_for(
+    return found_for(
         query, lambda part: kit.index.find(part, filters, _LOOKED_AT, embed_first=False)
     )
+
+
+def _near(turn: Turn, query: str, paths: tuple[str, ...] = ()) -> list[Hit]:
+    hits = _hits(turn, query, paths)
     near = _distinct(hit for hit in hits if hit.near)
     places = {hit: sum(one.path == hit.path for one in near[:at]) for at, hit in enumerate(near)}
     return sorted(near, key=lambda hit: places[hit] >= _FROM_ONE_NOTE)[:_PASSAGES]

@@ -64,11 +64,12 @@ class Finder:
         fresh = (one for one in read if not self._is_echo(one, query))
         found = list(islice(fresh, max(_RERANKED, 2 * limit)))
         self._rerank(query, found)
+        named = arranging.lift_named(found, signals.named)
         nearness.mark(found, signals)
         if not filters.folders and not any(one.near for one in found):
             found = nearness.without_noise(found, signals)
         order = arranging.arranged(found, query.is_about_talk)
-        leads = _leads(order, ranking.openers(ranked, signals))
+        leads = _leads(order, {one.passage.id for one in named})
         followed = [self._followed(one, ranked, condition, allows) for one in leads]
         return _as_hits(arranging.with_followed(order, followed)[:limit])
 

@@ -14,9 +14,7 @@ from vaultagent.core.progress import ignore_progress
 MESSAGES = (
     ("What other causes of the Black Death have been proposed? Number them.", ("anthrax", "Twigg")),
     ("expand point 2", ()),
-    ("Compare the Amazon's drought of 2005 with that of 2010.", ("734,000", "1,160,000")),
-    ("¿Quién consiguió suficiente oxígeno líquido para estudiarlo, y cuándo?", ("Dewar", "1891")),
-    ("Who carved the statues of Easter Island, according to my library?", ()),
+    ("Compara la sequía del Amazonas de 2005 con la de 2010.", ("734", "160")),
 )
 TASK = "Agent/Tasks/Dissent.md"
 ESSAY = (

@@ -208,3 +208,12 @@ def test_a_quoted_answer_reaches_a_chat_with_titles_and_no_paths(rig, bot, libra
     (text,) = bot.texts
     assert BEES in text and "— Wild pollinators" in text and "Iris" in text
     assert not any(mark in text for mark in ("[[", "#^", "/", "\\")), text
+
+
+@pytest.mark.parametrize(
+    "message",
+    ["Compare the drought of 2005 with that of 2010.", "Compara la sequía de 2005 con la de 2010."],
+)
+def test_a_bare_year_is_not_searched_for_as_a_side_of_a_comparison(message):
+    assert asking.sides_of(message) == []
+    assert len(asking.sides_of(message.replace("2010", "Texas"))) == 2

@@ -118,8 +118,13 @@ def sides_of(message: str) -> list[str]:
         return []
     asked = _COMPARES_FIRST.sub("", message)
     halves = (asked.split(joint[0], 1) for form in _JOINTS if (joint := form.search(asked)))
-    sides = next((pair for pair in halves if all(map(follow_ups.has_subject, pair))), [])
+    sides = next((pair for pair in halves if all(map(_is_a_side, pair))), [])
     return [side.strip() for side in sides]
+
+
+def _is_a_side(words: str) -> bool:
+    """A side such as "that of 2010" takes its subject from the other side."""
+    return not all(word.isdigit() for word in follow_ups.subject_words(words))
 
 
 def questions_among_others(message: str) -> list[str]:

@@ -1,7 +1,7 @@
 """The last word on the order of hits, which no single hit's score can have. No I/O."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cache
 from itertools import chain, zip_longest
 
@@ -12,10 +12,20 @@ from vaultagent.search.passages import without_markup
 from vaultagent.text.words import folded_words
 
 _SAME_SOURCE = (0, 0.5, 1.3, 2.2, 3)  # what a paragraph loses, by how many its note has given
+_NAMED_BEST = 3
 _RECORDS_APART = 5  # places, of which the agent's records get one
 _QUOTATION_WORDS = 7
 _UNDISTURBED = 5  # near hits that keep their places before any that was followed
 _MOST_FOLLOWED = 4
+
+
+def lift_named(found: Sequence[FoundParagraph], named: Collection[int]) -> list[FoundParagraph]:
+    """Raise the best paragraph of each note that the query names, and return those."""
+    rising = sorted(found, key=lambda one: one.score)
+    best = {one.passage.note: one for one in rising if one.passage.note in named}
+    for one in best.values():
+        one.score += _NAMED_BEST
+    return list(best.values())
 
 
 def arranged(found: Sequence[FoundParagraph], about_talk: bool) -> list[FoundParagraph]:

@@ -21,7 +21,7 @@ _STEPS = [step for step in range(-REACH, REACH + 1) if step]
 _PHRASE, _DATE = 6.0, 3.5
 _COPY, _NOT_PROSE, _RECORD, _RECORD_ASKS = -1.0, -5.0, -3.0, -4.0
 _RECORD_ASKED_FOR = 2.0
-_HIGHLIGHT, _NAMED, _NAMED_BEST = 1.0, 0.5, 3.0
+_HIGHLIGHT, _NAMED = 1.0, 0.5
 _USUAL_BYTES, _LONG_TURN = 150, 400
 
 
@@ -81,6 +81,7 @@ def scaled(
 
 
 def ranked(candidates: Sequence[Candidate], signals: Signals) -> Ranked:
+    """The best first, behind one passage of each note that the query names."""
     context = _Context(candidates, signals)
     closeness = {day: _closeness(day, signals.spans) for day in {one.day for one in candidates}}
     scored = []
@@ -91,15 +92,8 @@ def ranked(candidates: Sequence[Candidate], signals: Signals) -> Ranked:
             asked = _PHRASE * (one.id in signals.quoted) + _DATE * closeness[one.day]
             scored.append(((score or 0) + asked + _standing(one, signals), one))
     scored.sort(key=lambda pair: (-pair[0], pair[1].id))
-    lifted = openers(scored, signals)
-    scored = [(score + _NAMED_BEST * (one.id in lifted), one) for score, one in scored]
-    return sorted(scored, key=lambda pair: -pair[0])
-
-
-def openers(order: Ranked, signals: Signals) -> set[int]:
-    """The best passage of each note that the query names."""
-    best = {one.note: one.id for _, one in reversed(order) if one.note in signals.named}
-    return set(best.values())
+    best = {one.note: one.id for _, one in reversed(scored) if one.note in signals.named}
+    return sorted(scored, key=lambda pair: pair[1].id != best.get(pair[1].note))
 
 
 def _standing(one: Candidate, signals: Signals) -> float:

@@ -73,7 +73,7 @@ def p95(state, questions):
 def keywords(bench, rig, count, questions):
     start = time.perf_counter()
     with rig.running() as resident:
-        until(lambda: time.sleep(0.2) or state(rig).get("notes") == count, 3600)
+        until(lambda: time.sleep(0.2) or state(rig).get("notes", 0) >= count, 3600)
         show(
             "  all searchable by keyword, from first start", f"{time.perf_counter() - start:.1f} s"
         )

@@ -143,7 +143,7 @@ def released_queries(bench, rig, questions):
         subprocess.run([sys.executable, "-c", filling, rig.root], cwd=bench.release, check=True)
     for label, names in (("with vectors", {"reranker_model": "none"}), ("reranked", {})):
         with bench.released(**names), rig.running():
-            (state,) = Path(os.environ["VAULTAGENT_HOME"]).glob("state/vault-*")
+            (state,) = Path(os.environ["VAULTAGENT_HOME"]).glob(f"state/{rig.root.name}-*")
             show(f"  released: query p95, {label}", *p95(state, questions))
 
 

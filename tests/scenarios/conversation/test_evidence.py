@@ -223,3 +223,16 @@ def test_when_nothing_is_near_the_closest_passage_is_shown_as_doubtful(rig, api)
     prompt = api.prompts[-1]
     assert "may well be about something else" in prompt and "many weavers" in prompt
     assert "No source or note in the vault is near" in prompt
+
+
+@pytest.mark.usefixtures("meaning")
+def test_a_library_does_not_crowd_out_the_owners_own_note(rig, api):
+    offers = (
+        f"Pay an extra charge of {n} dollars, and urgent work ships today." for n in range(40)
+    )
+    source(rig, "Offers", *offers)
+    rig.write("Rates.md", "My day rate is 340 euros, with a surcharge of a third for rush jobs.")
+    api.script = [message("A third.")]
+    rig.find("rate")
+    rig.say("How much extra do I charge for urgent work?")
+    assert "rush jobs" in api.prompts[-1]

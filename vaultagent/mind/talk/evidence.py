@@ -44,6 +44,7 @@ from vaultagent.vault.privacy.derived import KEY_LENGTH
 
 _PASSAGES, _MEMORIES = 8, 3
 _LOOKED_AT, _CLOSEST = 16, 2
+_FIRST_PERSON = frozenset({"i", "my", "our", "yo", "mi", "mis", "nuestro", "nuestra"})
 _FROM_ONE_NOTE = 4  # passages, after which those of other notes go first
 _CITED, _FROM_CITED_NOTES, _FEW = 6, 2, 5
 _BLOCK_CHARACTERS = 3_000
@@ -91,6 +92,8 @@ def for_message(
     point = follow_ups.point_in(earlier, message) if follows else ""
     has_subject = not follows or follow_ups.has_subject(message)
     own = _own(turn, message) if has_subject else []
+    if has_subject and not (follows or named):
+        own = _in_turns(own, _in_owners_notes(turn, message, own))
     if follows:
         earlier = follow_ups.other_than_the_last(thread, message) or earlier
         hits = _going_on(turn, message if has_subject else "", own, earlier, point)
@@ -154,6 +157,15 @@ def _own(turn: Turn, message: str) -> list[Hit]:
     else:
         queries = [*asking.questions_among_others(message), routing.subject_of(message)]
     return _in_turns(*(_near(turn, one) for one in queries))
+
+
+def _in_owners_notes(turn: Turn, message: str, found: Sequence[Hit]) -> list[Hit]:
+    """A large library crowds out the one short note that has the answer in other words."""
+    is_personal = not _FIRST_PERSON.isdisjoint(folded_words(message[: asking.LONGEST]))
+    has_one = any(not hit.outside for hit in found)
+    if turn.first_hand or has_one or not turn.kit.index.by_meaning or (found and not is_personal):
+        return []
+    return _near(replace(turn, first_hand=True), routing.subject_of(message))[:_CLOSEST]
 
 
 def _going_on(turn: Turn, words: str, own: list[Hit], earlier: Earlier, point: str) -> list[Hit]:

@@ -103,7 +103,8 @@ SEARCH |= {"kinds": [], "since": "2031-04-01", "until": None}
     ],
 )
 def test_a_request_is_the_json_that_the_release_sends_and_reads(kind, sent):
-    assert kind.from_json(sent | {"from_a_later_release": 1}).to_json() == sent
+    added = {"where": ()} if kind is requests.SearchRequest else {}  # which the release ignores
+    assert kind.from_json(sent | {"from_a_later_release": 1}).to_json() == sent | added
 
 
 @pytest.mark.parametrize(("language", "words"), [("en", "Restart it"), ("es", "Reinícialo")])

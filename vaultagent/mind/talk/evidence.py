@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain, zip_longest
 
+from vaultagent.core.in_turns import in_turns
 from vaultagent.core.wording import phrasings
 from vaultagent.mind.citing.source import Source, heading_anchor
 from vaultagent.mind.messages.conversations import Utterance
@@ -93,7 +93,7 @@ def for_message(
     has_subject = not follows or follow_ups.has_subject(message)
     own = _own(turn, message) if has_subject else []
     if has_subject and not (follows or named):
-        own = _in_turns(own, _in_owners_notes(turn, message, own))
+        own = in_turns(own, _in_owners_notes(turn, message, own))
     if follows:
         earlier = follow_ups.other_than_the_last(thread, message) or earlier
         hits = _going_on(turn, message if has_subject else "", own, earlier, point)
@@ -156,7 +156,7 @@ def _own(turn: Turn, message: str) -> list[Hit]:
         queries = [*sides, ", ".join(sides)]
     else:
         queries = [*asking.questions_among_others(message), routing.subject_of(message)]
-    return _in_turns(*(_near(turn, one) for one in queries))
+    return in_turns(*(_near(turn, one) for one in queries))
 
 
 def _in_owners_notes(turn: Turn, message: str, found: Sequence[Hit]) -> list[Hit]:
@@ -175,8 +175,8 @@ def _going_on(turn: Turn, words: str, own: list[Hit], earlier: Earlier, point: s
     joint = _near(turn, at_a_word(f"{words} {before}".strip(), asking.LONGEST))
     first, around = [_as_hit(source, block) for source, block in blocks], _around(blocks)
     if words:
-        return [*_in_turns(joint, own, first), *around]
-    return [*first, *_in_turns(joint, around)]
+        return [*in_turns(joint, own, first), *around]
+    return [*first, *in_turns(joint, around)]
 
 
 def _in_the_last_sources(turn: Turn, message: str, own: list[Hit], earlier: Earlier) -> list[Hit]:
@@ -295,10 +295,6 @@ def _as_hit(source: Source, block: NoteBlock) -> Hit:
     lines, title = (block.first_line, block.last_line), note.get("title") or note.stem
     day, outside = note.get("created")[:10], note.holds_outside_text
     return Hit(note.path, *lines, block.heading, text, 0, title, "note", day, outside)
-
-
-def _in_turns(*lists: Sequence[Hit]) -> list[Hit]:
-    return list(filter(None, chain.from_iterable(zip_longest(*lists))))
 
 
 def _distinct(hits: Iterable[Hit]) -> list[Hit]:

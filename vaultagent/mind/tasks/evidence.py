@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import chain, zip_longest
 from typing import TypeVar
 
 from vaultagent.brain import tokens
 from vaultagent.brain.errors import TooLong
 from vaultagent.brain.model import Model, Reply, Request
 from vaultagent.brain.window import Overflow
+from vaultagent.core.in_turns import in_turns
 from vaultagent.mind.tasks.subject import subject_of
 from vaultagent.mind.turn import named_notes
 from vaultagent.mind.turn.kit import Kit
@@ -64,7 +64,7 @@ class TaskEvidence:
     def with_first(self, *rankings: Sequence[Hit]) -> "TaskEvidence":
         """With more passages. The best of each ranking comes before any second."""
         hits: dict[tuple[str, int], Hit] = {}
-        for hit in filter(None, chain.from_iterable(zip_longest(*rankings, self.hits))):
+        for hit in in_turns(*rankings, self.hits):
             hits.setdefault((hit.path, hit.line_start), hit)
         return replace(self, hits=tuple(hits.values())[:_MOST_HITS])
 

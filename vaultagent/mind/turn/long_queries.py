@@ -1,8 +1,8 @@
 """Search for a text that is longer than one query can weigh."""
 
 from collections.abc import Callable
-from itertools import chain, zip_longest
 
+from vaultagent.core.in_turns import in_turns
 from vaultagent.search.finder import Hit
 from vaultagent.text.cut import in_parts, up_to_each_stop
 
@@ -12,9 +12,8 @@ _MOST_QUERIES = 6
 
 def found_for(text: str, find: Callable[[str], list[Hit]]) -> list[Hit]:
     """A long text is searched for in parts. The best hit of each part comes before any second."""
-    ranks = zip_longest(*map(find, _queries(text)))
     hits: dict[tuple[str, int, str], Hit] = {}
-    for hit in filter(None, chain.from_iterable(ranks)):
+    for hit in in_turns(*map(find, _queries(text))):
         hits.setdefault((hit.path, hit.line_start, hit.text), hit)
     return list(hits.values())
 

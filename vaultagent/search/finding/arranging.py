@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from functools import cache
-from itertools import chain, zip_longest
 
+from vaultagent.core.in_turns import in_turns
 from vaultagent.core.source_kinds import SOURCE_KINDS
 from vaultagent.core.wording import phrasings
 from vaultagent.search.finding.paragraphs import FoundParagraph
@@ -64,7 +64,7 @@ def with_followed(
     first = [one for one in order[:_UNDISTURBED] if one.near]
     notes = {one.passage.note for one in first}
     added: list[FoundParagraph] = []
-    for one in filter(None, chain.from_iterable(zip_longest(*followed))):
+    for one in in_turns(*followed):
         if one.passage.note not in notes and len(added) < _MOST_FOLLOWED:
             notes.add(one.passage.note)
             added.append(one)

@@ -68,10 +68,10 @@ class Gatherer:
 
     def first_passages(self, notes: Collection[int], condition: Condition) -> list[Candidate]:
         """Of each note, its first prose, or whatever it starts with if it has none."""
-        sql = f"SELECT p.id FROM {_JOINED} WHERE p.note = ? AND {condition.sql} AND {{}} LIMIT 1"
+        sql = f"SELECT p.id FROM {_JOINED} WHERE p.note = ? AND {condition.sql}"
         found = (
-            self._store.rows(sql.replace("{}", "role = 'prose'"), note, *condition.values)
-            or self._store.rows(sql.replace("{}", "1"), note, *condition.values)
+            self._store.rows(f"{sql} AND role = 'prose' LIMIT 1", note, *condition.values)
+            or self._store.rows(f"{sql} LIMIT 1", note, *condition.values)
             for note in notes
         )
         numbers = [rows[0][0] for rows in found if rows]
